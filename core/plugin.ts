@@ -49,6 +49,8 @@ export interface AgentView {
   vector(width?: number): Float64Array;
   /** On this round's data, at `played` by default. The next call overwrites it. */
   gradient(at?: Float64Array): Float64Array;
+  /** w −= stepSize · gradient(), with the same bits and often in one pass. */
+  descend(): void;
   /** Projects on the experiment's `domain`, in place. */
   project(v: Float64Array): void;
 }

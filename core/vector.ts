@@ -58,6 +58,52 @@ export function scaledDifference(
   for (; i < n; i++) out[i] = scale * (a[i] - b[i]);
 }
 
+/** w += outer · (inner · (w − centre)), on the stretch of `w` that starts at `at`. */
+export function addScaledDifference(
+  w: Float64Array,
+  at: number,
+  outer: number,
+  inner: number,
+  centre: Float64Array,
+): void {
+  const n = centre.length;
+  let i = 0;
+  for (; i < n - 3; i += 4) {
+    const p = at + i;
+    const a = w[p];
+    const b = w[p + 1];
+    const c = w[p + 2];
+    const d = w[p + 3];
+    w[p] = a + outer * (inner * (a - centre[i]));
+    w[p + 1] = b + outer * (inner * (b - centre[i + 1]));
+    w[p + 2] = c + outer * (inner * (c - centre[i + 2]));
+    w[p + 3] = d + outer * (inner * (d - centre[i + 3]));
+  }
+  for (; i < n; i++) w[at + i] += outer * (inner * (w[at + i] - centre[i]));
+}
+
+/** Adds outer · (inner · a stretch of `from`). */
+export function addTwiceScaled(
+  to: Float64Array,
+  toAt: number,
+  outer: number,
+  inner: number,
+  from: Float64Array,
+  at: number,
+  length: number,
+): void {
+  let i = 0;
+  for (; i < length - 3; i += 4) {
+    const p = toAt + i;
+    const q = at + i;
+    to[p] += outer * (inner * from[q]);
+    to[p + 1] += outer * (inner * from[q + 1]);
+    to[p + 2] += outer * (inner * from[q + 2]);
+    to[p + 3] += outer * (inner * from[q + 3]);
+  }
+  for (; i < length; i++) to[toAt + i] += outer * (inner * from[at + i]);
+}
+
 /** Σ |v_i|. */
 export function absoluteSum(v: Float64Array): number {
   const { abs } = Math;

@@ -94,4 +94,18 @@ export class Feedback {
     }
     if (l2 > 0) for (let i = 0; i < out.length; i++) out[i] += l2 * w[i];
   }
+
+  /** Adds `scale` times its gradient to every trial's point. False where that takes two passes. */
+  addGradient(w: Float64Array, scale: number): boolean {
+    const { dimension, width, loss, exact, l2 } = this.data;
+    const { batch, rows } = this;
+    if (l2 > 0 || this.delay) return false;
+    if (batch === 0 && exact!.addGradient) {
+      for (let at = 0; at < w.length; at += dimension) exact!.addGradient(w, at, scale);
+    } else if (batch === 1 && loss.addGradient) {
+      for (let at = 0, row = 0; at < w.length; at += dimension, row += width)
+        loss.addGradient(w, at, scale, rows, row);
+    } else return false;
+    return true;
+  }
 }

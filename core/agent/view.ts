@@ -1,7 +1,7 @@
 import { stepAt } from '../experiment/step.js';
 import { Swing } from '../metrics/swing.js';
 import type { AgentView, Neighbour } from '../plugin.js';
-import { copy } from '../vector.js';
+import { addScaled, copy } from '../vector.js';
 import { pointOf, projectionOn, type Projection } from './domain.js';
 import type { Feedback } from './feedback.js';
 import type { RunSettings, Seat } from './settings.js';
@@ -69,6 +69,11 @@ export class View implements AgentView {
   gradient(at = this.played): Float64Array {
     this.feedback.gradient(this.slope, at);
     return this.slope;
+  }
+
+  descend(): void {
+    const { w, stepSize } = this;
+    if (!this.feedback.addGradient(w, -stepSize)) addScaled(w, w, -stepSize, this.gradient());
   }
 
   project(v: Float64Array): void {

@@ -1,4 +1,4 @@
-import { addScaled, defineAlgorithm } from '../plugin.js';
+import { defineAlgorithm } from '../plugin.js';
 
 /** w ← mix(w − μg) */
 export const diffusion = defineAlgorithm({
@@ -9,8 +9,7 @@ export const diffusion = defineAlgorithm({
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0] }),
   init: () => ({}),
   *iterate(agent) {
-    const { w } = agent;
-    addScaled(w, w, -agent.stepSize, agent.gradient());
-    (yield [w]).mix(w);
+    agent.descend();
+    (yield [agent.w]).mix(agent.w);
   },
 });

@@ -1,4 +1,4 @@
-import { addScaled, defineAlgorithm } from '../plugin.js';
+import { defineAlgorithm } from '../plugin.js';
 
 /** w ← w − μg */
 export const nonCooperative = defineAlgorithm({
@@ -10,6 +10,6 @@ export const nonCooperative = defineAlgorithm({
   init: () => ({}),
   // eslint-disable-next-line require-yield
   *iterate(agent) {
-    addScaled(agent.w, agent.w, -agent.stepSize, agent.gradient());
+    agent.descend();
   },
 });

@@ -1,4 +1,4 @@
-import { addScaled, defineAlgorithm } from '../plugin.js';
+import { defineAlgorithm } from '../plugin.js';
 
 /** x ← P[x − ε ∇f(x̃)] */
 export const onlineGradient = defineAlgorithm({
@@ -10,7 +10,7 @@ export const onlineGradient = defineAlgorithm({
   init: () => ({}),
   *iterate(agent) {
     if (agent.neighbours.length > 0) yield [agent.played];
-    addScaled(agent.w, agent.w, -agent.stepSize, agent.gradient());
+    agent.descend();
     agent.project(agent.w);
   },
 });

@@ -3,13 +3,15 @@ import type { Breathe } from '../breathe.js';
 import type { LinearModelData } from '../experiment/types.js';
 import type { Evaluation } from '../solvers/types.js';
 import { expectedLogistic } from '../theory/logistic-expectation.js';
-import { dot, scaledDifference, squaredDistance } from '../vector.js';
+import { addScaledDifference, dot, scaledDifference, squaredDistance } from '../vector.js';
 import { MeanLoss, type RowLoss } from './row-loss.js';
 
 export interface ExactCost {
   value(w: Float64Array, at: number): number;
   /** For the point that starts at `at`, written to the same place in `out`. */
   gradient(out: Float64Array, w: Float64Array, at: number): void;
+  /** Adds `scale` times the gradient to the point, in one pass and with the same bits as in two. */
+  addGradient?(w: Float64Array, at: number, scale: number): void;
   evaluate(w: Float64Array, hessian: boolean, breathe: Breathe): Promise<Evaluation> | Evaluation;
 }
 
@@ -60,6 +62,7 @@ export function expectedSquares(data: LinearModelData, model: Float64Array): Exa
       if (out.length === n) return scaledDifference(out, regressorVariance, w, model);
       for (let i = 0; i < n; i++) out[at + i] = regressorVariance * (w[at + i] - model[i]);
     },
+    addGradient: (w, at, scale) => addScaledDifference(w, at, scale, regressorVariance, model),
     evaluate(w, wanted) {
       const gradient = new Float64Array(n);
       cost.gradient(gradient, w, 0);

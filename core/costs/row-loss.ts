@@ -2,7 +2,7 @@ import type { CostSpec } from '../experiment/types.js';
 import { valuesOf } from '../experiment/types.js';
 import type { Cost, GeneralCost, LinearCost, Parameters, Values } from '../plugin.js';
 import type { Evaluation } from '../solvers/types.js';
-import { copy, copyScaled, dot } from '../vector.js';
+import { addTwiceScaled, copy, copyScaled, dot } from '../vector.js';
 
 /** A cost on `count` rows that start at `at`, without its l2 term. A point starts at `wAt`. */
 export interface RowLoss {
@@ -16,6 +16,8 @@ export interface RowLoss {
     at: number,
     count: number,
   ): void;
+  /** Adds `scale` times one row's gradient to the point, in one pass and with the same bits as in two. */
+  addGradient?(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number): void;
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number): void;
 }
 
@@ -49,6 +51,12 @@ class LinearLoss implements RowLoss {
       if (row === 0) copyScaled(out, wAt, slope, rows, at, n);
       else for (let i = 0; i < n; i++) out[wAt + i] += slope * rows[at + i];
     }
+  }
+
+  addGradient(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number) {
+    const n = this.dimension;
+    const slope = this.cost.slope(dot(rows, at, w, wAt, n), rows[at + n], this.values);
+    addTwiceScaled(w, wAt, scale, slope, rows, at, n);
   }
 
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number) {
