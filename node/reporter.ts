@@ -28,7 +28,7 @@ export class Reporter {
   }
 
   add(measurement: Float64Array): void {
-    this.kept.push(measurement);
+    this.kept.push(measurement.slice());
   }
 
   send(): void {

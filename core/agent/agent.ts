@@ -138,6 +138,7 @@ export class Agent {
     this.mailbox.oldest = (iteration - this.largestAge) * this.settings.exchanges;
   }
 
+  /** The next call overwrites it. */
   measure(seconds: number): Float64Array {
     const { w, swing } = this.view;
     return this.probe.measure(w, seconds, this.feedback.lags, swing?.count() ?? 0);

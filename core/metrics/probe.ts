@@ -19,6 +19,8 @@ export class Probe {
   private readonly losses: Float64Array;
   private readonly excesses: Float64Array;
   private readonly bound: number;
+  private readonly layout: ReturnType<typeof measurementLayout>;
+  private readonly measured: Float64Array;
 
   constructor(
     private readonly settings: RunSettings,
@@ -30,6 +32,8 @@ export class Probe {
     this.losses = new Float64Array(trials);
     this.excesses = new Float64Array(settings.regret ? seat.neighbours.length * trials : 0);
     this.bound = largestAge(settings.algorithm);
+    this.layout = measurementLayout(settings, trials, seat.neighbours.length, dimension);
+    this.measured = new Float64Array(this.layout.length);
   }
 
   get state(): Float64Array[] {
@@ -64,11 +68,10 @@ export class Probe {
     if (!w.every((x) => Math.abs(x) <= BLOWN_UP)) this.counters[COUNTER.divergedAt] = iteration;
   }
 
+  /** The next call overwrites it. */
   measure(w: Float64Array, seconds: number, lags: Float64Array, swinging: number): Float64Array {
-    const { settings, trials, dimension } = this;
+    const { settings, trials, dimension, layout: at, measured: out } = this;
     const { optimum, truth } = this.landmarks;
-    const at = measurementLayout(settings, trials, this.seat.neighbours.length, dimension);
-    const out = new Float64Array(at.length);
     out.set(this.counters);
     out.set(lags, COUNTER.lagSum);
     out[COUNTER.seconds] = seconds;
@@ -79,8 +82,10 @@ export class Probe {
       if (optimum) out[at.errors + trial] = squaredDistance(w, i, optimum, 0, dimension);
       if (truth) out[at.distances + trial] = Math.sqrt(squaredDistance(w, i, truth, 0, dimension));
     }
-    out.set(this.losses, at.losses);
-    out.set(this.excesses, at.excesses);
+    if (settings.regret) {
+      out.set(this.losses, at.losses);
+      out.set(this.excesses, at.excesses);
+    }
     if (settings.vectors) out.set(w, at.iterates);
     return out;
   }

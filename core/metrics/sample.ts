@@ -27,16 +27,17 @@ export interface Sample {
   positions: Float64Array;
 }
 
-const SUMMED = ['ageSum', 'ageCount', 'atBound', 'lagSum', 'repeated', 'swinging'] as const;
-const LARGEST = ['seconds', 'ageMax', 'lagMax'] as const;
+const placesOf = (...names: (keyof typeof COUNTER)[]) => names.map((name) => COUNTER[name]);
+const SUMMED = placesOf('ageSum', 'ageCount', 'atBound', 'lagSum', 'repeated', 'swinging');
+const LARGEST = placesOf('seconds', 'ageMax', 'lagMax');
 
 /** The counters are whole numbers, so the order of merging cannot change them. */
 function absorb(sample: Sample, counters: Float64Array, culprit: number): void {
   const total = sample.counters;
-  for (const name of SUMMED) total[COUNTER[name]] += counters[COUNTER[name]];
-  for (const name of LARGEST)
-    total[COUNTER[name]] = Math.max(total[COUNTER[name]], counters[COUNTER[name]]);
-  const [theirs, ours] = [counters[COUNTER.divergedAt], total[COUNTER.divergedAt] || Infinity];
+  for (const i of SUMMED) total[i] += counters[i];
+  for (const i of LARGEST) total[i] = Math.max(total[i], counters[i]);
+  const theirs = counters[COUNTER.divergedAt];
+  const ours = total[COUNTER.divergedAt] || Infinity;
   if (theirs > 0 && (theirs < ours || (theirs === ours && culprit < sample.culprit))) {
     total[COUNTER.divergedAt] = theirs;
     sample.culprit = culprit;
@@ -97,7 +98,8 @@ export class Aggregator {
       sample.positions[2 * k + 1] = measured[COUNTER.y];
       const { errors, losses, distances } = layouts[k];
       for (let trial = 0; trial < trials; trial++) {
-        const [at, row] = [(trial * size + k) * AGENT_WIDTH, trial * TRIAL_WIDTH];
+        const at = (trial * size + k) * AGENT_WIDTH;
+        const row = trial * TRIAL_WIDTH;
         sample.trials[row + OF_TRIAL.msd] += sample.agents[at + OF_AGENT.error] =
           measured[errors + trial];
         sample.trials[row + OF_TRIAL.loss] += sample.agents[at + OF_AGENT.loss] =

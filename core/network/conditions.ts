@@ -45,6 +45,8 @@ export class Conditions {
   /** By "from to". */
   private readonly cuts = new Map<string, Cut[]>();
   private readonly names: Names;
+  /** Links that are alike share this, which keeps a large simulation in the processor's cache. */
+  private usual?: LinkConditions;
 
   /** Throws an InputError where the network names what the graph does not have. */
   constructor(
@@ -103,12 +105,16 @@ export class Conditions {
   /** `linked` is false for a run that does not use the graph. */
   of(k: number, linked: boolean): AgentConditions {
     return {
-      links: (linked ? this.graph.neighbours[k] : []).map((l) => ({
-        phases: this.stages.map((stage) => stage.phase(k, l)),
-        cuts: this.cuts.get(`${k} ${l}`) ?? [],
-      })),
+      links: (linked ? this.graph.neighbours[k] : []).map((l) => this.link(k, l)),
       pace: this.stages.map((stage) => ({ atMs: stage.atMs, computeMs: stage.computeMs(k) })),
     };
+  }
+
+  private link(k: number, l: number): LinkConditions {
+    const phases = this.stages.map((stage) => stage.phase(k, l));
+    const cuts = this.cuts.get(`${k} ${l}`);
+    const alike = !cuts && phases.every((phase, i) => phase === this.stages[i].usual);
+    return alike ? (this.usual ??= { phases, cuts: [] }) : { phases, cuts: cuts ?? [] };
   }
 
   private nameOf(key: string): string {

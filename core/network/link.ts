@@ -65,7 +65,8 @@ export class Link {
   /** When a message sent now is due, cuts aside. Its delay counts from the send, so delays overlap. */
   due(now: number, bytes: number): number {
     const phase = inForce(this.conditions.phases, now);
-    if (phase !== this.phase) [this.phase, this.meanMs] = [phase, meanDelay(phase.delay)];
+    if (phase !== this.phase) this.meanMs = meanDelay(phase.delay);
+    this.phase = phase;
     const { delay, loss, bandwidthMbps } = phase;
     const onWire = bandwidthMbps ? bytes / (125 * bandwidthMbps) : 0;
     let time = now;

@@ -10,6 +10,8 @@ type Override = Omit<Network['links'][number], 'between' | 'from' | 'to'>;
 /** The conditions between two changes, checked against the graph. */
 export class Stage {
   private readonly overrides = new Map<string, Override>();
+  /** Of every link that has no conditions of its own. Unset where delays are measured. */
+  readonly usual?: Phase;
   private readonly measured?: (from: number, to: number) => number;
 
   constructor(
@@ -18,7 +20,7 @@ export class Stage {
     private readonly graph: Graph,
     names: Names,
   ) {
-    const { delay, links, computeMs } = network;
+    const { delay, loss, bandwidthMbps, links, computeMs } = network;
     if (delay.kind === 'file') {
       throw new InputError(
         'no file is read here: give its times as a matrix.',
@@ -26,6 +28,7 @@ export class Stage {
       );
     }
     if (delay.kind === 'matrix') this.measured = measuredDelays(delay, graph.agents);
+    else this.usual = { atMs, delay, loss, bandwidthMbps };
     links.forEach(({ between, from, to, ...override }, i) => {
       const [k, l] = names.edge(between ?? [from!, to!], `network.links.${i}`);
       for (const key of between ? [`${k} ${l}`, `${l} ${k}`] : [`${k} ${l}`]) {
@@ -42,6 +45,7 @@ export class Stage {
   phase(from: number, to: number): Phase {
     const { network, measured } = this;
     const own = this.overrides.get(`${from} ${to}`);
+    if (!own && this.usual) return this.usual;
     const general = () =>
       (measured ? { kind: 'constant', ms: measured(from, to) } : network.delay) as Phase['delay'];
     return {

@@ -102,17 +102,19 @@ export class Simulation {
     const hub = this.run.seats[0].neighbours[0]?.index === HUB;
     for (let sequence = iteration * exchanges; agents[0].iteration === iteration; sequence++) {
       if (hub) this.throughHub(sequence);
-      else this.wires.exchange(sequence);
-      for (this.k = 0; this.k < agents.length; this.k++) agents[this.k].proceed();
+      else this.wires.exchange(sequence, this.proceed);
     }
   }
 
+  private readonly proceed = (k: number) => this.agents[(this.k = k)].proceed();
+
   private throughHub(sequence: number): void {
     const mean = meanOf(this.agents.map(({ outbox }) => outbox.payload(sequence, 0)));
-    for (const agent of this.agents) {
+    this.agents.forEach((agent, k) => {
       agent.mailbox.put(0, sequence, mean);
       agent.ready();
-    }
+      this.proceed(k);
+    });
     const { clocks } = this.wires;
     clocks.fill(clocks.reduce((a, b) => Math.max(a, b)));
   }

@@ -24,7 +24,9 @@ export class Wires {
   /** By receiver, from each neighbour. */
   private readonly incoming: Wire[][];
   private readonly lockStep: boolean;
+  /** Of the exchange under way, by sender. */
   private readonly sentAt: Float64Array;
+  private readonly bytes: Float64Array;
 
   constructor(
     settings: RunSettings,
@@ -34,6 +36,7 @@ export class Wires {
   ) {
     this.clocks = new Float64Array(seats.length);
     this.sentAt = new Float64Array(seats.length);
+    this.bytes = new Float64Array(seats.length);
     this.lockStep = largestAge(settings.algorithm) === 0;
     this.incoming = seats.map(() => []);
     // Neighbours are in agent order, so each receiver's list comes out in its own order.
@@ -46,14 +49,18 @@ export class Wires {
     );
   }
 
-  /** Carries one exchange's messages, and moves each clock on until its agent is ready. */
-  exchange(sequence: number): void {
-    const { agents, clocks, sentAt, incoming } = this;
+  /**
+   * Carries one exchange's messages, moves each clock on until its agent is ready, and calls back
+   * then, while that agent is still in the processor's cache.
+   */
+  exchange(sequence: number, arrived: (k: number) => void): void {
+    const { agents, clocks, sentAt, bytes, incoming } = this;
     sentAt.set(clocks);
+    for (let k = 0; k < agents.length; k++) bytes[k] = agents[k].bytes;
     for (let k = 0; k < agents.length; k++) {
       for (let j = 0; j < incoming[k].length; j++) {
         const { link, from, place, flying } = incoming[k][j];
-        const arrival = link.openAt(link.due(sentAt[from], agents[from].bytes));
+        const arrival = link.openAt(link.due(sentAt[from], bytes[from]));
         if (arrival < Infinity) link.passed(arrival - sentAt[from]);
         if (this.lockStep) {
           agents[k].mailbox.put(j, sequence, agents[from].outbox.payload(sequence, place));
@@ -64,6 +71,7 @@ export class Wires {
         const awaited = incoming[k].find((_, j) => agents[k].lacks(j))!;
         clocks[k] = Math.min(...awaited.flying.map(({ arrival }) => arrival));
       }
+      arrived(k);
     }
   }
 
