@@ -59,6 +59,13 @@ export const diffusion = ({ agents = 8, dimension = 10, runs = 1, ...fields }) =
   ...fields,
 });
 
+/** Rounds a second over a run's second half, by when Node.js has compiled what it will. */
+export function warmRate(result) {
+  const { iterations, elapsedSeconds } = result.runs[0];
+  const half = iterations.findIndex((it) => 2 * it >= iterations.at(-1));
+  return (iterations.at(-1) - iterations[half]) / (secondsOf(result) - elapsedSeconds[half]);
+}
+
 /** The last run's. */
 export function secondsOf({ runs }) {
   const stopped = runs.find(({ status }) => status !== 'completed');

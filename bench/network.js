@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { run } from '../dist/index.js';
 import { Cluster } from '../test/support/cluster.js';
 import { cleanUp } from '../test/support/processes.js';
-import { bareRing } from './baselines/ring.js';
+import { withRing } from './baselines/ring.js';
 import {
   alternate,
   diffusion,
@@ -15,12 +15,8 @@ import {
   say,
   seconds,
   secondsOf,
+  warmRate,
 } from './measure.js';
-
-async function withRing(agents, dimension, work) {
-  const ring = await bareRing(agents, dimension);
-  return work(ring).finally(ring.close);
-}
 
 function overMpi(agents, dimension, rounds) {
   const settings = {
@@ -38,13 +34,6 @@ function overMpi(agents, dimension, rounds) {
   return Number(
     execFileSync('mpiexec', [...flags, '-n', agents, ...program], { encoding: 'utf8' }),
   );
-}
-
-/** Rounds a second over a run's second half, by when Node.js has compiled what it will. */
-function warmRate(result) {
-  const { iterations, elapsedSeconds } = result.runs[0];
-  const half = iterations.findIndex((it) => 2 * it >= iterations.at(-1));
-  return (iterations.at(-1) - iterations[half]) / (secondsOf(result) - elapsedSeconds[half]);
 }
 
 export async function rounds() {

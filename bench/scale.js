@@ -2,36 +2,64 @@
 import { run, simulate } from '../dist/index.js';
 import { Cluster } from '../test/support/cluster.js';
 import { cleanUp, sleep } from '../test/support/processes.js';
-import { diffusion, figure, residentMiB, say, seconds, secondsOf } from './measure.js';
+import { withRing } from './baselines/ring.js';
+import { diffusion, figure, residentMiB, say, seconds, secondsOf, warmRate } from './measure.js';
 
-async function tenfold(what, sizes, measure) {
-  const times = [];
-  for (const size of sizes) times.push(await measure(size));
+/** Prints the milliseconds of a round at two sizes, and their ratio. */
+async function tenfold(what, sizes, contenders) {
+  const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
+  for (const size of sizes) {
+    for (const [name, rate] of Object.entries(contenders))
+      times[name].push(1000 / (await rate(size)));
+  }
   say(
-    `${what} = ${sizes.join(', ')}`,
-    times.map(figure).join(', '),
-    `ratio ${figure(times[1] / times[0])}`,
+    `ms a round, ${what} = ${sizes.join(', ')}`,
+    ...Object.entries(times).map(
+      ([name, [small, large]]) =>
+        `${name} ${figure(small)}, ${figure(large)}, ratio ${figure(large / small)}`,
+    ),
   );
 }
 
+/** `shape` gives a ring's agents and dimension at a size, and half of the rounds to run. */
+const onRings = (shape) => ({
+  async peergrad(size) {
+    const [agents, dimension, half] = shape(size);
+    return warmRate(
+      await run(diffusion({ agents, dimension, iterations: 2 * half, batch: 'full' })),
+    );
+  },
+  'bare ring'(size) {
+    const [agents, dimension, half] = shape(size);
+    return withRing(
+      agents,
+      dimension,
+      async ({ play }) => (await play(half)) && half / (await play(half)),
+    );
+  },
+});
+
 export async function scale() {
-  const onNodes = async (fields) =>
-    secondsOf(await run(diffusion({ batch: 'full', runs: 2, ...fields })));
-  await tenfold('seconds, 1,000 rounds, nodes', [13, 128], (agents) =>
-    onNodes({ agents, iterations: 1000 }),
+  await tenfold(
+    'nodes',
+    [13, 128],
+    onRings((agents) => [agents, 10, 6000]),
   );
-  await tenfold('seconds, 500 rounds, M', [10_000, 100_000], (dimension) =>
-    onNodes({ dimension, iterations: 500 }),
+  await tenfold(
+    'M',
+    [10_000, 100_000],
+    onRings((dimension) => [8, dimension, 1500]),
   );
-  await tenfold('seconds, 1,000 simulated, K', [1000, 10_000], (agents) =>
-    seconds(async () =>
-      secondsOf(
-        await simulate(
-          diffusion({ topology: { kind: 'regular', agents, degree: 4 }, iterations: 1000 }),
-        ),
-      ),
-    ),
-  );
+  const iterations = 1000;
+  await tenfold('simulated K', [1000, 10_000], {
+    async peergrad(agents) {
+      const experiment = diffusion({
+        topology: { kind: 'regular', agents, degree: 4 },
+        iterations,
+      });
+      return iterations / (await seconds(async () => secondsOf(await simulate(experiment))));
+    },
+  });
 }
 
 export async function soak() {

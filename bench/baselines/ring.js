@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 
-export async function bareRing(agents, dimension) {
+async function bareRing(agents, dimension) {
   const children = Array.from({ length: agents }, (_, k) =>
     fork(new URL('ring-node.js', import.meta.url), [k, dimension]),
   );
@@ -19,4 +19,9 @@ export async function bareRing(agents, dimension) {
     },
     close: () => Promise.all(children.map((child) => child.kill('SIGKILL') && once(child, 'exit'))),
   };
+}
+
+export async function withRing(agents, dimension, work) {
+  const ring = await bareRing(agents, dimension);
+  return work(ring).finally(ring.close);
 }
