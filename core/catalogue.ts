@@ -4,7 +4,7 @@ import { leastSquares } from './costs/least-squares.js';
 import { logistic } from './costs/logistic.js';
 import { linearModel } from './data/linear-model.js';
 import { uav } from './data/uav.js';
-import { InputError } from './errors.js';
+import { InputError, messageOf } from './errors.js';
 import type { Algorithm, Cost, DataSource, Plugin } from './plugin.js';
 
 /** The algorithms, costs and data sources that an experiment can name. */
@@ -14,13 +14,15 @@ export class Catalogue {
   readonly sources = new Map<string, DataSource>();
   /** The digest of the file behind each plugged-in part, by keys such as `algorithm admm`. */
   readonly digests: Record<string, string> = {};
+  private readonly paths: string[] = [];
 
   constructor() {
     const costs = [leastSquares, logistic, bearing];
     this.add({ algorithms: builtInAlgorithms, costs, sources: [linearModel, uav] });
   }
 
-  add(plugin: Plugin, digest?: string): this {
+  add(plugin: Plugin, file?: { path: string; digest: string }): this {
+    if (file) this.paths.push(file.path);
     const enter = <T extends { name: string }>(what: string, to: Map<string, T>, all: T[] = []) => {
       for (const part of all) {
         const reserved = what === 'source' && (part.name === 'file' || part.name === 'stream');
@@ -28,13 +30,23 @@ export class Catalogue {
           throw new InputError(`the ${what} name "${part.name}" is taken`);
         }
         to.set(part.name, part);
-        if (digest) this.digests[`${what} ${part.name}`] = digest;
+        if (file) this.digests[`${what} ${part.name}`] = file.digest;
       }
     };
     enter('algorithm', this.algorithms, plugin.algorithms);
     enter('cost', this.costs, plugin.costs);
     enter('source', this.sources, plugin.sources);
     return this;
+  }
+
+  /** An error's message, with the innermost line of a plugin that led to it. */
+  explain(error: unknown): string {
+    for (const frame of (error instanceof Error && error.stack?.split('\n')) || []) {
+      const path = this.paths.find((it) => frame.includes(`${it}:`));
+      const line = /:(\d+):\d+\)?$/.exec(frame)?.[1];
+      if (path && line) return `${messageOf(error)} (${path.split('/').at(-1)}, line ${line})`;
+    }
+    return messageOf(error);
   }
 
   // A validated experiment names only what is here.

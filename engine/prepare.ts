@@ -1,4 +1,5 @@
 /** Has the agents agree on their data, and finds w°. */
+import { hasRegret } from '../core/agent/lateness.js';
 import type { Breathe } from '../core/breathe.js';
 import { hasClosedForm, referenceRows, shapeOf } from '../core/data/local.js';
 import { agree } from '../core/data/table-agreement.js';
@@ -76,9 +77,7 @@ async function withOptimum(
     return { ...prepared, optimum: await findOptimum(oracleOf(fleet, setup), problem, breathe) };
   } catch (error) {
     // Regret is measured from x*, which needs no unique w°.
-    const online = subjects.every(
-      ({ algorithm, experiment }) => algorithm.feedbackDelay && experiment.proximity,
-    );
+    const online = subjects.every(({ experiment, algorithm }) => hasRegret(experiment, algorithm));
     if (!online || !(error instanceof InputError)) throw error;
     return { ...prepared, notes: [...prepared.notes, `There is no MSD: ${error.detail}`] };
   }

@@ -1,7 +1,6 @@
 import type { Agent } from '../core/agent/agent.js';
 import { HUB, type RunSettings } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';
-import { messageOf } from '../core/errors.js';
 import { inForce, Link, type AgentConditions } from '../core/network/link.js';
 import { bytesOf, numbersOf, type wire } from '../proto/codec.js';
 import { Alarm } from './alarm.js';
@@ -194,7 +193,7 @@ export class Attempt implements Driver {
   }
 
   private fail(error: unknown): void {
-    this.outcome.failure = `agent ${this.agent.view.name}, iteration ${this.agent.iteration}: ${messageOf(error)}`;
+    this.outcome.failure = this.agent.blame(error);
     this.finish();
   }
 

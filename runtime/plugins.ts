@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Catalogue } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
@@ -27,7 +27,8 @@ export async function loadCatalogue(paths: readonly string[] = []): Promise<Cata
     try {
       // Line endings differ between checkouts of the same code.
       const digest = digestOf((await readFile(file, 'utf8')).trim().split(/\r?\n/));
-      catalogue.add(checkPlugin(await loader.import(resolve(file), { default: true })), digest);
+      const plugin = checkPlugin(await loader.import(resolve(file), { default: true }));
+      catalogue.add(plugin, { path: await realpath(file), digest });
     } catch (error) {
       throw new InputError(`plugin ${file}: ${messageOf(error).split('\nRequire stack')[0]}`);
     }

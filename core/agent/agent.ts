@@ -38,6 +38,7 @@ export class Agent {
   /** What the newest message takes on the wire, to one neighbour. */
   bytes = 0;
   private readonly settings: RunSettings;
+  private readonly catalogue: Catalogue;
   private readonly algorithm: Algorithm;
   private readonly state: State;
   private readonly feedback: Feedback;
@@ -55,6 +56,7 @@ export class Agent {
     const degree = seat.neighbours.length;
     const { exchanges } = settings;
     this.settings = settings;
+    this.catalogue = catalogue;
     this.algorithm = catalogue.algorithm(settings.algorithm.name);
     this.largestAge = largestAge(settings.algorithm);
     this.links = seat.neighbours.filter(({ index }) => index !== HUB).length;
@@ -136,6 +138,11 @@ export class Agent {
   private moveTo(iteration: number): void {
     this.view.iteration = iteration;
     this.mailbox.oldest = (iteration - this.largestAge) * this.settings.exchanges;
+  }
+
+  /** The reason to give for what `begin` or `proceed` threw. */
+  blame(error: unknown): string {
+    return `agent ${this.view.name}, iteration ${this.iteration}: ${this.catalogue.explain(error)}`;
   }
 
   /** The next call overwrites it. */

@@ -3,7 +3,7 @@ import { HUB, lastIteration, type RunSettings, type Seat, type Trials } from '..
 import type { Breathe } from '../breathe.js';
 import type { Catalogue } from '../catalogue.js';
 import type { LocalData } from '../data/local.js';
-import { InputError, messageOf } from '../errors.js';
+import { InputError } from '../errors.js';
 import { COUNTER } from '../metrics/measurement.js';
 import { Aggregator, type Sample } from '../metrics/sample.js';
 import { inForce, type AgentConditions, type LinkCounts } from '../network/link.js';
@@ -76,8 +76,7 @@ export class Simulation {
         this.iterate(iteration);
       } catch (error) {
         if (error instanceof InputError) throw error;
-        const where = `agent ${this.run.seats[this.k].name}, iteration ${iteration}`;
-        throw new Error(`${where}: ${messageOf(error)}`, { cause: error });
+        throw new Error(this.agents[this.k].blame(error), { cause: error });
       }
       const pause = breathe();
       if (pause) await pause;

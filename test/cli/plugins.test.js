@@ -78,11 +78,12 @@ test('each neighbour can get its own values', async () => {
 
 test.each([
   [
-    "if (agent.name === '1' && agent.iteration === 3) throw new Error('oops'); yield [agent.w];",
-    /agent 1, iteration 3: oops/,
+    "\n\nif (agent.name === '1' && agent.iteration === 3) throw new Error('oops'); yield [agent.w];",
+    /agent 1, iteration 3: oops \(mine\.js, line 3\)$/,
   ],
   ['yield [agent.w]; yield [agent.w];', /declares exchanges: 1, but yielded 2/],
   ['yield agent.w;', /yield a list of fields/],
+  ['\n(yield [agent.w]).from(0, 1);', /no field 1 \(mine\.js, line 2\)$/],
 ])('a plugin that does %j fails its own run only, on either engine', async (body, reason) => {
   const experiment = small({
     topology: pair,
