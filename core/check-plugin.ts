@@ -63,6 +63,9 @@ function checkParameters({ name, parameters = {} }: Part): void {
   }
 }
 
+const isLayout = (layout?: Part) =>
+  Array.isArray(layout?.columns) && Number.isInteger(layout.dimension);
+
 function checkPart(part: Part, needs: string[]): void {
   const refusal = (detail: string) => new InputError(`${part.name ?? 'a part'} ${detail}`);
   const known = [...FUNCTIONS, ...OTHERS];
@@ -75,6 +78,10 @@ function checkPart(part: Part, needs: string[]): void {
   if (lacking.length > 0) throw refusal(`lacks ${listed(lacking)}.`);
   if (needs.includes('target') && part.target !== 'number' && part.target !== 'class') {
     throw refusal('needs the target "number" or "class".');
+  }
+  const { layouts } = part;
+  if (layouts !== undefined && !(Array.isArray(layouts) && layouts.every(isLayout))) {
+    throw refusal("needs layouts such as [{ columns: ['x', 'y'], dimension: 2 }].");
   }
   if (part.iterate && part.iterate.constructor.name !== 'GeneratorFunction') {
     throw refusal('needs a generator: write *iterate.');

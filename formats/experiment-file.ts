@@ -129,7 +129,8 @@ export async function inlineFiles(
   return { input: experiment, notes: [...all] };
 }
 
-function override(experiment: unknown, setting: string): void {
+/** Applies one `--set`. */
+export function override(experiment: unknown, setting: string): void {
   // A label may hold "=", as in algorithms.mu=0.1.stepSize=0.2, where the value is a plain word.
   const parts =
     /^(algorithms\.[^{['"]*\.\w+)=(.*)$/s.exec(setting) ?? /^(.+?)=(.*)$/s.exec(setting);

@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
+import { z } from 'zod';
+import { parseWith } from '../core/experiment/explain.js';
 import { isStream, type ExperimentInput } from '../core/experiment/types.js';
 import { study, type Study } from '../engine/study.js';
-import { inlineFiles, loadExperiment } from '../formats/experiment-file.js';
+import { inlineFiles, loadExperiment, override } from '../formats/experiment-file.js';
 import { breather } from '../runtime/breather.js';
 import { loadCatalogue } from '../runtime/plugins.js';
 
@@ -18,7 +20,7 @@ export interface Progress {
 export interface Options {
   /** Where an experiment object's paths start. The working folder by default. */
   folder?: string;
-  /** For a file: `a.b=VALUE`, as `--set` takes them. */
+  /** `a.b=VALUE`, as `--set` takes them. */
   set?: readonly string[];
   /** JavaScript or TypeScript files, or folders of them. */
   plugins?: readonly string[];
@@ -38,10 +40,17 @@ export type Local = Options & { folder: string; plugins: readonly string[] };
 export const readsStdin = ({ subjects }: Study) =>
   subjects.some(({ experiment: { data } }) => isStream(data) && data.path === '-');
 
+const texts = z.array(z.string()).optional();
+const lists = z.object({ set: texts, plugins: texts });
+
 /** The experiment with its graph and delay files read in, and what reading them found. */
-export async function read(source: Source, { folder = '.', set = [] }: Options) {
-  if (typeof source === 'string') return loadExperiment(source, [...set]);
-  return { ...(await inlineFiles(structuredClone(source), folder)), folder };
+export async function read(source: Source, options: Options) {
+  const { set = [] } = parseWith(lists, options, 'options');
+  if (typeof source === 'string') return loadExperiment(source, set);
+  const { folder = '.' } = options;
+  const input = structuredClone(source);
+  for (const setting of set) override(input, setting);
+  return { ...(await inlineFiles(input, folder)), folder };
 }
 
 /** Reads and checks an experiment that is to run on this machine. */

@@ -121,6 +121,8 @@ function sweepFigures(result: Result): Figure[] {
     title: `${QUANTITIES[quantity].title} at the last iteration`,
     caption: sentences(
       `A point for each completed run, against ${path}.`,
+      result.runs.some(({ parameters }) => !(path in parameters)) &&
+        'Runs without that field are left out.',
       result.runs.some(({ bands }) => bands && quantity in bands) && 'Bars are 95% intervals.',
       path === 'iterations' &&
         ['regret', 'discrepancy'].includes(quantity) &&
@@ -146,12 +148,7 @@ function viewFigures({ runs }: Result): Figure[] {
         `${shown.length} of ${all.length} runs are drawn; estimates.csv has all.`,
     ),
     draw: (canvas) =>
-      aboveFigure(
-        { ...canvas, height: 0.85 * canvas.width },
-        view,
-        sceneOf([...stable, run]),
-        run.oscillating,
-      ),
+      aboveFigure({ ...canvas, height: 0.85 * canvas.width }, run, sceneOf([...stable, run])),
   }));
 }
 

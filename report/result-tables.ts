@@ -99,6 +99,8 @@ export function delaysTable({ runs }: Result): Table | undefined {
   );
   const namesOf = (row: MeasuredLink[]) => {
     const names = [...new Set(row.map((link) => `${link.from} → ${link.to}`))];
+    const [{ from, to }] = row;
+    if (names.length === 2 && names[1] === `${to} → ${from}`) return `${from} ↔ ${to}`;
     return names.length > 2 ? counted(names.length, 'link') : names.join(', ');
   };
   const lost = links.some((link) => link.lost > 0);

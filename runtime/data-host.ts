@@ -62,7 +62,10 @@ export class DataHost {
     const { locate, stateDir, stdin = () => process.stdin, recorded = false } = this.access;
     if (!isStream(data)) return [];
     if (!stateDir)
-      throw new InputError('a live stream is recorded as it is read: give --state-dir.', 'data');
+      throw new InputError(
+        'a live stream is recorded as it is read: give --state-dir, or stateDir in the library.',
+        'data',
+      );
     const { openStream } = await import('../formats/streams/index.js');
     const folder = join(stateDir, 'streams');
     if (!recorded) await mkdir(folder, { recursive: true });

@@ -23,9 +23,13 @@ function shown(value: unknown): string {
 
 function notAmong(value: unknown, choices: unknown[]): string {
   const names = choices.map(String);
-  if (value === undefined) return `is missing: give one of ${listed(names, 20)}.`;
+  const all = listed(
+    names.map((name) => (/\w/.test(name) ? name : JSON.stringify(name))),
+    20,
+  );
+  if (value === undefined) return `is missing: give one of ${all}.`;
   const near = typeof value === 'string' ? suggestion(value, names) : '';
-  return `${shown(value)} is not one of ${listed(names, 20)}.${near}`;
+  return `${shown(value)} is not one of ${all}.${near}`;
 }
 
 function bound(origin: string, word: string, limit: number | bigint, value: unknown): string {

@@ -12,6 +12,8 @@ export interface Listing {
   arcs: Pair[];
   /** Whether its edges carry numbers that could be mistaken for mixing weights. */
   weighted: boolean;
+  /** Its first edge joins two names seen nowhere else, so it may be a header. */
+  strayFirst?: boolean;
 }
 
 export const emptyListing = (): Listing => ({ nodes: [], edges: [], arcs: [], weighted: false });

@@ -83,7 +83,10 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
     causes.push(`the graph is directed: it has ${oneWayEdges}. ${remedy}`);
   }
   const apart = file.largestComponent ? undefined : disconnection(sketch);
-  if (apart) causes.push(`${apart}. ${KEEP_LARGEST}`);
+  const ifHeader = listing.strayFirst
+    ? 'If its first row is a header, set topology.header: true. '
+    : '';
+  if (apart) causes.push(`${apart}. ${ifHeader}${KEEP_LARGEST}`);
   if (causes.length > 0) throw fault(file.path, undefined, causes.join(' Also, '));
 
   if (oneWay.length > 0) notes.push(`Took ${oneWayEdges} as going both ways.`);

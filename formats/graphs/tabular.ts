@@ -96,6 +96,9 @@ function edgeList(cells: Cells, file: File, text: string): Listing {
     const oneWay = directed || row[typeColumn]?.toLowerCase() === 'directed';
     listing[oneWay ? 'arcs' : 'edges'].push([nameOf(from), nameOf(to)]);
   }
+  const [first, ...rest] = listing.edges;
+  if (first && !header && file.header === undefined)
+    listing.strayFirst = !rest.some((pair) => pair.some((name) => first.includes(name)));
   return listing;
 }
 

@@ -1,7 +1,8 @@
 /** Target localization seen from above: flight paths, estimates over time and the target. */
 import * as Plot from '@observablehq/plot';
-import type { Localization, RunResult } from '../../core/result.js';
+import type { RunResult } from '../../core/result.js';
 import { thinned } from '../format.js';
+import { runName } from '../names.js';
 import { axis, border, draw, equalRanges, MARGINS, nearFrame } from './frame.js';
 import type { Canvas, Drawing } from './frame.js';
 import type { LegendEntry } from './legend.js';
@@ -20,16 +21,9 @@ export function sceneOf(runs: readonly RunResult[]): number[][] {
   ]);
 }
 
-/**
- * `scene` sets the axes, so that several runs can be drawn to one scale.
- * Draw `faint` estimates where they would hide the rest.
- */
-export function aboveFigure(
-  canvas: Canvas,
-  view: Localization,
-  scene: number[][],
-  faint = false,
-): Drawing {
+/** `scene` sets the axes, so that several runs can be drawn to one scale. */
+export function aboveFigure(canvas: Canvas, run: RunResult, scene: number[][]): Drawing {
+  const view = run.localization!;
   const width = canvas.width - MARGINS.marginLeft - MARGINS.marginRight;
   const height = canvas.height - MARGINS.marginTop - MARGINS.marginBottom;
   const [xDomain, yDomain] = equalRanges(scene, width, height);
@@ -49,7 +43,8 @@ export function aboveFigure(
         ...at,
         stroke: colour,
         strokeWidth: 1.2,
-        strokeOpacity: faint ? 0.12 : 1,
+        // Swinging estimates would hide the rest.
+        strokeOpacity: run.oscillating ? 0.12 : 1,
       }),
       Plot.dot(path.slice(-1), { ...at, fill: colour, symbol: 'triangle', r: 4 }),
     ]),
@@ -61,7 +56,7 @@ export function aboveFigure(
   ];
   const legend: LegendEntry[] = [
     { text: 'camera path', line: 'dotted', symbol: 'triangle' },
-    { text: 'estimate', line: 'solid', symbol: 'circle' },
+    { text: `estimate: ${runName(run)}`, line: 'solid', symbol: 'circle' },
   ];
   if (view.target) legend.push({ text: 'target', symbol: 'star', hollow: true });
   if (agents.length <= COLOURS.length) {

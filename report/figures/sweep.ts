@@ -18,12 +18,14 @@ const THEOREM = {
   discrepancy: { exponent: 3 / 4, text: 'theorem: slope ¾', fit: 'discrepancyExponent' },
 } as const;
 
-/** The field for the x axis: `iterations` if it is swept, or else the one with the most values. */
+/** The field for the x axis: `iterations`, or of those that most runs have, that with the most values. */
 export function sweepAxis(runs: readonly RunResult[]): string | undefined {
   const paths = sweptPaths(runs);
   const count = (path: string) =>
     new Set(runs.map(({ parameters }) => JSON.stringify(parameters[path]))).size;
-  return paths.includes('iterations') ? 'iterations' : paths.sort((a, b) => count(b) - count(a))[0];
+  const having = (path: string) => runs.filter(({ parameters }) => path in parameters).length;
+  if (paths.includes('iterations')) return 'iterations';
+  return paths.sort((a, b) => having(b) - having(a) || count(b) - count(a))[0];
 }
 
 export function sweptRuns(runs: readonly RunResult[], quantity: Swept, path: string) {

@@ -156,3 +156,17 @@ test.each([
     message,
   );
 });
+
+test("the library's options are checked, and set applies to an object too", async () => {
+  expect(await refusal(small(), { set: 'iterations=5' })).toMatch(/^options.set: .*a list/);
+  expect(await refusal(small(), { plugins: 'mine.js' })).toMatch(/^options.plugins: .*a list/);
+  const experiment = small();
+  const { runs } = await simulate(experiment, { set: ['iterations=5'] });
+  expect([runs[0].iterations.at(-1), experiment.iterations]).toEqual([5, 100]);
+});
+
+test("a general cost's layouts are checked as it loads", async () => {
+  const cost = "{ name: 'c', description: '', layouts: [['a']], loss() {}, gradient() {} }";
+  const plugins = [written('mine.js', `export default { costs: [${cost}] };`)];
+  expect(await refusal(small(), { plugins })).toMatch(/mine.js: c needs layouts such as/);
+});

@@ -119,6 +119,8 @@ test.each([
   ['Boston Chicago\nNew York Chicago', /line 2: has 3 cells/],
   ['New York Chicago\nNew York Boston', /line 1: .*commas/],
   ['0 1 2\n1 2\n2', /line 3/],
+  ['u1,u2\na,b\nb,c', /leaves out u1, u2\. If its first row is a header/],
+  ['a,b\nb,c\nd,e', /leaves out d, e\. Set topology.largestComponent/],
   ['id,x,y\n1,2,0\n2,3,5\n3,4,1\n4,1,1', /line 1: .*positions, not edges.*geometric/],
   ['Site,Lat,Lon\na,47.1,8.5\nb,46.2,6.1', /positions, not edges/],
   ['# Directed graph\n1 2\n2 1\n2 3', /1 one-way edge \(2 → 3\)/],

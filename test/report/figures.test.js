@@ -6,7 +6,7 @@ import { curvesFigure } from '../../report/figures/curves.ts';
 import { edgeIndices, layoutOf } from '../../report/figures/layout.ts';
 import { seriesOf } from '../../report/figures/series.ts';
 import { stylesOf } from '../../report/figures/style.ts';
-import { sweepFigure } from '../../report/figures/sweep.ts';
+import { sweepAxis, sweepFigure } from '../../report/figures/sweep.ts';
 import * as make from './fixtures.js';
 
 const canvas = { document: parseHTML('<html></html>').document, width: 600, height: 400 };
@@ -148,12 +148,18 @@ describe('a sweep over iterations', () => {
   });
 });
 
+test('a sweep is drawn against a field that every run has', () => {
+  const runs = [{ step: 1, p: 1 }, { step: 2, p: 1 }, { step: 3, p: 2 }, { p: 1 }, { p: 2 }];
+  expect(sweepAxis(runs.map((parameters) => ({ parameters })))).toBe('p');
+});
+
 test('the view from above has one scale both ways, and holds every path', () => {
   const { runs } = make.uav();
-  const svg = aboveFigure(canvas, runs[1].localization, sceneOf(runs));
+  const svg = aboveFigure(canvas, runs[1], sceneOf(runs));
   const [x, y] = [svg.scale('x'), svg.scale('y')];
   expect(x.apply(1) - x.apply(0)).toBeCloseTo(y.apply(0) - y.apply(1), 6);
   expect(y.domain[1]).toBeGreaterThan(11);
+  expect(legendOf(svg)).toContain(`estimate: ${runs[1].label}`);
   const [{ path, estimates }] = runs[1].localization.agents;
   const [flown, estimated] = readBack(svg);
   expect(flown.flat()).toEqual(near(path.flat()));

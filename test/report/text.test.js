@@ -70,7 +70,7 @@ describe('the summary', () => {
       { ...link, from: 'c', to: 'a', measuredMs: null, messages: 0 },
     ];
     const text = summaryText(make.resultOf([make.consensusRun('dgd', { links })]));
-    expect(rowOf(text, 'a → b, b → a').slice(1)).toEqual(['10', '12', '11 to 15']);
+    expect(rowOf(text, 'a ↔ b').slice(1)).toEqual(['10', '12', '11 to 15']);
     expect(rowOf(text, 'a → c').slice(1)).toEqual(['50', '50.5', '50.5']);
   });
 
