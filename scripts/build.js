@@ -1,11 +1,22 @@
 // Builds dist/: the wire codec, the TypeScript, the experiment's JSON Schema and the dashboard.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+// The first `npx peergrad` in a clone prepares it again, under any process that is running from it.
+if (process.env.npm_command === 'exec' && existsSync('dist/experiment.schema.json')) process.exit();
+
 const { resolve } = createRequire(import.meta.url);
 const run = (program, ...args) =>
   execFileSync(process.execPath, [resolve(program), ...args], { stdio: 'inherit' });

@@ -1,5 +1,5 @@
 // Installs the package elsewhere, as its users do. It needs the npm registry.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { small } from '../support/experiments.js';
@@ -21,6 +21,13 @@ console.log(JSON.stringify([real.runs[0].msd, simulated.runs[0].msd, runs[0].lar
 // @ts-expect-error: iterations is a number.
 export const wrong: ExperimentInput = { ...experiment, iterations: 'many' };
 `;
+
+test('the first npx in a clone leaves the build alone', async () => {
+  const builtAt = () => statSync(join(root, 'dist/cli/main.js')).mtimeMs;
+  const before = builtAt();
+  expect(await output(root, 'npx', '--cache', scratch(), 'peergrad', '--version')).toMatch(/^\d/);
+  expect(builtAt()).toBe(before);
+});
 
 const SOURCES = {
   async 'npm pack'(folder) {
