@@ -44,9 +44,15 @@ export class Queue {
     registry.on('left', () => this.schedule());
     registry.on('joined', (member) => {
       const { experiment } = member.registration;
-      if (experiment && experiment !== this.holder) member.send({ release: { experiment } });
+      if (experiment && experiment !== this.holder && !this.isParked(experiment))
+        member.send({ release: { experiment } });
       this.schedule();
     });
+  }
+
+  /** Stored as unfinished, but not resumed: its nodes keep what they have of it. */
+  private isParked(id: string): boolean {
+    return !this.jobs.has(id) && this.store.summary(id)?.status === 'queued';
   }
 
   study(input: unknown): Promise<Study> {
@@ -63,7 +69,7 @@ export class Queue {
         );
       } catch (error) {
         // Its runs stay, for an orchestrator that has the plugin again.
-        const detail = `this orchestrator cannot resume it: ${messageOf(error)}`;
+        const detail = `this orchestrator cannot resume it: ${messageOf(error)} Restart it with the plugins that it had.`;
         this.store.restate({ ...summary, status: 'queued', detail }, earlier.fleet);
       }
     }
@@ -178,8 +184,11 @@ export class Queue {
   async cancel(id: string): Promise<void> {
     const job = this.jobs.get(id);
     const summary = this.summary(id);
-    if (!job && summary.status === 'queued')
+    if (this.isParked(id)) {
       this.store.finish({ ...summary, status: 'cancelled' }, {});
+      for (const member of this.registry.members.values())
+        member.send({ release: { experiment: id } });
+    }
     job?.cancel();
     while (job && !job.documents) await once(job, 'changed');
     this.schedule();

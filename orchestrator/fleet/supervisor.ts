@@ -15,6 +15,8 @@ import { Disconnected, type Member } from './member.js';
 import { Rollback } from './rollback.js';
 
 const COMMIT_MS = 500;
+/** Healthy nodes find a restarted orchestrator within this time. */
+const RECONNECT_MS = 3000;
 
 /** One go at a run, from its start or a checkpoint. */
 interface Attempt {
@@ -40,6 +42,7 @@ export class Supervisor implements Watcher {
   private originMs?: number;
   private stored = 0;
   private sinceCommitMs = 0;
+  private graceMs = 0;
   private readonly lost = new Set<string>();
 
   constructor(
@@ -76,6 +79,7 @@ export class Supervisor implements Watcher {
     run.seconds = Math.max(run.tally.counter('seconds'), (Date.now() - startedAt!) / 1000);
     this.originMs = performance.now() - 1000 * run.seconds;
     this.attempt = { ...this.newAttempt(attempt, []), started: true };
+    this.graceMs = RECONNECT_MS;
     run.log('resumed', 'the orchestrator was restarted');
   }
 
@@ -221,9 +225,10 @@ export class Supervisor implements Watcher {
   tick(ms: number): void {
     const { run, attempt, crew, lost, stall } = this;
     run.seconds = this.nowMs / 1000;
+    this.graceMs -= ms;
     for (const name of this.nodes) {
       if (!crew.isLost(name)) lost.delete(name);
-      else if (!lost.has(name) && lost.add(name))
+      else if (this.graceMs < 0 && !lost.has(name) && lost.add(name))
         run.log('node-lost', `node ${name} does not answer`);
     }
     if (stall && !run.over && this.nowMs > stall.atMs) this.failure ??= stall.reason;

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
+import { simulate } from '../../dist/index.js';
 import { Liveness } from '../../dist/runtime/liveness.js';
 import { Cluster } from '../support/cluster.js';
-import { named, small } from '../support/experiments.js';
-import { cleanUp, eventually, scratch, written } from '../support/processes.js';
+import { bitsOf, named, small } from '../support/experiments.js';
+import { cleanUp, eventually, root, scratch, written } from '../support/processes.js';
 
 afterEach(cleanUp);
 
@@ -47,6 +49,34 @@ test('a file that changed in the meantime fails the run, and is never mixed into
   const { runs } = await cluster.result(id);
   expect(runs.map(({ status }) => status)).toEqual(['completed', 'failed']);
   expect(runs[1].reason).toMatch(/rows of agent 1 have changed/);
+});
+
+test('a restart without the plugin loses nothing, and no restart blames a healthy node', async () => {
+  const plugins = [join(root, 'examples/plugins/admm.ts')];
+  const flags = ['--plugin', ...plugins];
+  const cluster = await Cluster.start(2, { orchestratorArgs: flags, nodeArgs: flags });
+  const experiment = small({
+    iterations: 700,
+    topology: { kind: 'path', agents: 2 },
+    algorithms: named(['admm'], 0.05),
+    network: { computeMs: 5 },
+  });
+  const id = await cluster.submit(experiment);
+  await cluster.reached(id, 0.3);
+  const restart = async (orchestratorArgs) => {
+    await cluster.orchestrator.stop();
+    await Object.assign(cluster, { orchestratorArgs }).startOrchestrator();
+    await cluster.registered(2);
+  };
+  await restart([]);
+  expect(await cluster.get(`/api/experiments/${id}`)).toMatchObject({
+    status: 'queued',
+    detail: expect.stringMatching(/"admm" is not one of.*Restart it with the plugins/),
+  });
+  await restart(flags);
+  const result = await cluster.result(id);
+  expect(result.runs[0].events.map(({ kind }) => kind)).toEqual(['resumed']);
+  expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { plugins })));
 });
 
 test('the receiver of one long message keeps giving signs of life', async () => {
