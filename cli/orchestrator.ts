@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { messageOf } from '../core/errors.js';
 import { parseExperimentText } from '../formats/experiment-text.js';
 import { startOrchestrator, type Orchestrator } from '../orchestrator/index.js';
+import { SMALL_EXPERIMENT } from '../orchestrator/rest/schemas.js';
 import { summaryText } from '../report/summary.js';
 import { packagePath } from '../runtime/package.js';
 import { loadCatalogue } from '../runtime/plugins.js';
@@ -17,13 +18,6 @@ interface Options extends ServerOptions {
 }
 
 const FIRST_EXAMPLES = { consensus: 'msd', 'saddle-point': 'regret' };
-const SMALL = {
-  iterations: 500,
-  topology: { kind: 'ring', agents: 2 },
-  cost: { kind: 'least-squares' },
-  data: { kind: 'linear-model', dimension: 3 },
-  algorithms: [{ name: 'diffusion', stepSize: 0.02 }],
-};
 
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 const print = (...lines: string[]) => process.stdout.write(`${lines.join('\n')}\n\n`);
@@ -46,7 +40,7 @@ function greet(server: Orchestrator): void {
       server,
       '/api/experiments',
       "-H 'Content-Type: application/json' -d",
-      quoted(JSON.stringify(SMALL)),
+      quoted(JSON.stringify(SMALL_EXPERIMENT)),
     ),
     curl(server, '/api/experiments'),
   );

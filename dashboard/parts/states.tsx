@@ -63,7 +63,7 @@ export const percent = ({ progress }: ExperimentSummary) => `${Math.floor(100 * 
 export const HowToAddNodes = () => (
   <>
     <p>Each agent needs a node of its own. Start one with</p>
-    <pre>peergrad node --orchestrator {location.origin}</pre>
+    <pre>peergrad node --orchestrator {location.origin} --name NAME</pre>
     <p>
       and <code>--token</code> where one is set, or eight under Compose with
     </p>

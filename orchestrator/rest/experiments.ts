@@ -11,7 +11,16 @@ import { parseExperimentText } from '../../formats/experiment-text.js';
 import { breather } from '../../runtime/breather.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
-import { anObject, byId, problem, query, summaries, summary, takesYamlOrJson } from './schemas.js';
+import {
+  anObject,
+  byId,
+  problem,
+  query,
+  SMALL_EXPERIMENT,
+  summaries,
+  summary,
+  takesYamlOrJson,
+} from './schemas.js';
 
 export type ById = { Params: { id: string } };
 
@@ -24,7 +33,7 @@ const validateQuery = z.strictObject({ nodes: z.stringbool().default(false) });
 const described = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
 
 export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
-  const experiment = takesYamlOrJson(experimentJsonSchema(queue.catalogue));
+  const experiment = takesYamlOrJson(experimentJsonSchema(queue.catalogue), SMALL_EXPERIMENT);
   const one = (title: string, response: object, more = {}) => ({
     schema: { summary: title, params: byId, response: { ...response, default: problem }, ...more },
   });
@@ -84,7 +93,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
     one(
       'Change the injected conditions of a running experiment',
       { 200: anObject('The conditions now in force.') },
-      takesYamlOrJson(described(changeSchema)),
+      takesYamlOrJson(described(changeSchema), { delay: { kind: 'constant', ms: 10 } }),
     ),
     async (request) => {
       const { id, status, runs } = queue.summary(request.params.id);

@@ -103,7 +103,16 @@ export const served = (description: string, ...types: string[]) => ({
   ),
 });
 
-export const takesYamlOrJson = (body: object) => ({
-  body,
+export const SMALL_EXPERIMENT = {
+  iterations: 500,
+  topology: { kind: 'ring', agents: 2 },
+  cost: { kind: 'least-squares' },
+  data: { kind: 'linear-model', dimension: 3 },
+  algorithms: [{ name: 'diffusion', stepSize: 0.02 }],
+};
+
+/** Without an example, `/docs` makes up a body that is refused. */
+export const takesYamlOrJson = (body: object, example: object) => ({
+  body: { ...body, examples: [example] },
   consumes: ['application/json', 'application/yaml'],
 });

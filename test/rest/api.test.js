@@ -141,6 +141,8 @@ test('the OpenAPI describes every call, and the examples are all valid', async (
     expect(manual).toContain(path.replace('/api/experiments/{id}/', '…/').replace('{id}', ':id'));
   const { content } = paths['/api/experiments'].post.requestBody;
   expect(content['application/yaml'].schema.required).toContain('topology');
+  const { example } = content['application/json'];
+  expect((await cluster.call('POST', '/api/validate', example)).runs).toHaveLength(1);
   expect(await (await cluster.fetch('/docs')).text()).toContain('swagger-ui');
   for (const { yaml, description } of await cluster.get('/api/examples')) {
     expect(description).not.toBe('');
