@@ -51,7 +51,7 @@ export async function scale() {
     onRings((dimension) => [8, dimension, 1500]),
   );
   const iterations = 1000;
-  await tenfold('simulated K', [1000, 10_000], {
+  const simulated = {
     async peergrad(agents) {
       const experiment = diffusion({
         topology: { kind: 'regular', agents, degree: 4 },
@@ -59,7 +59,10 @@ export async function scale() {
       });
       return iterations / (await seconds(async () => secondsOf(await simulate(experiment))));
     },
-  });
+  };
+  await tenfold('simulated K', [100, 1000], simulated);
+  await tenfold('simulated K', [1000, 10_000], simulated);
+  await tenfold('simulated K', [2000, 20_000], simulated);
 }
 
 export async function soak() {

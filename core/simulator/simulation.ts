@@ -90,9 +90,13 @@ export class Simulation {
       const agent = this.agents[this.k];
       if (!agent.begin()) return false;
       clocks[this.k] += inForce(this.run.conditions[this.k].pace, clocks[this.k]).computeMs;
-      agent.proceed();
+      this.proceed(this.k);
     }
     return true;
+  }
+
+  private proceed(k: number): void {
+    if (this.agents[k].proceed()) this.wires.send(k);
   }
 
   private iterate(iteration: number): void {
@@ -101,19 +105,16 @@ export class Simulation {
     const hub = this.run.seats[0].neighbours[0]?.index === HUB;
     for (let sequence = iteration * exchanges; agents[0].iteration === iteration; sequence++) {
       if (hub) this.throughHub(sequence);
-      else this.wires.exchange(sequence, this.proceed);
+      for (this.k = 0; this.k < agents.length; this.k++) {
+        this.wires.receive(this.k, sequence);
+        this.proceed(this.k);
+      }
     }
   }
 
-  private readonly proceed = (k: number) => this.agents[(this.k = k)].proceed();
-
   private throughHub(sequence: number): void {
     const mean = meanOf(this.agents.map(({ outbox }) => outbox.payload(sequence, 0)));
-    this.agents.forEach((agent, k) => {
-      agent.mailbox.put(0, sequence, mean);
-      agent.ready();
-      this.proceed(k);
-    });
+    for (const agent of this.agents) agent.mailbox.put(0, sequence, mean);
     const { clocks } = this.wires;
     clocks.fill(clocks.reduce((a, b) => Math.max(a, b)));
   }
