@@ -41,9 +41,8 @@ function closeUp({ target, agents }: Localization): number[][] {
 
 function Above({ run, width, close }: { run: RunResult; width: number; close: boolean }) {
   const drawing = useMemo(() => {
-    const view = run.localization!;
-    const scene = close ? closeUp(view) : sceneOf([run]);
-    return aboveFigure(canvasFor(width), view, scene, close || run.oscillating);
+    const scene = close ? closeUp(run.localization!) : sceneOf([run]);
+    return aboveFigure(canvasFor(width), run, scene, close || run.oscillating);
   }, [run, width, close]);
   return <Figure drawing={drawing} label={`From above: ${runName(run)}`} />;
 }

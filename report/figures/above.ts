@@ -21,8 +21,16 @@ export function sceneOf(runs: readonly RunResult[]): number[][] {
   ]);
 }
 
-/** `scene` sets the axes, so that several runs can be drawn to one scale. */
-export function aboveFigure(canvas: Canvas, run: RunResult, scene: number[][]): Drawing {
+/**
+ * `scene` sets the axes, so that several runs can be drawn to one scale.
+ * Draw `faint` estimates where they would hide the rest.
+ */
+export function aboveFigure(
+  canvas: Canvas,
+  run: RunResult,
+  scene: number[][],
+  faint = run.oscillating,
+): Drawing {
   const view = run.localization!;
   const width = canvas.width - MARGINS.marginLeft - MARGINS.marginRight;
   const height = canvas.height - MARGINS.marginTop - MARGINS.marginBottom;
@@ -43,8 +51,7 @@ export function aboveFigure(canvas: Canvas, run: RunResult, scene: number[][]): 
         ...at,
         stroke: colour,
         strokeWidth: 1.2,
-        // Swinging estimates would hide the rest.
-        strokeOpacity: run.oscillating ? 0.12 : 1,
+        strokeOpacity: faint ? 0.12 : 1,
       }),
       Plot.dot(path.slice(-1), { ...at, fill: colour, symbol: 'triangle', r: 4 }),
     ]),
