@@ -39,6 +39,18 @@ const onRings = (shape) => ({
   },
 });
 
+const simulated = {
+  /** From the difference of two runs, which both start up once and take about 500 samples. */
+  async peergrad(agents) {
+    const topology = { kind: 'regular', agents, degree: 4 };
+    const time = (iterations) =>
+      seconds(async () => secondsOf(await simulate(diffusion({ topology, iterations }))));
+    const more = 1e7 / agents;
+    const short = await time(500);
+    return more / ((await time(500 + more)) - short);
+  },
+};
+
 export async function scale() {
   await tenfold(
     'nodes',
@@ -50,17 +62,6 @@ export async function scale() {
     [10_000, 100_000],
     onRings((dimension) => [8, dimension, 1500]),
   );
-  const iterations = 1000;
-  const simulated = {
-    async peergrad(agents) {
-      const experiment = diffusion({
-        topology: { kind: 'regular', agents, degree: 4 },
-        iterations,
-      });
-      return iterations / (await seconds(async () => secondsOf(await simulate(experiment))));
-    },
-  };
-  await tenfold('simulated K', [100, 1000], simulated);
   await tenfold('simulated K', [1000, 10_000], simulated);
   await tenfold('simulated K', [2000, 20_000], simulated);
 }

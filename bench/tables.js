@@ -17,11 +17,13 @@ const csv = { header: `${names},y\n`, line: (cells) => cells.join() };
 const CASES = {
   'CSV, round-robin': csv,
   'CSV, sorted': { ...csv, fields: { split: 'sorted' } },
-  'CSV, missing: drop': { ...csv, fields: { missing: 'drop' } },
   'quoted, decimal commas': { line: (cells) => `"${cells.join('";"').replaceAll('.', ',')}"` },
   LIBSVM: { line: ([y, ...h]) => `${y} ${h.map((x, i) => `${i + 1}:${x}`).join(' ')}` },
   'JSON Lines': { line: ([y, ...h]) => `{${h.map((x, i) => `"${names[i]}":${x}`)},"y":${y}}` },
 };
+// With this setting every node parses every row.
+for (const name of ['CSV, round-robin', 'quoted, decimal commas', 'LIBSVM'])
+  CASES[`${name}, missing: drop`] = { ...CASES[name], fields: { missing: 'drop' } };
 
 function write(path, { header = '', line }, bytes) {
   const random = new Random(['table']);
