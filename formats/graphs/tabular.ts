@@ -16,7 +16,7 @@ const ATTRIBUTES = /[ \t,;]\{('.*)?\}[ \t]*$/gm;
 const FLOAT = /^(\d+\.0+|\d\.\d+e\+\d+)$/;
 /** The header of a table of positions, whose numbers could pass for names. */
 const POSITIONS =
-  /^(.+,)(x,y|lat(itude)?,(lon|lng|long|longitude)|(lon|lng|long|longitude),lat(itude)?)(,|$)/;
+  /^[^,]*,(x,y|lat(itude)?,(lon|lng|long|longitude)|(lon|lng|long|longitude),lat(itude)?)(,|$)/;
 
 function adjacency({ labels, rows }: Square, { number }: Cells, shown: string): Listing {
   const ids = labels ?? rows.map((_, k) => String(k));
@@ -70,9 +70,10 @@ function edgeList(cells: Cells, file: File, text: string): Listing {
   const header = (file.header ?? hasHeader(cells)) ? cells.rows[0] : undefined;
   const rows = cells.rows.slice(header ? 1 : 0);
   const ends = (header && endColumns(cells.rows)) ?? [0, 1];
-  const unnamed = header && !file.format && !endColumns(cells.rows);
+  const unnamed = header && !file.format && !file.header && !endColumns(cells.rows);
   if (unnamed && POSITIONS.test(header.cells.map(plainName).join())) {
-    const advice = 'Write topology: { kind: geometric, positions: FILE, radius: R }.';
+    const advice =
+      'Write topology: { kind: geometric, positions: FILE, radius: R }, or else set topology.format: edges.';
     throw fault(file.path, header.line, `its columns are positions, not edges. ${advice}`);
   }
   const typeColumn = header?.cells.findIndex((cell) => plainName(cell) === 'type') ?? -1;

@@ -111,6 +111,11 @@ test.each([
   expect(await read(text)).toMatchObject({ shown, notes: expect.stringMatching(note) });
 });
 
+test('coordinates after the two ends are ignored', async () => {
+  const [clean, located] = ['A,B\nB,C', 'city1,city2,lat,lon\nA,B,1.5,2\nB,C,2.5,3'];
+  expect((await read(located)).shown).toBe((await read(clean)).shown);
+});
+
 test.each([
   ['', /no rows/],
   ['source,target', /no edge between/],
@@ -119,6 +124,7 @@ test.each([
   ['Boston Chicago\nNew York Chicago', /line 2: has 3 cells/],
   ['New York Chicago\nNew York Boston', /line 1: .*commas/],
   ['0 1 2\n1 2\n2', /line 3/],
+  [',x,y\n0,1,2\n1,2,0\n2,3,1\n3,0,0', /positions, not edges/],
   ['u1,u2\na,b\nb,c', /leaves out u1, u2\. If its first row is a header/],
   ['a,b\nb,c\nd,e', /leaves out d, e\. Set topology.largestComponent/],
   ['id,x,y\n1,2,0\n2,3,5\n3,4,1\n4,1,1', /line 1: .*positions, not edges.*geometric/],
