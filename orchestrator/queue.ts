@@ -44,8 +44,11 @@ export class Queue {
     registry.on('left', () => this.schedule());
     registry.on('joined', (member) => {
       const { experiment } = member.registration;
-      if (experiment && experiment !== this.holder && !this.isParked(experiment))
+      if (experiment && experiment !== this.holder && !this.isParked(experiment)) {
         member.send({ release: { experiment } });
+        // If that experiment is resumed later, it must not count on this node's attempt.
+        member.registration.attempt = 0;
+      }
       this.schedule();
     });
   }
@@ -69,7 +72,7 @@ export class Queue {
         );
       } catch (error) {
         // Its runs stay, for an orchestrator that has the plugin again.
-        const detail = `this orchestrator cannot resume it: ${messageOf(error)} Restart it with the plugins that it had.`;
+        const detail = `this orchestrator cannot resume it: ${messageOf(error)} If a plugin is missing, restart it with that --plugin.`;
         this.store.restate({ ...summary, status: 'queued', detail }, earlier.fleet);
       }
     }
@@ -105,8 +108,9 @@ export class Queue {
     const waiting = [...this.jobs.values()].filter(
       (job) => !job.documents && job.id !== this.holder,
     );
+    // Of two that were under way, the earlier was parked, and the nodes hold the later.
     const next =
-      waiting.find((job) => job.earlier.fleet) ??
+      waiting.findLast((job) => job.earlier.fleet) ??
       waiting.find((job) => job.summary.agents <= nodes.length);
     if (next && !this.holder) {
       const state = next.earlier.fleet ?? { pool: poolOf(next.study, nodes), changes: [] };

@@ -51,32 +51,55 @@ test('a file that changed in the meantime fails the run, and is never mixed into
   expect(runs[1].reason).toMatch(/rows of agent 1 have changed/);
 });
 
-test('a restart without the plugin loses nothing, and no restart blames a healthy node', async () => {
-  const plugins = [join(root, 'examples/plugins/admm.ts')];
-  const flags = ['--plugin', ...plugins];
-  const cluster = await Cluster.start(2, { orchestratorArgs: flags, nodeArgs: flags });
-  const experiment = small({
+const plugins = [join(root, 'examples/plugins/admm.ts')];
+const flags = ['--plugin', ...plugins];
+const paced = (name) =>
+  small({
     iterations: 700,
     topology: { kind: 'path', agents: 2 },
-    algorithms: named(['admm'], 0.05),
-    network: { computeMs: 5 },
+    algorithms: named([name], 0.05),
+    network: { computeMs: 5, stallTimeoutMs: 10_000 },
   });
-  const id = await cluster.submit(experiment);
+
+async function restart(cluster, orchestratorArgs) {
+  await cluster.orchestrator.stop();
+  await Object.assign(cluster, { orchestratorArgs }).startOrchestrator();
+  await cluster.registered(2);
+}
+
+/** Restarts the orchestrator without the plugin that its running experiment needs. */
+async function parked() {
+  const cluster = await Cluster.start(2, { orchestratorArgs: flags, nodeArgs: flags });
+  const id = await cluster.submit(paced('admm'));
   await cluster.reached(id, 0.3);
-  const restart = async (orchestratorArgs) => {
-    await cluster.orchestrator.stop();
-    await Object.assign(cluster, { orchestratorArgs }).startOrchestrator();
-    await cluster.registered(2);
-  };
-  await restart([]);
+  await restart(cluster, []);
+  return { cluster, id };
+}
+
+/** The kinds of its events, once it has ended with the simulator's bits. */
+async function eventsOf(cluster, id) {
+  const result = await cluster.result(id);
+  expect(bitsOf(result)).toEqual(bitsOf(await simulate(result.experiment, { plugins })));
+  return result.runs[0].events.map(({ kind }) => kind);
+}
+
+test('a restart without the plugin loses nothing, and no restart blames a healthy node', async () => {
+  const { cluster, id } = await parked();
   expect(await cluster.get(`/api/experiments/${id}`)).toMatchObject({
     status: 'queued',
-    detail: expect.stringMatching(/"admm" is not one of.*Restart it with the plugins/),
+    detail: expect.stringMatching(/"admm" is not one of.*restart it with that --plugin/),
   });
-  await restart(flags);
-  const result = await cluster.result(id);
-  expect(result.runs[0].events.map(({ kind }) => kind)).toEqual(['resumed']);
-  expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { plugins })));
+  await restart(cluster, flags);
+  expect(await eventsOf(cluster, id)).toEqual(['resumed']);
+});
+
+test('an experiment that began meanwhile goes on, and the parked one then starts over', async () => {
+  const { cluster, id } = await parked();
+  const later = await cluster.submit(paced('diffusion'));
+  await cluster.reached(later, 0.3);
+  await restart(cluster, flags);
+  expect(await eventsOf(cluster, later)).toEqual(['resumed']);
+  expect(await eventsOf(cluster, id)).toContain('start-over');
 });
 
 test('the receiver of one long message keeps giving signs of life', async () => {
