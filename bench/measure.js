@@ -46,16 +46,11 @@ export function hasPython(module) {
   }
 }
 
-/** Diffusion on a ring, `runs` times over: all but the last warm the processes up. */
-export const diffusion = ({ agents = 8, dimension = 10, runs = 1, ...fields }) => ({
+export const diffusion = ({ agents = 8, dimension = 10, ...fields }) => ({
   topology: { kind: 'ring', agents },
   cost: { kind: 'least-squares' },
   data: { kind: 'linear-model', dimension },
-  algorithms: Array.from({ length: runs }, (_, i) => ({
-    name: 'diffusion',
-    label: `run ${i}`,
-    stepSize: 0.01,
-  })),
+  algorithms: [{ name: 'diffusion', stepSize: 0.01 }],
   ...fields,
 });
 
@@ -66,9 +61,7 @@ export function warmRate(result) {
   return (iterations.at(-1) - iterations[half]) / (secondsOf(result) - elapsedSeconds[half]);
 }
 
-/** The last run's. */
-export function secondsOf({ runs }) {
-  const stopped = runs.find(({ status }) => status !== 'completed');
-  if (stopped) throw new Error(stopped.reason);
-  return runs.at(-1).seconds;
+export function secondsOf({ runs: [{ status, reason, seconds }] }) {
+  if (status !== 'completed') throw new Error(reason);
+  return seconds;
 }

@@ -5,7 +5,7 @@ import type { Prediction } from '../core/theory/types.js';
 import * as local from '../local/inspect.js';
 import { read } from '../local/options.js';
 import { plain } from '../report/format.js';
-import { runName } from '../report/names.js';
+import { bracketed, runName } from '../report/names.js';
 import { predictionText } from '../report/prediction.js';
 import { Client } from './client.js';
 import type { ExperimentOptions } from './run.js';
@@ -24,7 +24,7 @@ function understandingText({
   const lines = [
     `${experiment.name} is valid: ${counted(experiment.iterations, 'iteration')}, ${counted(experiment.trials, 'trial')}, seed ${experiment.seed}.`,
     `Runs: ${listed(
-      runs.map((run) => runName(run).replace(/, (.*)/, ' ($1)')),
+      runs.map((run) => bracketed(runName(run))),
       12,
     )}`,
     ...(experiment.sweep

@@ -105,13 +105,18 @@ async function inlineSweep(sweep: Fields, slot: Slot, read: Read): Promise<void>
   }
 }
 
-/** Replaces each graph, position and delay file by its contents. Data paths are left alone. */
+/**
+ * A copy with `--set` overrides applied, and each graph, position and delay file replaced by its
+ * contents. Data paths are left alone.
+ */
 export async function inlineFiles(
   input: unknown,
   folder: string,
+  overrides: string[] = [],
 ): Promise<{ input: unknown; notes: string[] }> {
   if (!isFields(input)) return { input, notes: [] };
   const experiment = structuredClone(input);
+  for (const setting of overrides) override(experiment, setting);
   const all = new Set<string>();
   const read: Read = async (path, parse) => {
     const notes: string[] = [];
@@ -129,8 +134,7 @@ export async function inlineFiles(
   return { input: experiment, notes: [...all] };
 }
 
-/** Applies one `--set`. */
-export function override(experiment: unknown, setting: string): void {
+function override(experiment: unknown, setting: string): void {
   // A label may hold "=", as in algorithms.mu=0.1.stepSize=0.2, where the value is a plain word.
   const parts =
     /^(algorithms\.[^{['"]*\.\w+)=(.*)$/s.exec(setting) ?? /^(.+?)=(.*)$/s.exec(setting);
@@ -151,7 +155,6 @@ export async function loadExperiment(
   overrides: string[],
 ): Promise<{ input: unknown; folder: string; notes: string[] }> {
   const input = parseExperimentText(await readText(path, path, LIMITS.bodyBytes), path);
-  for (const setting of overrides) override(input, setting);
   const folder = dirname(resolve(path));
-  return { ...(await inlineFiles(input, folder)), folder };
+  return { ...(await inlineFiles(input, folder, overrides)), folder };
 }

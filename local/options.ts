@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseWith } from '../core/experiment/explain.js';
 import { isStream, type ExperimentInput } from '../core/experiment/types.js';
 import { study, type Study } from '../engine/study.js';
-import { inlineFiles, loadExperiment, override } from '../formats/experiment-file.js';
+import { inlineFiles, loadExperiment } from '../formats/experiment-file.js';
 import { breather } from '../runtime/breather.js';
 import { loadCatalogue } from '../runtime/plugins.js';
 
@@ -48,9 +48,7 @@ export async function read(source: Source, options: Options) {
   const { set = [] } = parseWith(lists, options, 'options');
   if (typeof source === 'string') return loadExperiment(source, set);
   const { folder = '.' } = options;
-  const input = structuredClone(source);
-  for (const setting of set) override(input, setting);
-  return { ...(await inlineFiles(input, folder)), folder };
+  return { ...(await inlineFiles(source, folder, set)), folder };
 }
 
 /** Reads and checks an experiment that is to run on this machine. */

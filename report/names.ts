@@ -27,3 +27,6 @@ export function runName({ label, parameters }: Labelled): string {
   const values = paths.map((path) => `${shortPath(path, paths)}=${formatValue(parameters[path])}`);
   return [label, ...values].join(', ');
 }
+
+/** A run's name with its swept values in brackets, so that it can stand in a list. */
+export const bracketed = (name: string) => name.replace(/, (.*)/, ' ($1)');

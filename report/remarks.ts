@@ -2,7 +2,7 @@
 import type { Result, RunEvent } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
-import { runName, sweptPaths, type Labelled } from './names.js';
+import { bracketed, runName, sweptPaths, type Labelled } from './names.js';
 
 export interface Remarks {
   title: string;
@@ -61,8 +61,8 @@ export function shared<Run extends Labelled>(
         : some.map(({ run }) => shorten(runName(run), 60)),
     );
     const several = names.length > 1;
-    const bracketed = names.map((name) => (several ? name.replace(/, (.*)/, ' ($1)') : name));
-    return `${listed(bracketed, 4)}: ${sentence}`;
+    const shown = several ? names.map(bracketed) : names;
+    return `${listed(shown, 4)}: ${sentence}`;
   });
 }
 

@@ -69,9 +69,10 @@ function edgeList(cells: Cells, file: File, text: string): Listing {
   const spaced = !/[,;|\t]/.test(text);
   const header = (file.header ?? hasHeader(cells)) ? cells.rows[0] : undefined;
   const rows = cells.rows.slice(header ? 1 : 0);
-  const ends = (header && endColumns(cells.rows)) ?? [0, 1];
-  const unnamed = header && !file.format && !file.header && !endColumns(cells.rows);
-  if (unnamed && POSITIONS.test(header.cells.map(plainName).join())) {
+  const named = header && endColumns(cells.rows);
+  const ends = named ?? [0, 1];
+  const guessed = header && !named && !file.format && !file.header;
+  if (guessed && POSITIONS.test(header.cells.map(plainName).join())) {
     const advice =
       'Write topology: { kind: geometric, positions: FILE, radius: R }, or else set topology.format: edges.';
     throw fault(file.path, header.line, `its columns are positions, not edges. ${advice}`);
