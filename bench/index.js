@@ -1,11 +1,12 @@
 // npm run bench [-- PART …]. BENCH_REPEATS sets how often each contender takes its turn.
 import { cpus } from 'node:os';
 import * as network from './network.js';
+import { overload } from './overload.js';
 import { scale, soak } from './scale.js';
 import { simulator, theory } from './simulation.js';
 
-const { rounds, trials, delay, startup, memory } = network;
-const usual = { rounds, trials, simulator, delay, startup, memory, theory, scale };
+const { rounds, order, trials, delay, startup, memory } = network;
+const usual = { rounds, order, trials, simulator, delay, startup, memory, theory, scale, overload };
 const all = { ...usual, soak };
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {

@@ -6,7 +6,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 export const figure = (x) =>
   Number(x.toPrecision(3)).toLocaleString('en-US', { maximumFractionDigits: 4 });
 export const say = (what, ...found) =>
-  console.log(`${what.padEnd(44)}${found.filter(Boolean).join(';  ')}`);
+  console.log(`${what.padEnd(47)} ${found.filter(Boolean).join(';  ')}`);
 
 const REPEATS = Number(process.env.BENCH_REPEATS ?? 3);
 

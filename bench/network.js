@@ -69,6 +69,38 @@ export async function rounds() {
   }
 }
 
+/** One algorithm listed six times: its place in the list must not decide its time. */
+export async function order() {
+  const algorithms = Array.from({ length: 6 }, (_, i) => ({
+    name: 'diffusion',
+    label: `${i}`,
+    stepSize: 0.01,
+  }));
+  for (const [what, network] of [
+    ['no delay', {}],
+    ['1 ms links', { delay: { kind: 'constant', ms: 1 } }],
+  ]) {
+    let times, whole;
+    const time = await alternate({
+      async first() {
+        const experiment = diffusion({ iterations: 2000, trials: 10, algorithms, network });
+        whole = await seconds(
+          async () => (times = (await run(experiment)).runs.map((it) => it.seconds)),
+        );
+        return times[0];
+      },
+      later: () => median(times.slice(1)),
+      untimed: () => times.reduce((rest, it) => rest - it, whole),
+    });
+    say(
+      `seconds of the first of six runs, ${what}`,
+      time.of('first'),
+      `later ones ${time.of('later')}, ratio ${time.ratio('first', 'later')}`,
+      `start-up and warm-up ${time.of('untimed')}`,
+    );
+  }
+}
+
 export async function trials() {
   const rateOf = (trials) => async () =>
     trials * warmRate(await run(diffusion({ iterations: 24_000, trials })));

@@ -10,7 +10,8 @@ import type { ReplayRecord } from '../engine/record.js';
 import type { Outcome } from '../local/conduct.js';
 import { read, type Options } from '../local/options.js';
 import { bearer } from '../runtime/http.js';
-import { readOption } from './options.js';
+import { localKey } from '../runtime/local-key.js';
+import { authorityFor } from './options.js';
 
 const POLL_MS = 200;
 /** How long an orchestrator may be away, as for a restart, before the command gives up on it. */
@@ -30,14 +31,18 @@ export class Client {
 
   constructor(private readonly options: RemoteOptions) {
     this.url = options.url!.replace(/\/+$/, '');
-    this.ca = readOption('--tls-ca', options.tlsCa);
+    this.ca = authorityFor(this.url, options.tlsCa);
   }
 
   /** `fetch` cannot be given a certificate authority. */
   async call<T>(method: string, path: string, body?: unknown): Promise<T> {
     const { url, ca } = this;
+    // Each time, since an orchestrator that is restarted has a new key.
+    const { token, lookup } = this.options.token
+      ? { token: this.options.token }
+      : await localKey(url);
     const headers = {
-      ...bearer(this.options.token),
+      ...bearer(token),
       ...(body ? { 'content-type': 'application/json' } : {}),
     };
     let response: IncomingMessage, answer: string;
@@ -48,6 +53,7 @@ export class Client {
           method,
           headers,
           ca,
+          lookup,
           timeout,
         });
         request.on('timeout', () => request.destroy(new Error('it does not answer')));
@@ -69,6 +75,8 @@ export class Client {
     }
     if (response.statusCode! < 300) return JSON.parse(answer);
     const { status, detail }: Problem = JSON.parse(answer);
+    if (status === 401 && !this.options.token && (await localKey(url)).token !== token)
+      return this.call(method, path, body);
     if (status === 401)
       throw new InputError(
         `the orchestrator needs its token, by --token or PEERGRAD_TOKEN. Over REST, ${detail}`,

@@ -1,10 +1,9 @@
 import { isStream } from '../core/experiment/types.js';
 import type { Understanding } from '../core/status.js';
-import { counted, listed } from '../core/text.js';
+import { counted, listed, plain, plainJson } from '../core/text.js';
 import type { Prediction } from '../core/theory/types.js';
 import * as local from '../local/inspect.js';
 import { read } from '../local/options.js';
-import { plain } from '../report/format.js';
 import { bracketed, runName } from '../report/names.js';
 import { predictionText } from '../report/prediction.js';
 import { Client } from './client.js';
@@ -68,6 +67,6 @@ export async function predict(
     ? (await ask<Prediction>(file, options, `/api/predict${query}`)).answer
     : await local.predict(file, { set, plugins, targetDb });
   process.stdout.write(
-    options.json ? `${JSON.stringify(prediction)}\n` : predictionText(prediction),
+    options.json ? `${plainJson(JSON.stringify(prediction))}\n` : predictionText(prediction),
   );
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.js';
+import { plain } from '../core/text.js';
 import { program } from './program.js';
 
 // Compose passes on a variable that is not set as an empty one.
@@ -8,14 +9,14 @@ for (const [name, value] of Object.entries(process.env)) {
   if (name.startsWith('PEERGRAD_') && value === '') delete process.env[name];
 }
 // A reader such as `head` may leave early.
-process.stdout.on('error', () => undefined);
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    process.stderr.write(`peergrad: ${messageOf(error)}\n`);
+    process.stderr.write(`peergrad: ${plain(messageOf(error))}\n`);
     process.exitCode ??= error instanceof InputError ? 2 : 1;
   }
 }

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../core/errors.js';
 import { runNode } from '../node/index.js';
 import { insideOf } from '../runtime/locate.js';
 import { loadCatalogue } from '../runtime/plugins.js';
-import { stopSignal } from './options.js';
+import { authorityFor, stopSignal } from './options.js';
 import { loggerOf, showHealth, tlsOf, type ServerOptions } from './server.js';
 
 interface Options extends ServerOptions {
@@ -14,13 +14,15 @@ interface Options extends ServerOptions {
   advertise?: string;
   dataDir?: string;
   stateDir?: string;
+  tlsCa?: string;
   plainLinks?: boolean;
 }
 
 export async function node(options: Options): Promise<void> {
-  const { orchestrator, name, host, port, advertise, dataDir, stateDir, tokenFile } = options;
+  const { orchestrator, name, host, port, advertise, dataDir, stateDir, token, tokenFile } =
+    options;
   const signal = stopSignal();
-  const tls = tlsOf(options);
+  const tls = { ...tlsOf(options), ca: authorityFor(orchestrator, options.tlsCa) };
   if (orchestrator.startsWith('https') && !tls.cert && !options.plainLinks) {
     throw new InputError(
       'the orchestrator uses TLS, so the links to neighbours should too: give --tls-cert and --tls-key, or --plain-links.',
@@ -34,9 +36,6 @@ export async function node(options: Options): Promise<void> {
   } catch (error) {
     throw new InputError(`--state-dir: ${messageOf(error)}`);
   }
-  const fromFile = () =>
-    existsSync(tokenFile!) ? readFileSync(tokenFile!, 'utf8').trim() : undefined;
-  const token = options.token ?? (tokenFile && fromFile);
   const catalogue = await loadCatalogue(options.plugin);
   const log = loggerOf(name, options);
   const onStart = (connected: () => boolean) => showHealth(options, connected);
@@ -46,6 +45,7 @@ export async function node(options: Options): Promise<void> {
       orchestrator,
       name,
       token,
+      tokenFile,
       ...listening,
       locate: insideOf(dataDir),
       stateDir,

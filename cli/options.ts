@@ -1,25 +1,51 @@
+import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { InputError, messageOf } from '../core/errors.js';
 
 /** The text of the file that an option names, if it was given. */
 export function readOption(flag: string, path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
   try {
-    return path && readFileSync(path, 'utf8');
+    const text = readFileSync(path, 'utf8');
+    if (text.trim() === '') throw new Error(`${path} is empty.`);
+    return text;
   } catch (error) {
     throw new InputError(`${flag}: ${messageOf(error)}`);
   }
 }
 
-/** Aborted by the first SIGINT or SIGTERM, with its exit status as the reason's cause. A second ends the process. */
+/** The authority that `--tls-ca` names for the orchestrator at `url`, if it was given. */
+export function authorityFor(url: string, path: string | undefined): string | undefined {
+  if (path !== undefined && !url.startsWith('https:')) {
+    throw new InputError(
+      `--tls-ca is given, but ${url} has no TLS, so the token would be sent in the clear. Use https://, or leave out --tls-ca.`,
+    );
+  }
+  const ca = readOption('--tls-ca', path);
+  try {
+    if (ca) new X509Certificate(ca);
+  } catch {
+    throw new InputError(`--tls-ca: ${path} is not a certificate in PEM.`);
+  }
+  return ca;
+}
+
+/**
+ * Aborted by the first SIGINT, SIGTERM or hang-up of its terminal, with the exit status as the
+ * reason's cause. A second SIGINT or SIGTERM ends the process.
+ */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+  // Node.js undoes what `nohup` sets. Output that goes to no terminal shows that the user need not stay.
+  const attended = process.stdout.isTTY || process.stderr.isTTY;
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     const status = 128 + constants.signals[name];
     // A wrapper such as npm passes the terminal's signal on, so it comes twice at once.
     let firstMs = Infinity;
     process.on(name, () => {
-      if (performance.now() - firstMs > 500) process.exit(status);
+      if (name === 'SIGHUP' && !attended) return;
+      if (name !== 'SIGHUP' && performance.now() - firstMs > 500) process.exit(status);
       firstMs = Math.min(firstMs, performance.now());
       controller.abort(new Error('cancelled', { cause: status }));
     });

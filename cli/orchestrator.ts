@@ -1,7 +1,11 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { json } from 'node:stream/consumers';
 import { messageOf } from '../core/errors.js';
+import type { Result } from '../core/result.js';
+import { plain } from '../core/text.js';
 import { parseExperimentText } from '../formats/experiment-text.js';
+import { tokenFileOf, wasMade } from '../orchestrator/access.js';
 import { startOrchestrator, type Orchestrator } from '../orchestrator/index.js';
 import { SMALL_EXPERIMENT } from '../orchestrator/rest/schemas.js';
 import { summaryText } from '../report/summary.js';
@@ -22,47 +26,55 @@ const FIRST_EXAMPLES = { consensus: 'msd', 'saddle-point': 'regret' };
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 const print = (...lines: string[]) => process.stdout.write(`${lines.join('\n')}\n\n`);
 
-function curl({ url, token }: Orchestrator, path: string, ...more: string[]): string {
-  const header = token ? ['-H', quoted(`Authorization: Bearer ${token}`)] : [];
-  return ['curl -s', ...header, ...more, quoted(url + path)].join(' ');
+/** Standard output often ends up in a log, so a token that the user supplied is never shown. */
+function printerOf({ url, token }: Orchestrator, options: Options) {
+  const shown = !options.token && wasMade(token) ? token : undefined;
+  const header = `-H "Authorization: Bearer ${shown ?? '$PEERGRAD_TOKEN'}"`;
+  const curl = (path: string, ...more: string[]) =>
+    ['curl -s', header, ...more, quoted(url + path)].join(' ');
+  const hidden = options.token
+    ? 'the one that you gave'
+    : `the one in ${plain(tokenFileOf(options))}`;
+  const greet = () =>
+    print(
+      `Dashboard: ${url}/${shown ? `#token=${shown}` : ''}`,
+      `REST API:  ${url}/docs`,
+      shown
+        ? `Token:     ${shown}`
+        : `Sign in with your token, ${hidden}. These lines take it from PEERGRAD_TOKEN.`,
+      '',
+      curl('/api/nodes'),
+      curl(
+        '/api/experiments',
+        "-H 'Content-Type: application/json' -d",
+        quoted(JSON.stringify(SMALL_EXPERIMENT)),
+      ),
+      curl('/api/experiments'),
+    );
+  return { curl, greet };
 }
 
-/** For people, on standard output. The JSON log never holds the token. */
-function greet(server: Orchestrator): void {
-  const { url, token } = server;
-  print(
-    `Dashboard: ${url}/${token ? `#token=${encodeURIComponent(token)}` : ''}`,
-    `REST API:  ${url}/docs`,
-    ...(token ? [`Token:     ${token}`] : []),
-    '',
-    curl(server, '/api/nodes'),
-    curl(
-      server,
-      '/api/experiments',
-      "-H 'Content-Type: application/json' -d",
-      quoted(JSON.stringify(SMALL_EXPERIMENT)),
-    ),
-    curl(server, '/api/experiments'),
-  );
-}
-
-async function firstRun(server: Orchestrator): Promise<void> {
+async function firstRun(
+  { queue }: Orchestrator,
+  { curl, greet }: ReturnType<typeof printerOf>,
+): Promise<void> {
   const jobs = [];
   for (const [name, report] of Object.entries(FIRST_EXAMPLES)) {
     const text = await readFile(packagePath(`examples/${name}.yaml`), 'utf8');
-    jobs.push({ job: await server.queue.submit(parseExperimentText(text, name)), name, report });
+    jobs.push({ job: await queue.submit(parseExperimentText(text, name)), name, report });
   }
   for (const { job, name, report } of jobs) {
-    while (!job.documents) await once(job, 'changed');
-    if (!job.documents.result) continue;
+    while (!job.ended) await once(job, 'changed');
+    const result = queue.document(job.id, 'result');
+    if (!result) continue;
     const path = `/api/experiments/${job.id}`;
     print(
-      summaryText(JSON.parse(job.documents.result)),
-      curl(server, `${path}/reports/${report}?format=csv`),
-      curl(server, `${path}/report.html`, `-o ${name}.html`),
+      summaryText((await json(result)) as Result),
+      curl(`${path}/reports/${report}?format=csv`),
+      curl(`${path}/report.html`, `-o ${name}.html`),
     );
   }
-  greet(server);
+  greet();
 }
 
 export async function orchestrator(options: Options): Promise<void> {
@@ -71,9 +83,10 @@ export async function orchestrator(options: Options): Promise<void> {
   const catalogue = await loadCatalogue(options.plugin);
   const server = await startOrchestrator({ ...options, tls: tlsOf(options), catalogue, logger });
   showHealth(options, () => true);
-  greet(server);
+  const printer = printerOf(server, options);
+  printer.greet();
   if (options.firstRun && server.queue.summaries().length === 0) {
-    firstRun(server).catch((error) =>
+    firstRun(server, printer).catch((error) =>
       logger.error({ error: messageOf(error) }, 'the first run failed'),
     );
   }

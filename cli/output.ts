@@ -1,79 +1,142 @@
+/** Where a command's result goes, so that it never costs an earlier one or a file of the user's. */
 import {
   accessSync,
   constants,
   existsSync,
   mkdirSync,
   readdirSync,
-  renameSync,
+  rmdirSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
+import { hasEnded, type Result } from '../core/result.js';
 import { listed } from '../core/text.js';
+import { REPLAY_FORMAT_VERSION } from '../engine/record.js';
 import type { Outcome } from '../local/conduct.js';
+import { readVersioned } from '../local/replay.js';
+import { reportFilesIn, write, writeReport, type Digests } from './report-files.js';
 
 const RECORDS = ['result.json', 'replay.json'];
 
-/** A new folder for every run, so that none overwrites another. */
-export function defaultFolder(source: string): string {
+/** False where the path is taken. */
+function claimed(create: () => unknown): boolean {
+  try {
+    create();
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+/** Makes a folder named by the time, which no other command gets. */
+function newFolder(parent: string, name: string): string {
   const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-  const base = join('results', `${basename(resolve(source), extname(source))}-${time}`);
+  const base = join(parent, `${name}-${time}`);
+  mkdirSync(parent, { recursive: true });
   let folder = base;
-  for (let i = 2; existsSync(folder); i++) folder = `${base}-${i}`;
+  for (let i = 2; !claimed(() => mkdirSync(folder)); i++) folder = `${base}-${i}`;
   return folder;
 }
 
 /** Before the run, so that its result is not lost to a folder that cannot take it. */
-export async function checkFolder(folder: string): Promise<void> {
-  let names: string[] = [];
-  try {
-    let existing = resolve(folder);
-    while (!existsSync(existing)) existing = dirname(existing);
-    const inside = readdirSync(existing);
-    accessSync(existing, constants.W_OK);
-    if (existing === resolve(folder)) names = inside;
-  } catch (error) {
-    throw new InputError(`--out ${folder}: ${messageOf(error)}`);
-  }
-  if (names.length === 0 || RECORDS.every((name) => names.includes(name))) return;
+async function checkFolder(folder: string): Promise<void> {
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  const names = readdirSync(existing);
+  accessSync(existing, constants.W_OK);
+  if (existing !== resolve(folder) || names.length === 0) return;
+  if (await readVersioned(join(folder, 'replay.json'), REPLAY_FORMAT_VERSION).catch(() => false))
+    return;
   const { REPORT_FILE_NAMES } = await import('../report/index.js');
   const taken = names.filter((name) => [...RECORDS, ...REPORT_FILE_NAMES].includes(name));
-  if (taken.length > 0) {
-    throw new InputError(
-      `--out ${folder} holds ${listed(taken)}, but no earlier result. Choose another folder.`,
-    );
-  }
+  if (taken.length > 0)
+    throw new Error(`it holds ${listed(taken)}, but no earlier result. Choose another folder.`);
 }
 
-function write(folder: string, name: string, text: string): void {
-  const draft = join(folder, `.${name}.draft`);
-  try {
-    writeFileSync(draft, text);
-    renameSync(draft, join(folder, name));
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new Error(`cannot write ${join(folder, name)}: ${messageOf(error)}`, { cause: error });
-  }
-}
+const isWhole = ({ runs }: Result) => runs.every(hasEnded);
 
-/** The result goes first: the rest can be made from it. */
-export async function writeOutcome(
-  folder: string,
-  { result, record, folder: data }: Outcome,
-): Promise<void> {
-  mkdirSync(folder, { recursive: true });
-  write(folder, 'result.json', JSON.stringify(result));
-  const reads = record.runs.some((run) => run?.fingerprints);
-  write(
-    folder,
-    'replay.json',
-    JSON.stringify({ ...record, dataFolder: reads ? relative(folder, data) : undefined }),
-  );
-  const { reportFiles, REPORT_FILE_NAMES } = await import('../report/index.js');
-  const files = reportFiles(result);
-  for (const name of REPORT_FILE_NAMES) {
-    if (name in files) write(folder, name, files[name]);
-    else rmSync(join(folder, name), { force: true });
+export class Output {
+  /** Holds this command's result while another's stands in `folder`. */
+  private aside?: string;
+  /** Tells the result in `folder` from any that takes its place. */
+  private stamp?: string;
+  /** Whether that one is this command's. */
+  private own = false;
+
+  private constructor(
+    readonly folder: string,
+    private readonly made: boolean,
+    private readonly earlierReport: Digests = {},
+  ) {
+    this.stamp = this.stampNow();
+  }
+
+  /** Without `asked`, a new folder that is named after `source`. */
+  static async open(asked: string | undefined, source: string): Promise<Output> {
+    try {
+      if (asked === undefined)
+        return new Output(newFolder('results', basename(resolve(source), extname(source))), true);
+      await checkFolder(asked);
+      return new Output(asked, false, await reportFilesIn(asked));
+    } catch (error) {
+      throw new InputError(`--out ${asked ?? 'results'}: ${messageOf(error)}`);
+    }
+  }
+
+  private stampNow(): string | undefined {
+    const found = statSync(join(this.folder, 'result.json'), { throwIfNoEntry: false });
+    return found && `${found.ino} ${found.mtimeMs}`;
+  }
+
+  /** Only a whole result replaces another, and only the one that was there at the start. */
+  private placeFor(result: Result): string {
+    const { folder } = this;
+    mkdirSync(folder, { recursive: true });
+    this.own =
+      claimed(() => writeFileSync(join(folder, 'result.json'), '', { flag: 'wx' })) ||
+      (this.stampNow() === this.stamp && (this.own || isWhole(result)));
+    return this.own ? folder : (this.aside ??= newFolder(folder, 'run'));
+  }
+
+  /** Writes the result and its replay record, from which the rest can be made. Gives their folder. */
+  store({ result, record, folder: data, stateDir }: Outcome): string {
+    const text = JSON.stringify(result);
+    const place = this.placeFor(result);
+    const wayTo = (path: string | undefined, needed: 'fingerprints' | 'stream') =>
+      path && record.runs.some((run) => run?.[needed]) ? relative(place, path) : undefined;
+    const folders = {
+      dataFolder: wayTo(data, 'fingerprints'),
+      stateFolder: wayTo(stateDir, 'stream'),
+    };
+    try {
+      write(place, 'replay.json', JSON.stringify({ ...record, ...folders }));
+      write(place, 'result.json', text);
+    } finally {
+      if (this.own) this.stamp = this.stampNow();
+    }
+    return place;
+  }
+
+  /** Stores the final result with its report, and gives the report's path. */
+  async finish(outcome: Outcome, warn: (warning: string) => void): Promise<string> {
+    const place = this.store(outcome);
+    const { aside, own, folder } = this;
+    if (!own) {
+      const why = isWhole(outcome.result)
+        ? 'another command wrote it meanwhile'
+        : 'a run failed or was cancelled';
+      warn(`The result in ${folder} is kept, since ${why}. This one is in ${place}.`);
+    } else if (aside) rmSync(aside, { recursive: true, force: true });
+    return writeReport(place, outcome.result, own ? this.earlierReport : {}, warn);
+  }
+
+  /** Leaves no empty folder of its own behind. */
+  abandon(): void {
+    if (this.made && existsSync(this.folder) && readdirSync(this.folder).length === 0)
+      rmdirSync(this.folder);
   }
 }

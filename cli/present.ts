@@ -1,20 +1,19 @@
-import { join } from 'node:path';
 import { SingleBar } from 'cli-progress';
-import type { Outcome } from '../local/conduct.js';
-import type { Options, Progress } from '../local/options.js';
-import { plain } from '../report/format.js';
+import { messageOf } from '../core/errors.js';
+import { hasEnded } from '../core/result.js';
+import { plain } from '../core/text.js';
+import type { CommandOptions, Outcome } from '../local/conduct.js';
+import type { Progress } from '../local/options.js';
 import { summaryText } from '../report/summary.js';
 import { stopSignal } from './options.js';
-import { checkFolder, writeOutcome } from './output.js';
+import type { Output } from './output.js';
 
-/** Shows an experiment's progress, prints its summary, writes its folder and sets the exit status. */
-export async function present(
-  folder: string,
-  perform: (options: Options) => Promise<Outcome>,
-): Promise<Outcome> {
-  await checkFolder(folder);
-  const signal = stopSignal();
-  signal.addEventListener('abort', () => (process.exitCode = signal.reason.cause));
+/** Storing the runs so far may take one part in this many of the time, however large they grow. */
+const STORE_SHARE = 5;
+
+const warn = (warning: string) => void process.stderr.write(`Warning: ${plain(warning)}\n`);
+
+function progressBar() {
   const bar = new SingleBar({
     format: '[{bar}] {percentage}% {detail}',
     barsize: 30,
@@ -24,19 +23,56 @@ export async function present(
     clearOnComplete: true,
     linewrap: true,
   });
-  const onProgress = ({ progress, detail }: Progress) => {
+  const show = ({ progress, detail }: Progress) => {
     const payload = { detail: plain(detail) };
     if (bar.isActive) bar.update(progress, payload);
     else if (progress > 0 || performance.now() > 1500) bar.start(1, progress, payload);
   };
-  const onWarning = (warning: string) => process.stderr.write(`Warning: ${plain(warning)}\n`);
-  const outcome = await perform({ signal, onProgress, onWarning }).finally(() => bar.stop());
-  process.stdout.write(summaryText(outcome.result));
-  await writeOutcome(folder, outcome);
-  process.stdout.write(`\nReport: ${join(folder, 'report.html')}\n`);
-  const stopped = outcome.result.runs.find(
-    ({ status }) => status === 'failed' || status === 'cancelled',
-  );
+  return { show, stop: () => bar.stop() };
+}
+
+/** Stores each run as it ends, so that a kill costs only the one under way. */
+function runStorer(output: Output) {
+  let dueMs = 0;
+  let timer: NodeJS.Timeout | undefined;
+  const store = (sofar: () => Outcome) => {
+    clearTimeout(timer);
+    const beganMs = performance.now();
+    if (beganMs < dueMs) return void (timer = setTimeout(store, dueMs - beganMs, sofar));
+    try {
+      output.store(sofar());
+    } catch (error) {
+      warn(`The runs so far are not stored: ${messageOf(error)}`);
+    }
+    dueMs = beganMs + STORE_SHARE * (performance.now() - beganMs);
+  };
+  return { store, stop: () => clearTimeout(timer) };
+}
+
+/** Shows an experiment's progress, prints its summary, writes its folder and sets the exit status. */
+export async function present(
+  output: Output,
+  perform: (options: CommandOptions) => Promise<Outcome>,
+): Promise<Outcome> {
+  const signal = stopSignal();
+  signal.addEventListener('abort', () => (process.exitCode = signal.reason.cause));
+  const [bar, storer] = [progressBar(), runStorer(output)];
+  const options = { signal, onProgress: bar.show, onWarning: warn, onRunEnded: storer.store };
+  const outcome = await perform(options)
+    .finally(() => {
+      bar.stop();
+      storer.stop();
+    })
+    .catch((error) => {
+      output.abandon();
+      throw error;
+    });
+  // The summary is printed also where the disk is full.
+  const report = await output
+    .finish(outcome, warn)
+    .finally(() => process.stdout.write(summaryText(outcome.result)));
+  process.stdout.write(`\nReport: ${plain(report)}\n`);
+  const stopped = outcome.result.runs.find((run) => !hasEnded(run));
   if (stopped && !signal.aborted) {
     process.stderr.write(
       `peergrad: ${plain(`${stopped.label} ${stopped.status}: ${stopped.reason}`)}\n`,

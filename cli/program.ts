@@ -2,6 +2,8 @@
 import { hostname } from 'node:os';
 import { delimiter } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../core/errors.js';
+import { plain } from '../core/text.js';
 import { VERSION } from '../runtime/package.js';
 
 function checked<T>(parse: (text: string) => T, sound: (value: T) => boolean, needs: string) {
@@ -23,17 +25,31 @@ const url = checked(
   (it) => /^https?:\/\//.test(it) && URL.canParse(it),
   'a URL such as http://HOST:8080',
 );
-const token = checked(
-  (it) => it.trim(),
-  (it) => /^[!-~]+$/.test(it),
-  'printable ASCII with no spaces',
-);
+/** Commander would repeat a value that it refuses. */
+function token(text: string): string {
+  if (/^[!-~]+$/.test(text.trim())) return text.trim();
+  throw new InputError(
+    'the token of --token or PEERGRAD_TOKEN must be printable ASCII with no spaces.',
+  );
+}
 const gather = (value: string, earlier: string[] = []) => [...earlier, value];
 
 /** An option that is also a variable: --state-dir is PEERGRAD_STATE_DIR. */
 function setting(flags: string, description: string): Option {
   const option = new Option(flags, description);
   return option.env(`PEERGRAD_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+/** Commander turns a switch on for any value of its variable, even "false". */
+function readSwitches(command: Command): void {
+  for (const option of command.options) {
+    const key = option.attributeName();
+    if (!option.isBoolean() || command.getOptionValueSource(key) !== 'env') continue;
+    const text = process.env[option.envVar!]!.trim();
+    if (/^(false|0|no|off)$/i.test(text)) command.setOptionValue(key, false);
+    else if (!/^(true|1|yes|on)$/i.test(text))
+      throw new InputError(`${option.envVar} must be true or false, not "${text}".`);
+  }
 }
 
 const plugin = () =>
@@ -52,6 +68,8 @@ const threads = () =>
 export const program = new Command('peergrad')
   .description('Decentralized optimization and online learning on a real network.')
   .version(VERSION)
+  .configureOutput({ outputError: (text, write) => write(text.split('\n').map(plain).join('\n')) })
+  .hook('preAction', (_, command) => readSwitches(command))
   .exitOverride();
 
 const onExperiment = (name: string, description: string) =>
@@ -62,7 +80,12 @@ const onExperiment = (name: string, description: string) =>
     .option('--set <a.b=VALUE>', 'override a field; may repeat', gather)
     .addOption(plugin())
     .option('--url <url>', 'use an orchestrator that is already running', url)
-    .addOption(setting('--token <token>', "that orchestrator's").argParser(token))
+    .addOption(
+      setting(
+        '--token <token>',
+        "that orchestrator's, unless it is your own on this machine",
+      ).argParser(token),
+    )
     .addOption(tlsCa());
 
 onExperiment('run', 'Run an experiment on one node process for each agent, and write its report.')
@@ -120,10 +143,9 @@ server(
   'Serve the REST API and the dashboard, and run experiments on the nodes that register.',
 )
   .addOption(
-    setting(
-      '--host <address>',
-      'any but loopback needs a token, which is made if none is given',
-    ).default('127.0.0.1'),
+    setting('--host <address>', 'to listen on; 0.0.0.0 serves other machines too').default(
+      '127.0.0.1',
+    ),
   )
   .addOption(
     setting('--port <port>', '0 takes any free one').argParser(between(0, 65535)).default(8080),

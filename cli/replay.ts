@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
-import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
-import { listed } from '../core/text.js';
+import { hasEnded, RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
+import { listed, plain } from '../core/text.js';
 import { readVersioned, replayLocally } from '../local/replay.js';
-import { runName } from '../report/names.js';
-import { defaultFolder } from './output.js';
+import { bracketed, runName } from '../report/names.js';
+import { Output } from './output.js';
 import { present } from './present.js';
 
 interface Options {
@@ -16,43 +16,75 @@ interface Options {
   threads?: number;
 }
 
-/** All that timing has no part in. */
-const REPEATED = [
-  'status',
-  'iterations',
-  'finalIterates',
-  'msd',
-  'disagreement',
-  'regret',
-  'discrepancy',
-] as const;
+/** What timing or the machine has a part in. All else must be repeated. */
+const UNREPEATED = [
+  ...['elapsedSeconds', 'seconds', 'links', 'events', 'notes', 'node', 'platform', 'noPrediction'],
+  ...['predictedMsd', 'predictedCentroidError', 'predictedDisagreement'],
+  // A sweep's runs carry it only where it differs, and the replay takes it from the record.
+  'graph',
+];
+
+/** The figures that release 0.1.0 defined in another way, where an experiment has them. */
+function redefined({ experiment, runs }: Result): string[] {
+  const former = runs.filter(({ wireBytes }) => wireBytes === undefined);
+  const some = (has: (run: RunResult) => unknown, ...fields: string[]) =>
+    former.some(has) ? fields : [];
+  return [
+    ...some((run) => run.bands, 'bytes', 'bytesSent'),
+    ...some((run) => run.model?.holdout, 'holdout'),
+    ...some((run) => run.model && experiment.truth, 'distanceToTruth'),
+  ];
+}
+
+/** The fields of the original that the replay does not have bit for bit. */
+function differences(original: object, replayed: object, skipped: string[]): string[] {
+  const text = (value: unknown) =>
+    JSON.stringify(value, (key, inner) => (skipped.includes(key) ? undefined : inner));
+  return Object.entries(original)
+    .filter(
+      ([key, value]) => !skipped.includes(key) && text(value) !== text(replayed[key as never]),
+    )
+    .map(([key]) => key);
+}
 
 export async function replay(dir: string, options: Options): Promise<void> {
-  const { dataDir: folder, stateDir, plugin: plugins, threads, out = defaultFolder(dir) } = options;
-  if (existsSync(out) && existsSync(dir) && realpathSync(out) === realpathSync(dir)) {
+  const { dataDir: folder, stateDir, plugin: plugins, threads, out } = options;
+  if (out && existsSync(out) && existsSync(dir) && realpathSync(out) === realpathSync(dir)) {
     throw new InputError('--out would overwrite the recorded run. Choose another folder.');
   }
   const path = join(dir, 'result.json');
   const original = existsSync(path)
     ? ((await readVersioned(path, RESULT_FORMAT_VERSION)) as Result)
     : undefined;
-  const { result, record } = await present(out, (shown) =>
+  if (original && !Array.isArray(original.runs)) throw new InputError(`${path} has no runs.`);
+  const { result } = await present(await Output.open(out, dir), (shown) =>
     replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
   );
-  if (!original) return;
-  const differing = result.runs.filter(
-    (run, i) =>
-      record.runs[i] &&
-      REPEATED.some(
-        (key) => JSON.stringify(run[key]) !== JSON.stringify(original.runs?.[i]?.[key]),
-      ),
-  );
+  const say = (sentence: string) => void process.stdout.write(`${plain(sentence)}\n`);
+  if (!original) return say(`There is no ${path}, so the replay was compared with nothing.`);
+
+  const uncompared = redefined(original);
+  const ended = [...result.runs.entries()].filter(([, run]) => hasEnded(run));
+  const differing = ended.flatMap(([i, run]) => {
+    const fields = differences(original.runs[i] ?? { status: null }, run, [
+      ...UNREPEATED,
+      ...uncompared,
+    ]);
+    return fields.length > 0 ? `${bracketed(runName(run))}: ${listed(fields, 3)}` : [];
+  });
   if (differing.length > 0) {
     const { platform, architecture, peergrad } = original.environment ?? {};
     throw new Error(
-      `the replay differs from ${path} in ${listed(differing.map(runName))}. ` +
+      `the replay differs from ${path} in ${differing.slice(0, 4).join('; ')}${differing.length > 4 ? '; and more' : ''}. ` +
         `That was made by peergrad ${peergrad} on ${platform} ${architecture}.`,
     );
   }
-  if (record.runs.some(Boolean)) process.stdout.write(`The replay equals ${path} bit for bit.\n`);
+  if (ended.length === 0) return;
+  const part =
+    ended.length < result.runs.length ? ` of ${ended.length} of ${result.runs.length} runs` : '';
+  const but =
+    uncompared.length > 0
+      ? `, apart from ${listed(uncompared)}, which release 0.1.0 defined in another way`
+      : '';
+  say(`The replay${part} equals ${path} bit for bit${but}.`);
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runLocally, simulateLocally } from '../local/conduct.js';
 import type { RemoteOptions } from './client.js';
-import { defaultFolder } from './output.js';
+import { Output } from './output.js';
 import { present } from './present.js';
 
 export interface ExperimentOptions extends RemoteOptions {
@@ -18,16 +18,11 @@ interface Options extends ExperimentOptions {
 }
 
 export async function run(file: string, options: Options): Promise<void> {
-  const {
-    set,
-    plugin: plugins,
-    threads,
-    out = defaultFolder(file),
-    stateDir = join(out, 'state'),
-  } = options;
+  const output = await Output.open(options.out, file);
+  const { set, plugin: plugins, threads, stateDir = join(output.folder, 'state') } = options;
   // An iteration is many small functions over short vectors, and is fastest compiled as one.
   if (options.simulate) setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
-  await present(out, async (shown) => {
+  await present(output, async (shown) => {
     const all = { ...shown, set, plugins, threads, stateDir };
     if (options.url) return new (await import('./client.js')).Client(options).run(file, all);
     return (options.simulate ? simulateLocally : runLocally)(file, all);

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { InputError, messageOf } from '../core/errors.js';
+import { plainJson } from '../core/text.js';
 import type { Tls } from '../runtime/http.js';
 import { readOption } from './options.js';
 
@@ -12,7 +13,6 @@ export interface ServerOptions {
   plugin?: string[];
   tlsCert?: string;
   tlsKey?: string;
-  tlsCa?: string;
   logLevel: string;
   healthFile?: string;
 }
@@ -24,15 +24,24 @@ export function loggerOf(name: string, { logLevel: level }: ServerOptions) {
     'error',
     () => undefined,
   );
-  return pino({ level, base: { name }, timestamp: stdTimeFunctions.isoTime, formatters }, stream);
+  return pino(
+    {
+      level,
+      base: { name },
+      timestamp: stdTimeFunctions.isoTime,
+      formatters,
+      hooks: { streamWrite: plainJson },
+    },
+    stream,
+  );
 }
 
-export function tlsOf({ tlsCert, tlsKey, tlsCa }: ServerOptions): Tls {
-  if (!tlsCert !== !tlsKey) throw new InputError('give both --tls-cert and --tls-key, or neither.');
+export function tlsOf({ tlsCert, tlsKey }: ServerOptions): Tls {
+  if ((tlsCert === undefined) !== (tlsKey === undefined))
+    throw new InputError('give both --tls-cert and --tls-key, or neither.');
   const tls = {
     cert: readOption('--tls-cert', tlsCert),
     key: readOption('--tls-key', tlsKey),
-    ca: readOption('--tls-ca', tlsCa),
   };
   try {
     if (tls.cert !== undefined) createSecureContext(tls);

@@ -48,6 +48,7 @@ const OTHERS = [
   'target',
   'layouts',
   'quadratic',
+  'periodic',
 ];
 
 function checkParameters({ name, parameters = {} }: Part): void {

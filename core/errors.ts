@@ -1,3 +1,5 @@
+import { plain } from './text.js';
+
 /** The user's input is at fault. Shown as one message with no stack trace. */
 export class InputError extends Error {
   override name = 'InputError';
@@ -7,7 +9,7 @@ export class InputError extends Error {
     readonly detail: string,
     readonly field?: string,
   ) {
-    super(field ? `${field}: ${detail}` : detail);
+    super(plain(field ? `${field}: ${detail}` : detail));
   }
 }
 

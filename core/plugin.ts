@@ -162,6 +162,11 @@ export interface DataSource<P extends Parameters = Parameters> {
   name: string;
   description: string;
   parameters?: P;
+  /**
+   * Its rows depend on the round, but over many rounds they make one fixed cost, as a repeating path
+   * does. Any other source whose rows depend on the round has no w°.
+   */
+  periodic?: boolean;
   /** M, and the length of a row: M + 1 for a linear cost. */
   shape(parameters: Values<P>): { dimension: number; width: number };
   open(parameters: Values<P>, context: SourceContext): Sampler;

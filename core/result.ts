@@ -76,6 +76,7 @@ export interface FittedModel {
   intercept: number;
   /** For two classes: a prediction above 0 means `positive`. */
   labels?: { positive: string; negative: string };
+  /** Each agent's own model on all held-out rows: the mean over agents. */
   holdout?: { rows: number; rmse?: number; accuracy?: number };
 }
 
@@ -143,7 +144,10 @@ export interface RunResult {
   finalIterates: number[][];
   seconds: number;
   messages: number;
+  /** Of one trial, like `bytesSent` and a link's `bytes`. */
   bytes: number;
+  /** Of all trials together. Release 0.1.0 wrote none, and had this in `bytes`. */
+  wireBytes?: number;
   /** In rounds. `atBound` is the share of messages used at the largest age allowed. */
   staleness: { mean: number; max: number; atBound: number };
   /** Of the feedback, in rounds. `repeated` is the share of rounds that repeat a loss. */
@@ -152,6 +156,10 @@ export interface RunResult {
   links: LinkResult[];
   events: RunEvent[];
 }
+
+/** Whether a run came to its own end. Divergence is a finding. */
+export const hasEnded = ({ status }: { status: RunStatus }) =>
+  status === 'completed' || status === 'diverged';
 
 /** Slopes of log(final value) against log(T) across a sweep over `iterations`. */
 export interface Growth {

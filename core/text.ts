@@ -41,3 +41,17 @@ export function sortNames(names: Iterable<string>): string[] {
     ? all.sort((a, b) => Number(a) - Number(b))
     : all;
 }
+
+/** One line with nothing that a terminal obeys, that reorders text, or that XML forbids. */
+export function plain(text: string): string {
+  return text
+    .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
+    .replace(/[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu, '\ufffd');
+}
+
+/** JSON that is as safe to print: it escapes only the first 32 control characters by itself. */
+export const plainJson = (json: string) =>
+  json.replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );

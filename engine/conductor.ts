@@ -1,22 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastIteration } from '../core/agent/settings.js';
 import type { Breathe } from '../core/breathe.js';
-import { holdoutSummary, modelInFileUnits } from '../core/data/table-model.js';
-import type { HoldoutScore } from '../core/data/table-types.js';
 import { messageOf } from '../core/errors.js';
 import { isStream } from '../core/experiment/types.js';
-import type { FittedModel, Result, RunResult } from '../core/result.js';
+import { hasEnded, type Result, type RunResult } from '../core/result.js';
 import { predictCurves, whyNoPrediction } from '../core/theory/index.js';
-import { meanOf } from '../core/vector.js';
 import { breather } from '../runtime/breather.js';
 import type { Flight } from '../runtime/queries.js';
-import { FleetLost, type Fleet } from './fleet.js';
+import type { Findings } from './findings.js';
+import { askJson, FleetLost, type Fleet } from './fleet.js';
+import { holdoutScore, meanModel } from './model.js';
 import { prepare, type Prepared } from './prepare.js';
-import { follow, recordOf, type ReplayRecord, type RunRecord } from './record.js';
+import {
+  checkStream,
+  follow,
+  recordOf,
+  streamRecordOf,
+  type ReplayRecord,
+  type RunRecord,
+} from './record.js';
 import { compare, comparisonKey, type Comparison } from './regret.js';
 import { resultOf, withOwnProblem } from './result.js';
 import { Run } from './run.js';
-import { runResult, type Findings } from './run-result.js';
+import { runResult } from './run-result.js';
 import type { Study } from './study.js';
 
 const PREDICTION_WAIT_MS = 2000;
@@ -38,8 +44,8 @@ export interface Commission {
   prepared?: Prepared[];
   /** To replay. */
   recorded?: ReplayRecord;
-  /** Called as each run starts, and once it is among the finished. */
-  onRun?(ended: boolean): void;
+  /** Awaited before each run's clock starts, and once the run is among the finished. */
+  onRun?(ended: boolean): Promise<void> | void;
 }
 
 /** Takes an experiment through its runs, on either engine. */
@@ -89,14 +95,15 @@ export class Conductor {
 
   /** Throws only if no run could start. */
   async conduct(): Promise<Result> {
-    const { id, study, fleet, recorded, onRun } = this.job;
+    const { id, study, fleet, signal, recorded, onRun } = this.job;
     this.prepared =
-      this.job.prepared ??
-      (await prepare(id, study, fleet, this.breathe, (i) => recorded?.runs[i]?.optimum));
+      this.job.prepared ?? (await prepare(id, study, fleet, this.breathe, recorded?.runs));
     for (let index = this.finished.length; index < study.subjects.length; index++) {
       const run = new Run(index, study.subjects[index], this.prepared[index]);
       const record = recorded?.runs[index];
       if (record) follow(run, record);
+      if (record?.stream && !signal.aborted)
+        await checkStream(run.prepared.setup, record.stream, fleet);
       fleet.recall?.(run);
       const findings: Findings = {
         status: 'running',
@@ -104,9 +111,11 @@ export class Conductor {
       };
       this.current = { run, findings };
       Object.assign(findings, await this.outcomeOf(run, findings));
-      this.finished.push({ result: this.running!, record: recordOf(run, study.subjects[0].graph) });
+      const first = study.subjects[0].graph;
+      const made = hasEnded(findings) ? await recordOf(run, first, findings.stream) : null;
+      this.finished.push({ result: this.running!, record: made });
       this.current = undefined;
-      onRun?.(true);
+      await onRun?.(true);
     }
     return this.result!;
   }
@@ -130,6 +139,9 @@ export class Conductor {
       const error: unknown = signal.aborted ? signal.reason : caught;
       if (error instanceof FleetLost) this.lost = error;
       const cancelled = signal.aborted && error !== this.lost;
+      // A stream's rows may never come again, so what was learnt from them is kept.
+      findings.stoppedAt = run.stopAtLatest();
+      if (findings.stoppedAt) findings.model = meanModel(run.prepared, findings.stoppedAt);
       return { status: cancelled ? 'cancelled' : 'failed', reason: messageOf(error) };
     } finally {
       ended.abort();
@@ -137,28 +149,54 @@ export class Conductor {
   }
 
   private async perform(run: Run, findings: Findings, ended: AbortSignal): Promise<void> {
-    const { fleet, onRun } = this.job;
+    const { fleet, study, onRun } = this.job;
     const { prepared, subject } = run;
     // A stream's losses are known only afterwards.
     const live = isStream(prepared.setup.data);
     run.endAt(this.inputEnds.get(prepared) ?? Infinity);
     const prediction = this.predict(run, findings, ended);
-    if (!live) await this.lookAtData(run, findings);
-    this.activity = `running ${subject.algorithm.label}`;
-    onRun?.(false);
-    await fleet.execute(run);
-    if (live && run.complete) {
-      const rounds = lastIteration(run.settings);
-      if (rounds === 0) throw new Error('the input ended before every agent had a row');
-      if (rounds < run.settings.horizon) this.inputEnds.set(prepared, rounds);
-      const dropped = await fleet.ask(prepared.setup, { kind: 'dropped' });
-      findings.dropped = dropped.reduce((sum, { json }) => sum + (json as number), 0);
-      await this.lookAtData(run, findings);
-    }
-    if (run.complete) findings.model = await this.fitted(run);
     // A prediction never holds a run up for long.
-    const late = await Promise.race([prediction, sleep(PREDICTION_WAIT_MS, true, { ref: false })]);
-    if (late) findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
+    const isLate = () =>
+      Promise.race([prediction, sleep(PREDICTION_WAIT_MS, true, { ref: false })]);
+    if (!live) await this.lookAtData(run, findings);
+    if (fleet.warmUp) {
+      this.activity = `warming up for ${subject.algorithm.label}`;
+      findings.cold = !(await fleet.warmUp(run)) && study.subjects.length > 1;
+      // Beside the run it would take the nodes' cores, and so lengthen their time.
+      await isLate();
+    }
+    this.activity = `running ${subject.algorithm.label}`;
+    await onRun?.(false);
+    await fleet.execute(run);
+    if (live) await this.afterStream(run, findings);
+    const model = run.complete ? meanModel(prepared, run.finals!) : undefined;
+    findings.model = model && {
+      ...model,
+      holdout: await holdoutScore(prepared, run.finals!, fleet),
+    };
+    if (await isLate())
+      findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
+  }
+
+  private async afterStream(run: Run, findings: Findings): Promise<void> {
+    const { fleet } = this.job;
+    const { prepared, settings, tally } = run;
+    const rounds = run.complete ? run.reached : settings.samples[tally.samples.length];
+    const earlier = this.finished.findLast(
+      ({ record }, i) => record && this.prepared![i] === prepared,
+    );
+    if (earlier?.record!.stream) await checkStream(prepared.setup, earlier.record.stream, fleet);
+    if (rounds === 0) throw new Error('the input ended before every agent had a row');
+    findings.stream = await streamRecordOf(
+      prepared.setup,
+      rounds * (settings.batch as number),
+      fleet,
+    );
+    if (!run.complete) return;
+    if (rounds < settings.horizon) this.inputEnds.set(prepared, rounds);
+    const dropped = await askJson<number>(fleet, prepared.setup, { kind: 'dropped' });
+    findings.dropped = dropped.reduce((sum, rows) => sum + rows, 0);
+    await this.lookAtData(run, findings);
   }
 
   /** Runs beside the run, and never fails it. */
@@ -180,39 +218,13 @@ export class Conductor {
     const { fleet } = this.job;
     const { setup } = run.prepared;
     if (setup.cost.kind === 'bearing') {
-      const answers = await fleet.ask(setup, {
-        kind: 'flight',
-        iterations: lastIteration(run.settings),
-      });
-      findings.flights = answers.map(({ json }) => json as Flight);
+      const iterations = lastIteration(run.settings);
+      findings.flights = await askJson<Flight>(fleet, setup, { kind: 'flight', iterations });
     }
     if (!run.settings.regret) return;
     this.activity = 'finding the comparator';
     const key = comparisonKey(run);
     findings.comparison = this.comparisons.get(key) ?? (await compare(run, fleet, this.breathe));
     this.comparisons.set(key, findings.comparison);
-  }
-
-  /** The agents' mean in the file's units, scored by each agent on its held-out rows. */
-  private async fitted({
-    prepared: { setup, surveys },
-    finals,
-  }: Run): Promise<FittedModel | undefined> {
-    if (!setup.table) return undefined;
-    const centroid = meanOf(finals!.map(({ iterate }) => iterate));
-    const model = modelInFileUnits(setup.table, centroid);
-    if (!model || !surveys!.some(({ heldOut }) => heldOut > 0)) return model;
-    const answers = await this.job.fleet.ask(
-      setup,
-      { kind: 'holdout' },
-      finals!.map(() => centroid),
-    );
-    return {
-      ...model,
-      holdout: holdoutSummary(
-        setup.table,
-        answers.map(({ json }) => json as HoldoutScore),
-      ),
-    };
   }
 }

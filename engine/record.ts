@@ -1,12 +1,22 @@
 /** `replay.json`: all that is needed to repeat an experiment's runs bit for bit. */
-import { deflateSync, inflateSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { deflate, inflateSync } from 'node:zlib';
 import { lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
+import { listOf } from '../core/vector.js';
+import { sameRows, type Setup } from '../runtime/queries.js';
+import { askJson, type Fleet } from './fleet.js';
 import type { Run } from './run.js';
 
 export const REPLAY_FORMAT_VERSION = 1;
+
+/** The rows that each agent took from a stream in one run. */
+export interface StreamRecord {
+  rows: number;
+  fingerprints: string[];
+}
 
 export interface RunRecord {
   /** Only where it differs from the first run's. */
@@ -14,6 +24,9 @@ export interface RunRecord {
   optimum: number[] | null;
   /** Of each agent's data. */
   fingerprints?: string[];
+  /** Where agents had the same file: whose draw picked each one's held-out rows. */
+  holdoutDraws?: number[];
+  stream?: StreamRecord;
   /** Under the horizon where a stream ended. */
   iterations: number;
   /**
@@ -30,21 +43,32 @@ export interface ReplayRecord {
   plugins: Record<string, string>;
   /** Where data paths start, relative to the record's own folder. */
   dataFolder?: string;
+  /** Where streams' rows were recorded, likewise. */
+  stateFolder?: string;
   graph: WeightedGraph;
   /** Null for a run that failed or was cancelled. */
   runs: (RunRecord | null)[];
 }
 
-export function recordOf(run: Run, first: WeightedGraph): RunRecord | null {
-  const { finals, prepared, subject } = run;
-  if (!finals) return null;
-  const packed = (ages: Uint16Array) => deflateSync(ages).toString('base64');
+/** For a run that has ended. */
+export async function recordOf(
+  run: Run,
+  first: WeightedGraph,
+  stream?: StreamRecord,
+): Promise<RunRecord> {
+  const { prepared, subject } = run;
+  const finals = run.finals!;
+  const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
+  const ages = [];
+  for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
   return {
     graph: subject.graph === first ? undefined : subject.graph,
-    optimum: prepared.optimum ? Array.from(prepared.optimum) : null,
+    optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fingerprints: prepared.setup.fingerprints,
+    holdoutDraws: prepared.setup.holdoutDraws,
+    stream,
     iterations: lastIteration(run.settings),
-    ages: finals[0].ages && finals.map(({ ages }) => packed(ages!)),
+    ages: finals[0].ages && ages,
   };
 }
 
@@ -62,7 +86,7 @@ function unpacked(text: string, entries: number, bound: number): Uint16Array | u
 export function follow(run: Run, record: RunRecord): void {
   const { settings, seats, prepared, subject } = run;
   const changed = seats.find(
-    (_, k) => record.fingerprints?.[k] !== prepared.setup.fingerprints?.[k],
+    (_, k) => !sameRows(prepared.setup.fingerprints?.[k], record.fingerprints?.[k]),
   );
   if (changed) {
     throw new InputError(
@@ -79,4 +103,20 @@ export function follow(run: Run, record: RunRecord): void {
     if (!ages) throw new InputError(`the record of agent ${name}'s messages is damaged.`);
     return ages;
   });
+}
+
+export async function streamRecordOf(
+  setup: Setup,
+  rows: number,
+  fleet: Fleet,
+): Promise<StreamRecord> {
+  return { rows, fingerprints: await askJson<string>(fleet, setup, { kind: 'fingerprint', rows }) };
+}
+
+/** Throws unless every agent's record still starts with the rows that a run took. */
+export async function checkStream(setup: Setup, taken: StreamRecord, fleet: Fleet): Promise<void> {
+  const { fingerprints } = await streamRecordOf(setup, taken.rows, fleet);
+  const changed = setup.agents.find((_, k) => fingerprints[k] !== taken.fingerprints[k]);
+  if (changed !== undefined)
+    throw new InputError(`the record of agent ${changed}'s rows is cut short or damaged.`);
 }

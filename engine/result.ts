@@ -8,6 +8,7 @@ import {
   type Result,
   type RunResult,
 } from '../core/result.js';
+import { listOf } from '../core/vector.js';
 import { VERSION } from '../runtime/package.js';
 import type { Prepared } from './prepare.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
@@ -20,7 +21,7 @@ export function summaryOfGraph(graph: WeightedGraph): GraphSummary {
   return { agents, edges, lambda2, lambdaMin, mixingRate, positions };
 }
 
-const optimumOf = ({ optimum }: Prepared) => (optimum ? Array.from(optimum) : null);
+const optimumOf = ({ optimum }: Prepared) => (optimum ? listOf(optimum) : null);
 
 /** Adds the graph and w° that a sweep has made this run's own. */
 export function withOwnProblem(

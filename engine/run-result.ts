@@ -4,28 +4,14 @@ import { isLinearModel } from '../core/experiment/types.js';
 import { COUNTER } from '../core/metrics/measurement.js';
 import { confidence, steadyState } from '../core/metrics/statistics.js';
 import { mean } from '../core/metrics/tally.js';
-import type { AgentResult, Band, FittedModel, LinkResult, Localization } from '../core/result.js';
-import type { RunEvent, RunResult, RunStatus } from '../core/result.js';
-import type { PredictedCurves } from '../core/theory/types.js';
+import type { AgentResult, Band, LinkResult, Localization } from '../core/result.js';
+import type { RunEvent, RunResult } from '../core/result.js';
+import { listOf } from '../core/vector.js';
 import type { Flight } from '../runtime/queries.js';
-import type { Host } from './fleet.js';
-import type { Comparison } from './regret.js';
+import type { Findings } from './findings.js';
 import type { Run } from './run.js';
 import { notesOn } from './run-notes.js';
-
-/** What is found out about a run beside its samples. */
-export interface Findings {
-  status: RunStatus;
-  reason?: string;
-  hosts?: Host[];
-  predicted?: PredictedCurves;
-  noPrediction?: string;
-  comparison?: Comparison;
-  flights?: Flight[];
-  model?: FittedModel;
-  /** Rows of a stream. */
-  dropped?: number;
-}
+import type { Subject } from './study.js';
 
 function bandOf(byTrial: Float64Array[], floor = -Infinity): Band {
   const intervals = byTrial.map(confidence);
@@ -116,7 +102,11 @@ function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
   const injected = run.injected(seconds);
   const iteration = lastIteration(run.settings);
   const end: RunEvent = { seconds, iteration, kind: 'input-ended', detail: 'the input ended' };
-  const all = [...injected, ...run.events, ...(run.complete && iteration < horizon ? [end] : [])];
+  const all = [
+    ...injected,
+    ...run.events,
+    ...(run.complete && run.finals && iteration < horizon ? [end] : []),
+  ];
   return all.sort((a, b) => a.seconds - b.seconds);
 }
 
@@ -133,7 +123,8 @@ function localizationOf({ seats, tally, settings }: Run, flights: Flight[]): Loc
 
 export function runResult(run: Run, findings: Findings): RunResult {
   const { tally, settings, subject, seats } = run;
-  const { status, reason, comparison, flights, model } = findings;
+  const { status, reason, comparison, flights, model, stoppedAt } = findings;
+  const finals = stoppedAt ?? (run.complete ? run.finals : undefined);
   const curves = curvesOf(run, findings);
   const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
   const used = tally.counter('ageCount');
@@ -151,16 +142,17 @@ export function runResult(run: Run, findings: Findings): RunResult {
     notes: [],
     outsideGraph: run.hub || undefined,
     ...curves,
-    comparator: comparison?.points.map((point) => [...point]),
+    comparator: comparison?.points.map(listOf),
     comparatorResidual: comparison?.residual,
     totalLoss: losses && mean(losses),
     oscillating: settings.domain && tally.counter('swinging') > 0,
     localization: flights && localizationOf(run, flights),
     model,
-    finalIterates: (run.complete && run.finals?.map(({ iterate }) => Array.from(iterate))) || [],
+    finalIterates: finals?.map(({ iterate }) => listOf(iterate)) ?? [],
     seconds: curves.elapsedSeconds.at(-1) ?? 0,
     messages: tally.counter('messages'),
     bytes: tally.counter('bytes'),
+    wireBytes: tally.counter('wireBytes'),
     staleness: {
       mean: share(tally.counter('ageSum'), used),
       max: tally.counter('ageMax'),
@@ -175,5 +167,17 @@ export function runResult(run: Run, findings: Findings): RunResult {
     links: linksOf(run),
     events: eventsOf(run, curves.elapsedSeconds, run.over),
   };
-  return { ...result, notes: notesOn(run, result, findings.dropped) };
+  return { ...result, notes: notesOn(run, result, findings) };
+}
+
+/** Stands for a run that had not ended when the others were stored. */
+export function unfinishedResult({ algorithm, parameters }: Subject): RunResult {
+  return {
+    ...{ label: algorithm.label, algorithm: algorithm.name, parameters, status: 'cancelled' },
+    ...{ reason: 'it had not ended when this result was stored', notes: [] },
+    ...{ iterations: [], msd: null, centroidError: null, disagreement: null },
+    ...{ elapsedSeconds: [], bytesSent: [], finalIterates: [], seconds: 0 },
+    ...{ messages: 0, bytes: 0, wireBytes: 0, staleness: { mean: 0, max: 0, atBound: 0 } },
+    ...{ agents: [], links: [], events: [] },
+  };
 }

@@ -1,7 +1,9 @@
+import type { Snapshot } from '../core/agent/agent.js';
 import { exchangesOf, hasRegret } from '../core/agent/lateness.js';
 import { HUB, lastIteration, type RunSettings, type Seat } from '../core/agent/settings.js';
 import type { Change } from '../core/experiment/types.js';
 import { COUNTER } from '../core/metrics/measurement.js';
+import { Aggregator } from '../core/metrics/sample.js';
 import { sampledIterations } from '../core/metrics/schedule.js';
 import { Tally } from '../core/metrics/tally.js';
 import { Conditions } from '../core/network/conditions.js';
@@ -69,6 +71,8 @@ export class Run {
   finals?: { iterate: Float64Array; ages?: Uint16Array }[];
   /** By agent, to replay it. */
   recordedAges?: Uint16Array[];
+  /** On a stream, by agent: the furthest that it is known to have come. */
+  readonly latest: Snapshot[] = [];
 
   constructor(
     readonly index: number,
@@ -145,6 +149,24 @@ export class Run {
         : [...sampledIterations(settings.horizon).filter((it) => it < iterations), iterations];
     const differs = settings.samples.findIndex((it, i) => it !== before[i]);
     this.tally.truncate(differs < 0 ? settings.samples.length - 1 : differs);
+  }
+
+  keepLatest(k: number, snapshot: Snapshot): void {
+    if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0)) this.latest[k] = snapshot;
+  }
+
+  /** Ends the curves of a run that was stopped with the agents' snapshots, and gives those if they are sound. */
+  stopAtLatest(): Snapshot[] | undefined {
+    const { settings, seats, tally, prepared } = this;
+    const latest = seats.map((_, k) => this.latest[k]);
+    if (!latest.every((it) => it?.iteration > 0)) return undefined;
+    const iteration = latest.reduce((least, it) => Math.min(least, it.iteration), Infinity);
+    if (!tally.blownUp && iteration > this.reached) {
+      const aggregator = new Aggregator(settings, seats, settings.trials, prepared.dimension);
+      settings.samples = [...settings.samples.slice(0, tally.samples.length), iteration];
+      tally.add(aggregator.sample(latest.map(({ measurement }) => measurement)));
+    }
+    return tally.blownUp ? undefined : latest;
   }
 
   /** Forgets what was measured after an iteration, which is about to be run again. */

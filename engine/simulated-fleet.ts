@@ -1,12 +1,14 @@
 import { availableParallelism } from 'node:os';
+import { numbersRead } from '../core/agent/settings.js';
 import type { Catalogue } from '../core/catalogue.js';
-import type { Ending, Simulated } from '../core/simulator/simulation.js';
+import type { Ending, Observer, Simulated } from '../core/simulator/simulation.js';
 import { Simulation } from '../core/simulator/simulation.js';
 import { breather } from '../runtime/breather.js';
 import { DataHost, type DataAccess } from '../runtime/data-host.js';
 import type { Query, Setup } from '../runtime/queries.js';
 import type { Fleet } from './fleet.js';
 import type { Run } from './run.js';
+import { partsOf } from './study.js';
 import { Threads } from './threads.js';
 
 export interface SimulatorOptions extends DataAccess {
@@ -19,6 +21,8 @@ export interface SimulatorOptions extends DataAccess {
 
 /** agents × trials × dimension × iterations: about 0.3 s. */
 const WORTH_THREADS = 3e7;
+/** Numbers that one iteration reads or draws: about half a second. */
+const LONG_ITERATION = 5e7;
 
 const everyone = ({ agents }: Setup) => [...agents.keys()];
 
@@ -33,7 +37,7 @@ export class SimulatedFleet implements Fleet {
     private readonly options: SimulatorOptions,
   ) {
     this.host = new DataHost(catalogue, options);
-    this.threads = new Threads(options.plugins);
+    this.threads = new Threads({ plugins: options.plugins, digests: catalogue.digests });
     options.signal.addEventListener('abort', () => void this.close(), { once: true });
   }
 
@@ -48,6 +52,8 @@ export class SimulatedFleet implements Fleet {
     const stall = run.linked && !this.options.recorded ? run.conditions.stall() : undefined;
     for (;;) {
       const { inputEndedAt, agents } = await this.play(run, stall?.atMs ?? Infinity);
+      // Cancelling closes the streams, which must not pass for their end.
+      this.options.signal.throwIfAborted();
       run.links = agents.map(({ links }) => links);
       if (run.over) {
         run.finals = agents;
@@ -57,6 +63,10 @@ export class SimulatedFleet implements Fleet {
         run.seconds = stall!.atMs / 1000;
         throw new Error(stall!.reason);
       }
+      if (this.options.recorded)
+        throw new Error(
+          `the record of a stream's rows is cut short: it ends before round ${inputEndedAt}`,
+        );
       run.endAt(inputEndedAt);
       run.rewindTo(0);
     }
@@ -70,20 +80,26 @@ export class SimulatedFleet implements Fleet {
       for (const link of conditions.flatMap((it) => it.links)) link.cuts = [];
     const simulated: Simulated = { settings, seats, conditions, optimum, untilMs, recordedAges };
     const data = (await this.host.hold(setup, everyone(setup))).map((holding) => holding.data);
-    const emit: Parameters<Simulation['play']>[0] = (sample) => run.over || tally.add(sample);
+    const observer: Observer = {
+      sample: (sample) => run.over || tally.add(sample),
+      snapshots: (all) => all.forEach((snapshot, k) => run.keepLatest(k, snapshot)),
+    };
 
     const work = seats.length * settings.trials * dimension * settings.horizon;
     const wanted = this.options.threads ?? (work > WORTH_THREADS ? availableParallelism() : 1);
     const threads = Math.min(wanted, settings.trials);
-    if (threads > 1) {
-      const rows = setup.table && data.map((own) => own.rows!);
-      return this.threads.play({ simulated, setup, rows }, threads, emit);
-    }
+    // Only another thread can be stopped within an iteration, and a plugin's may take any time.
+    const long =
+      data.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
+      partsOf(run.subject).some((part) => part in this.catalogue.digests);
+    this.options.signal.throwIfAborted();
+    if (threads > 1 || long)
+      return this.threads.play({ simulated, setup, data }, threads, observer);
     const simulation = new Simulation(simulated, data, this.catalogue, {
       first: 0,
       count: settings.trials,
     });
-    return simulation.play(emit, breather(this.options.signal));
+    return simulation.play(observer, breather(this.options.signal));
   }
 
   async close(): Promise<void> {

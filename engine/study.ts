@@ -2,13 +2,15 @@
 import { hasRegret } from '../core/agent/lateness.js';
 import type { Breathe } from '../core/breathe.js';
 import type { Catalogue } from '../core/catalogue.js';
+import type { TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
 import { checkDimension, generatedDimension } from '../core/experiment/check-data.js';
-import { checkResultSize, checkSize } from '../core/experiment/check-size.js';
+import { checkSize } from '../core/experiment/check-size.js';
 import { parseExperiment } from '../core/experiment/parse.js';
+import { checkResultSize } from '../core/experiment/result-size.js';
 import { runsOf, type RunSpec } from '../core/experiment/sweep.js';
 import { isLinearModel, type Experiment } from '../core/experiment/types.js';
-import { weightedGraph } from '../core/graph/index.js';
+import { isDrawn, weightedGraph } from '../core/graph/index.js';
 import { Names } from '../core/graph/names.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import { Conditions } from '../core/network/conditions.js';
@@ -37,7 +39,7 @@ export type GraphSource = (run: RunSpec, index: number) => Promise<WeightedGraph
 function builtGraphs(breathe: Breathe): GraphSource {
   const graphs = new Map<string, WeightedGraph>();
   return async ({ experiment: { topology, weights, seed } }) => {
-    const key = JSON.stringify([topology, weights, seed]);
+    const key = JSON.stringify([topology, weights, isDrawn(topology) && seed]);
     if (!graphs.has(key)) graphs.set(key, await weightedGraph(topology, weights, seed, breathe));
     return graphs.get(key)!;
   };
@@ -97,29 +99,59 @@ async function checked(subject: Subject, breathe: Breathe): Promise<Subject> {
   };
 }
 
+/** An experiment with its runs, before any graph is built. */
+export interface Outline {
+  experiment: Experiment;
+  catalogue: Catalogue;
+  runs: RunSpec[];
+}
+
+export async function outlineOf(
+  input: unknown,
+  catalogue: Catalogue,
+  breathe: Breathe,
+): Promise<Outline> {
+  const experiment = parseExperiment(input, catalogue);
+  const runs = await runsOf(experiment, catalogue, breathe);
+  await checkResultSize(experiment, runs, catalogue, breathe);
+  return { experiment, catalogue, runs };
+}
+
+export async function studyOf(
+  { experiment, catalogue, runs }: Outline,
+  breathe: Breathe,
+  graphOf = builtGraphs(breathe),
+): Promise<Study> {
+  const subjects = [];
+  for (const [index, run] of runs.entries()) {
+    const graph = await graphOf(run, index);
+    subjects.push(await checked({ ...run, graph, catalogue, warnings: [] }, breathe));
+    await breathe();
+  }
+  await checkResultSize(experiment, subjects, catalogue, breathe);
+  return { experiment, catalogue, subjects };
+}
+
 /** `checkRuns` may refuse the runs before any graph is built. */
 export async function study(
   input: unknown,
   catalogue: Catalogue,
   breathe: Breathe,
-  {
-    graphOf = builtGraphs(breathe),
-    checkRuns,
-  }: { graphOf?: GraphSource; checkRuns?(runs: RunSpec[]): void } = {},
+  { graphOf, checkRuns }: { graphOf?: GraphSource; checkRuns?(runs: RunSpec[]): void } = {},
 ): Promise<Study> {
-  const experiment = parseExperiment(input, catalogue);
-  const runs = runsOf(experiment, catalogue);
-  checkResultSize(
-    runs.map((run) => run.experiment),
-    catalogue,
-  );
-  checkRuns?.(runs);
-  const subjects = [];
-  for (const [index, run] of runs.entries()) {
-    const graph = await graphOf(run, index);
-    subjects.push(await checked({ ...run, graph, catalogue, warnings: [] }, breathe));
-  }
-  return { experiment, catalogue, subjects };
+  const outline = await outlineOf(input, catalogue, breathe);
+  checkRuns?.(outline.runs);
+  return studyOf(outline, breathe, graphOf);
+}
+
+/** The size of the result, with the columns of the tables that have been read. */
+export function checkWritable(
+  { experiment, subjects, catalogue }: Study,
+  tableOf: (index: number) => TablePlan | undefined,
+  breathe: Breathe,
+): Promise<void> {
+  const runs = subjects.map((subject, i) => ({ ...subject, table: tableOf(i) }));
+  return checkResultSize(experiment, runs, catalogue, breathe);
 }
 
 /** Each said once. */
@@ -127,13 +159,16 @@ export const warningsOf = ({ subjects }: Study) => [
   ...new Set(subjects.flatMap((it) => it.warnings)),
 ];
 
+/** The parts of the catalogue that a run uses, named as in its digests. */
+export const partsOf = ({ experiment: { cost, data }, algorithm }: RunSpec) => [
+  `algorithm ${algorithm.name}`,
+  `cost ${cost.kind}`,
+  `source ${data.kind}`,
+];
+
 /** The digest of each plugged-in part that the experiment uses. */
 export function pluginsOf({ subjects, catalogue }: Study): Record<string, string> {
-  const used = subjects.flatMap(({ experiment: { cost, data }, algorithm }) => [
-    `algorithm ${algorithm.name}`,
-    `cost ${cost.kind}`,
-    `source ${data.kind}`,
-  ]);
+  const used = subjects.flatMap(partsOf);
   return Object.fromEntries(
     Object.entries(catalogue.digests).filter(([part]) => used.includes(part)),
   );

@@ -1,30 +1,57 @@
 /** A simulator's worker thread: it plays one range of trials after another. */
+import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { localData } from '../core/data/local.js';
-import type { Sample } from '../core/metrics/sample.js';
-import { Simulation } from '../core/simulator/simulation.js';
+import type { RowStream } from '../core/data/table-types.js';
+import { isStream } from '../core/experiment/types.js';
+import { Simulation, type Observer } from '../core/simulator/simulation.js';
+import { breather } from '../runtime/breather.js';
+import { digestOf } from '../runtime/digest.js';
 import { loadCatalogue } from '../runtime/plugins.js';
-import type { ThreadReport, ThreadTask } from './threads.js';
+import type { ThreadData, ThreadReport, ThreadTask } from './threads.js';
 
-const BATCH_MS = 100;
+const { plugins, digests } = workerData as ThreadData;
+const catalogue = await loadCatalogue(plugins);
+if (digestOf(catalogue.digests) !== digestOf(digests))
+  throw new Error('a plugin was edited after the experiment began');
 
-const catalogue = await loadCatalogue(workerData as string[]);
 const report = (message: ThreadReport) => parentPort!.postMessage(message);
-/** This thread has nothing else to do. */
-const breathe = () => undefined;
+const received = async <T>() => (await once(parentPort!, 'message'))[0] as T;
+const observer: Observer = {
+  sample: (sample) => report({ sample }),
+  snapshots: (snapshots) => report({ snapshots }),
+};
 
-parentPort!.on('message', async ({ simulated, setup, rows, trials }: ThreadTask) => {
-  const data = await Promise.all(
-    setup.agents.map((_, k) => localData(setup, k, rows?.[k], catalogue, breathe)),
-  );
-  const samples: Sample[] = [];
-  let reportedAt = performance.now();
-  const emit = (sample: Sample) => {
-    samples.push(sample);
-    if (performance.now() - reportedAt < BATCH_MS) return;
-    report({ samples: samples.splice(0) });
-    reportedAt = performance.now();
+/** The main thread reads and records the stream, and hands over one round's rows at a time. */
+function relayedStream(agent: number): Pick<RowStream, 'take' | 'wait'> {
+  let held: { first: number; rows?: Float64Array } | undefined;
+  return {
+    take(first, _count, out, at) {
+      if (held?.first !== first || !held.rows) return false;
+      out.set(held.rows, at);
+      return true;
+    },
+    async wait(first, count) {
+      report({ wanted: { agent, first, count } });
+      held = { first, rows: (await received<Float64Array | null>()) ?? undefined };
+      return held.rows !== undefined;
+    },
   };
-  const ending = await new Simulation(simulated, data, catalogue, trials).play(emit, breathe);
-  report({ samples, ending });
-});
+}
+
+async function play({ simulated, setup, rows, trials }: ThreadTask) {
+  const breathe = breather();
+  const own = (k: number) => (isStream(setup.data) ? (relayedStream(k) as RowStream) : rows?.[k]);
+  const data = await Promise.all(
+    setup.agents.map((_, k) => localData(setup, k, own(k), catalogue, breathe)),
+  );
+  return new Simulation(simulated, data, catalogue, trials).play(observer, breathe);
+}
+
+/** What a plugin has printed would be lost with the thread. */
+const flush = () =>
+  Promise.all(
+    [process.stdout, process.stderr].map((it) => new Promise((done) => it.write('', done))),
+  );
+
+for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flush) });

@@ -1,8 +1,15 @@
 import { Worker } from 'node:worker_threads';
+import type { Snapshot } from '../core/agent/agent.js';
 import type { Trials } from '../core/agent/settings.js';
-import type { Problem } from '../core/data/local.js';
+import type { LocalData, Problem } from '../core/data/local.js';
 import { joinSamples, type Sample } from '../core/metrics/sample.js';
-import type { Ending, Simulated } from '../core/simulator/simulation.js';
+import type { Ending, Observer, Simulated } from '../core/simulator/simulation.js';
+
+export interface ThreadData {
+  plugins: readonly string[];
+  /** Those that the main thread found for them. */
+  digests: Record<string, string>;
+}
 
 export interface ThreadTask {
   simulated: Simulated;
@@ -12,37 +19,54 @@ export interface ThreadTask {
   trials: Trials;
 }
 
-export type ThreadReport = { samples: Sample[]; ending?: Ending };
+/** Rows of an agent's stream. */
+type Wanted = { agent: number; first: number; count: number };
+
+export interface ThreadReport {
+  sample?: Sample;
+  snapshots?: Snapshot[];
+  wanted?: Wanted;
+  ending?: Ending;
+}
+
+/** Null if the stream ends before them. */
+async function rowsOf(data: LocalData[], { agent, first, count }: Wanted) {
+  const { stream, width } = data[agent];
+  const rows = new Float64Array(count * width);
+  return (await stream!.wait(first, count)) && stream!.take(first, count, rows, 0) ? rows : null;
+}
 
 /** Shares a run's trials among worker threads. No trial sees another, so the bits are the same. */
 export class Threads {
   private workers: Worker[] = [];
 
-  constructor(private readonly plugins: readonly string[]) {}
+  constructor(private readonly workerData: ThreadData) {}
 
   async play(
-    task: Omit<ThreadTask, 'trials'>,
+    { simulated, setup, data }: { simulated: Simulated; setup: Problem; data: LocalData[] },
     count: number,
-    emit: (sample: Sample) => void,
+    observer: Observer,
   ): Promise<Ending> {
-    while (this.workers.length < count) {
-      this.workers.push(
-        new Worker(new URL('./thread.js', import.meta.url), { workerData: this.plugins }),
-      );
-    }
-    const { trials } = task.simulated.settings;
+    const { workerData } = this;
+    while (this.workers.length < count)
+      this.workers.push(new Worker(new URL('./thread.js', import.meta.url), { workerData }));
+    const { trials } = simulated.settings;
+    const rows = setup.table && data.map((own) => own.rows!);
     const queues: Sample[][] = Array.from({ length: count }, () => []);
     const share = (worker: Worker, i: number) =>
       new Promise<Ending>((resolve, reject) => {
         worker.on('error', reject).on('exit', () => reject(new Error('a thread was stopped')));
-        worker.on('message', ({ samples, ending }: ThreadReport) => {
-          queues[i].push(...samples);
+        worker.on('message', ({ sample, snapshots, wanted, ending }: ThreadReport) => {
+          if (sample) queues[i].push(sample);
           while (queues.every((queue) => queue.length > 0))
-            emit(joinSamples(queues.map((queue) => queue.shift()!)));
+            observer.sample(joinSamples(queues.map((queue) => queue.shift()!)));
+          if (snapshots) observer.snapshots(snapshots);
+          if (wanted) rowsOf(data, wanted).then((it) => worker.postMessage(it), reject);
           if (ending) resolve(ending);
         });
         const [first, end] = [i, i + 1].map((it) => Math.floor((it * trials) / count));
-        worker.postMessage({ ...task, trials: { first, count: end - first } } satisfies ThreadTask);
+        const task: ThreadTask = { simulated, setup, rows, trials: { first, count: end - first } };
+        worker.postMessage(task);
       });
     const busy = this.workers.slice(0, count);
     try {

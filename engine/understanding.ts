@@ -1,4 +1,5 @@
 /** What `peergrad validate` and `POST /api/validate` say that they understood. */
+import { heldOutRows } from '../core/data/holdout.js';
 import { describeTable } from '../core/data/table-model.js';
 import type { Understanding } from '../core/status.js';
 import type { Prepared } from './prepare.js';
@@ -17,7 +18,12 @@ export function understandingOf(study: Study, prepared?: Prepared[]): Understand
     runs: subjects.map(({ algorithm, parameters }) => ({ label: algorithm.label, parameters })),
     dimension: first?.dimension,
     data: first?.surveys
-      ? describeTable(first.setup.table!, first.surveys, first.setup.agents)
+      ? describeTable(
+          first.setup.table!,
+          first.surveys,
+          first.setup.agents,
+          heldOutRows(first.surveys, first.setup.holdoutDraws),
+        )
       : [],
     notes: [...new Set(notes)],
     warnings: warningsOf(study),

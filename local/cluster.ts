@@ -42,7 +42,7 @@ export async function startCluster(
   const token = newToken();
   const registry = new Registry(silent);
   const server = createServer((_, response) => response.writeHead(404).end());
-  acceptNodes(server, registry, token);
+  acceptNodes(server, registry, [token]);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const orchestrator = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 

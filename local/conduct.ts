@@ -5,7 +5,8 @@ import type { Result } from '../core/result.js';
 import { Conductor } from '../engine/conductor.js';
 import type { Fleet } from '../engine/fleet.js';
 import type { ReplayRecord } from '../engine/record.js';
-import { replayRecordOf } from '../engine/result.js';
+import { replayRecordOf, resultOf } from '../engine/result.js';
+import { unfinishedResult } from '../engine/run-result.js';
 import { SimulatedFleet } from '../engine/simulated-fleet.js';
 import { warningsOf, type Study } from '../engine/study.js';
 import { checkFitsNodes, mostAgents } from '../orchestrator/fleet/seating.js';
@@ -19,6 +20,13 @@ export interface Outcome {
   record: ReplayRecord;
   /** Where its data paths start. */
   folder: string;
+  /** Where its streams' rows are recorded. */
+  stateDir?: string;
+}
+
+export interface CommandOptions extends Options {
+  /** Called as each run but the last ends, with a way to get the result so far. */
+  onRunEnded?(sofar: () => Outcome): void;
 }
 
 type Engine = (
@@ -48,7 +56,7 @@ export const simulator =
 
 export async function conduct(
   study: Study,
-  local: Local,
+  local: Local & CommandOptions,
   engine: Engine,
   recorded?: ReplayRecord,
 ): Promise<Outcome> {
@@ -60,7 +68,37 @@ export async function conduct(
   const cancel = () => controller.abort(new Error('cancelled'));
   local.signal?.addEventListener('abort', cancel);
   if (local.signal?.aborted) cancel();
-  const conductor = new Conductor({ id, study, fleet, signal: controller.signal, recorded });
+  const outcome = (): Outcome => {
+    const runs = study.subjects.map(
+      (subject, i) => conductor.finished[i] ?? { result: unfinishedResult(subject), record: null },
+    );
+    return {
+      result: resultOf(
+        study,
+        fleet.engine,
+        conductor.prepared!,
+        runs.map(({ result }) => result),
+      ),
+      record: replayRecordOf(
+        id,
+        study,
+        runs.map(({ record }) => record),
+      ),
+      folder: local.folder,
+      stateDir: local.stateDir,
+    };
+  };
+  const onRun = (ended: boolean) => {
+    if (ended && conductor.finished.length < study.subjects.length) local.onRunEnded?.(outcome);
+  };
+  const conductor: Conductor = new Conductor({
+    id,
+    study,
+    fleet,
+    signal: controller.signal,
+    recorded,
+    onRun,
+  });
   const tell = () =>
     local.onProgress?.({
       progress: conductor.progress,
@@ -68,15 +106,11 @@ export async function conduct(
     });
   const timer = setInterval(tell, PROGRESS_MS);
   try {
-    const result = await conductor.conduct();
+    await conductor.conduct();
     tell();
-    const record = replayRecordOf(
-      id,
-      study,
-      conductor.finished.map((run) => run.record),
-    );
+    const { result, ...rest } = outcome();
     // Plain JSON, as it is over REST and in result.json.
-    return { result: JSON.parse(JSON.stringify(result)), record, folder: local.folder };
+    return { result: JSON.parse(JSON.stringify(result)), ...rest };
   } finally {
     clearInterval(timer);
     local.signal?.removeEventListener('abort', cancel);
@@ -84,12 +118,12 @@ export async function conduct(
   }
 }
 
-export async function simulateLocally(source: Source, options: Options): Promise<Outcome> {
+export async function simulateLocally(source: Source, options: CommandOptions): Promise<Outcome> {
   const { study, local } = await open(source, options);
   return conduct(study, local, simulator());
 }
 
-export async function runLocally(source: Source, options: Options): Promise<Outcome> {
+export async function runLocally(source: Source, options: CommandOptions): Promise<Outcome> {
   const [{ study, local }, { startCluster }] = await Promise.all([
     open(source, options, { checkRuns: checkFitsNodes }),
     import('./cluster.js'),

@@ -14,8 +14,8 @@ export interface NodeBrief {
   stateDir?: string;
 }
 
-// Ctrl-C reaches the whole process group, and the parent first collects what there is.
-process.on('SIGINT', () => undefined);
+// These reach the whole process group, and the parent first collects what there is.
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => undefined);
 process.on('disconnect', () => process.exit());
 process.once('message', async ({ plugins, files, ...brief }: NodeBrief) => {
   const options = {
@@ -24,5 +24,8 @@ process.once('message', async ({ plugins, files, ...brief }: NodeBrief) => {
     locate: onlyThese(files),
     log: silent,
   };
-  await runNode({ ...options, checkpoints: false }, new AbortController().signal);
+  await runNode(
+    { ...options, checkpoints: false, parent: process.ppid },
+    new AbortController().signal,
+  );
 });

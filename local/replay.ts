@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors.js';
@@ -6,10 +7,8 @@ import type { ExperimentInput } from '../core/experiment/types.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord } from '../engine/record.js';
 import { readText } from '../formats/text.js';
 import { loadCatalogue } from '../runtime/plugins.js';
-import { conduct, simulator, type Outcome } from './conduct.js';
+import { conduct, simulator, type CommandOptions, type Outcome } from './conduct.js';
 import { open, type Options } from './options.js';
-
-const MOST_BYTES = 500 * 1024 * 1024;
 
 const numbers = z.array(z.number());
 const graph = z
@@ -37,6 +36,7 @@ const recordSchema = z.looseObject({
   experiment: z.looseObject({}),
   plugins: z.record(z.string(), z.string()),
   dataFolder: z.string().optional(),
+  stateFolder: z.string().optional(),
   graph,
   runs: z.array(
     z
@@ -44,6 +44,9 @@ const recordSchema = z.looseObject({
         graph: graph.optional(),
         optimum: numbers.nullable(),
         iterations: z.int().min(1),
+        fingerprints: z.array(z.string()).optional(),
+        holdoutDraws: z.array(z.int()).optional(),
+        stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),
       })
       .nullable(),
@@ -52,7 +55,7 @@ const recordSchema = z.looseObject({
 
 /** A file that peergrad wrote, of a format version that this release reads. */
 export async function readVersioned(path: string, version: number): Promise<unknown> {
-  const text = await readText(path, path, MOST_BYTES);
+  const text = await readText(path, path, constants.MAX_STRING_LENGTH);
   let found: { formatVersion?: unknown } | null;
   try {
     found = JSON.parse(text);
@@ -76,7 +79,7 @@ async function checkPlugins(record: ReplayRecord, plugins: Options['plugins']): 
 }
 
 /** Repeats the runs recorded in an output folder. `options.folder` is where their data is now. */
-export async function replayLocally(dir: string, options: Options): Promise<Outcome> {
+export async function replayLocally(dir: string, options: CommandOptions): Promise<Outcome> {
   const path = join(dir, 'replay.json');
   const record = parseWith(
     recordSchema,
@@ -85,7 +88,7 @@ export async function replayLocally(dir: string, options: Options): Promise<Outc
   ) as unknown as ReplayRecord;
   await checkPlugins(record, options.plugins);
   const folder = options.folder ?? resolve(dir, record.dataFolder ?? '.');
-  const stateDir = options.stateDir ?? join(dir, 'state');
+  const stateDir = options.stateDir ?? resolve(dir, record.stateFolder ?? 'state');
   const graphOf = (_: unknown, index: number) => record.runs[index]?.graph ?? record.graph;
   const { study, local } = await open(
     record.experiment as ExperimentInput,

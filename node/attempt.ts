@@ -1,4 +1,4 @@
-import type { Agent } from '../core/agent/agent.js';
+import type { Agent, Snapshot } from '../core/agent/agent.js';
 import { HUB, type RunSettings } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';
 import { inForce, Link, type AgentConditions } from '../core/network/link.js';
@@ -38,6 +38,7 @@ export class Attempt implements Driver {
   private state: 'paused' | 'between' | 'exchanging' | 'stopped' = 'paused';
   private readonly outcome = { waitingForData: false, inputEnded: false, failure: '' };
   private nextSample: number;
+  private latest?: Snapshot;
   private readonly hub: boolean;
 
   constructor(readonly options: AttemptOptions) {
@@ -64,6 +65,11 @@ export class Attempt implements Driver {
       checkpoint: options.checkpoints.newest,
       storageError: options.checkpoints.error,
       links: this.channels.map((channel) => channel.report()),
+      latest: this.latest && {
+        iteration: this.latest.iteration,
+        measurement: bytesOf(this.latest.measurement),
+        iterate: bytesOf(this.latest.iterate),
+      },
       ...this.outcome,
     }));
   }
@@ -164,12 +170,18 @@ export class Attempt implements Driver {
     });
   }
 
+  private get seconds(): number {
+    return this.agent.iteration && (performance.now() - this.originMs) / 1000;
+  }
+
   /** Measures and saves where the schedule says so. False once the run's last iteration is done. */
   private measure(): boolean {
     const { agent, reporter } = this;
-    const { settings, checkpoints } = this.options;
+    const { settings, checkpoints, stream } = this.options;
+    if (stream && this.latest?.iteration !== agent.iteration)
+      this.latest = agent.snapshot(this.seconds);
     if (agent.iteration !== settings.samples[this.nextSample]) return true;
-    reporter.add(agent.measure(agent.iteration && (performance.now() - this.originMs) / 1000));
+    reporter.add(agent.measure(this.seconds));
     const repeatable = settings.algorithm.maxStaleness === 0;
     if (repeatable && agent.iteration > 0 && this.nextSample % CHECKPOINT_SAMPLES === 0) {
       checkpoints.save(agent.iteration, agent.save());

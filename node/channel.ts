@@ -34,6 +34,9 @@ export class Channel {
   /** The message whose frames are coming, and how many of its numbers have. */
   private partial = -1;
   private filled = 0;
+  /** The furthest that any try at an unfinished message has come, since a broken link starts it over. */
+  private readonly furthest = new Map<number, number>();
+  private progress = 0;
   private readonly bytesOf = byteViews();
   private frames = 0;
   private transitMs = 0;
@@ -121,18 +124,28 @@ export class Channel {
     this.bytesOf(payload).set(values, 8 * offset);
     this.partial = sequence;
     this.filled = end;
-    if (end < total) return;
+    if (end < total) {
+      if (end <= (this.furthest.get(sequence) ?? 0)) return;
+      this.furthest.set(sequence, end);
+      return void this.progress++;
+    }
+    if (offset > 0) this.furthest.delete(sequence);
+    this.progress++;
     mailbox.put(j, sequence, payload);
     driver.arrived();
   }
 
   report(): wire.ILinkReport {
-    const { connection, frames, transitMs } = this;
-    const awaited = this.driver.agent.lacks(this.j);
+    const { connection, frames, transitMs, progress } = this;
+    const { agent } = this.driver;
+    const { next } = agent.outbox;
     return {
       up: connection.up,
       error: connection.error,
-      awaited,
+      awaited: agent.lacks(this.j),
+      sequence: next - 1,
+      released: Math.min(next, ...this.held.keys()),
+      progress,
       ...this.link.counts,
       frames,
       transitMs,

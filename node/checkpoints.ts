@@ -5,7 +5,7 @@ import { bytesOf, numbersOf, wire } from '../proto/codec.js';
 import { digestOf, sha256 } from '../runtime/digest.js';
 import type { Log } from '../runtime/log.js';
 
-export const CHECKPOINT_FORMAT_VERSION = 1;
+export const CHECKPOINT_FORMAT_VERSION = 2;
 const DIGEST_BYTES = 32;
 
 /** An agent's saved states in one run: in memory, and with a state folder also on disk. */
@@ -63,7 +63,7 @@ export class Checkpoints {
     const body = bytes.subarray(DIGEST_BYTES);
     const checkpoint =
       sha256(body).equals(bytes.subarray(0, DIGEST_BYTES)) && wire.Checkpoint.decode(body);
-    if (checkpoint && checkpoint.formatVersion === CHECKPOINT_FORMAT_VERSION) {
+    if (checkpoint && checkpoint.formatVersion <= CHECKPOINT_FORMAT_VERSION) {
       return checkpoint.vectors.map(numbersOf);
     }
     this.log.warn({ path }, 'a checkpoint is damaged or from a later release, and is not used');

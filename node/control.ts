@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
@@ -11,21 +12,32 @@ import {
 } from '../proto/codec.js';
 import { bearer } from '../runtime/http.js';
 import { backOffMs, Liveness } from '../runtime/liveness.js';
+import { localKey, type Credentials } from '../runtime/local-key.js';
 import type { Log } from '../runtime/log.js';
 import type { Uplink } from './reporter.js';
 
 const SILENCE_MS = 8000;
+const UNAUTHORIZED = 'it answered 401';
 const CONGESTED_BYTES = 8 * 1024 * 1024;
 
-export interface ControlOptions {
+/** How to get in to the orchestrator. With no token, a node looks for the key of its user's own. */
+export interface Access {
   /** Of the control WebSocket. */
   url: string;
-  /** Asked before each try, since a token's file may come later than the node. */
-  token(): string | undefined;
+  token?: string;
+  /** It may come later than the node. */
+  tokenFile?: string;
   ca?: string;
+}
+
+async function credentialsOf({ url, token, tokenFile }: Access): Promise<Credentials> {
+  if (token) return { token };
+  if (!tokenFile) return localKey(url);
+  return { token: existsSync(tokenFile) ? readFileSync(tokenFile, 'utf8').trim() : undefined };
+}
+
+export interface ControlOptions extends Access {
   log: Log;
-  /** Whether a refused token is final. */
-  fixedToken: boolean;
   /** The first message. `localAddress` is this end of the connection. */
   hello(localAddress: string): Promise<wire.IFromNode>;
   handle(message: wire.ToNode, reply: (reply: wire.IReply) => void): void;
@@ -48,11 +60,22 @@ export class Control implements Uplink {
 
   /** Ends once `signal` is aborted. Throws if the orchestrator refuses this node. */
   async keepUp(signal: AbortSignal): Promise<void> {
-    const { url, log } = this.options;
+    const { url, log, token, tokenFile } = this.options;
     let said = '';
     for (let failures = 0; !signal.aborted; failures++) {
-      const { welcomed, reason } = await this.session(signal);
+      const credentials = await credentialsOf(this.options);
       if (signal.aborted) return;
+      const { welcomed, reason } = await this.session(credentials, signal);
+      if (signal.aborted) return;
+      // A token's file may yet be written, and the orchestrator may have just left a new key.
+      if (
+        reason === UNAUTHORIZED &&
+        (token || !tokenFile) &&
+        (await credentialsOf(this.options)).token === credentials.token
+      )
+        throw new InputError(
+          'the orchestrator answered 401: give its token by --token or PEERGRAD_TOKEN.',
+        );
       if (welcomed) failures = 0;
       if (welcomed || reason !== said)
         log.warn({ url, reason }, 'no connection to the orchestrator: trying again');
@@ -61,11 +84,15 @@ export class Control implements Uplink {
     }
   }
 
-  private session(signal: AbortSignal): Promise<{ welcomed: boolean; reason: string }> {
-    const { url, token, ca, fixedToken, hello, handle } = this.options;
+  private session(
+    { token, lookup }: Credentials,
+    signal: AbortSignal,
+  ): Promise<{ welcomed: boolean; reason: string }> {
+    const { url, ca, hello, handle } = this.options;
     return new Promise((resolve, reject) => {
       const socket = new WebSocket(url, {
-        headers: bearer(token()),
+        headers: bearer(token),
+        lookup,
         ca,
         maxPayload: MAX_CONTROL_FRAME_BYTES,
         handshakeTimeout: SILENCE_MS,
@@ -96,12 +123,7 @@ export class Control implements Uplink {
       socket.once('upgrade', (response) =>
         socket.once('open', () => greet(response.socket).catch(refuse)),
       );
-      socket.once('unexpected-response', (_, { statusCode }) => {
-        const advice = 'give the token that it logged, by --token or PEERGRAD_TOKEN';
-        if (statusCode === 401 && fixedToken)
-          refuse(new InputError(`the orchestrator answered 401: ${advice}.`));
-        drop(`it answered ${statusCode}`);
-      });
+      socket.once('unexpected-response', (_, { statusCode }) => drop(`it answered ${statusCode}`));
       socket.on('message', (frame) => {
         try {
           const message = decodeToNode(frame as Buffer);

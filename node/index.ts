@@ -10,33 +10,36 @@ import { Service, type ServiceOptions } from './service.js';
 export interface NodeOptions extends ListenOptions, Omit<ServiceOptions, 'ca' | 'onHeavyWork'> {
   /** The REST address. */
   orchestrator: string;
-  /** Or a way to read one that may not be there yet. */
-  token?: string | (() => string | undefined);
+  token?: string;
+  tokenFile?: string;
+  /** The process that it must not outlive. */
+  parent?: number;
   onStart?(connected: () => boolean): void;
 }
 
 /** Serves an orchestrator until `signal` is aborted. Throws if it is refused, or cannot listen. */
 export async function runNode(options: NodeOptions, signal: AbortSignal): Promise<void> {
-  const { name, catalogue, log, token: given } = options;
+  const { name, catalogue, log, token, tokenFile, parent } = options;
   if (options.advertise) advertised(options.advertise);
   // Nodes often share cores, where waking the collector's helper threads costs more than they save.
   setFlagsFromString('--no-parallel-scavenge --no-concurrent-array-buffer-sweeping');
   const instance = randomUUID();
   const url = `${options.orchestrator.replace(/^http/, 'ws').replace(/\/+$/, '')}/control`;
-  const token = typeof given === 'function' ? given : () => given;
   const ca = options.tls?.ca;
+  const access = { url, token, tokenFile, ca };
   let address = '';
   let pulse: Worker | undefined;
 
   const startPulse = () => {
-    const workerData: PulseData = { url, token: token(), ca, name, instance };
+    const workerData: PulseData = { ...access, name, instance, parent };
     pulse ??= new Worker(new URL('./pulse.js', import.meta.url), { workerData }).on(
       'error',
       (error) => log.warn({ error: error.message }, 'the heartbeat thread stopped'),
     );
   };
   const control: Control = new Control({
-    ...{ url, token, ca, log, fixedToken: typeof given !== 'function' },
+    ...access,
+    log,
     async hello(localAddress) {
       address = await listener.open(localAddress);
       const { experiment, underWay: attempt } = service;

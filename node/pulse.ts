@@ -1,20 +1,19 @@
 /** A thread that tells the orchestrator that this node lives, while a slow gradient holds the rest. */
 import { workerData } from 'node:worker_threads';
 import { silent } from '../runtime/log.js';
-import { Control } from './control.js';
+import { Control, type Access } from './control.js';
 
-export interface PulseData {
-  url: string;
-  token?: string;
-  ca?: string;
+export interface PulseData extends Access {
   name: string;
   instance: string;
+  parent?: number;
 }
 
-const { url, token, ca, name, instance } = workerData as PulseData;
+const { name, instance, parent, ...access } = workerData as PulseData;
+// Held in a gradient, the node could not see for itself that its parent is gone.
+if (parent) setInterval(() => process.ppid !== parent && process.kill(process.pid, 'SIGKILL'), 500);
 const hello = async () => ({ pulse: { name, instance } });
-const options = { url, ca, token: () => token, fixedToken: false, log: silent };
 // The connection's own pings are the pulse.
-await new Control({ ...options, hello, handle: () => undefined }).keepUp(
+await new Control({ ...access, log: silent, hello, handle: () => undefined }).keepUp(
   new AbortController().signal,
 );

@@ -1,5 +1,5 @@
 import { Agent } from '../core/agent/agent.js';
-import type { RunSettings, Seat } from '../core/agent/settings.js';
+import { numbersRead, type RunSettings, type Seat } from '../core/agent/settings.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { bytesOf, numbersOf, type wire } from '../proto/codec.js';
@@ -127,9 +127,7 @@ export class Service {
     const settings: RunSettings = JSON.parse(assignment.settingsJson);
     const [{ data }] = await this.host.hold(setup, [assignment.agent]);
     if (halts !== this.halts) throw new Error('the run was called off');
-    const numbers =
-      settings.batch === 'full' ? (data.rows?.length ?? data.width) : settings.batch * data.width;
-    if (numbers * settings.trials > HEAVY) onHeavyWork();
+    if (numbersRead(settings, data) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
     const seat = seatOf(assignment, setup);
     const agent = new Agent({ settings, seat, data, catalogue, optimum });

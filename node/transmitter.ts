@@ -1,6 +1,6 @@
 import type { Outbox } from '../core/agent/outbox.js';
 import { FRAME_NUMBERS } from '../core/network/framing.js';
-import { bytesOf, PROTOCOL_VERSION } from '../proto/codec.js';
+import { bytesOf, LINK_VERSION } from '../proto/codec.js';
 import type { Connection } from './connection.js';
 import { Frame } from './frame.js';
 
@@ -39,7 +39,7 @@ export class Transmitter {
       const values = whole
         ? this.bytesOf(payload)
         : bytesOf(payload.subarray(offset, offset + FRAME_NUMBERS));
-      const version = PROTOCOL_VERSION;
+      const version = LINK_VERSION;
       connection.send(
         frame.encode({ version, attempt, iteration, exchange, offset, total, sentAtMs, values }),
       );

@@ -3,67 +3,47 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { dirname, join } from 'node:path';
-import { sameSecret } from '../runtime/digest.js';
-import { bearerOf, isLoopback } from '../runtime/http.js';
-import { Refusal } from './refusal.js';
+import { InputError, messageOf } from '../core/errors.js';
+import { sameSecret, sha256 } from '../runtime/digest.js';
+import { bearerOf } from '../runtime/http.js';
 
-export const newToken = () => randomBytes(24).toString('hex');
+const RANDOM_DIGITS = 40;
+const withChecksum = (digits: string) => digits + sha256(digits).toString('hex', 0, 4);
+
+export const newToken = () => withChecksum(randomBytes(RANDOM_DIGITS / 2).toString('hex'));
+
+/** The checksum tells a token that peergrad made from a user's own, in whatever file it is kept. */
+export const wasMade = (token: string) => token === withChecksum(token.slice(0, RANDOM_DIGITS));
 
 export interface TokenOptions {
-  host: string;
   stateDir: string;
   token?: string;
   /** Where the token is kept for nodes to read. A generated one goes under `stateDir` by default. */
   tokenFile?: string;
 }
 
-/** Only an orchestrator on loopback may go without one. */
-export function tokenOf({
-  host,
-  stateDir,
-  token: given,
-  tokenFile,
-}: TokenOptions): string | undefined {
-  if (!tokenFile && (given || isLoopback(host))) return given;
-  const file = tokenFile ?? join(stateDir, 'token');
-  const kept = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
-  const token = given ?? (kept || newToken());
-  if (token !== kept) {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.draft`, `${token}\n`, { mode: 0o600 });
-    renameSync(`${file}.draft`, file);
+export const tokenFileOf = ({ stateDir, tokenFile }: TokenOptions) =>
+  tokenFile ?? join(stateDir, 'token');
+
+/** The one that was given, or else the one that is kept, or else a new one. */
+export function tokenOf(options: TokenOptions): string {
+  const { token: given, tokenFile } = options;
+  if (given && !tokenFile) return given;
+  const file = tokenFileOf(options);
+  try {
+    const kept = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+    const token = given ?? (kept || newToken());
+    if (token !== kept) {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      writeFileSync(`${file}.draft`, `${token}\n`, { mode: 0o600 });
+      renameSync(`${file}.draft`, file);
+    }
+    return token;
+  } catch (error) {
+    throw new InputError(`cannot keep the token in ${file}: ${messageOf(error)}`);
   }
-  return token;
 }
 
-const hostOf = (url: string) => (URL.canParse(url) ? new URL(url) : undefined);
-
-/** Why a request is turned away, if it is. An `open` route needs no token. */
-export function refusalOf(
-  request: Pick<IncomingMessage, 'headers'>,
-  token: string | undefined,
-  open = false,
-) {
-  if (token) {
-    if (open || sameSecret(bearerOf(request), token)) return undefined;
-    return new Refusal(
-      401,
-      'send the header "Authorization: Bearer TOKEN". The orchestrator prints its token as it starts, and keeps ' +
-        'a generated one in the file "token" under --state-dir. Under Compose: ' +
-        'docker compose exec orchestrator cat /token/token',
-    );
-  }
-  // Without a token, these checks are all that keeps a web page from driving the orchestrator.
-  const { host = '', origin } = request.headers;
-  const own = hostOf(`http://${host}`);
-  if (!own || !isLoopback(own.hostname)) {
-    return new Refusal(
-      403,
-      'with no token, only a loopback Host is served. Start the orchestrator with --token.',
-    );
-  }
-  if (origin !== undefined && hostOf(origin)?.host !== own.host) {
-    return new Refusal(403, 'with no token, requests from pages of another origin are refused.');
-  }
-  return undefined;
-}
+/** Whether a request bears one of the tokens. */
+export const isAdmitted = (request: Pick<IncomingMessage, 'headers'>, tokens: string[]) =>
+  tokens.some((token) => sameSecret(bearerOf(request), token));

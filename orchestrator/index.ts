@@ -3,7 +3,8 @@ import type { Logger } from 'pino';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { isWildcard, urlHost, type Tls } from '../runtime/http.js';
-import { tokenOf, type TokenOptions } from './access.js';
+import { publishKey } from '../runtime/local-key.js';
+import { newToken, tokenOf, type TokenOptions } from './access.js';
 import { acceptNodes } from './fleet/accept.js';
 import { Registry } from './fleet/registry.js';
 import { Queue } from './queue.js';
@@ -11,6 +12,7 @@ import { buildApp } from './rest/app.js';
 import { Store } from './store.js';
 
 export interface OrchestratorOptions extends TokenOptions {
+  host: string;
   port: number;
   tls?: Tls;
   catalogue: Catalogue;
@@ -20,7 +22,7 @@ export interface OrchestratorOptions extends TokenOptions {
 export interface Orchestrator {
   /** As seen from its own machine. */
   url: string;
-  token?: string;
+  token: string;
   queue: Queue;
   close(): Promise<void>;
 }
@@ -31,14 +33,30 @@ export async function startOrchestrator(options: OrchestratorOptions): Promise<O
   const token = tokenOf(options);
   const registry = new Registry(logger);
   const queue = new Queue(store, registry, catalogue, logger);
-  const app = await buildApp({ queue, token, tls, logger });
+  const key = newToken();
+  const tokens = [token, key];
+  const app = await buildApp({ queue, tokens, tls, logger });
+  let withdrawKey: (() => void) | undefined;
+  // Before the first connection can come.
+  app.server.once('listening', () => {
+    try {
+      withdrawKey = publishKey(app.server.address() as AddressInfo, key);
+    } catch (error) {
+      logger.info(
+        { reason: messageOf(error) },
+        'nodes and commands on this machine need the token too',
+      );
+    }
+  });
   const close = async () => {
-    queue.close();
+    const stopped = queue.close();
     registry.close();
     await app.close();
-    store.close();
+    withdrawKey?.();
+    await stopped;
+    await store.close();
   };
-  acceptNodes(app.server, registry, token);
+  acceptNodes(app.server, registry, tokens);
   await queue.resume();
   try {
     await app.listen({ host, port, listenTextResolver: (address) => `listening at ${address}` });

@@ -1,18 +1,21 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { InputError, messageOf } from '../core/errors.js';
 import type { Sample } from '../core/metrics/sample.js';
 import type { Result } from '../core/result.js';
 import type { ExperimentSummary } from '../core/status.js';
 import { Conductor, type Finished } from '../engine/conductor.js';
 import { FleetLost } from '../engine/fleet.js';
-import { preparedFromJson, preparedToJson } from '../engine/prepare.js';
+import { preparedFromJson, preparedToJson, type StoredPrepared } from '../engine/prepare.js';
 import { replayRecordOf } from '../engine/result.js';
 import type { Study } from '../engine/study.js';
 import type { Log } from '../runtime/log.js';
+import { Serial } from '../runtime/serial.js';
+import { StoreError } from './database.js';
 import type { FleetState } from './fleet/journal.js';
 import { NetworkFleet } from './fleet/network-fleet.js';
 import type { Registry } from './fleet/registry.js';
-import { StoreError, type DocumentKind, type Store } from './store.js';
+import { poolOf } from './fleet/seating.js';
+import type { Outcome, Store } from './store.js';
 
 type Verdict = Pick<ExperimentSummary, 'status' | 'detail' | 'field'>;
 
@@ -27,49 +30,52 @@ function verdictOn({ runs }: Result): Verdict {
 }
 
 /**
- * An experiment that is queued, running, or ended but not yet stored. A store that cannot be written
- * never stops it: what is unsaved waits in memory.
+ * An experiment that is queued, running, or ended but not yet stored. Until it runs, all but its summary
+ * stays on disk. A store that cannot be written never stops it: what is unsaved waits in memory.
  */
 export class Job extends EventEmitter<{ changed: [] }> {
   conductor?: Conductor;
   fleet?: NetworkFleet;
-  /** Once it has ended. */
-  documents?: Partial<Record<DocumentKind, string>>;
-  private readonly controller = new AbortController();
-  private storedRuns: number;
-  private storedPrepared = false;
-  private flushed = false;
+  ended = false;
+  /** From its end until it is stored. */
+  unsaved?: { summary: ExperimentSummary; outcome: Outcome };
+  private controller = new AbortController();
+  private readonly saving = new Serial();
+  private started = false;
+  private stored = { prepared: false, runs: 0 };
   private storeError?: string;
   /** The process is ending, and the next one takes the experiment over. */
   private suspended = false;
 
   constructor(
     private base: ExperimentSummary,
-    readonly study: Study,
     private readonly store: Store,
     private readonly log: Log,
     /** Where it had got to under an earlier process. */
-    readonly earlier: { fleet?: FleetState; finished: Finished[] } = { finished: [] },
+    readonly earlier?: FleetState,
   ) {
     super();
     this.setMaxListeners(0);
-    this.storedRuns = earlier.finished.length;
   }
 
   get id(): string {
     return this.base.id;
   }
 
+  get waiting(): boolean {
+    return !this.started && !this.unsaved && !this.ended;
+  }
+
   get summary(): ExperimentSummary {
-    const { base, conductor, fleet, storeError } = this;
-    const unsaved = storeError
+    const { base, conductor, fleet, storeError, unsaved } = this;
+    const warnings = storeError
       ? [`Not stored yet: ${storeError}. It is kept in memory until there is room.`]
       : [];
     const running = conductor && {
       progress: conductor.progress,
-      detail: fleet?.trouble ?? conductor.activity,
+      detail: unsaved ? 'storing the result' : (fleet?.trouble ?? conductor.activity),
     };
-    return { ...base, ...running, warnings: [...base.warnings, ...unsaved] };
+    return { ...base, ...running, warnings: [...base.warnings, ...warnings] };
   }
 
   update(fields: Partial<ExperimentSummary>): void {
@@ -77,40 +83,22 @@ export class Job extends EventEmitter<{ changed: [] }> {
     this.emit('changed');
   }
 
-  async run(registry: Registry, state: FleetState): Promise<void> {
-    const { id, study, controller, store } = this;
+  /** `nodes` are those at hand, and `studyOf` builds the experiment's graphs. */
+  async run(
+    registry: Registry,
+    nodes: string[],
+    studyOf: (input: unknown) => Promise<Study>,
+  ): Promise<void> {
+    const { id, controller, store } = this;
     const { signal } = controller;
-    const save = (first: number, samples: Sample[]) => this.advance(state, first, samples);
-    const fleet = new NetworkFleet(
-      id,
-      study,
-      registry,
-      { state, samples: () => store.samples(id), save },
-      controller,
-    );
-    const onRun = (ended: boolean) => {
-      if (ended) {
-        delete state.run;
-        save(0, []);
-      }
-      this.emit('changed');
-    };
-    const agreed = store.document(id, 'prepared');
-    this.storedPrepared = agreed !== undefined;
-    const conductor = new Conductor({
-      prepared: agreed ? preparedFromJson(agreed) : undefined,
-      id,
-      study,
-      fleet,
-      signal,
-      finished: this.earlier.finished,
-      onRun,
-    });
-    [this.fleet, this.conductor] = [fleet, conductor];
-    this.update({ status: 'running', detail: undefined });
-    if (!state.run) save(0, []);
+    this.started = true;
+    this.update({ status: 'running', detail: 'building the graph' });
     try {
-      const result = await conductor.conduct();
+      const study = await studyOf(await store.value(id, 'experiment'));
+      const conductor = await this.takeUp(study, registry, nodes);
+      const result = await conductor
+        .conduct()
+        .finally(() => this.fleet!.crew.dismiss(!this.suspended));
       const replay = replayRecordOf(
         id,
         study,
@@ -118,89 +106,121 @@ export class Job extends EventEmitter<{ changed: [] }> {
       );
       const verdict = verdictOn(result);
       const progress = verdict.status === 'completed' ? 1 : conductor.progress;
-      this.end(
-        { ...verdict, progress },
-        { result: JSON.stringify(result), replay: JSON.stringify(replay) },
-      );
+      await this.end({ ...verdict, progress }, { result, replay });
     } catch (error) {
       const cancelled = signal.aborted && !(signal.reason instanceof FleetLost);
       const field = error instanceof InputError ? (error.field ?? '') : undefined;
-      this.end(
+      await this.end(
         cancelled ? { status: 'cancelled' } : { status: 'failed', detail: messageOf(error), field },
       );
-    } finally {
-      fleet.crew.dismiss(!this.suspended);
     }
   }
 
-  private stored(write: () => void): boolean {
-    if (this.suspended) return false;
-    try {
-      write();
-      this.storeError = undefined;
-    } catch (error) {
-      if (!(error instanceof StoreError)) throw error;
-      if (!this.storeError)
-        this.log.error({ experiment: this.id, error: error.message }, 'cannot store');
-      this.storeError = error.message;
-    }
-    return !this.storeError;
+  /** From its start, or from what an earlier process stored. */
+  private async takeUp(study: Study, registry: Registry, nodes: string[]): Promise<Conductor> {
+    const { id, controller, store } = this;
+    const agreed = await store.value<StoredPrepared>(id, 'prepared');
+    const finished: Finished[] = [];
+    for (let run; (run = await store.value<Finished>(id, `run ${finished.length}`));)
+      finished.push(run);
+    this.stored = { prepared: agreed !== undefined, runs: finished.length };
+
+    const state = this.earlier ?? { pool: poolOf(study, nodes), changes: [] };
+    const save = (first: number, samples: Sample[]) => this.advance(state, first, samples);
+    const journal = { state, samples: () => store.samples(id), save };
+    const fleet = new NetworkFleet(id, study, registry, journal, controller);
+    const onRun = async (ended: boolean) => {
+      if (ended) delete state.run;
+      await this.flush();
+      if (ended) save(0, []);
+      this.emit('changed');
+    };
+    const prepared = agreed && preparedFromJson(agreed);
+    this.fleet = fleet;
+    this.conductor = new Conductor({
+      id,
+      study,
+      fleet,
+      signal: controller.signal,
+      prepared,
+      finished,
+      onRun,
+    });
+    if (!state.run) save(0, []);
+    return this.conductor;
+  }
+
+  private noteFailure(error: unknown): false {
+    if (!(error instanceof StoreError)) throw error;
+    if (!this.storeError)
+      this.log.error({ experiment: this.id, error: error.message }, 'cannot store');
+    this.storeError = error.message;
+    return false;
   }
 
   private advance(state: FleetState, firstSample: number, samples: Sample[]): boolean {
     const { finished, progress, prepared } = this.conductor!;
-    return this.stored(() => {
-      if (prepared && !this.storedPrepared) {
-        this.store.keep(this.id, 'prepared', preparedToJson(prepared));
-        this.storedPrepared = true;
-      }
-      const runs = finished.slice(this.storedRuns);
-      this.store.advance(
-        { ...this.base, progress },
-        state,
-        this.storedRuns,
-        runs,
-        firstSample,
-        samples,
-      );
-      this.storedRuns = finished.length;
-    });
+    // Samples are of use only with all that came before them.
+    const behind = (prepared && !this.stored.prepared) || this.stored.runs < finished.length;
+    if (this.suspended || behind) return false;
+    try {
+      this.store.advance({ ...this.base, progress }, state, firstSample, samples);
+      this.storeError = undefined;
+      return true;
+    } catch (error) {
+      return this.noteFailure(error);
+    }
   }
 
-  private end(fields: Partial<ExperimentSummary>, documents: Job['documents'] = {}): void {
+  /** Stores whatever has ended and is not stored yet. */
+  flush(): Promise<unknown> {
+    return this.saving
+      .run(async () => {
+        const { id, store, stored, unsaved, conductor } = this;
+        if (unsaved) {
+          await store.finish(unsaved.summary, unsaved.outcome);
+          this.unsaved = this.storeError = undefined;
+        }
+        if (unsaved || this.suspended || !conductor?.prepared) return;
+        if (!stored.prepared) await store.keep(id, 'prepared', preparedToJson(conductor.prepared));
+        stored.prepared = true;
+        for (; stored.runs < conductor.finished.length && !this.suspended; stored.runs++)
+          await store.keep(id, `run ${stored.runs}`, conductor.finished[stored.runs]);
+      })
+      .catch((error) => this.noteFailure(error));
+  }
+
+  private async end(fields: Partial<ExperimentSummary>, outcome: Outcome = {}): Promise<void> {
     if (this.suspended) return;
-    this.base = {
+    const summary = {
       ...this.base,
       detail: undefined,
       ...fields,
       finishedAt: new Date().toISOString(),
     };
-    this.documents = documents;
+    this.unsaved = { summary, outcome };
+    await this.flush();
+    this.ended = true;
     this.conductor = this.fleet = undefined;
-    this.flush();
+    // Its listeners would keep the whole experiment in memory.
+    this.controller = new AbortController();
     this.log.info(
       { experiment: this.id, status: fields.status, detail: fields.detail },
       'experiment ended',
     );
-    this.emit('changed');
+    this.update(summary);
   }
 
-  /** True once it has ended and is stored. */
-  flush(): boolean {
-    const { documents } = this;
-    if (documents && !this.flushed)
-      this.flushed = this.stored(() => this.store.finish(this.base, documents));
-    return this.flushed;
+  /** Resolves once it has ended. */
+  async cancel(): Promise<void> {
+    if (this.waiting) await this.end({ status: 'cancelled' });
+    this.controller.abort(new Error('cancelled'));
+    while (!this.ended) await once(this, 'changed');
   }
 
-  cancel(): void {
-    if (this.conductor) this.controller.abort(new Error('cancelled'));
-    else if (!this.documents) this.end({ status: 'cancelled' });
-  }
-
-  suspend(): void {
-    this.flush();
+  async suspend(): Promise<void> {
     this.suspended = true;
     this.controller.abort(new Error('the orchestrator is stopping'));
+    await this.flush();
   }
 }

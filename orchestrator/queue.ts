@@ -1,25 +1,31 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import type { Breathe } from '../core/breathe.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { isFile } from '../core/experiment/types.js';
+import { topologySize } from '../core/graph/size.js';
 import type { ExperimentSummary, NodeSummary, Understanding } from '../core/status.js';
 import { counted, sortNames } from '../core/text.js';
 import { prepare } from '../engine/prepare.js';
-import { study, warningsOf, type Study } from '../engine/study.js';
+import { outlineOf, studyOf, warningsOf, type Study } from '../engine/study.js';
 import { understandingOf } from '../engine/understanding.js';
 import { breather } from '../runtime/breather.js';
 import type { Log } from '../runtime/log.js';
+import { Serial } from '../runtime/serial.js';
+import type { DocumentKind } from './documents.js';
 import { forgetful } from './fleet/journal.js';
 import { NetworkFleet } from './fleet/network-fleet.js';
 import type { Registry } from './fleet/registry.js';
 import { checkFitsNodes, mostAgents, poolOf } from './fleet/seating.js';
 import { Job } from './job.js';
+import { jsonParts, type Parts } from './json-parts.js';
 import { Refusal } from './refusal.js';
-import type { DocumentKind, Store } from './store.js';
+import type { Store } from './store.js';
 
 const STORE_RETRY_MS = 2000;
+/** Over all its runs: an experiment with more has its graphs built while no other such has. */
+const MANY_EDGES = 50_000;
 
 const newId = () => randomBytes(6).toString('hex');
 const shortage = (needed: number, nodes: number) =>
@@ -33,7 +39,11 @@ export class Queue {
   /** The id of whatever has the nodes. */
   private holder?: string;
   private closed = false;
-  private readonly retry = setInterval(() => this.schedule(), STORE_RETRY_MS).unref();
+  private readonly largeStudies = new Serial();
+  private readonly retry = setInterval(() => {
+    for (const job of this.jobs.values()) void job.flush();
+    this.schedule();
+  }, STORE_RETRY_MS).unref();
 
   constructor(
     private readonly store: Store,
@@ -58,22 +68,32 @@ export class Queue {
     return !this.jobs.has(id) && this.store.summary(id)?.status === 'queued';
   }
 
-  study(input: unknown): Promise<Study> {
-    return study(input, this.catalogue, breather(), { checkRuns: checkFitsNodes });
+  /** `onNodes` is false for an experiment that is only predicted. */
+  async study(input: unknown, breathe: Breathe = breather(), onNodes = true): Promise<Study> {
+    const outline = await outlineOf(input, this.catalogue, breathe);
+    if (onNodes) checkFitsNodes(outline.runs);
+    const edges = outline.runs.reduce(
+      (sum, run) => sum + topologySize(run.experiment.topology).edges,
+      0,
+    );
+    const build = () => studyOf(outline, breathe);
+    return edges > MANY_EDGES ? this.largeStudies.run(build) : build();
   }
 
   /** Takes over what an earlier process left. Call it before any node can connect. */
   async resume(): Promise<void> {
-    for (const { summary, experiment, ...earlier } of this.store.unfinished()) {
+    for (const { summary, fleet } of this.store.unfinished()) {
       try {
-        this.jobs.set(
-          summary.id,
-          new Job(summary, await this.study(experiment), this.store, this.log, earlier),
+        await outlineOf(
+          await this.store.value(summary.id, 'experiment'),
+          this.catalogue,
+          breather(),
         );
+        this.jobs.set(summary.id, new Job(summary, this.store, this.log, fleet));
       } catch (error) {
         // Its runs stay, for an orchestrator that has the plugin again.
         const detail = `this orchestrator cannot resume it: ${messageOf(error)} If a plugin is missing, restart it with that --plugin.`;
-        this.store.restate({ ...summary, status: 'queued', detail }, earlier.fleet);
+        this.store.restate({ ...summary, status: 'queued', detail }, fleet);
       }
     }
     this.schedule();
@@ -94,7 +114,7 @@ export class Queue {
       ...{ warnings: warningsOf(studied), createdAt: new Date().toISOString() },
     };
     this.store.accept(summary, studied.experiment);
-    const job = new Job(summary, studied, this.store, this.log);
+    const job = new Job(summary, this.store, this.log);
     this.jobs.set(job.id, job);
     this.log.info({ experiment: job.id, name: summary.name }, 'experiment accepted');
     this.schedule();
@@ -103,18 +123,16 @@ export class Queue {
 
   private schedule(): void {
     if (this.closed) return;
-    for (const job of this.jobs.values()) if (job.flush()) this.jobs.delete(job.id);
+    for (const job of this.jobs.values()) if (job.ended && !job.unsaved) this.jobs.delete(job.id);
     const nodes = [...this.registry.members.keys()];
-    const waiting = [...this.jobs.values()].filter(
-      (job) => !job.documents && job.id !== this.holder,
-    );
+    const waiting = [...this.jobs.values()].filter((job) => job.waiting);
     // Of two that were under way, the earlier was parked, and the nodes hold the later.
     const next =
-      waiting.findLast((job) => job.earlier.fleet) ??
+      waiting.findLast((job) => job.earlier) ??
       waiting.find((job) => job.summary.agents <= nodes.length);
     if (next && !this.holder) {
-      const state = next.earlier.fleet ?? { pool: poolOf(next.study, nodes), changes: [] };
-      this.withNodes(next.id, () => next.run(this.registry, state)).catch((error) =>
+      const run = () => next.run(this.registry, nodes, (input) => this.study(input));
+      this.withNodes(next.id, run).catch((error) =>
         this.log.error({ experiment: next.id, error: messageOf(error) }, 'an experiment broke off'),
       );
     }
@@ -180,27 +198,27 @@ export class Queue {
   }
 
   /** As JSON. */
-  document(id: string, kind: DocumentKind): string | undefined {
-    return this.jobs.get(id)?.documents?.[kind] ?? this.store.document(id, kind);
+  document(id: string, kind: DocumentKind): Parts | undefined {
+    const job = this.jobs.get(id);
+    const unsaved = job?.ended && job.unsaved?.outcome[kind];
+    return unsaved ? jsonParts(unsaved) : this.store.document(id, kind);
   }
 
   /** Resolves once the experiment has ended. */
   async cancel(id: string): Promise<void> {
-    const job = this.jobs.get(id);
     const summary = this.summary(id);
     if (this.isParked(id)) {
-      this.store.finish({ ...summary, status: 'cancelled' }, {});
+      await this.store.finish({ ...summary, status: 'cancelled' }, {});
       for (const member of this.registry.members.values())
         member.send({ release: { experiment: id } });
     }
-    job?.cancel();
-    while (job && !job.documents) await once(job, 'changed');
+    await this.jobs.get(id)?.cancel();
     this.schedule();
   }
 
   async delete(id: string): Promise<void> {
     await this.cancel(id);
-    this.store.delete(id);
+    await this.store.delete(id);
     this.jobs.delete(id);
   }
 
@@ -230,9 +248,9 @@ export class Queue {
   }
 
   /** The nodes go on learning, and the next process resumes. */
-  close(): void {
+  async close(): Promise<void> {
     this.closed = true;
     clearInterval(this.retry);
-    for (const job of this.jobs.values()) job.suspend();
+    await Promise.all([...this.jobs.values()].map((job) => job.suspend()));
   }
 }

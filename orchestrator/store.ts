@@ -1,209 +1,151 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import Database from 'libsql';
-import { InputError, messageOf } from '../core/errors.js';
+import { parseChunked } from '@discoveryjs/json-ext';
 import type { Experiment } from '../core/experiment/types.js';
 import type { Sample } from '../core/metrics/sample.js';
 import type { ExperimentSummary } from '../core/status.js';
-import type { Finished } from '../engine/conductor.js';
 import { numbersOf } from '../proto/codec.js';
+import { Serial } from '../runtime/serial.js';
+import { Database } from './database.js';
+import { Documents, type DocumentKind, type Draft } from './documents.js';
 import type { FleetState } from './fleet/journal.js';
+import type { Parts } from './json-parts.js';
+import { MIGRATIONS } from './migrations.js';
 
-/** The n-th takes the schema from version n − 1 to n. A released one is never edited. */
-const MIGRATIONS = [
-  `CREATE TABLE experiments (
-     position INTEGER PRIMARY KEY AUTOINCREMENT,
-     id TEXT NOT NULL UNIQUE,
-     status TEXT NOT NULL,
-     summary TEXT NOT NULL,
-     fleet TEXT
-   );
-   CREATE TABLE documents (id TEXT NOT NULL, kind TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (id, kind));
-   CREATE TABLE runs (id TEXT NOT NULL, run INTEGER NOT NULL, json TEXT NOT NULL, PRIMARY KEY (id, run));
-   CREATE TABLE samples (
-     id TEXT NOT NULL,
-     sample INTEGER NOT NULL,
-     counters BLOB NOT NULL,
-     trials BLOB NOT NULL,
-     positions BLOB NOT NULL,
-     PRIMARY KEY (id, sample)
-   );`,
-];
-
-export type DocumentKind = 'experiment' | 'prepared' | 'result' | 'replay';
-type Value = string | number | Buffer;
-
-/** A write failed, and left the store as it was. */
-export class StoreError extends Error {}
-
-export interface Unfinished {
-  summary: ExperimentSummary;
-  experiment: Experiment;
-  fleet?: FleetState;
-  finished: Finished[];
-}
+/** What an experiment leaves when it ends. */
+export type Outcome = Partial<Record<DocumentKind, unknown>>;
 
 const blob = ({ buffer, byteOffset, byteLength }: Float64Array) =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-/** Experiments and their results, in SQLite. `runs` and `samples` serve only while one is under way. */
+/** Experiments and their results. An experiment's runs and samples serve only while it is under way. */
 export class Store {
-  private readonly db: Database.Database;
-  private readonly statements = new Map<string, Database.Statement>();
+  private readonly db: Database;
+  private readonly documents: Documents;
+  /** Work that takes several transactions. */
+  private readonly long = new Serial();
+  private closed = false;
 
-  constructor(private readonly stateDir: string) {
-    try {
-      mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-      this.db = new Database(join(stateDir, 'peergrad.db'));
-      // The lock keeps a second orchestrator out, and dies with the process.
-      this.db.exec('PRAGMA locking_mode = EXCLUSIVE');
-      this.migrate();
-    } catch (error) {
-      const cause = /locked/.test(messageOf(error))
-        ? 'another orchestrator is using it'
-        : messageOf(error);
-      throw new InputError(`cannot open the store in ${stateDir}: ${cause}`);
-    }
+  constructor(stateDir: string) {
+    this.db = new Database(stateDir, MIGRATIONS);
+    this.documents = new Documents(this.db);
+    void this.tidy();
   }
 
-  private migrate(): void {
-    const [{ user_version: version }] = this.all<{ user_version: number }>('PRAGMA user_version');
-    if (version > MIGRATIONS.length) {
-      throw new Error(`its schema version is ${version}, from a later release than this one`);
-    }
-    this.db.exec('PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-    this.write(() => {
-      for (const [i, migration] of MIGRATIONS.entries()) {
-        if (i >= version) this.db.exec(`${migration} PRAGMA user_version = ${i + 1};`);
-      }
+  /** Frees what is no longer needed, and leaves all the rest in the database's one file. */
+  private tidy(): Promise<void> {
+    return this.long.run(async () => {
+      if (this.closed) return;
+      await this.documents.sweep();
+      this.db.checkpoint();
     });
-  }
-
-  private statement(sql: string): Database.Statement {
-    if (!this.statements.has(sql)) this.statements.set(sql, this.db.prepare(sql));
-    return this.statements.get(sql)!;
-  }
-
-  // libsql takes its values as one array: a lone Buffer would abort the process.
-  private all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.statement(sql).all(values) as Row[];
-  }
-
-  private run(sql: string, ...values: Value[]): void {
-    this.statement(sql).run(values);
-  }
-
-  /** All or nothing. libsql's own `transaction` hides a full disk behind its failed rollback. */
-  private write(work: () => void): void {
-    try {
-      this.db.exec('BEGIN IMMEDIATE');
-      work();
-      this.db.exec('COMMIT');
-    } catch (error) {
-      if (this.db.inTransaction) this.db.exec('ROLLBACK');
-      // A statement that failed may not be used again.
-      this.statements.clear();
-      throw new StoreError(`cannot write to ${this.stateDir}: ${messageOf(error)}`, {
-        cause: error,
-      });
-    }
-  }
-
-  private put(id: string, kind: DocumentKind, json: string): void {
-    this.run('INSERT OR REPLACE INTO documents VALUES (?, ?, ?)', id, kind, json);
   }
 
   private update(summary: ExperimentSummary, fleet: FleetState | null): void {
     const sql = 'UPDATE experiments SET status = ?, summary = ?, fleet = ? WHERE id = ?';
-    this.run(sql, summary.status, JSON.stringify(summary), JSON.stringify(fleet), summary.id);
+    this.db.run(sql, summary.status, JSON.stringify(summary), JSON.stringify(fleet), summary.id);
   }
 
-  private clear(id: string, tables: string[]): void {
-    for (const table of tables) this.run(`DELETE FROM ${table} WHERE id = ?`, id);
-  }
-
-  accept(summary: ExperimentSummary, experiment: Experiment): void {
-    this.write(() => {
-      const sql = 'INSERT INTO experiments (id, status, summary) VALUES (?, ?, ?)';
-      this.run(sql, summary.id, summary.status, JSON.stringify(summary));
-      this.put(summary.id, 'experiment', JSON.stringify(experiment));
+  /** Gives an experiment these documents, in one transaction with whatever is done `first`. */
+  private commit(id: string, values: Outcome, first?: () => void): Promise<void> {
+    return this.long.run(async () => {
+      try {
+        const drafts = new Map<DocumentKind, Draft>();
+        for (const [kind, value] of Object.entries(values))
+          drafts.set(kind as DocumentKind, await this.documents.draft(value));
+        this.db.write(() => {
+          first?.();
+          for (const [kind, draft] of drafts) this.documents.attach(draft, id, kind);
+        });
+      } catch (error) {
+        void this.tidy();
+        throw error;
+      }
     });
   }
 
-  /** `runs` follow the `firstRun` already stored, and `samples` replace all from `firstSample` on. */
+  accept(summary: ExperimentSummary, experiment: Experiment): void {
+    this.db.write(() => {
+      const sql = 'INSERT INTO experiments (id, status, summary) VALUES (?, ?, ?)';
+      this.db.run(sql, summary.id, summary.status, JSON.stringify(summary));
+      this.documents.attach(this.documents.draftAtOnce(experiment), summary.id, 'experiment');
+    });
+  }
+
+  /** `samples` replace all from `firstSample` on. */
   advance(
     summary: ExperimentSummary,
     fleet: FleetState,
-    firstRun: number,
-    runs: Finished[],
     firstSample: number,
     samples: Sample[],
   ): void {
     const { id } = summary;
-    this.write(() => {
+    const { db } = this;
+    db.write(() => {
       this.update(summary, fleet);
-      runs.forEach((run, i) =>
-        this.run('INSERT INTO runs VALUES (?, ?, ?)', id, firstRun + i, JSON.stringify(run)),
-      );
-      this.run('DELETE FROM samples WHERE id = ? AND sample >= ?', id, firstSample);
+      db.run('DELETE FROM samples WHERE id = ? AND sample >= ?', id, firstSample);
       samples.forEach(({ counters, trials, positions }, i) => {
-        this.run(
-          'INSERT INTO samples VALUES (?, ?, ?, ?, ?)',
-          id,
-          firstSample + i,
-          ...[counters, trials, positions].map(blob),
-        );
+        const blobs = [counters, trials, positions].map(blob);
+        db.run('INSERT INTO samples VALUES (?, ?, ?, ?, ?)', id, firstSample + i, ...blobs);
       });
     });
   }
 
-  finish(summary: ExperimentSummary, documents: Partial<Record<DocumentKind, string>>): void {
-    this.write(() => {
-      this.clear(summary.id, ['runs', 'samples']);
-      this.run("DELETE FROM documents WHERE id = ? AND kind = 'prepared'", summary.id);
-      this.update(summary, null);
-      for (const [kind, json] of Object.entries(documents))
-        this.put(summary.id, kind as DocumentKind, json);
-    });
+  keep(id: string, kind: DocumentKind, value: unknown): Promise<void> {
+    return this.commit(id, { [kind]: value });
   }
 
-  keep(id: string, kind: DocumentKind, json: string): void {
-    this.write(() => this.put(id, kind, json));
+  async finish(summary: ExperimentSummary, outcome: Outcome): Promise<void> {
+    const { id } = summary;
+    await this.commit(id, outcome, () => {
+      this.db.run('DELETE FROM samples WHERE id = ?', id);
+      this.documents.discard(id, 'experiment');
+      this.update(summary, null);
+    });
+    void this.tidy();
   }
 
   /** Changes what is said of an experiment, and keeps all that it has. */
   restate(summary: ExperimentSummary, fleet?: FleetState): void {
-    this.write(() => this.update(summary, fleet ?? null));
+    this.db.write(() => this.update(summary, fleet ?? null));
   }
 
-  delete(id: string): void {
-    this.write(() => this.clear(id, ['experiments', 'documents', 'runs', 'samples']));
+  async delete(id: string): Promise<void> {
+    await this.commit(id, {}, () => {
+      for (const table of ['experiments', 'samples'])
+        this.db.run(`DELETE FROM ${table} WHERE id = ?`, id);
+      this.documents.discard(id);
+    });
+    await this.tidy();
   }
 
   /** The newest first. */
   summaries(): ExperimentSummary[] {
-    const rows = this.all<{ summary: string }>(
+    const rows = this.db.all<{ summary: string }>(
       'SELECT summary FROM experiments ORDER BY position DESC',
     );
     return rows.map(({ summary }) => JSON.parse(summary));
   }
 
   summary(id: string): ExperimentSummary | undefined {
-    const [row] = this.all<{ summary: string }>('SELECT summary FROM experiments WHERE id = ?', id);
+    const [row] = this.db.all<{ summary: string }>(
+      'SELECT summary FROM experiments WHERE id = ?',
+      id,
+    );
     return row && JSON.parse(row.summary);
   }
 
-  document(id: string, kind: DocumentKind): string | undefined {
-    return this.all<{ json: string }>(
-      'SELECT json FROM documents WHERE id = ? AND kind = ?',
-      id,
-      kind,
-    )[0]?.json;
+  /** As JSON. */
+  document(id: string, kind: DocumentKind): Parts | undefined {
+    return this.documents.read(id, kind);
+  }
+
+  async value<T>(id: string, kind: DocumentKind): Promise<T | undefined> {
+    const parts = this.document(id, kind);
+    return parts && parseChunked(parts);
   }
 
   samples(id: string): Sample[] {
     const sql = 'SELECT counters, trials, positions FROM samples WHERE id = ? ORDER BY sample';
-    return this.all<Record<string, ArrayBuffer>>(sql, id).map((row) => {
+    return this.db.all<Record<string, ArrayBuffer>>(sql, id).map((row) => {
       const [counters, trials, positions] = ['counters', 'trials', 'positions'].map((it) =>
         numbersOf(new Uint8Array(row[it])),
       );
@@ -211,25 +153,20 @@ export class Store {
     });
   }
 
-  /** In the order of their arrival. */
-  unfinished(): Unfinished[] {
+  /** In the order of their arrival. `fleet` is set for one that was under way. */
+  unfinished(): { summary: ExperimentSummary; fleet?: FleetState }[] {
     const sql =
-      "SELECT id, summary, fleet FROM experiments WHERE status IN ('queued', 'running') ORDER BY position";
-    return this.all<{ id: string; summary: string; fleet: string | null }>(sql).map(
-      ({ id, summary, fleet }) => ({
+      "SELECT summary, fleet FROM experiments WHERE status IN ('queued', 'running') ORDER BY position";
+    return this.db
+      .all<{ summary: string; fleet: string | null }>(sql)
+      .map(({ summary, fleet }) => ({
         summary: JSON.parse(summary),
-        experiment: JSON.parse(this.document(id, 'experiment')!),
         fleet: JSON.parse(fleet ?? 'null') ?? undefined,
-        finished: this.all<{ json: string }>(
-          'SELECT json FROM runs WHERE id = ? ORDER BY run',
-          id,
-        ).map(({ json }) => JSON.parse(json)),
-      }),
-    );
+      }));
   }
 
-  close(): void {
-    this.statements.clear();
-    this.db.close();
+  close(): Promise<void> {
+    this.closed = true;
+    return this.long.run(() => this.db.close());
   }
 }

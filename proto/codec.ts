@@ -3,17 +3,17 @@ import { peergrad as wire } from './generated/messages.js';
 
 export { wire };
 
-export const PROTOCOL_VERSION = 1;
+/** Of `control.proto` with its measurements and questions, and of `link.proto`. */
+export const CONTROL_VERSION = 2;
+export const LINK_VERSION = 1;
 /** The WebSocket close code of a node that must not try again. */
 export const REFUSED = 4000;
 export const MAX_LINK_FRAME_BYTES = 8 * FRAME_NUMBERS + 64;
 export const MAX_CONTROL_FRAME_BYTES = 128 * 1024 * 1024;
 
 export class WrongVersion extends Error {
-  constructor(theirs: number) {
-    super(
-      `protocol version ${theirs} was sent where ${PROTOCOL_VERSION} is spoken: run one release on all`,
-    );
+  constructor(theirs: number, ours: number) {
+    super(`protocol version ${theirs} was sent where ${ours} is spoken: run one release on all`);
   }
 }
 
@@ -27,23 +27,23 @@ export function numbersOf(bytes: Uint8Array): Float64Array {
   return new Float64Array(new Uint8Array(bytes).buffer);
 }
 
-function versioned<T extends { version?: number | null }>(message: T): T {
-  if (message.version !== PROTOCOL_VERSION) throw new WrongVersion(message.version ?? 0);
+function versioned<T extends { version?: number | null }>(message: T, version: number): T {
+  if (message.version !== version) throw new WrongVersion(message.version ?? 0, version);
   return message;
 }
 
 export const encodeFromNode = (body: wire.IFromNode) =>
-  wire.FromNode.encode({ version: PROTOCOL_VERSION, ...body }).finish();
+  wire.FromNode.encode({ version: CONTROL_VERSION, ...body }).finish();
 export const encodeToNode = (body: wire.IToNode) =>
-  wire.ToNode.encode({ version: PROTOCOL_VERSION, ...body }).finish();
+  wire.ToNode.encode({ version: CONTROL_VERSION, ...body }).finish();
 export const decodeFromNode = (frame: Uint8Array): wire.FromNode =>
-  versioned(wire.FromNode.decode(frame));
+  versioned(wire.FromNode.decode(frame), CONTROL_VERSION);
 export const decodeToNode = (frame: Uint8Array): wire.ToNode =>
-  versioned(wire.ToNode.decode(frame));
+  versioned(wire.ToNode.decode(frame), CONTROL_VERSION);
 
 /** Throws on a frame that is malformed or of another version. */
 export function decodeIterate(bytes: Uint8Array): wire.Iterate {
-  const frame = versioned(wire.Iterate.decode(bytes));
+  const frame = versioned(wire.Iterate.decode(bytes), LINK_VERSION);
   const { offset, total, sentAtMs, values } = frame;
   if (values.length % 8 !== 0 || offset + values.length / 8 > total || !Number.isFinite(sentAtMs)) {
     throw new Error('a malformed frame came');

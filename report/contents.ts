@@ -29,7 +29,12 @@ export interface Figure {
 const CURVES: Record<string, [Section, Quantity, XAxis, string]> = {
   msd: ['msd', 'msd', 'iterations', 'The mean over agents and trials of ‖w° − wₖ‖².'],
   'msd-seconds': ['msd', 'msd', 'seconds', 'Against time, with start-up left out.'],
-  'msd-bytes': ['msd', 'msd', 'bytes', 'Against the bytes that all agents have sent.'],
+  'msd-bytes': [
+    'msd',
+    'msd',
+    'bytes',
+    'Against the bytes that all agents have sent for one trial.',
+  ],
   centroid: [
     'msd',
     'centroid',

@@ -10,8 +10,17 @@ export type Columns = Record<string, readonly Cell[] | null | undefined>;
 /** Papa puts a quote before text that matches, and never before a number. */
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
 
-function csv(fields: string[], rows: Cell[][]): string {
-  return `${Papa.unparse([fields, ...rows], { escapeFormulae: FORMULA, newline: '\n' })}\n`;
+const ROWS_AT_ONCE = 10_000;
+
+/** A piece at a time, since millions of rows take far more memory than their text. */
+function csv(fields: string[], rows: Iterable<Cell[]>): string {
+  const pieces: string[] = [];
+  const waiting: Cell[][] = [fields];
+  const unparse = () =>
+    pieces.push(Papa.unparse(waiting.splice(0), { escapeFormulae: FORMULA, newline: '\n' }), '\n');
+  for (const row of rows) if (waiting.push(row) === ROWS_AT_ONCE) unparse();
+  if (waiting.length > 0) unparse();
+  return pieces.join('');
 }
 
 const cellOf = (value: unknown) =>
@@ -27,12 +36,15 @@ export function runsCsv({ runs }: Result, columnsOf: (run: RunResult) => Columns
   const names = [...new Set(tables.flatMap(Object.keys))].filter((name) =>
     tables.some((table) => table[name]?.some((cell) => cell != null)),
   );
-  const rows = runs.flatMap((run, index) => {
-    const key = [index, run.label, run.algorithm, ...paths.map((p) => cellOf(run.parameters[p]))];
-    const columns = names.map((name) => tables[index][name]);
-    return (columns[0] ?? []).map((_, row) => [...key, ...columns.map((cells) => cells?.[row])]);
-  });
-  return csv(['run', 'label', 'algorithm', ...paths, ...names], rows);
+  function* rows() {
+    for (const [index, run] of runs.entries()) {
+      const key = [index, run.label, run.algorithm, ...paths.map((p) => cellOf(run.parameters[p]))];
+      const columns = names.map((name) => tables[index][name]);
+      for (const row of columns[0]?.keys() ?? [])
+        yield [...key, ...columns.map((cells) => cells?.[row])];
+    }
+  }
+  return csv(['run', 'label', 'algorithm', ...paths, ...names], rows());
 }
 
 function columnsOf<Row>(rows: readonly Row[], fields: (keyof Row & string)[]): Columns {
@@ -62,6 +74,7 @@ function finalValues(run: RunResult): Columns {
     seconds: run.seconds,
     messages: run.messages,
     bytes: run.bytes,
+    wireBytes: run.wireBytes,
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value]]));
 }

@@ -18,7 +18,7 @@ export function whyNoReport(result: Result, kind: ReportKind): string | undefine
   if (kind === 'msd') {
     return runs.some((run) => run.iterations.length > 0) || experiment.data.kind === 'stream'
       ? 'There is no MSD report, because this experiment has no optimum w° to measure from. ' +
-          'Set `data.kind` to `file` or to generated data, such as `linear-model`.'
+          'Set `data.kind` to `file` or to generated data that does not drift, such as `linear-model`.'
       : `There is no MSD report, because no run has been measured${because}`;
   }
   const online = experiment.algorithms.some((algorithm) => algorithm.feedbackDelay);

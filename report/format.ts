@@ -1,4 +1,5 @@
 /** Numbers and users' text, as people read them. */
+import { plain } from '../core/text.js';
 
 /** What a table shows where a value does not apply. */
 export const ABSENT = '–';
@@ -32,13 +33,6 @@ export function formatBytes(bytes: number): string {
   const rounded = Number(bytes.toPrecision(3));
   const step = rounded < 1 ? 0 : Math.min(units.length - 1, Math.floor(Math.log10(rounded) / 3));
   return `${formatNumber(rounded / 1000 ** step)} ${units[step]}`;
-}
-
-/** One line with nothing that a terminal obeys, that reorders text, or that XML forbids. */
-export function plain(text: string): string {
-  return text
-    .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
-    .replace(/[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu, '\ufffd');
 }
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;

@@ -2,7 +2,7 @@
 import { Document, isScalar, visit } from 'yaml';
 import type { Result } from '../core/result.js';
 import type { Figure, Section } from './contents.js';
-import { plain } from './format.js';
+import { plain } from '../core/text.js';
 import { PAGE_STYLE } from './page-style.js';
 import { describeExperiment, describeGraph, remarksOn, whyNoPrediction } from './remarks.js';
 import type { Remarks } from './remarks.js';

@@ -1,5 +1,5 @@
 /** The sentences around the tables: what was run, and what happened on the way. */
-import type { Result, RunEvent } from '../core/result.js';
+import type { Result, RunEvent, RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
 import { bracketed, runName, sweptPaths, type Labelled } from './names.js';
@@ -70,9 +70,24 @@ export function describeEvent({ seconds, iteration, detail }: RunEvent): string 
   return `at ${formatNumber(seconds)} s, iteration ${formatCount(iteration)}: ${detail}`;
 }
 
+/** What a run's figures mean, where a stored result of release 0.1.0 means something else by them. */
+function definitionsOf({ wireBytes, bytes, bands, model }: RunResult): string[] {
+  const former = wireBytes === undefined;
+  return [
+    former &&
+      bands &&
+      bytes > 0 &&
+      'Release 0.1.0 stored it, so its bytes are those of all trials together.',
+    model?.holdout &&
+      (former
+        ? "Release 0.1.0 stored it, so its held-out score is that of the agents' averaged model."
+        : "The coefficients are the agents' average. The held-out score is the mean over the agents' own models, each on all held-out rows."),
+  ].filter((it) => typeof it === 'string');
+}
+
 /** Reasons, events and notes, without the kinds that there are none of. */
 export function remarksOn({ runs, notes, growth }: Result): Remarks[] {
-  const runNotes = shared(runs, (run) => run.notes);
+  const runNotes = shared(runs, (run) => [...run.notes, ...definitionsOf(run)]);
   const growthNotes = shared(growth ?? [], (fit) => fit.note);
   return [
     { title: 'Runs that stopped', lines: shared(runs, (run) => run.reason) },

@@ -31,6 +31,7 @@ export function runsTable({ runs, engine }: Result): Table {
     (run: RunResult) =>
       shown(finalOf(run, curve(run)), format);
   const [label, ...swept] = keyColumns(runs);
+  const trials = runs.some(({ bytes, wireBytes = 0 }) => wireBytes > bytes);
   return tableOf<RunResult>(runs, [
     { ...label, cell: (run) => (run.outsideGraph ? `${run.label} †` : run.label) },
     ...swept,
@@ -54,7 +55,16 @@ export function runsTable({ runs, engine }: Result): Table {
       cell: (run) => formatNumber(run.seconds),
     },
     { header: 'messages', cell: (run) => formatCount(run.messages) },
-    { header: 'bytes', cell: (run) => formatBytes(run.bytes) },
+    {
+      header: 'bytes',
+      unit: trials ? 'a trial' : undefined,
+      cell: (run) => formatBytes(run.bytes),
+    },
+    {
+      header: 'wire bytes',
+      unit: 'all trials',
+      cell: (run) => trials && shown(run.wireBytes, formatBytes),
+    },
   ]);
 }
 

@@ -2,7 +2,7 @@
 import { parseHTML } from 'linkedom';
 import type { Figure } from './contents.js';
 import { SVG_NAMESPACE } from './figures/frame.js';
-import { plain } from './format.js';
+import { plain } from '../core/text.js';
 
 /** At the width of a paper's column or a phone's screen, its text is still legible. */
 const SIZE = { width: 480, height: 330 };

@@ -1,5 +1,6 @@
 /** Lays text out for a terminal. Everything passes through `plain` here. */
-import { plain, shorten, widthOf } from './format.js';
+import { plain } from '../core/text.js';
+import { shorten, widthOf } from './format.js';
 import type { Remarks } from './remarks.js';
 import type { Column, Table } from './table.js';
 

@@ -9,7 +9,7 @@ import { isFile, isStream } from '../core/experiment/types.js';
 import { breather } from './breather.js';
 import { digestOf, digestOfNumbers } from './digest.js';
 import type { Locate } from './locate.js';
-import { answer, type Answer, type Holding, type Query, type Setup } from './queries.js';
+import { answer, sameRows, type Answer, type Holding, type Query, type Setup } from './queries.js';
 
 export interface DataAccess {
   locate: Locate;
@@ -89,13 +89,14 @@ export class DataHost {
   }
 
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
-    const { id, seed, data, cost, agents } = setup;
+    const { id, seed, data, cost, agents, holdoutDraws } = setup;
     const seeded = isFile(data) && data.holdout > 0 ? seed : 0;
-    return this.shares.get(digestOf([id, seeded, data, cost.kind, agents, indices]), async () => {
+    const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, indices]);
+    return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
       const { openShares } = await import('../formats/tables/index.js');
-      const source = { data, cost: this.catalogue.cost(cost.kind), seed, agents };
+      const source = { data, cost: this.catalogue.cost(cost.kind), seed, agents, holdoutDraws };
       return openShares(source, indices, this.access.locate, breather(this.closing.signal));
     });
   }
@@ -104,7 +105,7 @@ export class DataHost {
     const { fingerprints, ...problem } = setup;
     const holdings = await this.holdingsOf(problem, indices);
     const changed = indices.find(
-      (k, i) => fingerprints && fingerprints[k] !== holdings[i].fingerprint,
+      (k, i) => fingerprints && !sameRows(holdings[i].fingerprint, fingerprints[k]),
     );
     if (changed === undefined) return holdings;
     const detail = `the rows of agent ${setup.agents[changed]} have changed since the experiment began.`;
@@ -122,7 +123,8 @@ export class DataHost {
         const table = own && 'training' in own ? own : undefined;
         const rows = table ? table.training : (own as RowStream | undefined);
         const data = await localData(setup, index, rows, this.catalogue, breathe);
-        const fingerprint = table && digestOfNumbers(table.training);
+        const parts = table && [table.training, table.holdout].filter(({ length }) => length > 0);
+        const fingerprint = parts?.map(digestOfNumbers).join('');
         holdings.push({ data, holdout: table?.holdout, fingerprint });
       }
       return holdings;

@@ -27,6 +27,3 @@ export function refuseUpgrade(socket: Duplex, status: number): void {
 export const urlHost = (host: string) => (isIPv6(host) ? `[${host}]` : host);
 
 export const isWildcard = (host: string) => host === '0.0.0.0' || host === '::';
-
-export const isLoopback = (host: string) =>
-  /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);

@@ -1,10 +1,12 @@
 import { readdir, readFile, realpath } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Jiti } from 'jiti';
 import { Catalogue } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
 import { InputError, messageOf } from '../core/errors.js';
+import * as api from '../core/plugin.js';
 import { digestOf } from './digest.js';
-import { packagePath } from './package.js';
 
 /** A folder stands for the scripts in it. */
 async function filesOf(path: string): Promise<string[]> {
@@ -13,22 +15,40 @@ async function filesOf(path: string): Promise<string[]> {
   return scripts?.map((name) => join(path, name)) ?? [path];
 }
 
-/** The built-in catalogue, with the parts of these JavaScript or TypeScript files. */
+/**
+ * Node.js keeps a module for good, so a plugin that was edited would run its old code. jiti leaves
+ * no file to it when it loads synchronously, which only a top-level await rules out.
+ */
+async function evaluated(loader: Jiti, source: string, filename: string): Promise<unknown> {
+  const { cache } = createRequire(import.meta.url);
+  const before = new Set(Object.keys(cache));
+  try {
+    return loader.evalModule(source, { filename, forceTranspile: true });
+  } catch {
+    return await loader.evalModule(source, { filename, forceTranspile: true, async: true });
+  } finally {
+    for (const path in cache)
+      if (!before.has(path) && !path.includes('node_modules')) delete cache[path];
+  }
+}
+
+/** The built-in catalogue, with the parts of these JavaScript or TypeScript files as they are now. */
 export async function loadCatalogue(paths: readonly string[] = []): Promise<Catalogue> {
   const catalogue = new Catalogue();
   const files = new Set((await Promise.all(paths.map(filesOf))).flat());
   if (files.size === 0) return catalogue;
   const { createJiti } = await import('jiti');
   // A plugin finds the running peergrad wherever it is kept, with nothing installed beside it.
-  const api = packagePath('dist/core/plugin.js');
-  const alias = { 'peergrad/plugin': api, peergrad: api };
-  const loader = createJiti(import.meta.url, { alias, fsCache: false, tryNative: false });
+  const virtualModules = { 'peergrad/plugin': api, peergrad: api };
+  const uncached = { fsCache: false, moduleCache: false, tryNative: false };
+  const loader = createJiti(import.meta.url, { virtualModules, ...uncached });
   for (const file of files) {
     try {
+      const [source, path] = [await readFile(file, 'utf8'), await realpath(file)];
       // Line endings differ between checkouts of the same code.
-      const digest = digestOf((await readFile(file, 'utf8')).trim().split(/\r?\n/));
-      const plugin = checkPlugin(await loader.import(resolve(file), { default: true }));
-      catalogue.add(plugin, { path: await realpath(file), digest });
+      const digest = digestOf(source.trim().split(/\r?\n/));
+      const exported = (await evaluated(loader, source, path)) as { default?: unknown } | undefined;
+      catalogue.add(checkPlugin(exported?.default ?? exported), { path, digest });
     } catch (error) {
       throw new InputError(`plugin ${file}: ${messageOf(error).split('\nRequire stack')[0]}`);
     }

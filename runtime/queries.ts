@@ -3,8 +3,9 @@ import { DelayedLosses } from '../core/agent/delayed-losses.js';
 import type { RunSettings } from '../core/agent/settings.js';
 import type { Breathe } from '../core/breathe.js';
 import { regularize } from '../core/costs/row-loss.js';
+import { scoreHoldout, scoresRows } from '../core/data/holdout.js';
 import type { LocalData, Problem } from '../core/data/local.js';
-import { scoreHoldout } from '../core/data/table-model.js';
+import { PATH_POINTS } from '../core/metrics/schedule.js';
 import { Random } from '../core/random.js';
 
 /** A problem in one experiment. Every question carries it, so a restarted node can answer. */
@@ -13,7 +14,12 @@ export interface Setup extends Problem {
   id: string;
   /** Of each agent's rows, so that a file that changes under a run is noticed. */
   fingerprints?: string[];
+  /** Where agents have the same file: whose draw picks each one's held-out rows. */
+  holdoutDraws?: number[];
 }
+
+/** A fingerprint ends with that of any held-out rows, which one stored at version 1 lacks. */
+export const sameRows = (now = '', stored = '') => now.startsWith(stored) && !now === !stored;
 
 /** One trial's delayed losses. */
 export interface Delayed {
@@ -27,8 +33,12 @@ export type Query =
   /** J_k at a point, or the mean of the delayed losses: the value, the gradient, the Hessian. */
   | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }
   | { kind: 'cumulative'; delayed: Delayed }
+  /** The point is several models, each to be scored on the held-out rows. */
   | { kind: 'holdout' }
-  | { kind: 'fingerprint' }
+  /** Of a file's rows, or of a stream's first `rows`. */
+  | { kind: 'fingerprint'; rows?: number }
+  /** Whether generated rows depend on the round. */
+  | { kind: 'drifts'; rounds: number }
   /** Where the camera was, without what it saw; and the target, if that is known. */
   | { kind: 'flight'; iterations: number };
 
@@ -42,7 +52,6 @@ export interface Flight {
   target?: number[];
 }
 
-const PATH_POINTS = 200;
 const PATH_ROUNDS = 1000;
 
 async function flight(data: LocalData, table: boolean, iterations: number): Promise<Flight> {
@@ -90,9 +99,12 @@ export async function answer(
     case 'cumulative':
       return { vectors: [await losses(query.delayed).cumulative(point)] };
     case 'holdout':
-      return { json: scoreHoldout(setup.table!, holdout!, point), vectors: [] };
+      if (!scoresRows(index, setup.holdoutDraws)) return { vectors: [] };
+      return { vectors: [await scoreHoldout(setup.table!, holdout!, point, breathe)] };
     case 'fingerprint':
-      return { json: fingerprint, vectors: [] };
+      return { json: fingerprint ?? (await data.stream!.fingerprint(query.rows!)), vectors: [] };
+    case 'drifts':
+      return { json: await data.drifts!(query.rounds, breathe), vectors: [] };
     case 'flight':
       return { json: await flight(data, setup.table !== undefined, query.iterations), vectors: [] };
   }

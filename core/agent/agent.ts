@@ -1,7 +1,7 @@
 import type { Catalogue } from '../catalogue.js';
 import type { LocalData } from '../data/local.js';
 import { valuesOf } from '../experiment/types.js';
-import { COUNTER } from '../metrics/measurement.js';
+import { COUNTER, migrateCounters } from '../metrics/measurement.js';
 import { Probe } from '../metrics/probe.js';
 import { wireBytes } from '../network/framing.js';
 import type { Algorithm, Message, Received, State } from '../plugin.js';
@@ -25,6 +25,14 @@ export interface AgentOptions {
   recordedAges?: Uint16Array;
 }
 
+/** An agent between two iterations. */
+export interface Snapshot {
+  iteration: number;
+  measurement: Float64Array;
+  /** The first trial's. */
+  iterate: Float64Array;
+}
+
 /**
  * Runs an algorithm against messages that arrive early, late or twice. A driver calls `begin`, and
  * then `proceed` until it gives false. After each true it carries the outbox's newest message to the
@@ -35,7 +43,7 @@ export class Agent {
   readonly outbox: Outbox;
   readonly mailbox: Mailbox;
   readonly staleness: Staleness;
-  /** What the newest message takes on the wire, to one neighbour. */
+  /** What one trial of the newest message would take on the wire, to one neighbour. */
   bytes = 0;
   private readonly settings: RunSettings;
   private readonly catalogue: Catalogue;
@@ -69,7 +77,7 @@ export class Agent {
     const start = this.view.w.slice(0, this.largestAge > 0 ? undefined : 0);
     this.inbox = new Inbox(seat, this.mailbox, this.staleness, exchanges, trials.count, start);
     const truth = settings.truth ?? data.truth;
-    const landmarks = { optimum, truth: truth && Float64Array.from(truth) };
+    const landmarks = { optimum, truth: truth && Float64Array.from(truth), table: data.table };
     this.probe = new Probe(settings, seat, trials.count, data.dimension, landmarks);
     this.state = this.algorithm.init(this.view, valuesOf(settings.algorithm));
     if (!this.state) throw new Error('its init must return its state, or {} if it has none');
@@ -129,9 +137,11 @@ export class Agent {
       return false;
     }
     const { length } = outbox.post(++this.exchange, step.value);
-    this.bytes = wireBytes((length / view.trials) * settings.trials);
+    const numbers = length / view.trials;
+    this.bytes = wireBytes(numbers);
     probe.counters[COUNTER.messages] += this.links;
     probe.counters[COUNTER.bytes] += this.links * this.bytes;
+    probe.counters[COUNTER.wireBytes] += this.links * wireBytes(numbers * settings.trials);
     return true;
   }
 
@@ -151,6 +161,16 @@ export class Agent {
     return this.probe.measure(w, seconds, this.feedback.lags, swing?.count() ?? 0);
   }
 
+  /** A stream's rows may never come again, so its drivers take one after every iteration. */
+  snapshot(seconds: number): Snapshot {
+    const { iteration, w, dimension } = this.view;
+    return {
+      iteration,
+      measurement: this.measure(seconds).slice(),
+      iterate: w.slice(0, dimension),
+    };
+  }
+
   private get vectors(): Float64Array[] {
     const parts = [this.view, this.feedback, this.staleness, this.probe];
     return [...parts.flatMap(({ state }) => state), ...Object.values(this.state).flat()];
@@ -163,8 +183,11 @@ export class Agent {
   }
 
   /** On a new agent. */
-  restore(iteration: number, saved: Float64Array[]): void {
-    const { vectors } = this;
+  restore(iteration: number, stored: Float64Array[]): void {
+    const { vectors, probe, settings } = this;
+    const saved = stored.map((it, i) =>
+      vectors[i] === probe.counters ? migrateCounters(it, settings.trials) : it,
+    );
     if (vectors.some((vector, i) => vector.length !== saved[i]?.length)) {
       throw new Error('its state has other vectors than when it was saved: make them all in init');
     }

@@ -43,6 +43,12 @@ export const HUB = -1;
 
 export const lastIteration = ({ samples }: RunSettings) => samples[samples.length - 1];
 
+/** The numbers in the rows that one gradient reads, over all trials. */
+export const numbersRead = (
+  { batch, trials }: RunSettings,
+  { rows, width }: { rows?: Float64Array; width: number },
+) => trials * (batch === 'full' ? (rows?.length ?? width) : batch * width);
+
 /** One key for each trial, for a `Random`. */
 export const trialKeys = ({ first, count }: Trials, ...key: (string | number)[]) =>
   Array.from({ length: count }, (_, i) => [...key, first + i]);

@@ -13,6 +13,7 @@ import { isFile, isLinearModel, isStream, valuesOf } from '../experiment/types.j
 import type { CostSpec, Data } from '../experiment/types.js';
 import { Random } from '../random.js';
 import { copy } from '../vector.js';
+import { dependsOnRound } from './drift.js';
 import { modelStream } from './linear-model.js';
 import type { RowStream, TablePlan } from './table-types.js';
 
@@ -32,11 +33,15 @@ export interface LocalData {
   loss: RowLoss;
   l2: number;
   truth?: number[];
+  /** Where w is a linear model of a table's columns. */
+  table?: TablePlan;
   /** A table's rows, or those that stand for a generated cost with no closed form. */
   rows?: Float64Array;
   stream?: RowStream;
   /** Absent for a stream. */
   exact?: ExactCost;
+  /** For generated `rows`: whether they, or those of the first `rounds`, depend on the round. */
+  drifts?(rounds: number, breathe: Breathe): Promise<boolean>;
   /** Writes a round's rows at `at`. False if a stream does not have them yet. */
   draw(out: Float64Array, at: number, round: number, batch: number, random: Random): boolean;
 }
@@ -55,7 +60,7 @@ export function shapeOf({ data, table }: Problem, catalogue: Catalogue) {
   return table ?? catalogue.source(data.kind).shape(valuesOf(data));
 }
 
-type Source = Pick<LocalData, 'draw' | 'rows' | 'stream' | 'truth' | 'exact'>;
+type Source = Pick<LocalData, 'draw' | 'rows' | 'stream' | 'truth' | 'exact' | 'drifts'>;
 
 function fromRows(rows: Float64Array, width: number, inOrder: boolean): Source {
   const count = rows.length / width;
@@ -75,12 +80,14 @@ async function generated(problem: Problem, index: number, catalogue: Catalogue, 
   const { seed, data, agents } = problem;
   const cost = catalogue.cost(problem.cost.kind);
   const { width } = shapeOf(problem, catalogue);
-  const sampler = catalogue.source(data.kind).open(valuesOf(data), {
-    index,
-    agents: agents.length,
-    random: modelStream(seed, index),
-    target: 'target' in cost ? cost.target : 'none',
-  });
+  const open = () =>
+    catalogue.source(data.kind).open(valuesOf(data), {
+      index,
+      agents: agents.length,
+      random: modelStream(seed, index),
+      target: 'target' in cost ? cost.target : 'none',
+    });
+  const sampler = open();
   const source: Source = {
     truth: sampler.truth,
     draw(out, at, round, batch, random) {
@@ -99,7 +106,9 @@ async function generated(problem: Problem, index: number, catalogue: Catalogue, 
     sampler.sample(rows, round * width, round, random);
     if (round % 256 === 0) await breathe();
   }
-  return { ...source, rows };
+  const drifts: Source['drifts'] = (rounds, breathe) =>
+    dependsOnRound(open(), { width, count, rounds }, breathe);
+  return { ...source, rows, drifts };
 }
 
 /** `own` is the agent's share of a table, or its stream. */
@@ -130,6 +139,19 @@ export async function localData(
     const pays = dimension <= Math.min(MOMENTS_DIMENSION, source.rows.length / width);
     if (cost.quadratic && pays) exact = await withMoments(exact, dimension, breathe);
   }
-  const { draw, rows, stream, truth } = source;
-  return { dimension, width, loss, l2: problem.cost.l2, draw, rows, stream, truth, exact };
+  const { draw, rows, stream, truth, drifts } = source;
+  const table = 'target' in cost ? problem.table : undefined;
+  return {
+    dimension,
+    width,
+    loss,
+    l2: problem.cost.l2,
+    draw,
+    rows,
+    stream,
+    truth,
+    table,
+    exact,
+    drifts,
+  };
 }

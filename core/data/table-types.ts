@@ -61,13 +61,6 @@ export interface Rows {
   holdout: Float64Array;
 }
 
-/** Sums over one agent's held-out rows. */
-export interface HoldoutScore {
-  rows: number;
-  squaredError: number;
-  correct: number;
-}
-
 /** Rows as they arrive. Round t uses rows t · batch to (t + 1) · batch − 1. */
 export interface RowStream {
   /** Copies rows `first` … `first + count − 1` to `out` at `at`, if they are all at hand. */
@@ -77,4 +70,6 @@ export interface RowStream {
    * Rejects with an InputError on an unreadable row. `first` may go back to rows already used.
    */
   wait(first: number, count: number): Promise<boolean>;
+  /** Of the first `count` rows in its record. Rejects with an InputError if that has lost rows. */
+  fingerprint(count: number): Promise<string>;
 }

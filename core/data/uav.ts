@@ -31,6 +31,7 @@ export const uav = defineSource({
   name: 'uav',
   description: 'Moving cameras that see noisy directions to a fixed target.',
   parameters,
+  periodic: true,
   shape: ({ dimension }) => ({ dimension, width: 2 * dimension }),
   open(scene, { index, agents }) {
     const n = scene.dimension;

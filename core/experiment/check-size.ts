@@ -37,18 +37,3 @@ export function checkSize(
     }
   });
 }
-
-/** Every run's last iterates, agents and links go into one result. */
-export function checkResultSize(runs: Experiment[], catalogue: Catalogue): void {
-  let numbers = 0;
-  for (const run of runs) {
-    const { agents, edges } = topologySize(run.topology);
-    numbers += agents * (generatedDimension(run, catalogue) ?? 1) + 8 * (agents + 2 * edges);
-  }
-  within(
-    numbers,
-    LIMITS.result,
-    "the count of numbers in the result (all runs' iterates and links)",
-    'topology',
-  );
-}

@@ -22,8 +22,8 @@ export const LIMITS = {
   memory: 500_000_000,
   /** agents × trials × dimension × batch × iterations. */
   work: 1e13,
-  /** Numbers in a result: every run's last iterates, agents and links. */
-  result: 16_000_000,
+  /** Bytes in any one file of a result. A text of much more cannot be read back in one piece. */
+  file: 500_000_000,
   /** Entries of a replay record: one for each message of a stale run. */
   record: 50_000_000,
   bodyBytes: 8 * 1024 * 1024,

@@ -54,7 +54,12 @@ export const common = z.strictObject({
   weights: weightsSchema.default('metropolis'),
   batch: z.union([count(LIMITS.batch), z.literal('full')]).default(1),
   start: point.default(0).describe('The starting point, or one number for every coordinate.'),
-  truth: z.array(coordinate).optional().describe('The point sought, where you know it.'),
+  truth: z
+    .array(coordinate)
+    .optional()
+    .describe(
+      "The point sought, where you know it. For a table it is in the file's units, with the intercept last.",
+    ),
   domain: domain.optional(),
   proximity: z
     .strictObject({ gamma, edges: z.array(z.strictObject({ between: pair, gamma })).default([]) })

@@ -1,3 +1,4 @@
+import type { Breathe } from '../breathe.js';
 import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import { topologySize } from '../graph/size.js';
@@ -77,7 +78,11 @@ function checkStandardInput(runs: RunSpec[]): void {
 }
 
 /** The runs in order. An algorithm is not repeated for values that concern only another. */
-export function runsOf({ sweep, ...base }: Experiment, catalogue: Catalogue): RunSpec[] {
+export async function runsOf(
+  { sweep, ...base }: Experiment,
+  catalogue: Catalogue,
+  breathe: Breathe,
+): Promise<RunSpec[]> {
   const runs = new Map<string, RunSpec>();
   for (const settings of combinations(sweep ?? {})) {
     const experiment = settings.length > 0 ? varied(base, settings, catalogue) : base;
@@ -88,6 +93,7 @@ export function runsOf({ sweep, ...base }: Experiment, catalogue: Catalogue): Ru
       const alone = { ...experiment, algorithms: [algorithm] };
       runs.set(key, { experiment: alone, algorithm, place, parameters: Object.fromEntries(own) });
     });
+    await breathe();
     if (runs.size > LIMITS.runs) {
       throw new InputError(
         `algorithms × combinations is past the limit of ${LIMITS.runs}.`,

@@ -6,6 +6,10 @@ import { weigh } from './weights.js';
 
 export { topologySize } from './size.js';
 
+/** Whether the seed has a part in it. */
+export const isDrawn = ({ kind }: Topology) =>
+  ['erdos-renyi', 'small-world', 'regular', 'geometric'].includes(kind);
+
 /** Builds the graph, its mixing weights and their spectrum, or throws an InputError. */
 export async function weightedGraph(
   topology: Topology,

@@ -4,10 +4,12 @@
  * summed excess h − γ by trial, and last the iterates, if the run's budget allows them.
  */
 import type { RunSettings } from '../agent/settings.js';
+import { numbersIn, wireBytes } from '../network/framing.js';
 
 export const COUNTER = {
   seconds: 0,
   messages: 1,
+  /** Of one trial. */
   bytes: 2,
   /** The first iteration at which the iterate blew up, or 0. */
   divergedAt: 3,
@@ -22,8 +24,22 @@ export const COUNTER = {
   /** The first trial's first two coordinates, for the view from above. */
   x: 12,
   y: 13,
+  /** Of all trials, which share each message. */
+  wireBytes: 14,
 } as const;
-export const COUNTERS = 14;
+export const COUNTERS = 15;
+
+/** Stored counters in today's form. Those of version 1 had all trials in `bytes`, and no `wireBytes`. */
+export function migrateCounters(stored: Float64Array, trials: number): Float64Array {
+  if (stored.length !== COUNTER.wireBytes) return stored;
+  const [messages, bytes] = [stored[COUNTER.messages], stored[COUNTER.bytes]];
+  const counters = Float64Array.of(...stored, bytes);
+  if (trials > 1 && messages > 0) {
+    const numbers = numbersIn(bytes / messages) / trials;
+    counters[COUNTER.bytes] = Math.round(messages * wireBytes(numbers));
+  }
+  return counters;
+}
 
 export function measurementLayout(
   { regret, vectors }: RunSettings,

@@ -2,6 +2,8 @@ import type { Feedback } from '../agent/feedback.js';
 import type { Inbox } from '../agent/inbox.js';
 import { largestAge } from '../agent/lateness.js';
 import type { RunSettings, Seat } from '../agent/settings.js';
+import { unstandardized } from '../data/table-model.js';
+import type { TablePlan } from '../data/table-types.js';
 import { absoluteSum, squaredDistance } from '../vector.js';
 import { COUNTER, COUNTERS, measurementLayout } from './measurement.js';
 
@@ -10,7 +12,9 @@ const BLOWN_UP = 1e100;
 /** The points that an agent's iterate is measured from. */
 export interface Landmarks {
   optimum?: Float64Array;
+  /** In the units of `table`, if there is one. */
   truth?: Float64Array;
+  table?: TablePlan;
 }
 
 /** Watches one agent, outside its algorithm. */
@@ -71,7 +75,7 @@ export class Probe {
   /** The next call overwrites it. */
   measure(w: Float64Array, seconds: number, lags: Float64Array, swinging: number): Float64Array {
     const { settings, trials, dimension, layout: at, measured: out } = this;
-    const { optimum, truth } = this.landmarks;
+    const { optimum, truth, table } = this.landmarks;
     out.set(this.counters);
     out.set(lags, COUNTER.lagSum);
     out[COUNTER.seconds] = seconds;
@@ -80,7 +84,11 @@ export class Probe {
     out[COUNTER.y] = dimension > 1 ? w[1] : 0;
     for (let trial = 0, i = 0; trial < trials; trial++, i += dimension) {
       if (optimum) out[at.errors + trial] = squaredDistance(w, i, optimum, 0, dimension);
-      if (truth) out[at.distances + trial] = Math.sqrt(squaredDistance(w, i, truth, 0, dimension));
+      if (!truth) continue;
+      const squared = table
+        ? squaredDistance(unstandardized(table, w, i), 0, truth, 0, dimension)
+        : squaredDistance(w, i, truth, 0, dimension);
+      out[at.distances + trial] = Math.sqrt(squared);
     }
     if (settings.regret) {
       out.set(this.losses, at.losses);

@@ -29,6 +29,8 @@ export interface Sample {
 
 const placesOf = (...names: (keyof typeof COUNTER)[]) => names.map((name) => COUNTER[name]);
 const SUMMED = placesOf('ageSum', 'ageCount', 'atBound', 'lagSum', 'repeated', 'swinging');
+/** Summed over agents, but the same in every range of trials. */
+const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes');
 const LARGEST = placesOf('seconds', 'ageMax', 'lagMax');
 
 /** The counters are whole numbers, so the order of merging cannot change them. */
@@ -92,8 +94,7 @@ export class Aggregator {
     };
     measurements.forEach((measured, k) => {
       absorb(sample, measured, k);
-      sample.counters[COUNTER.messages] += measured[COUNTER.messages];
-      sample.counters[COUNTER.bytes] += measured[COUNTER.bytes];
+      for (const i of TRAFFIC) sample.counters[i] += measured[i];
       sample.positions[2 * k] = measured[COUNTER.x];
       sample.positions[2 * k + 1] = measured[COUNTER.y];
       const { errors, losses, distances } = layouts[k];

@@ -1,4 +1,6 @@
 const SAMPLES = 500;
+/** Of a camera's path, in the view from above. */
+export const PATH_POINTS = 200;
 
 /** Where curves are sampled: 0 to 10, the powers of ten, the last, and evenly in between. */
 export function sampledIterations(iterations: number): number[] {

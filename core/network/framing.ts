@@ -16,3 +16,10 @@ export function wireBytes(numbers: number): number {
   const whole = Math.floor(Math.max(0, numbers - 1) / FRAME_NUMBERS);
   return whole * frameBytes(FRAME_NUMBERS) + frameBytes(numbers - whole * FRAME_NUMBERS);
 }
+
+/** The inverse of `wireBytes`. */
+export function numbersIn(bytes: number): number {
+  const whole = Math.floor((bytes - 1) / frameBytes(FRAME_NUMBERS));
+  const rest = bytes - whole * frameBytes(FRAME_NUMBERS) - frameBytes(0);
+  return whole * FRAME_NUMBERS + Math.floor(rest / 8);
+}

@@ -1,4 +1,4 @@
-import { Agent } from '../agent/agent.js';
+import { Agent, type Snapshot } from '../agent/agent.js';
 import { HUB, lastIteration, type RunSettings, type Seat, type Trials } from '../agent/settings.js';
 import type { Breathe } from '../breathe.js';
 import type { Catalogue } from '../catalogue.js';
@@ -29,6 +29,13 @@ export interface Ending {
   agents: { iterate: Float64Array; ages?: Uint16Array; links: LinkCounts[] }[];
 }
 
+/** Whoever follows a simulation. */
+export interface Observer {
+  sample(sample: Sample): void;
+  /** On a stream: all agents, before each iteration. */
+  snapshots(snapshots: Snapshot[]): void;
+}
+
 /** Drives all agents in virtual time, for a range of trials. */
 export class Simulation {
   private readonly agents: Agent[];
@@ -52,17 +59,19 @@ export class Simulation {
     this.aggregator = new Aggregator(settings, seats, trials.count, data[0].dimension, optimum);
   }
 
-  async play(emit: (sample: Sample) => void, breathe: Breathe): Promise<Ending> {
+  async play(observer: Observer, breathe: Breathe): Promise<Ending> {
     const { settings, untilMs } = this.run;
+    const { clocks } = this.wires;
+    const live = this.data[0].stream !== undefined;
     for (let iteration = 0, next = 0; ; iteration++) {
+      if (live) observer.snapshots(this.agents.map((it, k) => it.snapshot(clocks[k] / 1000)));
       if (iteration === settings.samples[next]) {
-        const { clocks } = this.wires;
         const sample = this.aggregator.sample(
           this.agents.map((it, k) => it.measure(clocks[k] / 1000)),
         );
         const { counters } = sample;
         if (counters[COUNTER.seconds] * 1000 > untilMs) return this.ending();
-        emit(sample);
+        observer.sample(sample);
         if (counters[COUNTER.divergedAt] > 0 || iteration === lastIteration(settings))
           return this.ending();
         next++;

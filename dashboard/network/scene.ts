@@ -1,15 +1,8 @@
 /** The network at one moment: now for a running run, at its end for any other. */
 import type { GraphSummary, RunResult } from '../../core/result.js';
 import type { Live } from '../../core/status.js';
-import { counted, listed } from '../../core/text.js';
-import {
-  formatCount,
-  formatDb,
-  formatNumber,
-  groupBy,
-  plain,
-  shorten,
-} from '../../report/format.js';
+import { counted, listed, plain } from '../../core/text.js';
+import { formatCount, formatDb, formatNumber, groupBy, shorten } from '../../report/format.js';
 import { meanDelay, measuredLinks } from '../../report/result-tables.js';
 
 export type Scene = Pick<Live, 'agents' | 'links'>;

@@ -1,8 +1,8 @@
 import { useMemo, useState } from 'preact/hooks';
 import type { Result } from '../../core/result.js';
 import type { ExperimentSummary, Live } from '../../core/status.js';
-import { counted } from '../../core/text.js';
-import { plain, shorten } from '../../report/format.js';
+import { counted, plain } from '../../core/text.js';
+import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
 import { describeExperiment, describeGraph } from '../../report/remarks.js';
 import { remarksOn, whyNoPrediction } from '../../report/remarks.js';

@@ -1,4 +1,5 @@
-import { ABSENT, plain } from '../../report/format.js';
+import { plain } from '../../core/text.js';
+import { ABSENT } from '../../report/format.js';
 import { connectedCount, type Overview } from '../api/overview.js';
 import { Badge, Blank, HowToAddNodes, Title } from '../parts/states.js';
 import { addressOf } from '../route.js';

@@ -4,7 +4,8 @@ import { useAction } from '../api/hooks.js';
 import { keepToken, storedToken } from '../api/token.js';
 import { Blank, Notice } from '../parts/states.js';
 
-const REFUSED = 'The orchestrator refused that token. Use the one that it printed last.';
+const REFUSED =
+  'The orchestrator refused that token. Use the one that you gave it, or else the one that it printed last.';
 
 export function SignInPage({ onToken }: { onToken: () => void }) {
   const [token, setToken] = useState('');

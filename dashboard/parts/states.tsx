@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { ExperimentSummary } from '../../core/status.js';
-import { plain } from '../../report/format.js';
+import { plain } from '../../core/text.js';
 import { addressOf } from '../route.js';
 
 type Inner = { children?: ComponentChildren };

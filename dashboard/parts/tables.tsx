@@ -1,5 +1,5 @@
 /** The report's tables and remarks, laid out for the page. */
-import { plain } from '../../report/format.js';
+import { plain } from '../../core/text.js';
 import type { Remarks } from '../../report/remarks.js';
 import type { Table } from '../../report/table.js';
 

@@ -1,5 +1,5 @@
 /** Lines as they arrive, pulled a piece at a time so that a fast writer is held back. */
-import { open, type FileHandle } from 'node:fs/promises';
+import { open, stat, type FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
@@ -12,6 +12,7 @@ type Pull = () => Promise<Uint8Array | null>;
 
 const SILENCE_MS = 20;
 const PIECE_BYTES = 1 << 16;
+const CHECKED_BYTES = 1 << 14;
 const NOTHING = new Uint8Array();
 
 /** How far a reader has come. */
@@ -117,17 +118,31 @@ export function pipeFeed(input: Readable, shown: string): Feed {
 export async function fileFeed(path: string, shown: string): Promise<Feed> {
   await checkFile(path, shown, Infinity);
   const file: FileHandle = await open(path).catch((it) => Promise.reject(unreadable(it, shown)));
-  const buffer = new Uint8Array(PIECE_BYTES);
+  const opened = await file.stat({ bigint: true });
+  const read = async (position: number, length: number) => {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
+    return buffer.subarray(0, bytesRead);
+  };
+  const refusal = (what: string) =>
+    new InputError(`${shown} was ${what}. A stream's file may only grow`);
+  // The two ends of what has been read: a file that is written anew differs in them, whatever its size.
+  let head: Buffer = Buffer.alloc(0);
+  let tail = head;
   let position = 0;
   const pull = async () => {
-    const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
-    position += bytesRead;
-    if (bytesRead > 0) return buffer.subarray(0, bytesRead);
-    const { size, nlink } = await file.stat();
-    if (size < position || nlink === 0) {
-      throw new InputError(`${shown} was cut short or removed. A stream's file may only grow`);
-    }
-    return sleep(SILENCE_MS, NOTHING);
+    const bytes = await read(position - tail.length, tail.length + PIECE_BYTES);
+    const named = await stat(path, { bigint: true }).catch(() => undefined);
+    if (!named || bytes.length < tail.length) throw refusal('cut short or removed');
+    if (named.ino !== opened.ino || named.dev !== opened.dev)
+      throw refusal('replaced by another file');
+    if (!tail.equals(bytes.subarray(0, tail.length)) || !head.equals(await read(0, head.length)))
+      throw refusal('overwritten');
+    const fresh = bytes.subarray(tail.length);
+    if (fresh.length === 0) return sleep(SILENCE_MS, NOTHING);
+    if (position === tail.length) head = bytes.subarray(0, CHECKED_BYTES);
+    tail = bytes.subarray(-CHECKED_BYTES);
+    position += fresh.length;
+    return fresh;
   };
   return new Feed(shown, pull, () => file.close());
 }

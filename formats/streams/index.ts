@@ -44,13 +44,21 @@ function catchUp(live: LiveRows, journal: Journal, shown: string): () => Float64
   };
 }
 
-function serve(journal: Journal, live?: LiveRows, next = () => live?.next()): OpenStream {
+/** `reread` gives the next row of an input that can be read again from its start. */
+function serve(
+  journal: Journal,
+  live?: LiveRows,
+  reread?: () => Float64Array | undefined,
+): OpenStream {
+  const next = reread ?? (() => live?.next());
   const { survey } = journal.header;
   let failure: unknown;
   let closed = false;
 
-  function reach(end: number): boolean {
+  function reach(first: number, end: number): boolean {
     if (closed) return false;
+    // Rows before `first` have been used, and later ones must not take their place in the record.
+    if (live && !reread && journal.count < first) failure ??= journal.damage();
     try {
       for (let row; !failure && journal.count < end && (row = next());) journal.append(row);
     } catch (error) {
@@ -65,19 +73,20 @@ function serve(journal: Journal, live?: LiveRows, next = () => live?.next()): Op
       const arrange = arranger(plan, survey);
       return {
         take(first, count, out, at) {
-          if (!reach(first + count)) return false;
+          if (!reach(first, first + count)) return false;
           for (let i = 0; i < count; i++)
             arrange(journal.row(first + i), 0, out, at + i * plan.width);
           return true;
         },
         async wait(first, count) {
-          while (!reach(first + count)) {
+          while (!reach(first, first + count)) {
             if (failure) throw failure;
             if (closed || !live || live.ended) return false;
             await live.arrival().catch((error) => closed || Promise.reject(error));
           }
           return true;
         },
+        fingerprint: (count) => journal.fingerprint(count),
       };
     },
     dropped: () => live?.dropped ?? 0,

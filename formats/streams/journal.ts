@@ -1,4 +1,5 @@
 /** The rows that an agent has taken from a stream: a line of JSON, then rows of 64-bit floats. */
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { endianness } from 'node:os';
 import { basename, dirname } from 'node:path';
@@ -45,14 +46,18 @@ export class Journal {
   private readonly window: Float64Array;
   private windowFirst = 0;
   private windowRows = 0;
+  /** The rows that were there before this process, and the hash of those that it has added. */
+  private readonly found: number;
+  private readonly appended = createHash('sha256');
 
   private constructor(
+    private readonly path: string,
     private readonly file: number,
     private readonly start: number,
     readonly header: JournalHeader,
   ) {
     this.rowBytes = 8 * header.width;
-    this.count = Math.floor((fs.fstatSync(file).size - start) / this.rowBytes);
+    this.count = this.found = Math.floor((fs.fstatSync(file).size - start) / this.rowBytes);
     this.window = new Float64Array(Math.ceil(WINDOW_NUMBERS / header.width) * header.width);
   }
 
@@ -60,7 +65,7 @@ export class Journal {
     fs.mkdirSync(dirname(path), { recursive: true });
     const line = Buffer.from(`${JSON.stringify({ ...FORMAT, ...header })}\n`);
     fs.writeFileSync(path, line, { mode: 0o600 });
-    return new Journal(fs.openSync(path, 'r+'), line.length, header);
+    return new Journal(path, fs.openSync(path, 'r+'), line.length, header);
   }
 
   /** Undefined if nothing was recorded. */
@@ -70,7 +75,7 @@ export class Journal {
     let journal: Journal | undefined;
     try {
       const line = firstLine(file);
-      journal = line && new Journal(file, line.length, parseHeader(line, path));
+      journal = line && new Journal(path, file, line.length, parseHeader(line, path));
     } finally {
       if (!journal) fs.closeSync(file);
     }
@@ -88,6 +93,7 @@ export class Journal {
       [this.windowFirst, this.windowRows] = [this.count, 0];
     }
     this.window.set(row, this.windowRows++ * row.length);
+    this.appended.update(row);
     this.count++;
   }
 
@@ -101,9 +107,33 @@ export class Journal {
       const position = this.start + this.windowFirst * this.rowBytes;
       const read = fs.readSync(this.file, window, 0, window.byteLength, position);
       this.windowRows = Math.floor(read / this.rowBytes);
+      if (place >= this.windowFirst + this.windowRows) throw this.damage();
     }
     const at = (place - this.windowFirst) * width;
     return window.subarray(at, at + width);
+  }
+
+  damage(): InputError {
+    return new InputError(
+      `${basename(this.path)}, the record of a stream's rows, is cut short or damaged`,
+    );
+  }
+
+  private async digestOf(first: number, end: number): Promise<string> {
+    const hash = createHash('sha256');
+    const [start, stop] = [first, end].map((row) => this.start + row * this.rowBytes);
+    if ((fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) < stop) throw this.damage();
+    if (stop > start)
+      for await (const bytes of fs.createReadStream(this.path, { start, end: stop - 1 }))
+        hash.update(bytes);
+    return hash.digest('hex');
+  }
+
+  /** Of the first `count` rows on disk. Rejects if the file is no longer as it was written. */
+  async fingerprint(count: number): Promise<string> {
+    const written = this.appended.copy().digest('hex');
+    if (written !== (await this.digestOf(this.found, this.count))) throw this.damage();
+    return (await this.digestOf(0, count)).slice(0, 16);
   }
 
   close(): void {

@@ -72,12 +72,12 @@ async function fillPiles(
 
 /** The shares of the `wanted` agents, in that order. Agents that name one file read it together. */
 export async function openShares(
-  setting: { data: FileData; cost: Cost; seed: number; agents: string[] },
+  setting: { data: FileData; cost: Cost; seed: number; agents: string[]; holdoutDraws?: number[] },
   wanted: number[],
   locate: Locate,
   breathe: Breathe,
 ): Promise<Share[]> {
-  const { cost, seed, agents } = setting;
+  const { cost, seed, agents, holdoutDraws } = setting;
   const data = resolveTableData(setting.data, cost);
   const readers = new Map<string, number[]>();
   for (const k of wanted) {
@@ -100,7 +100,8 @@ export async function openShares(
     known.notes.push(...dealt.notes);
     for (const k of group) {
       const pile = piles.get(whole ? 0 : k)!;
-      const held = holdOut(pile.count, data.holdout, new Random([seed, 'holdout', k]));
+      const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);
+      const held = holdOut(pile.count, data.holdout, random);
       shares.set(k, await makeShare(pile, held, file.labels, known, breathe));
     }
   }

@@ -1,13 +1,13 @@
 import type { Server } from 'node:http';
 import { refuseUpgrade } from '../../runtime/http.js';
-import { refusalOf } from '../access.js';
+import { isAdmitted } from '../access.js';
 import type { Registry } from './registry.js';
 
 /** Lets nodes in at /control, under the same rules as REST. */
-export function acceptNodes(server: Server, registry: Registry, token: string | undefined): void {
+export function acceptNodes(server: Server, registry: Registry, tokens: string[]): void {
   server.on('upgrade', (request, stream, head) => {
-    const status = request.url === '/control' ? refusalOf(request, token)?.statusCode : 404;
-    if (status) refuseUpgrade(stream, status);
+    if (request.url !== '/control') refuseUpgrade(stream, 404);
+    else if (!isAdmitted(request, tokens)) refuseUpgrade(stream, 401);
     else registry.upgrade(request, stream, head);
   });
 }

@@ -26,13 +26,23 @@ export class Collector {
   }
 
   /** Repeats are ignored; so is what lies past a gap, which the node is asked for again. */
-  add(k: number, { firstSample, measurements }: wire.Report): void {
+  add(k: number, { firstSample, measurements, latest }: wire.Report): void {
     const { run, queues, aggregator } = this;
     const skipped = this.awaited(k) - firstSample;
-    for (const bytes of skipped < 0 || run.over ? [] : measurements.slice(skipped)) {
+    const measurementOf = (bytes: Uint8Array) => {
       if (bytes.length !== 8 * aggregator.layouts[k].length)
         throw new Error('a measurement has the wrong size');
-      queues[k].push(numbersOf(bytes));
+      return numbersOf(bytes);
+    };
+    if (skipped >= 0 && !run.over)
+      queues[k].push(...measurements.slice(skipped).map(measurementOf));
+    if (latest) {
+      const { iteration, measurement, iterate } = latest as wire.Snapshot;
+      run.keepLatest(k, {
+        iteration,
+        measurement: measurementOf(measurement),
+        iterate: numbersOf(iterate),
+      });
     }
     while (!run.over && queues.every((queue) => queue.length > 0)) {
       run.tally.add(aggregator.sample(queues.map((queue) => queue.shift()!)));

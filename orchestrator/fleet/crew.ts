@@ -17,6 +17,8 @@ export interface Watcher {
   /** Throws to fail the experiment. */
   tick(ms: number): void;
   readonly stallTimeoutMs: number;
+  /** What it is held up by, if anything. */
+  readonly trouble?: string;
 }
 
 /** The nodes of one experiment. It waits for one that is away, until the stall timeout. */
@@ -65,9 +67,11 @@ export class Crew {
     const timeout = this.watcher?.stallTimeoutMs ?? this.stallTimeoutMs;
     try {
       for (const [name, before] of this.absentMs) {
-        const absent = this.member(name)?.absentMs ?? before + TICK_MS;
+        const member = this.member(name);
+        // A node that only ever registers is not back. Each new connection still gets its chance.
+        const absent = member?.settled ? member.absentMs : before + TICK_MS;
         this.absentMs.set(name, absent);
-        if (absent > timeout) {
+        if (absent > timeout && (member?.settled ?? true)) {
           throw new FleetLost(
             `node ${name} has been gone for longer than network.stallTimeoutMs, ${timeout} ms`,
           );

@@ -4,7 +4,9 @@ import type { Sample } from '../../core/metrics/sample.js';
 import type { RunEvent } from '../../core/result.js';
 
 export interface RunState {
-  /** Of all that the run's bits depend on. */
+  /** The run's place in the experiment. Version 1 has none, and never outlived its run. */
+  index?: number;
+  /** Names the run's checkpoints on the nodes. */
   key: string;
   attempt: number;
   /** By the wall clock, in milliseconds. */

@@ -6,6 +6,8 @@ import type { Member } from './member.js';
 
 /** A node that is deep in a gradient cannot tend its links, so that time does not count. */
 const RESPONSIVE_MS = 750;
+/** Nor is a node still known to wait, once its last report is this old. */
+const FRESH_MS = 400;
 
 interface End {
   k: number;
@@ -16,7 +18,9 @@ interface End {
 interface Edge {
   /** The first opens the connection. */
   ends: [End, End];
-  downMs: number;
+  /** How long it has been down, or has owed a message, since it last carried one. */
+  stalledMs: number;
+  progress: number;
 }
 
 interface Recent {
@@ -39,16 +43,19 @@ export class LinkWatch {
   private readonly edges: Edge[];
   private readonly reports: wire.LinkReport[][];
   private readonly recent: Recent[][];
+  private readonly reportAgesMs: number[];
 
   constructor(private readonly run: Run) {
     const { edges, neighbours } = run.subject.graph;
     const end = (k: number, l: number) => ({ k, j: neighbours[k].indexOf(l) });
     this.edges = (run.linked ? edges : []).map(([k, l]) => ({
       ends: [end(k, l), end(l, k)],
-      downMs: 0,
+      stalledMs: 0,
+      progress: 0,
     }));
     this.reports = neighbours.map(() => []);
     this.recent = neighbours.map(() => []);
+    this.reportAgesMs = neighbours.map(() => 0);
   }
 
   private at({ k, j }: End): wire.LinkReport | undefined {
@@ -69,6 +76,7 @@ export class LinkWatch {
       transitMs: meanSince(now, this.at({ k, j }), 'transitMs') ?? this.recent[k][j]?.transitMs,
     }));
     this.reports[k] = links as wire.LinkReport[];
+    this.reportAgesMs[k] = 0;
   }
 
   /** The real network's share of a delay is half a round trip, so clocks need not agree. */
@@ -86,31 +94,49 @@ export class LinkWatch {
     return counts;
   }
 
-  /** Throws once a link has been down for too long while both of its nodes were there. */
-  tick(ms: number, members: (Member | undefined)[], timeoutMs: number): void {
-    for (const edge of this.edges) {
-      if (this.isUp(edge)) edge.downMs = 0;
-      else if (edge.ends.every(({ k }) => (members[k]?.silentMs ?? Infinity) < RESPONSIVE_MS))
-        edge.downMs += ms;
-      if (edge.downMs <= timeoutMs) continue;
-      throw new FleetLost(
-        `${this.describe(edge, members)} It was down for longer than network.stallTimeoutMs, ${timeoutMs} ms.`,
-      );
-    }
+  /** The ends that wait for a message which the other end has let go. */
+  private owed({ ends }: Edge): End[] {
+    return ends.filter((end, i) => {
+      const [own, other] = [this.at(end), this.at(ends[1 - i])];
+      return own?.awaited && other && other.released > own.sequence;
+    });
   }
 
-  /** The link that has been down the longest, if that is for more than a moment. */
+  /** Throws once a link has stalled for too long while both of its nodes were there. */
+  tick(ms: number, members: (Member | undefined)[], timeoutMs: number): void {
+    for (const edge of this.edges) {
+      const progress = edge.ends.reduce((sum, end) => sum + (this.at(end)?.progress ?? 0), 0);
+      const [up, owed] = [this.isUp(edge), this.owed(edge)];
+      const responsive = edge.ends.every(
+        ({ k }) => (members[k]?.silentMs ?? Infinity) < RESPONSIVE_MS,
+      );
+      if (progress !== edge.progress || (up && owed.length === 0)) edge.stalledMs = 0;
+      else if (responsive && (!up || owed.some(({ k }) => this.reportAgesMs[k] < FRESH_MS)))
+        edge.stalledMs += ms;
+      edge.progress = progress;
+      if (edge.stalledMs <= timeoutMs) continue;
+      throw new FleetLost(
+        `${this.describe(edge, members)} It has carried nothing for longer than network.stallTimeoutMs, ${timeoutMs} ms.`,
+      );
+    }
+    this.reportAgesMs.forEach((_, k, ages) => (ages[k] += ms));
+  }
+
+  /** A link that has stalled for more than a moment. */
   trouble(members: (Member | undefined)[]): string | undefined {
     const edge = this.edges.find(
-      ({ downMs, ends }) => downMs > 1000 && ends.every(({ k }) => members[k]),
+      ({ stalledMs, ends }) => stalledMs > 1000 && ends.every(({ k }) => members[k]),
     );
     return edge && this.describe(edge, members);
   }
 
-  private describe({ ends }: Edge, members: (Member | undefined)[]): string {
+  private describe(edge: Edge, members: (Member | undefined)[]): string {
+    const { ends } = edge;
     const [from, to] = ends.map(({ k }) => members[k]);
     const link = ends.map(({ k }) => this.run.seats[k].name).join('–');
-    const error = this.at(ends[0])?.error || 'no answer';
+    const error =
+      this.at(ends[0])?.error ||
+      (this.isUp(edge) ? 'it connects, but no message arrives' : 'no answer');
     return (
       `link ${link} is down: node ${from?.name} cannot reach node ${to?.name} at ${to?.registration.address} (${error}). ` +
       `If its neighbours cannot use that address, start ${to?.name} with --advertise HOST[:PORT].`

@@ -6,6 +6,8 @@ import type { Liveness } from '../../runtime/liveness.js';
 export class Disconnected extends Error {}
 
 const PING_WAIT_MS = 2000;
+/** A connection that has lasted this long is no longer taken for one of many that break at once. */
+const SETTLED_MS = 2000;
 
 /** A registered node, for as long as one connection lasts. */
 export class Member {
@@ -15,6 +17,9 @@ export class Member {
     { resolve(reply: wire.Reply): void; reject(error: unknown): void }
   >();
   private requests = 0;
+  private readonly joinedMs = performance.now();
+  /** Whether anything has come since its registration. */
+  heard = false;
 
   constructor(
     readonly registration: wire.Registration,
@@ -35,6 +40,10 @@ export class Member {
   /** Since any sign of life. */
   get absentMs(): number {
     return Math.min(this.silentMs, this.pulse()?.silentMs ?? Infinity);
+  }
+
+  get settled(): boolean {
+    return this.heard || performance.now() - this.joinedMs > SETTLED_MS;
   }
 
   answersPing(): Promise<boolean> {

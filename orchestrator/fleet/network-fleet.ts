@@ -11,10 +11,11 @@ import { pluginsOf, type Study } from '../../engine/study.js';
 import { bytesOf, numbersOf } from '../../proto/codec.js';
 import type { Answer, Query, Setup } from '../../runtime/queries.js';
 import { Crew } from './crew.js';
-import type { FleetState, Journal } from './journal.js';
+import { forgetful, type FleetState, type Journal } from './journal.js';
 import type { Registry } from './registry.js';
 import { seating } from './seating.js';
 import { Supervisor } from './supervisor.js';
+import { WarmUp } from './warm-up.js';
 
 /** The changes that bear on a run: those of earlier runs hold from its start, without their cuts in time. */
 function changesOf(changes: FleetState['changes'], index: number): Change[] {
@@ -29,6 +30,7 @@ export class NetworkFleet implements Fleet {
   readonly engine = 'network';
   readonly crew: Crew;
   supervisor?: Supervisor;
+  private readonly warming: WarmUp;
 
   constructor(
     id: string,
@@ -39,6 +41,9 @@ export class NetworkFleet implements Fleet {
   ) {
     const { stallTimeoutMs } = study.experiment.network;
     this.crew = new Crew(id, journal.state.pool, registry, stallTimeoutMs, controller);
+    this.warming = new WarmUp(study, (run) =>
+      this.supervise(this.supervisorOf(run, forgetful([]))),
+    );
   }
 
   private nodesOf(agents: string[]): string[] {
@@ -83,26 +88,37 @@ export class NetworkFleet implements Fleet {
     return Promise.all(asked);
   }
 
-  private supervisorOf(run: Run): Supervisor {
-    const { crew, journal } = this;
+  private supervisorOf(run: Run, journal = this.journal): Supervisor {
     run.applyLive(changesOf(journal.state.changes, run.index));
-    return new Supervisor(run, this.nodesOf(run.subject.graph.agents), crew, journal, () =>
-      this.muster(),
-    );
+    const nodes = this.nodesOf(run.subject.graph.agents);
+    return new Supervisor(run, nodes, this.crew, journal, () => this.muster());
   }
 
   recall(run: Run): void {
     this.supervisor = this.journal.state.run && this.supervisorOf(run);
   }
 
-  async execute(run: Run): Promise<void> {
-    const { crew } = this;
-    crew.watcher = this.supervisor ??= this.supervisorOf(run);
-    try {
-      await this.supervisor.supervise();
-    } finally {
-      crew.watcher = this.supervisor = undefined;
-    }
+  async warmUp(run: Run): Promise<boolean> {
+    const { crew, journal } = this;
+    // A run that an earlier process began is under way on the nodes.
+    if (this.supervisor) return true;
+    await this.muster();
+    run.applyLive(changesOf(journal.state.changes, run.index));
+    const nodes = this.nodesOf(run.subject.graph.agents);
+    return this.warming.before(
+      run,
+      nodes.flatMap((name) => crew.member(name) ?? []),
+    );
+  }
+
+  private async supervise(supervisor: Supervisor): Promise<void> {
+    this.crew.watcher = supervisor;
+    await supervisor.supervise().finally(() => (this.crew.watcher = undefined));
+  }
+
+  execute(run: Run): Promise<void> {
+    this.supervisor ??= this.supervisorOf(run);
+    return this.supervise(this.supervisor).finally(() => (this.supervisor = undefined));
   }
 
   /** Changes the network from now on, in the run at `index` and those after it. Gives what is then in force. */
@@ -128,6 +144,6 @@ export class NetworkFleet implements Fleet {
   /** What the experiment is held up by, if anything. */
   get trouble(): string | undefined {
     const lost = this.crew.pool.filter((name) => this.crew.isLost(name));
-    return lost.length > 0 ? `waiting for node ${listed(lost)}` : this.supervisor?.trouble;
+    return lost.length > 0 ? `waiting for node ${listed(lost)}` : this.crew.watcher?.trouble;
   }
 }

@@ -90,6 +90,7 @@ export class Registry extends EventEmitter<Events> {
       if (socket.readyState !== socket.OPEN) return;
       try {
         const message = decodeFromNode(frame as Buffer);
+        if (member) member.heard = true;
         if (!greeted) void greet(message).catch((error) => expel(PROTOCOL_ERROR, messageOf(error)));
         else if (member && message.reply) member.replied(message.reply as wire.Reply);
         else if (member) this.emit('message', member, message);

@@ -1,13 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { lastIteration } from '../../core/agent/settings.js';
+import { migrateCounters } from '../../core/metrics/measurement.js';
 import type { Live } from '../../core/status.js';
 import { listed } from '../../core/text.js';
+import { FleetLost } from '../../engine/fleet.js';
 import type { Run } from '../../engine/run.js';
 import { numbersOf, type wire } from '../../proto/codec.js';
 import { digestOf } from '../../runtime/digest.js';
 import { assignmentsOf } from './assignments.js';
 import { Collector, Hub } from './collector.js';
-import type { Crew, Watcher } from './crew.js';
+import { MOST_RETURNS, type Crew, type Watcher } from './crew.js';
 import type { Journal, RunState } from './journal.js';
 import { LinkWatch } from './link-watch.js';
 import { liveOf } from './live.js';
@@ -53,13 +55,14 @@ export class Supervisor implements Watcher {
     /** Resolves once all nodes are there and fit to run. */
     private readonly muster: () => Promise<void>,
   ) {
-    const { setup, optimum = [] } = run.prepared;
-    const key = digestOf([setup, run.index, run.subject.graph.weights, [...optimum]]);
+    const { index } = run;
     this.rollback = new Rollback(run, nodes);
     this.places = new Map(nodes.map((name, k) => [name, k]));
-    const earlier = journal.state.run?.key === key ? journal.state.run : undefined;
+    const stored = journal.state.run;
+    const earlier = (stored?.index ?? index) === index ? stored : undefined;
     this.state = journal.state.run = earlier ?? {
-      key,
+      index,
+      key: digestOf([run.prepared.setup.id, index]),
       attempt: 0,
       iterations: 0,
       events: [],
@@ -74,7 +77,8 @@ export class Supervisor implements Watcher {
   private takeOver({ attempt, startedAt, iterations }: RunState): void {
     const { run } = this;
     run.endAt(iterations);
-    for (const sample of this.journal.samples()) run.tally.add(sample);
+    for (const sample of this.journal.samples())
+      run.tally.add({ ...sample, counters: migrateCounters(sample.counters, run.settings.trials) });
     this.stored = run.tally.samples.length;
     run.seconds = Math.max(run.tally.counter('seconds'), (Date.now() - startedAt!) / 1000);
     this.originMs = performance.now() - 1000 * run.seconds;
@@ -107,14 +111,27 @@ export class Supervisor implements Watcher {
 
   async supervise(): Promise<void> {
     const { run, crew } = this;
+    const falseStarts = { count: 0, sinceMs: 0 };
     while (!run.finals) {
+      let launched = false;
       try {
         if (!this.attempt) await this.launch();
+        launched = true;
+        falseStarts.count = 0;
         await crew.until(() => this.stands() && run.over && this.present.every(Boolean));
         await this.collect();
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error;
         if (this.attempt?.started === false) this.attempt = undefined;
+        if (launched) continue;
+        if (falseStarts.count++ === 0) falseStarts.sinceMs = performance.now();
+        if (
+          falseStarts.count > MOST_RETURNS &&
+          performance.now() - falseStarts.sinceMs > this.stallTimeoutMs
+        )
+          throw new FleetLost(
+            `the run could not start within network.stallTimeoutMs, ${this.stallTimeoutMs} ms: ${error.message || 'a node keeps disconnecting'}`,
+          );
       }
     }
   }
@@ -264,7 +281,6 @@ export class Supervisor implements Watcher {
     member.send({ conditions: { attempt: id, json: JSON.stringify(this.run.conditionsOf(k)) } });
   }
 
-  /** What the run is held up by, if anything. */
   get trouble(): string | undefined {
     const starved = this.nodes.filter((_, k) => this.attempt?.reports[k]?.waitingForData);
     return (

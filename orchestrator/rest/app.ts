@@ -11,12 +11,13 @@ import fastify, {
 import { InputError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/experiment/limits.js';
 import type { Problem } from '../../core/status.js';
+import { plainJson } from '../../core/text.js';
 import type { Tls } from '../../runtime/http.js';
 import { packagePath, VERSION } from '../../runtime/package.js';
-import { refusalOf } from '../access.js';
+import { isAdmitted } from '../access.js';
+import { StoreError } from '../database.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
-import { StoreError } from '../store.js';
 import { eventRoutes } from './events.js';
 import { experimentRoutes } from './experiments.js';
 import { resultRoutes } from './results.js';
@@ -33,6 +34,10 @@ const DETAILS: Record<number, string> = {
   413: `the body is larger than the limit of ${LIMITS.bodyBytes / 2 ** 20} MiB.`,
   415: 'send the header "Content-Type: application/json" or "Content-Type: application/yaml".',
 };
+const NEEDS_TOKEN =
+  'send the header "Authorization: Bearer TOKEN". An orchestrator that was given no token prints its own as it ' +
+  'starts, and keeps it in the file "token" under --state-dir. Under Compose: ' +
+  'docker compose exec orchestrator cat /token/token';
 const DASHBOARD_POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'";
 
@@ -62,7 +67,8 @@ function sendProblem(error: unknown, reply: FastifyReply) {
 
 export interface AppOptions {
   queue: Queue;
-  token?: string;
+  /** Any of them lets a request in. */
+  tokens: string[];
   tls?: Tls;
   logger?: FastifyBaseLogger;
 }
@@ -70,7 +76,7 @@ export interface AppOptions {
 /** The REST API and the dashboard, not yet listening. */
 export async function buildApp({
   queue,
-  token,
+  tokens,
   tls,
   logger,
 }: AppOptions): Promise<FastifyInstance> {
@@ -85,7 +91,7 @@ export async function buildApp({
       sendProblem(new Refusal(400, 'the URL is malformed.'), reply),
   });
   app.setValidatorCompiler(() => () => true);
-  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  app.setSerializerCompiler(() => (data) => plainJson(JSON.stringify(data)));
   app.removeAllContentTypeParsers();
   app.addContentTypeParser(TEXT_TYPES, { parseAs: 'string' }, (_, text, done) => done(null, text));
   app.setErrorHandler((error, _, reply) => sendProblem(error, reply));
@@ -96,12 +102,8 @@ export async function buildApp({
   app.addHook('onRequest', async (request, reply) => {
     reply.header('x-content-type-options', 'nosniff');
     // By the route that matched, since a URL can be spelled in many ways.
-    const refusal = refusalOf(
-      request,
-      token,
-      !/^\/(api|metrics)/.test(request.routeOptions.url ?? ''),
-    );
-    if (refusal) throw refusal;
+    const guarded = /^\/(api|metrics)/.test(request.routeOptions.url ?? '');
+    if (guarded && !isAdmitted(request, tokens)) throw new Refusal(401, NEEDS_TOKEN);
   });
   app.addHook('onResponse', async ({ method, routeOptions, log }, { statusCode, elapsedTime }) => {
     const fields = {
@@ -122,7 +124,7 @@ export async function buildApp({
         description: 'Decentralized learning on a real network.',
       },
       components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-      security: token ? [{ token: [] }] : [],
+      security: [{ token: [] }],
     },
   });
   await app.register(swaggerUi, { routePrefix: '/docs' });

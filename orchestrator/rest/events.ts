@@ -1,56 +1,74 @@
 /** An experiment as it happens, in server-sent events. */
-import type { ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { parseWith } from '../../core/experiment/explain.js';
 import type { ExperimentEvents } from '../../core/status.js';
 import type { Job } from '../job.js';
+import { jsonParts, type Parts } from '../json-parts.js';
 import type { Queue } from '../queue.js';
 import type { ById } from './experiments.js';
 import { byId, problem, query, served } from './schemas.js';
+import { sendParts } from './stream.js';
 
 const EVERY_MS = 400;
 const NAMES = ['status', 'result', 'run', 'live'] as const;
 const eventsQuery = z.strictObject({ only: z.enum(NAMES).optional() });
 
-function follow(
-  job: Job,
-  response: ServerResponse,
-  send: (name: keyof ExperimentEvents, data: () => unknown) => void,
-  end: () => void,
-) {
-  let shownRuns = -1;
-  const tell = () => {
-    // A reader that does not keep up misses updates, and never makes a queue.
-    if (response.writableNeedDrain) return;
-    const { conductor, fleet } = job;
-    send('status', () => job.summary);
-    const index = conductor?.current?.run.index;
-    if (!conductor || index === undefined) return;
-    if (index === shownRuns) send('run', () => ({ index, run: conductor.running }));
-    else send('result', () => conductor.result);
-    shownRuns = index;
-    if (fleet?.supervisor) send('live', () => fleet.supervisor!.live);
-  };
-  const timer = setInterval(() => {
-    try {
-      tell();
-    } catch {
-      response.destroy();
-    }
-  }, EVERY_MS);
-  const stop = () => {
-    clearInterval(timer);
-    job.off('changed', changed);
-  };
-  const changed = () => {
-    if (!job.documents) return;
-    stop();
-    end();
-  };
-  job.on('changed', changed);
-  response.once('close', stop);
-  tell();
+/** An event's data is made only if it is sent. */
+type Event = [name: keyof ExperimentEvents, data: () => Parts | undefined];
+
+const event = (name: Event[0], value: () => unknown): Event => [
+  name,
+  () => {
+    const data = value();
+    return data === undefined ? undefined : jsonParts(data);
+  },
+];
+
+/** Until the next update is due, or the experiment ends. */
+function pause(job: Job): Promise<void> {
+  return new Promise((resolve) => {
+    const changed = () => job.ended && wake();
+    const wake = () => {
+      clearTimeout(timer);
+      job.off('changed', changed);
+      resolve();
+    };
+    const timer = setTimeout(wake, EVERY_MS);
+    job.on('changed', changed);
+    changed();
+  });
+}
+
+/** Its reader pulls the events, so one that does not keep up misses updates, and never makes a queue. */
+async function* eventsOf(queue: Queue, id: string, left: () => boolean): AsyncGenerator<Event> {
+  const job = queue.jobs.get(id);
+  const stored = queue.summary(id);
+  const running = () => job?.conductor?.current?.run.index;
+  for (let shown; job && !job.ended && !left(); await pause(job)) {
+    yield event('status', () => job.summary);
+    const index = running();
+    if (index === undefined) continue;
+    if (index === shown)
+      yield event('run', () =>
+        running() === index ? { index, run: job.conductor!.running } : undefined,
+      );
+    else yield event('result', () => job.conductor?.result);
+    shown = index;
+    yield event('live', () => job.fleet?.supervisor?.live);
+  }
+  yield ['result', () => queue.document(id, 'result')];
+  yield event('status', () => job?.summary ?? stored);
+}
+
+async function* framed(events: AsyncIterable<Event>, only?: Event[0]) {
+  for await (const [name, data] of events) {
+    const parts = only && only !== name ? undefined : data();
+    if (!parts) continue;
+    yield `event: ${name}\ndata: `;
+    yield* parts;
+    yield '\n\n';
+  }
 }
 
 export function eventRoutes(app: FastifyInstance, queue: Queue): void {
@@ -66,21 +84,9 @@ export function eventRoutes(app: FastifyInstance, queue: Queue): void {
     (request, reply) => {
       const { only } = parseWith(eventsQuery, { ...(request.query as object) }, 'query');
       const { id } = queue.summary(request.params.id);
-      const response = reply.hijack().raw;
-      response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store' });
-      const write = (name: string, json: () => string | undefined) => {
-        const data = only && only !== name ? undefined : json();
-        if (data) response.write(`event: ${name}\ndata: ${data}\n\n`);
-      };
-      const send = (name: string, data: () => unknown) => write(name, () => JSON.stringify(data()));
-      const end = () => {
-        write('result', () => queue.document(id, 'result'));
-        send('status', () => queue.summary(id));
-        response.end();
-      };
-      const job = queue.jobs.get(id);
-      if (job && !job.documents) follow(job, response, send, end);
-      else end();
+      const events = eventsOf(queue, id, () => reply.raw.destroyed);
+      reply.header('cache-control', 'no-store');
+      return sendParts(reply, 'text/event-stream', framed(events, only));
     },
   );
 }

@@ -5,7 +5,6 @@ import { parseWith } from '../../core/experiment/explain.js';
 import { changeSchema } from '../../core/experiment/network-schema.js';
 import { experimentJsonSchema } from '../../core/experiment/schema.js';
 import { predictStudy } from '../../engine/predict.js';
-import { study } from '../../engine/study.js';
 import { understandingOf } from '../../engine/understanding.js';
 import { parseExperimentText } from '../../formats/experiment-text.js';
 import { breather } from '../../runtime/breather.js';
@@ -150,11 +149,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       const left = new AbortController();
       reply.raw.once('close', () => left.abort(new Refusal(499, 'the client has left.')));
       const breathe = breather(left.signal);
-      return predictStudy(
-        await study(bodyOf(request), queue.catalogue, breathe),
-        targetDb,
-        breathe,
-      );
+      return predictStudy(await queue.study(bodyOf(request), breathe, false), targetDb, breathe);
     },
   );
 }

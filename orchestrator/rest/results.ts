@@ -1,19 +1,27 @@
 /** An experiment's result and its reports. */
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { parseWith } from '../../core/experiment/explain.js';
-import type { Result } from '../../core/result.js';
-import { REPORT_KINDS, reportCsv, reportJson, whyNoReport } from '../../report/curves.js';
+import { REPORT_KINDS } from '../../report/curves.js';
+import type { DocumentKind } from '../documents.js';
+import { paced, split } from '../json-parts.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
-import type { DocumentKind } from '../store.js';
+import { Renderer, type ReportRequest } from '../renderer.js';
 import type { ById } from './experiments.js';
 import { anObject, byId, problem, query, result, served } from './schemas.js';
+import { sendParts } from './stream.js';
 
 const FORMATS = ['json', 'csv', 'svg'] as const;
 const reportQuery = z.strictObject({ format: z.enum(FORMATS).default('json') });
 /** Reports hold users' text, so nothing in them may run or load. */
 const INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const TYPES = {
+  json: 'application/json; charset=utf-8',
+  csv: 'text/csv; charset=utf-8',
+  svg: 'image/svg+xml',
+  html: 'text/html; charset=utf-8',
+};
 
 export function resultRoutes(app: FastifyInstance, queue: Queue): void {
   const documentOf = (id: string, kind: DocumentKind) => {
@@ -23,7 +31,14 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
     const sentence = `there is no ${kind}: the experiment is ${status}${detail ? `: ${detail}` : '.'}`;
     throw new Refusal(409, sentence, { experimentStatus: status, progress });
   };
-  const resultOf = (id: string): Result => JSON.parse(documentOf(id, 'result'));
+  const renderer = new Renderer();
+  app.addHook('onClose', () => renderer.close());
+  const sendReport = async (reply: FastifyReply, id: string, request: ReportRequest) => {
+    const { bytes, refusal } = await renderer.render(id, request, documentOf(id, 'result'));
+    if (refusal) throw new Refusal(404, refusal);
+    reply.header('content-security-policy', INERT);
+    return sendParts(reply, TYPES[request.format], paced(split(Buffer.from(bytes.buffer))));
+  };
   const about = (summary: string, ok: object, more = {}) => ({
     schema: { summary, params: byId, response: { 200: ok, default: problem }, ...more },
   });
@@ -38,7 +53,7 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
   };
   for (const [kind, options] of Object.entries(documents)) {
     app.get<ById>(`/api/experiments/:id/${kind}`, options, async ({ params }, reply) =>
-      reply.type('application/json').send(documentOf(params.id, kind as DocumentKind)),
+      sendParts(reply, TYPES.json, documentOf(params.id, kind as DocumentKind)),
     );
   }
 
@@ -50,17 +65,7 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
       about(`The ${kind} report`, formats, { querystring }),
       async (request, reply) => {
         const { format } = parseWith(reportQuery, { ...(request.query as object) }, 'query');
-        const found = resultOf(request.params.id);
-        const why = whyNoReport(found, kind);
-        if (why) throw new Refusal(404, why);
-        if (format === 'json') return reportJson(found, kind);
-        if (format === 'csv')
-          return reply.type('text/csv; charset=utf-8').send(reportCsv(found, kind));
-        const { reportSvg } = await import('../../report/index.js');
-        return reply
-          .type('image/svg+xml')
-          .header('content-security-policy', INERT)
-          .send(reportSvg(found, kind));
+        return sendReport(reply, request.params.id, { format, kind });
       },
     );
   }
@@ -68,13 +73,6 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
   app.get<ById>(
     '/api/experiments/:id/report.html',
     about('The whole report', served('One file.', 'text/html')),
-    async ({ params }, reply) => {
-      const found = resultOf(params.id);
-      const { reportHtml } = await import('../../report/index.js');
-      return reply
-        .type('text/html; charset=utf-8')
-        .header('content-security-policy', INERT)
-        .send(reportHtml(found));
-    },
+    ({ params }, reply) => sendReport(reply, params.id, { format: 'html' }),
   );
 }

@@ -38,7 +38,10 @@ function metricsOf(queue: Queue): Registry {
       'Sent between neighbours in the running run.',
       () => run()?.tally.counter('messages'),
     ],
-    run_bytes: ['Sent between neighbours in the running run.', () => run()?.tally.counter('bytes')],
+    run_bytes: [
+      'Sent between neighbours in the running run, for all trials together.',
+      () => run()?.tally.counter('wireBytes'),
+    ],
   } as const;
   for (const [name, [help, value]] of Object.entries(running)) {
     new Gauge({

@@ -1,6 +1,7 @@
 /** Runs' curves, with their confidence bands and the prediction dashed over them. */
 import * as Plot from '@observablehq/plot';
-import { formatBytes, plain, thinned } from '../format.js';
+import { plain } from '../../core/text.js';
+import { formatBytes, thinned } from '../format.js';
 import { QUANTITIES } from '../quantities.js';
 import { statusOf } from '../result-tables.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';

@@ -1,6 +1,7 @@
 /** A legend drawn inside the figure's own SVG, where Plot's would be HTML beside it. */
 import * as Plot from '@observablehq/plot';
-import { plain, shorten, widthOf } from '../format.js';
+import { plain } from '../../core/text.js';
+import { shorten, widthOf } from '../format.js';
 
 export const LEGEND_FONT_SIZE = 12;
 export const DASHES = '5 4';

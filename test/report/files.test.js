@@ -3,7 +3,7 @@ import { DOMParser, onWarningStopParsing } from '@xmldom/xmldom';
 import { parseHTML } from 'linkedom';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { plain } from '../../report/format.ts';
+import { plain } from '../../core/text.js';
 import { REPORT_FILE_NAMES, reportFiles, reportHtml, reportSvg } from '../../report/index.ts';
 import * as make from './fixtures.js';
 

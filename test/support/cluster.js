@@ -42,6 +42,7 @@ export class Cluster {
     await eventually(() => banner() || started.child.exitCode !== null, 'the orchestrator');
     if (!banner()) throw new Error(`the orchestrator did not start: ${started.stderr}`);
     [, this.link, this.url, this.port] = banner();
+    this.token ??= /#token=(\w+)/.exec(this.link)?.[1];
   }
 
   stateOf(name) {

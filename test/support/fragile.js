@@ -31,7 +31,7 @@ export class FragileCluster extends Cluster {
       '--advertise',
       `127.0.0.1:${link.port}`,
     ];
-    const node = this.startNode(name, [...through, '--port', link.target]);
+    const node = this.startNode(name, [...through, '--port', link.target, '--token', this.token]);
     node.ended.then(({ stderr }) => /EADDRINUSE/.test(stderr) && this.revive(name));
   }
 

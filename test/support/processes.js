@@ -26,8 +26,14 @@ export function written(name, contents, folder = scratch()) {
   return path;
 }
 
+// An orchestrator that is killed leaves its key behind, which does not belong in the user's home.
+const env = { XDG_STATE_HOME: join(tmpdir(), `peergrad-keys-${process.getuid?.()}`) };
+
 export function launch(command, args, options = {}) {
-  const child = spawn(command, args, { ...options, env: { ...process.env, ...options.env } });
+  const child = spawn(command, args, {
+    ...options,
+    env: { ...process.env, ...env, ...options.env },
+  });
   const handle = {
     child,
     stdout: '',

@@ -1,0 +1,59 @@
+/**
+ * How a user's nodes and commands get in to that user's orchestrator on the same machine. It keeps a
+ * key in a file that only the user can read. The key lasts as long as the process, so one that is
+ * left behind opens nothing, whoever listens at that address next.
+ */
+import { lookup } from 'node:dns';
+import { lookup as resolveHost } from 'node:dns/promises';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { AddressInfo, LookupFunction } from 'node:net';
+import { homedir, hostname, networkInterfaces } from 'node:os';
+import { dirname, join } from 'node:path';
+
+/** By the machine's name too, since machines may share a home folder. */
+function fileOf(address: string, port: number | string): string {
+  const state = process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state');
+  return join(state, 'peergrad', encodeURIComponent(`${hostname()}_${address}_${port}`));
+}
+
+function keyIn(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives a way to take it back. */
+export function publishKey({ address, port }: AddressInfo, key: string): () => void {
+  const file = fileOf(address, port);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  rmSync(file, { force: true });
+  writeFileSync(file, key, { mode: 0o600, flag: 'wx' });
+  // The next orchestrator at this address may have put its own there.
+  return () => keyIn(file) === key && rmSync(file);
+}
+
+const isOwn = (address: string) =>
+  address.startsWith('127.') ||
+  Object.values(networkInterfaces()).some((all) => all?.some((it) => it.address === address));
+
+export interface Credentials {
+  token?: string;
+  /** Holds a connection to the address that a key is for: a stranger may listen on another of that name. */
+  lookup?: LookupFunction;
+}
+
+/** Empty unless this user runs an orchestrator at that URL, on this machine. */
+export async function localKey(url: string): Promise<Credentials> {
+  const { hostname: host, port, protocol } = new URL(url);
+  const usual = ['https:', 'wss:'].includes(protocol) ? 443 : 80;
+  const addresses = await resolveHost(host.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
+  for (const { address, family } of addresses.filter((it) => isOwn(it.address))) {
+    for (const bound of [address, ...(family === 4 ? ['0.0.0.0'] : []), '::']) {
+      const token = keyIn(fileOf(bound, port || usual));
+      if (token) return { token, lookup: (_, options, found) => lookup(address, options, found) };
+    }
+  }
+  return {};
+}
