@@ -1,10 +1,11 @@
-# Agents with goals of their own, tied by proximity constraints, with late feedback and no common clock.
+# Agents with similar goals and noisy data, with late feedback and no common clock. Staying close to their
+# neighbours averages the noise away, so they have about half the regret of agents that learn alone.
 name: saddle-point
 seed: 1
-iterations: 1000
+iterations: 2000
 topology: { kind: ring, agents: 8 }
 cost: { kind: least-squares }
-data: { kind: linear-model, dimension: 2, modelVariance: 0.09, noiseVariance: 0.09 }
+data: { kind: linear-model, dimension: 2, modelVariance: 0.0025, noiseVariance: 3 }
 proximity: { gamma: 0.1 }
 domain: { kind: ball, radius: 5 }
 algorithms:

@@ -134,6 +134,7 @@ export class Service {
     const from = assignment.fromIteration;
     const saved = checkpoints.rollBack(from);
     if (from > 0) agent.restore(from, saved!);
+    data.stream?.checkUsed(from * (settings.batch as number));
     this.attempt = new Attempt({
       assignment,
       settings,

@@ -2,7 +2,7 @@
 
 export const EXAMPLES = {
   lecture: ['baseline', 'small-step', 'homogeneous', 'dense', 'incremental', 'stability', 'gain'],
-  talk: ['growth', 'uav'],
+  talk: ['growth', 'uav', 'uav-wide'],
 };
 
 const runOf = ({ runs }, label) => runs.find((run) => run.label === label);
@@ -118,16 +118,18 @@ const talk = [
       };
     },
   },
-  {
-    claim: 'Cooperation gives a smaller regret than learning alone',
-    judge({ uav }) {
-      const [together, alone] = ['asynchronous', 'alone'].map((it) => last(uav, it, 'regret'));
+  ...Object.entries({ uav: 'narrow', 'uav-wide': 'wide' }).map(([scene, loops]) => ({
+    claim: `Cooperation gives a smaller regret than learning alone, on ${loops} loops`,
+    judge({ [scene]: result }) {
+      const [late, prompt, alone] = ['asynchronous', 'synchronous', 'alone'].map((it) =>
+        last(result, it, 'regret'),
+      );
       return {
-        holds: together < alone,
-        measured: `${whole(together)}, against ${whole(alone)} alone`,
+        holds: Math.max(late, prompt) < alone,
+        measured: `${whole(late)}, and ${whole(prompt)} in lock-step, against ${whole(alone)} alone`,
       };
     },
-  },
+  })),
 ];
 
 export const CLAIMS = { lecture, talk };

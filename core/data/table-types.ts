@@ -70,6 +70,8 @@ export interface RowStream {
    * Rejects with an InputError on an unreadable row. `first` may go back to rows already used.
    */
   wait(first: number, count: number): Promise<boolean>;
+  /** Throws unless the first `count` rows, which an earlier process used, can still be had. */
+  checkUsed(count: number): void;
   /** Of the first `count` rows in its record. Rejects with an InputError if that has lost rows. */
   fingerprint(count: number): Promise<string>;
 }

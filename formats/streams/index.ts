@@ -55,10 +55,8 @@ function serve(
   let failure: unknown;
   let closed = false;
 
-  function reach(first: number, end: number): boolean {
+  function reach(end: number): boolean {
     if (closed) return false;
-    // Rows before `first` have been used, and later ones must not take their place in the record.
-    if (live && !reread && journal.count < first) failure ??= journal.damage();
     try {
       for (let row; !failure && journal.count < end && (row = next());) journal.append(row);
     } catch (error) {
@@ -73,18 +71,21 @@ function serve(
       const arrange = arranger(plan, survey);
       return {
         take(first, count, out, at) {
-          if (!reach(first, first + count)) return false;
+          if (!reach(first + count)) return false;
           for (let i = 0; i < count; i++)
             arrange(journal.row(first + i), 0, out, at + i * plan.width);
           return true;
         },
         async wait(first, count) {
-          while (!reach(first, first + count)) {
+          while (!reach(first + count)) {
             if (failure) throw failure;
             if (closed || !live || live.ended) return false;
             await live.arrival().catch((error) => closed || Promise.reject(error));
           }
           return true;
+        },
+        checkUsed(count) {
+          if (!reread && journal.count < count) throw journal.damage();
         },
         fingerprint: (count) => journal.fingerprint(count),
       };

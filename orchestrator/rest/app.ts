@@ -50,6 +50,8 @@ function statusOf(error: unknown): number {
 function sendProblem(error: unknown, reply: FastifyReply) {
   const status = statusOf(error);
   if (status >= 500) reply.log.error({ err: error }, 'a request failed');
+  // A client that is still sending would get a broken pipe, and never read the reason.
+  if (status === 413) reply.removeHeader('connection');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   const problem: Problem = {
     type: 'about:blank',

@@ -4,7 +4,7 @@ import { eventually } from '../support/processes.js';
 import { dashboardSuite, endless } from './suite.js';
 
 const hostile = (word) => `<img src=x onerror=alert(1)>${word}`;
-dashboardSuite(['0', '1', '2', hostile('n')], { token: 'lecture' });
+dashboardSuite(['0', '1', '2', hostile('n')]);
 
 async function finished(t, experiment) {
   const id = await t.cluster.submit(experiment);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { eventually } from '../support/processes.js';
 import { dashboardSuite, endless } from './suite.js';
 
-dashboardSuite(4, { token: 'lecture' });
+dashboardSuite(4);
 
 async function watch(t, experiment = endless()) {
   const id = await t.cluster.submit(experiment);

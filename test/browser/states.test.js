@@ -5,7 +5,7 @@ import { dashboardSuite } from './suite.js';
 const token = 'a+b/c=d&e#f%41';
 dashboardSuite(0, { token });
 
-test('the logged link signs in, and the token is in no address', async (t) => {
+test('a link with the token signs in, and the token is in no address', async (t) => {
   await t.sees('No experiment has run here yet');
   expect(t.page.url()).toBe(`${t.cluster.url}/#/`);
   await t.visit(`/experiments/${await t.cluster.submit(small())}`);

@@ -20,7 +20,9 @@ export function dashboardSuite(nodes, options) {
   });
   beforeEach(async (context) => {
     Object.assign(context, await openTab(suite.browser, suite.cluster), { cluster: suite.cluster });
-    await context.page.goto(suite.cluster.link);
+    const { url, link, token } = suite.cluster;
+    // A token that was given is in no logged link.
+    await context.page.goto(options?.token ? `${url}/#token=${encodeURIComponent(token)}` : link);
     await context.page.getByRole('navigation').waitFor();
   });
   afterEach(async ({ page, faults, cluster }) => {

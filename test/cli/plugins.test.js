@@ -145,3 +145,44 @@ test.each([
     message,
   );
 });
+
+test.each(['js', 'mjs', 'ts'])(
+  'the library runs a plugin.%s as it is now, with the files that it imports',
+  async (ending) => {
+    const folder = scratch();
+    written('package.json', { type: 'module' }, folder);
+    const optimumWith = async (own, imported, json) => {
+      written(`helper.${ending}`, `export const imported = ${imported};`, folder);
+      written('helper.json', { json }, folder);
+      const file = written(
+        `plugin.${ending}`,
+        `import { imported } from './helper.${ending}';
+      import numbers from './helper.json';
+      export default { sources: [{ name: 'mine', description: '', shape: () => ({ dimension: 1, width: 2 }),
+        open: () => ({ sample: (rows, at) => rows.set([1, ${own} + imported + numbers.json], at) }) }] };`,
+        folder,
+      );
+      const { optimum, runs } = await simulate(small({ data: { kind: 'mine' }, iterations: 900 }), {
+        plugins: [file],
+      });
+      expect(runs[0].msd.at(-1)).toBeLessThan(1e-20);
+      return Math.round(optimum[0]);
+    };
+    expect([await optimumWith(1, 10, 100), await optimumWith(2, 20, 200)]).toEqual([111, 222]);
+  },
+);
+
+test('a plugin may await at its top level, and what it prints is not lost', async () => {
+  const file = plugin("console.log('at', agent.iteration); yield [agent.w];", 'exchanges: await 1');
+  const experiment = written('it.json', small({ topology: pair, algorithms: mine }));
+  const { stdout } = await peergrad([
+    'run',
+    experiment,
+    '--simulate',
+    '--plugin',
+    file,
+    '--out',
+    scratch(),
+  ]);
+  expect(stdout.match(/^at \d+$/gm)).toHaveLength(200);
+});

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { simulate } from '../../dist/index.js';
 import { bitsOf, named, online, small } from '../support/experiments.js';
 import { cleanUp, eventually, peergrad, scratch, start, written } from '../support/processes.js';
 
@@ -187,4 +188,68 @@ test('predict and validate run nothing, and say what they found', async () => {
   );
   const { runs } = JSON.parse((await peergrad(['predict', file, '--json'])).stdout);
   expect(runs[0].largestStableStep).toBeGreaterThan(0.5);
+});
+
+test('replay refuses a changed held-out row, and compares every figure that timing has no part in', async () => {
+  const folder = scratch();
+  const rows = Array.from(
+    { length: 24 },
+    (_, i) => `${Math.sin(i)},${2 * Math.sin(i) + Math.cos(5 * i) / 30}`,
+  );
+  const save = (all) => written('rows.csv', `a,y\n${all.join('\n')}\n`, folder);
+  save(rows);
+  const data = { kind: 'file', path: 'rows.csv', holdout: 0.5 };
+  const experiment = small({ topology: { kind: 'path', agents: 2 }, data });
+  const out = join(folder, 'out');
+  await peergrad(['run', written('it.json', experiment, folder), '--simulate', '--out', out]);
+  const replay = () => peergrad(['replay', out, '--out', scratch()]);
+  expect((await replay()).stdout).toContain('bit for bit.');
+
+  const result = json(out);
+  for (const change of [
+    (run) => (run.model.holdout.rmse = 129),
+    (run) => run.bytes++,
+    (run) => (run.agents[1].msd = 0),
+  ]) {
+    const changed = structuredClone(result);
+    change(changed.runs[0]);
+    written('result.json', changed, out);
+    expect(await replay()).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/differs .* in diffusion: (model|bytes|agents)\./),
+    });
+  }
+
+  // A held-out row is one that the iterates do not depend on.
+  const spoilt = (i) => rows.with(i, `${Math.sin(i)},500`);
+  let held = 0;
+  while (
+    save(spoilt(held)) &&
+    (await simulate(experiment, { folder })).runs[0].msd[0] !== result.runs[0].msd[0]
+  )
+    held++;
+  expect(await replay()).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not what the recorded run read'),
+  });
+});
+
+test("users' escape sequences reach the terminal from no command", async () => {
+  const nasty = '\x1b]0;title\x07\x9b31m\u202e';
+  const good = written('good.json', small({ name: nasty }));
+  for (const args of [
+    ['validate', written('key.json', { ...small(), [nasty]: 1 })],
+    ['validate', `${nasty}.yaml`],
+    ['validate', good, '--set', `topology.${nasty}=1`],
+    ['validate', written('path.json', small({ data: { kind: 'file', path: nasty } }))],
+    ['validate', good, '--plugin', written('it.js', `throw new Error(${JSON.stringify(nasty)})`)],
+    ['run', good, `--${nasty}`],
+    ['run', good, '--simulate', '--out', join(scratch(), nasty)],
+    ['predict', good, '--json', '--set', `algorithms.0.label=${JSON.stringify(nasty)}`],
+    ['replay', nasty],
+  ]) {
+    const { stdout, stderr } = await peergrad(args, { cwd: scratch() });
+    expect(stdout + stderr).toContain('title');
+    expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  }
 });

@@ -1,10 +1,29 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  linkSync,
+  writeFileSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
-import { bitsOf, named, online } from '../support/experiments.js';
-import { cleanUp, peergrad, scratch, sleep, written } from '../support/processes.js';
+import { bitsOf, named, online, small } from '../support/experiments.js';
+import {
+  cleanUp,
+  eventually,
+  peergrad,
+  root,
+  scratch,
+  sleep,
+  start,
+  written,
+} from '../support/processes.js';
 
 afterAll(cleanUp);
 
@@ -99,3 +118,119 @@ test('a node waits for a growing file without being taken for dead, and recovers
   expect(endsOf(result)).toEqual(endsOf(wanted));
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
 });
+
+const recordsIn = (state) =>
+  readdirSync(join(state, 'streams')).map((name) => join(state, 'streams', name));
+const cutShort = (file, rows) => truncateSync(file, statSync(file).size - 24 * rows);
+const rowsIn = (file) => (statSync(file).size - readFileSync(file).indexOf('\n') - 1) / 24;
+
+describe.each([
+  ['on nodes', [], 'diffusion'],
+  ['simulated', ['--simulate'], 'diffusion'],
+  ['simulated with a plugin', ['--simulate'], 'admm'],
+])('a live stream, %s', (_, engine, name) => {
+  const plugins = name === 'admm' ? [join(root, 'examples/plugins/admm.ts')] : [];
+  const experiment = small({
+    ...{ iterations: 1_000_000, topology: path(2), algorithms: named([name], 0.05) },
+    data: { kind: 'stream', path: 'live.csv' },
+  });
+
+  /** Once it has used all 2 × 350 rows, and waits for more. */
+  async function waiting() {
+    const folder = scratch();
+    const out = join(folder, 'out');
+    written('live.csv', HEADER + lines(0, 700), folder);
+    const flags = [...engine, ...plugins.flatMap((it) => ['--plugin', it])];
+    const command = start(['run', written('it.json', experiment, folder), ...flags, '--out', out]);
+    const rows = written('rows.csv', HEADER + lines(0, 700));
+    const data = { kind: 'file', path: rows, order: 'file', standardize: false };
+    const [wanted] = (await simulate({ ...experiment, iterations: 350, data }, { plugins })).runs;
+    await eventually(() => recordsIn(join(out, 'state')).map(rowsIn).join() === '350,350');
+    // Nodes say where they are five times a second.
+    await sleep(1500);
+    const keptUntilTheEnd = (status) =>
+      expect(resultIn(out).runs[0]).toMatchObject({
+        ...{
+          status,
+          model: wanted.model,
+          finalIterates: wanted.finalIterates,
+          bytes: wanted.bytes,
+        },
+        iterations: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 350],
+        events: [],
+      });
+    return { folder, command, keptUntilTheEnd };
+  }
+
+  test('keeps its model and its curves through Ctrl-C', async () => {
+    const { command, keptUntilTheEnd } = await waiting();
+    expect((await command.stop('SIGINT')).status).toBe(130);
+    keptUntilTheEnd('cancelled');
+  });
+
+  test.each([
+    [
+      'overwritten',
+      (folder) =>
+        writeFileSync(join(folder, 'live.csv'), HEADER + lines(5000, 900), { flag: 'r+' }),
+    ],
+    [
+      'replaced by another file',
+      (folder) => {
+        linkSync(join(folder, 'live.csv'), join(folder, 'live.1.csv'));
+        renameSync(written('next.csv', HEADER + lines(0, 900), folder), join(folder, 'live.csv'));
+      },
+    ],
+  ])('stops with what it has when its file is %s', async (how, change) => {
+    const { folder, command, keptUntilTheEnd } = await waiting();
+    change(folder);
+    expect(await command.ended).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(`live.csv was ${how}`),
+    });
+    keptUntilTheEnd('failed');
+  });
+});
+
+test('a record of rows that is cut short or changed does not replay, also with no result to compare', async () => {
+  const [out, state] = [scratch(), scratch()];
+  const file = written(
+    'it.json',
+    online({ topology: path(2), data: { kind: 'stream', path: '-' }, algorithms }),
+  );
+  await peergrad(['run', file, '--simulate', '--out', out, '--state-dir', state], {
+    input: HEADER + lines(0, 100),
+  });
+  const replay = () => peergrad(['replay', out, '--out', scratch()]);
+  expect((await replay()).stdout).toContain('bit for bit');
+  rmSync(join(out, 'result.json'));
+  const [record] = recordsIn(state);
+  cutShort(record, 1);
+  const refused = { status: 2, stderr: expect.stringContaining('cut short or damaged') };
+  expect(await replay()).toMatchObject(refused);
+  appendFileSync(record, Buffer.alloc(24));
+  expect(await replay()).toMatchObject(refused);
+});
+
+test.each([
+  ['goes on', false],
+  ['is restarted', true],
+])(
+  'a node that %s with a record of standard input that was cut short fails the run',
+  async (_, restarted) => {
+    const cluster = await Cluster.start(1);
+    const feed = (text) => cluster.nodes.get('0').child.stdin.write(text);
+    const id = await cluster.submit(
+      small({ iterations: 400, topology: path(1), data: { kind: 'stream', path: '-' } }),
+    );
+    feed(HEADER + lines(0, 200));
+    await cluster.reached(id, 0.5);
+    await sleep(1500);
+    if (restarted) await cluster.nodes.get('0').stop();
+    cutShort(recordsIn(cluster.stateOf('0'))[0], 150);
+    if (restarted) cluster.startNode('0');
+    feed(lines(200, 400));
+    const [{ status, reason }] = (await cluster.result(id)).runs;
+    expect([status, reason]).toEqual(['failed', expect.stringContaining('cut short or damaged')]);
+  },
+);

@@ -99,7 +99,7 @@ test('large messages from every neighbour at once are cut into frames, and do no
       algorithms: named(['diging'], 0.1),
     }),
   );
-  expect(runs[0].bytes / runs[0].messages).toBeGreaterThan(3.2e6);
+  expect(runs[0].wireBytes / runs[0].messages).toBeGreaterThan(3.2e6);
 });
 
 test('a lone agent runs, and a run is the same alone as after another', async () => {

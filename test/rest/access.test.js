@@ -1,15 +1,15 @@
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { simulate } from '../../dist/index.js';
-import { tokenOf } from '../../dist/orchestrator/access.js';
 import { encodeFromNode, MAX_CONTROL_FRAME_BYTES, wire } from '../../dist/proto/codec.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, small } from '../support/experiments.js';
 import { cleanUp, peergrad, scratch, written } from '../support/processes.js';
+import { freePort } from '../support/proxy.js';
 
 afterEach(cleanUp);
 
@@ -24,28 +24,118 @@ const upgrade = (url, headers) =>
     socket.on('unexpected-response', (_, response) => resolve(response.resume().statusCode));
   });
 
-test('off loopback a token is made and kept; on it there is none unless given', () => {
-  const stateDir = scratch();
-  expect(tokenOf({ host: '127.0.0.1', stateDir })).toBeUndefined();
-  const made = tokenOf({ host: '0.0.0.0', stateDir });
-  expect(made).toMatch(/^[0-9a-f]{48}$/);
-  expect(tokenOf({ host: '::', stateDir })).toBe(made);
-  expect(tokenOf({ host: '127.example.org', stateDir })).toBe(made);
-  expect(readFileSync(join(stateDir, 'token'), 'utf8').trim()).toBe(made);
-  expect(statSync(join(stateDir, 'token')).mode & 0o077).toBe(0);
+test('a token is made and kept even on loopback, and nobody gets in without it', async () => {
+  const cluster = await Cluster.start(0);
+  const { url, folder } = cluster;
+  expect(cluster.token).toMatch(/^[0-9a-f]{48}$/);
+  expect(readFileSync(join(folder, 'orchestrator/token'), 'utf8').trim()).toBe(cluster.token);
+  for (const name of ['token', 'peergrad.db'])
+    expect(statSync(join(folder, 'orchestrator', name)).mode & 0o077).toBe(0);
+  for (const headers of [
+    {},
+    { origin: url },
+    { host: 'example.org' },
+    { authorization: 'Bearer ' },
+  ]) {
+    expect(await statusOf(`${url}/api/nodes`, headers)).toBe(401);
+    expect(await upgrade(`${url}/control`, headers)).toBe(401);
+  }
+  await cluster.orchestrator.stop();
+  await cluster.startOrchestrator();
+  expect(cluster.link).toBe(`${url}/#token=${cluster.token}`);
 });
 
-test('with no token, foreign Host and Origin headers are refused, over REST and WebSocket', async () => {
-  const { url } = await Cluster.start(0);
-  expect(await statusOf(`${url}/api/nodes`, { origin: url })).toBe(200);
-  for (const headers of [
-    { host: 'example.org' },
-    { origin: 'http://example.org' },
-    { origin: 'http://localhost:1' },
-    { origin: 'null' },
+test("the same user's nodes and commands find their way in, and another user's do not", async () => {
+  const [home, elsewhere] = [scratch(), scratch()].map((HOME) => ({
+    env: { HOME, XDG_STATE_HOME: '' },
+    cwd: scratch(),
+  }));
+  const cluster = new Cluster({ orchestratorArgs: ['--token', token] });
+  cluster.token = token;
+  await cluster.startOrchestrator(home);
+  const url = cluster.url.replace('127.0.0.1', 'localhost');
+  const file = written('it.json', small({ topology: pair }));
+  for (const name of 'ab') cluster.startNode(name, ['--orchestrator', url], home);
+  expect((await peergrad(['run', file, '--url', url], home)).status).toBe(0);
+  for (const args of [
+    ['run', file, '--url', url],
+    ['node', '--orchestrator', url],
+  ])
+    expect(await peergrad(args, elsewhere)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('PEERGRAD_TOKEN'),
+    });
+
+  const keys = join(home.env.HOME, '.local/state/peergrad');
+  const keyFile = join(keys, readdirSync(keys)[0]);
+  const key = readFileSync(keyFile, 'utf8');
+  expect([statSync(keyFile).mode & 0o077, key === token]).toEqual([0, false]);
+  await cluster.orchestrator.stop();
+  await cluster.startOrchestrator(home);
+  await cluster.registered(2);
+  expect(await statusOf(`${url}/api/nodes`, { authorization: `Bearer ${key}` })).toBe(401);
+  await cluster.orchestrator.stop('SIGTERM');
+  expect(readdirSync(keys)).toEqual([]);
+});
+
+test("a user's token is never printed: not from its file at a later start, and not if it is refused", async () => {
+  const tokenFile = join(scratch(), 'token');
+  const cluster = new Cluster({ orchestratorArgs: ['--token-file', tokenFile] });
+  for (const env of [{ PEERGRAD_TOKEN: token }, {}]) {
+    await cluster.startOrchestrator({ env });
+    expect(await statusOf(`${cluster.url}/api/nodes`, { authorization: `Bearer ${token}` })).toBe(
+      200,
+    );
+    const { stdout, stderr } = await cluster.orchestrator.stop('SIGTERM');
+    expect(stdout).toContain('Bearer $PEERGRAD_TOKEN');
+    expect(stdout + stderr).not.toContain(token);
+  }
+  const { status, stderr } = await peergrad(['node'], { env: { PEERGRAD_TOKEN: `${token} x` } });
+  expect([status, stderr.includes(token)]).toEqual([2, false]);
+});
+
+test('a setting that asks for TLS is never answered without it', async () => {
+  const [empty, file] = [written('empty.pem', '\n'), written('it.json', small())];
+  const closed = `127.0.0.1:${await freePort()}`;
+  const [plain, secure] = [`http://${closed}`, `https://${closed}`];
+  const server = ['orchestrator', '--port', 0, '--state-dir', scratch()];
+  for (const [args, env, message] of [
+    [[...server, '--tls-cert', empty, '--tls-key', empty], {}, /--tls-cert: .* is empty/],
+    [[...server, '--tls-cert', '', '--tls-key', ''], {}, /--tls-cert/],
+    [['node', '--orchestrator', secure], { PEERGRAD_PLAIN_LINKS: 'false' }, /or --plain-links/],
+    [['node', '--orchestrator', secure], { PEERGRAD_PLAIN_LINKS: '0' }, /or --plain-links/],
+    [
+      ['node', '--orchestrator', secure],
+      { PEERGRAD_PLAIN_LINKS: 'perhaps' },
+      /must be true or false/,
+    ],
+    [
+      ['node', '--orchestrator', secure, '--tls-ca', file],
+      { PEERGRAD_PLAIN_LINKS: 'true' },
+      /not a certificate/,
+    ],
+    [['node', '--orchestrator', plain, '--tls-ca', file], {}, /in the clear/],
+    [['run', file, '--url', plain], { PEERGRAD_TLS_CA: file }, /in the clear/],
+    [['predict', file, '--url', secure, '--tls-ca', empty], {}, /is empty/],
   ]) {
-    expect(await statusOf(`${url}/api/nodes`, headers)).toBe(403);
-    expect(await upgrade(`${url}/control`, headers)).toBe(403);
+    expect(await peergrad(args, { env, cwd: scratch() })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
+  }
+});
+
+test("no log holds a user's escape sequence, and each line is still JSON", async () => {
+  const nasty = 'a\x1b[2J\x9b31m\u202e';
+  const cluster = await Cluster.start([nasty]);
+  const data = { kind: 'file', path: nasty };
+  await cluster.until(
+    await cluster.submit(small({ name: nasty, topology: { kind: 'path', agents: 1 }, data })),
+  );
+  for (const server of [cluster.nodes.get(nasty), cluster.orchestrator]) {
+    const lines = (await server.stop('SIGTERM')).stderr.trim().split('\n');
+    expect(lines.join('')).not.toMatch(/[\p{Cc}\u202e]/u);
+    expect(lines.map((line) => JSON.parse(line).name)).toContain(nasty);
   }
 });
 
@@ -71,10 +161,12 @@ test('with a token, REST and nodes need it, and it appears in no log, result or 
       (await cluster.fetch(`/api/experiments/${id}/${it}`)).text(),
     ),
   );
-  const logs = [cluster.orchestrator, ...cluster.nodes.values()].map(({ stderr }) => stderr);
+  const logs = [cluster.orchestrator, ...cluster.nodes.values()].map(
+    ({ stdout, stderr }) => stdout + stderr,
+  );
   expect(logs[0]).toContain('"status":401');
   for (const text of [...served, ...logs]) expect(text).not.toContain(token);
-  expect(cluster.link).toBe(`${url}/#token=${token}`);
+  expect(cluster.link).toBe(`${url}/`);
 });
 
 test('strangers and bad frames close their own connection, and the run goes on', async () => {

@@ -38,6 +38,9 @@ const TIMELESS = [
     'messages',
     'bytes',
     'bytesSent',
+    'wireBytes',
+    'model',
+    'distanceToTruth',
   ],
 ];
 

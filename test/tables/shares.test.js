@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { bearing } from '../../core/costs/bearing.ts';
 import { leastSquares } from '../../core/costs/least-squares.ts';
 import { logistic } from '../../core/costs/logistic.ts';
+import { holdoutSummary, scoreHoldout } from '../../core/data/holdout.ts';
 import { agree } from '../../core/data/table-agreement.ts';
 import { resolveTableData } from '../../core/data/table-defaults.ts';
 import * as model from '../../core/data/table-model.ts';
@@ -186,8 +187,10 @@ describe('the model', () => {
       ],
       intercept: expect.closeTo(7, 10),
     });
-    const scores = parts.map((it) => model.scoreHoldout(plan, it.holdout, w.with(2, w[2] + 2)));
-    expect(model.holdoutSummary(plan, scores)).toEqual({ rows: 15, rmse: expect.closeTo(2, 10) });
+    const models = Float64Array.of(...w.with(2, w[2] + 2), ...w.with(2, w[2] - 4));
+    const heldOut = Float64Array.from(parts.flatMap((it) => [...it.holdout]));
+    const sums = await scoreHoldout(plan, heldOut, models, () => {});
+    expect(holdoutSummary(plan, sums, 15)).toEqual({ rows: 15, rmse: expect.closeTo(3, 10) });
     const ys = parts.flatMap((it) => [...it.training, ...it.holdout].filter((_, i) => i % 4 === 3));
     expect(ys.sort()).toEqual(PLANE.map((row) => row[2]).sort());
     expect(model.describeTable(plan, surveys, three.agents)).toContain(
@@ -202,9 +205,10 @@ describe('the model', () => {
     expect(await held({ seed: 2 })).not.toEqual(await held());
   });
 
-  test('accuracy counts signs', () => {
+  test('accuracy counts signs', async () => {
     const plan = { dimension: 1, width: 2, labels: { positive: 'M', negative: 'B' } };
-    const score = model.scoreHoldout(plan, Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1), [1]);
-    expect(model.holdoutSummary(plan, [score])).toEqual({ rows: 4, accuracy: 0.75 });
+    const rows = Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1);
+    const sums = await scoreHoldout(plan, rows, Float64Array.of(1), () => {});
+    expect(holdoutSummary(plan, sums, 4)).toEqual({ rows: 4, accuracy: 0.75 });
   });
 });
