@@ -3,7 +3,8 @@ import { InputError } from '../core/errors.js';
 import type { Delay } from '../core/experiment/delay-schema.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { counted, listed, sortNames, suggestion } from '../core/text.js';
-import { cellsOf, endColumns, plainName } from './graphs/cells.js';
+import { inMilliseconds, unitCalled, unitIn, wordsOf } from './delay-units.js';
+import { cellsOf, endColumns, plainName, withoutRowNames } from './graphs/cells.js';
 import type { Cells, Row } from './graphs/cells.js';
 import { fault, noteLookalikes, quoted } from './graphs/listing.js';
 import { squareOf, type Square } from './graphs/square.js';
@@ -11,29 +12,17 @@ import { isMissing } from './tables/numbers.js';
 
 type File = Extract<Delay, { kind: 'file' }>;
 type Matrix = Extract<Delay, { kind: 'matrix' }>;
-type Unit = NonNullable<File['unit']>;
 
 interface Times {
   /** The name of the column or of the matrix's corner, which may hold the unit. */
   heading: string;
-  measured: { line: number; from: string; to: string; cell: string }[];
+  measured: { line: number; from: string; to: string; cell: string; unit?: string }[];
 }
 
 const MOST_SITES = 1000;
-const UNIT_WORDS: [Unit, RegExp][] = [
-  ['ms', /^(ms|msecs?|millis|milliseconds?)$/],
-  ['us', /^([uµμ]s|usecs?|micros|microseconds?)$/],
-  ['s', /^(s|secs?|seconds?)$/],
-];
-const UNIT_IN_CELL = /^(.*[\d.])\s?(ms|[uµμ]s|s)$/;
-
-const wordsOf = (name: string) =>
-  name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^\p{L}\d]+/u);
-const unitIn = (name: string) =>
-  UNIT_WORDS.find(([, pattern]) => wordsOf(name).some((word) => pattern.test(word)))?.[0];
+const UNIT_IN_CELL = /^(.{0,40}[\d.])\s?([mnuµμ]?s)$/;
+/** As in a title or a comment such as "latency in microseconds". */
+const UNIT_IN_REMARK = /\b(?:in|units?:?) (\p{L}+)\.?$|[([](\p{L}+)[)\]]/iu;
 
 function timeColumn(header: string[], others: number[], file: File): number {
   const refuse = (detail: string) => new InputError(detail, 'network.delay.column');
@@ -75,13 +64,14 @@ function longTable({ rows, number }: Cells, file: File, notes: string[]): Times 
   }
   const column = timeColumn(header, others, file);
   if (others.length > 1 && !file.column) notes.push(`The times are those of ${header[column]}.`);
+  const unitColumn = header.findIndex((name) => /^units?$/.test(plainName(name)));
   const measured = body.map(({ line, cells }) => {
     const [from, to] = ends.map((at) => cells[at]);
     if (!from || !to) throw fault(file.path, line, 'a time needs two sites, one for each end.');
     if (cells.length > top.cells.length) {
       throw fault(file.path, line, `has ${cells.length} cells, more than line ${top.line} has.`);
     }
-    return { line, from, to, cell: cells[column] ?? '' };
+    return { line, from, to, cell: cells[column] ?? '', unit: cells[unitColumn] };
   });
   return { heading: header[column] ?? '', measured };
 }
@@ -95,7 +85,11 @@ function isSurelyMatrix({ sided, rows }: Square, { number }: Cells): boolean {
 
 function timesOf(cells: Cells, file: File, notes: string[]): Times {
   const square = squareOf(cells, file.path);
-  if (!square || !isSurelyMatrix(square, cells)) return longTable(cells, file, notes);
+  if (!square || !isSurelyMatrix(square, cells)) {
+    // Under a header of numbers, the rows' names are those of a matrix that is not square.
+    const worded = cells.rows[0].cells.every((cell) => cells.number(cell) === undefined);
+    return longTable(worded ? withoutRowNames(cells) : cells, file, notes);
+  }
   if (file.column !== undefined) {
     throw new InputError(`${file.path} is a matrix: leave this out.`, 'network.delay.column');
   }
@@ -105,6 +99,20 @@ function timesOf(cells: Cells, file: File, notes: string[]): Times {
   );
   const corner = cells.rows[0].cells[0];
   return { heading: labels.includes(corner) ? '' : corner, measured };
+}
+
+/** Remarks are free text, so one that names a unit other than the default is asked about. */
+function checkRemarks(text: string, firstLine: number, shown: string): void {
+  for (const remark of text.split(/\r\n?|\n/, firstLine - 1)) {
+    const [, after, inside] =
+      UNIT_IN_REMARK.exec(remark.slice(0, 200).replace(/[\s,;]+$/, '')) ?? [];
+    const unit = unitCalled((after ?? inside ?? '').toLowerCase());
+    if (unit && unit !== 'ms')
+      throw new InputError(
+        `${quoted(remark)} in ${shown} may give the unit of its times. Set it to s, ms, us or ns.`,
+        'network.delay.unit',
+      );
+  }
 }
 
 export function parseDelays(text: string, file: File, notes: string[]): Matrix {
@@ -117,16 +125,18 @@ export function parseDelays(text: string, file: File, notes: string[]): Matrix {
     throw fault(path, undefined, `it has more than the limit of ${counted(MOST_SITES, 'site')}.`);
   }
   noteLookalikes(labels, notes);
-  const unit = file.unit ?? unitIn(heading) ?? 'ms';
+  const unit = file.unit ?? unitIn(heading, path);
+  if (!unit) checkRemarks(text, plain.rows[0].line, path);
   const place = new Map(labels.map((label, k) => [label, k]));
   const sums = labels.map(() => new Float64Array(labels.length));
   const counts = labels.map(() => new Uint32Array(labels.length));
   let repeats = 0;
-  for (const { line, from, to, cell } of measured) {
+  for (const { line, from, to, cell, unit: beside } of measured) {
     if (isMissing(cell)) continue;
-    const own = unitIn(UNIT_IN_CELL.exec(cell)?.[2] ?? unit);
-    const value = number(cell) ?? NaN;
-    const time = own === 's' ? value * 1000 : own === 'us' ? value / 1000 : value;
+    const word = UNIT_IN_CELL.exec(cell)?.[2] ?? (beside?.toLowerCase() || unit) ?? 'ms';
+    const own = unitCalled(word);
+    if (!own) throw fault(path, line, `the unit ${quoted(word)} is not s, ms, us or ns.`);
+    const time = inMilliseconds(number(cell) ?? NaN, own);
     if (!(time >= 0 && time <= LIMITS.delayMs)) {
       const detail = `${quoted(cell)}, from ${from} to ${to}, is not a time from 0 to an hour.`;
       throw fault(path, line, `${detail} Leave it empty if it was not measured.`);

@@ -30,7 +30,7 @@ const SLOTS: Slot[] = [
     field: 'topology',
     readingKeys: [
       ...['path', 'format', 'header', 'names', 'symmetrize', 'largestComponent'],
-      ...['positions', 'missing'],
+      ...['positions', 'columns', 'missing'],
     ],
     namesFile: ({ kind, positions }) => kind === 'file' || typeof positions === 'string',
     async inline(value, read) {

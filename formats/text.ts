@@ -1,4 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
+import { open, stat, type FileHandle } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../core/errors.js';
 
 const CAUSES: Record<string, string> = {
@@ -6,7 +9,7 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'there is no such file',
   EACCES: 'permission to read it is denied',
   ERR_ENCODING_INVALID_ENCODED_DATA:
-    'it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8"), and not compressed',
+    'it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8"), and unpack any archive but .gz and .bz2',
 };
 
 /** Says why reading or decoding failed, without the machine's own path. */
@@ -33,12 +36,69 @@ export async function checkFile(path: string, shown: string, maxBytes: number): 
   }
 }
 
+const PIECE_BYTES = 1 << 17;
+/** The most by which it can shrink anything. */
+const GZIP_RATIO = 1032;
+
+async function packingOf(file: FileHandle): Promise<'gzip' | 'bzip2' | undefined> {
+  const start = (await file.read(Buffer.alloc(10), 0, 10, 0)).buffer.toString('latin1');
+  if (start.startsWith('\x1f\x8b')) return 'gzip';
+  return /^BZh[1-9]1AY&SY/.test(start) ? 'bzip2' : undefined;
+}
+
+async function piecesOf(file: FileHandle, packing?: 'gzip' | 'bzip2') {
+  if (packing === 'bzip2')
+    return (await import('./bzip2.js')).bunzip2(file.fd, (await file.stat()).size);
+  const stored = file.createReadStream({ start: 0, highWaterMark: PIECE_BYTES, autoClose: false });
+  return packing
+    ? pipeline(stored, createGunzip({ chunkSize: PIECE_BYTES }), () => undefined)
+    : stored;
+}
+
+/** A file's bytes in pieces, unpacked if it is gzip or bzip2. `maxBytes` bounds what comes out. */
+export async function* bytesOf(
+  path: string,
+  shown: string,
+  maxBytes: number,
+): AsyncGenerator<Uint8Array> {
+  let file: FileHandle | undefined, packing;
+  try {
+    file = await open(path);
+    packing = await packingOf(file);
+    let size = 0;
+    for await (const piece of await piecesOf(file, packing)) {
+      if ((size += piece.length) > maxBytes)
+        throw new InputError(
+          `${shown} is too large: it holds more than the limit of ${megabytes(maxBytes)}`,
+        );
+      yield piece;
+    }
+  } catch (error) {
+    if (!packing || error instanceof InputError) throw unreadable(error, shown);
+    throw new InputError(`cannot read ${shown}: its ${packing} data is damaged or cut short`);
+  } finally {
+    await file?.close();
+  }
+}
+
 /** A whole file as text, without its byte-order mark. `shown` is its name in messages. */
 export async function readText(path: string, shown: string, maxBytes: number): Promise<string> {
   await checkFile(path, shown, maxBytes);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+    return new TextDecoder('utf-8', { fatal: true }).decode(
+      await buffer(bytesOf(path, shown, maxBytes)),
+    );
   } catch (error) {
     throw unreadable(error, shown);
   }
+}
+
+/** Refuses a gzip file that unpacks past the limit, long before its rows could be parsed that far. */
+export async function checkUnpacked(path: string, shown: string, maxBytes: number): Promise<void> {
+  const file = await open(path).catch((error) => Promise.reject(unreadable(error, shown)));
+  const [packing, { size }] = await Promise.all([packingOf(file), file.stat()]).finally(() =>
+    file.close(),
+  );
+  if (packing !== 'gzip' || size * GZIP_RATIO <= maxBytes) return;
+  for await (const piece of bytesOf(path, shown, maxBytes)) void piece;
 }

@@ -1,12 +1,13 @@
 /** From every agent's survey to the one plan that they all follow. */
 import { InputError } from '../errors.js';
-import type { TableData } from '../experiment/table-schema.js';
+import type { FileData, TableData } from '../experiment/table-schema.js';
 import type { Cost } from '../plugin.js';
 import { listed } from '../text.js';
+import { indicatorMoments, valuesOf } from './table-categories.js';
 import { resolveTableData } from './table-defaults.js';
 import { agreeOnLabels } from './table-labels.js';
-import { finder, nameKey, quoted } from './table-names.js';
-import type { Moments, Survey, TablePlan } from './table-types.js';
+import { doubtfulFeature, finder, nameKey, quoted } from './table-names.js';
+import type { Feature, Moments, Survey, TablePlan } from './table-types.js';
 
 export interface TableSetting {
   data: TableData;
@@ -93,41 +94,80 @@ function pool(parts: (Moments & { rows: number })[]): { mean: number; deviation:
   return { mean, deviation: Math.sqrt(squares / rows) };
 }
 
-/** The features of a file: without counters and the like, and with their pooled scales. */
-function chooseFeatures(columns: string[], surveys: Survey[], data: TableData, notes: string[]) {
+/** What a column is, if it is surely no feature. Throws where its values alone make that doubtful. */
+function identifierKind(column: string, places: (number | undefined)[], surveys: Survey[]) {
+  const suspect = surveys
+    .map(({ suspects }, k) => suspects?.find((it) => it.column === places[k]))
+    .find(Boolean);
+  const [{ named, target, columns }] = surveys;
+  if (!suspect || columns.length === 1) return undefined;
+  // In "ID, label, features" the layout says so too.
+  if (!named && column === 'column 1' && target === 'column 2') return suspect.as;
+  throw doubtfulFeature(column, suspect.as);
+}
+
+/** The features of a file, with their pooled scales: its numeric columns, and then its categories. */
+function chooseFeatures(
+  columns: string[],
+  surveys: Survey[],
+  setting: TableSetting & { data: FileData },
+  notes: string[],
+) {
+  const { data, agents } = setting;
   const finders = surveys.map((survey) => finder(survey.columns));
-  const judges = surveys.flatMap(({ suspects }, k) => (suspects ? [{ suspects, k }] : []));
-  const features: TablePlan['features'] = [];
+  const [numeric, indicators]: Feature[][] = [[], []];
   const constant: string[] = [];
   const keepConstant = data.features !== undefined || surveys[0].format === 'libsvm';
+  const pooled = (momentsOf: (k: number) => Moments) =>
+    pool(surveys.map(({ rows }, k) => ({ rows: rows!, ...momentsOf(k) })));
+  const scaling = ({ mean, deviation }: ReturnType<typeof pool>, centred = true) => ({
+    shift: data.standardize && centred ? mean : 0,
+    scale: (data.standardize && deviation) || 1,
+  });
 
   for (const column of columns) {
     const places = finders.map((find) => find(column));
-    const verdicts = judges.map(({ suspects, k }) => suspects.find((s) => s.column === places[k]));
-    if (verdicts.length > 0 && verdicts.every(Boolean)) {
-      const { as } = verdicts[0]!;
-      if (as === 'an ID' && surveys[0].named) {
-        throw new InputError(
-          `the column ${quoted(column)} holds large whole numbers that hardly repeat, so it may ` +
-            'be an ID. List the columns to learn from, with it or without',
-          'data.features',
-        );
-      }
+    const as = identifierKind(column, places, surveys);
+    if (as) {
       notes.push(`Left out ${quoted(column)}: it looks like ${as}. data.features can list it.`);
       continue;
     }
-    const { mean, deviation } = pool(
-      surveys.map(({ rows, moments }, k) => ({
-        rows: rows!,
-        ...(moments[places[k] ?? -1] ?? { mean: 0, squares: 0 }),
-      })),
-    );
+    const categories = surveys.map((survey, k) => survey.categories?.[places[k]!]);
+    if (categories.some(Boolean)) {
+      const kinds = dissent(
+        agents,
+        categories.map((it) => (it ? 'names' : 'numbers')),
+      );
+      if (kinds)
+        throw new InputError(
+          `the column ${quoted(column)} differs (${kinds}). List it here if it is a category`,
+          'data.categories',
+        );
+      const counts = categories.map((it) => new Map(it!.counts));
+      const [base, ...values] = valuesOf(column, counts, categories[0]!.declared);
+      notes.push(
+        values.length > 0
+          ? `${quoted(column)} is a category: it has a 0/1 column for each value but ${quoted(base)}.`
+          : `Left out ${quoted(column)}: its only value is ${quoted(base)}.`,
+      );
+      for (const value of values) {
+        const moments = pooled((k) =>
+          indicatorMoments(counts[k].get(value) ?? 0, surveys[k].rows!),
+        );
+        indicators.push({
+          column: `${column}=${value}`,
+          ...scaling(moments),
+          category: { column, value },
+        });
+      }
+      continue;
+    }
+    const moments = pooled((k) => surveys[k].moments[places[k] ?? -1] ?? { mean: 0, squares: 0 });
     // Without an intercept, a constant column is the user's own.
-    const idle = deviation === 0 && (data.intercept || mean === 0);
+    const idle = moments.deviation === 0 && (data.intercept || moments.mean === 0);
     if (idle) constant.push(quoted(column));
-    if (idle && !keepConstant) continue;
-    const shift = data.standardize && (deviation > 0 || idle) ? mean : 0;
-    features.push({ column, shift, scale: (data.standardize && deviation) || 1 });
+    if (!idle || keepConstant)
+      numeric.push({ column, ...scaling(moments, moments.deviation > 0 || Boolean(idle)) });
   }
   if (constant.length > 0) {
     notes.push(
@@ -136,7 +176,7 @@ function chooseFeatures(columns: string[], surveys: Survey[], data: TableData, n
         : `Left out as constant: ${listed(constant)}.`,
     );
   }
-  return features;
+  return [...numeric, ...indicators];
 }
 
 /** Refuses, by name, agents whose tables cannot be read as one. */
@@ -160,7 +200,10 @@ export function agree(surveys: Survey[], given: TableSetting): TablePlan {
   }
 
   const before = notes.length;
-  const features = data.kind === 'file' ? chooseFeatures(columns, surveys, data, notes) : unscaled;
+  const features =
+    data.kind === 'file'
+      ? chooseFeatures(columns, surveys, { data, cost, agents }, notes)
+      : unscaled;
   if (features.length === 0) {
     const why = notes.slice(before).join(' ');
     throw new InputError(`no column is left to learn from. ${why}`.trim(), 'data.features');
@@ -168,7 +211,7 @@ export function agree(surveys: Survey[], given: TableSetting): TablePlan {
   const intercept = data.intercept!;
   const coordinates = [...features.map((it) => it.column), ...(intercept ? ['intercept'] : [])];
   const dimension = coordinates.length;
-  const labels = cost.target === 'class' && { labels: agreeOnLabels(surveys, data) };
+  const labels = cost.target === 'class' && agreeOnLabels(surveys, data);
   const width = dimension + 1;
   return { dimension, width, coordinates, features, intercept, target, ...labels, notes };
 }

@@ -5,7 +5,7 @@ import type { Cost } from '../plugin.js';
 /** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
 export function resolveTableData<Data extends TableData>(given: Data, cost: Cost): Data {
   const data: TableData = given;
-  const refuse = (field: keyof TableData | 'holdout', why: string) => {
+  const refuse = (field: keyof TableData | 'holdout' | 'categories', why: string) => {
     throw new InputError(why, `data.${field}`);
   };
   const linear = 'target' in cost;
@@ -15,6 +15,7 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     if (data.intercept) refuse('intercept', why);
     if (data.standardize) refuse('standardize', why);
     if (data.kind === 'file' && data.holdout > 0) refuse('holdout', why);
+    if (data.kind === 'file' && data.categories) refuse('categories', why);
     if (data.split === 'sorted') refuse('split', `the ${cost.name} cost has no target to sort by`);
   }
   if (data.positive !== undefined && !(linear && cost.target === 'class')) {

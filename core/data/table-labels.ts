@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import type { TableData } from '../experiment/table-schema.js';
 import { listed } from '../text.js';
-import { compareLabels, labelKey, quoted } from './table-names.js';
+import { compareLabels, labelKey, quoted, roughKey } from './table-names.js';
 import type { Survey, TablePlan } from './table-types.js';
 
 /** A stream's labels cannot be sorted before they arrive, so only these need no `positive`. */
@@ -10,13 +10,32 @@ export const PLAIN_LABELS = {
   negative: ['0', '-1', 'false', 'no'],
 };
 
-/** Which label is +1, from all agents' labels together. */
-export function agreeOnLabels(surveys: Survey[], data: TableData): TablePlan['labels'] {
-  const told = data.positive === undefined ? undefined : labelKey(data.positive);
+/** Gives ±1 for each label by `positive`. Throws for one that is −1 only by a slip in its spelling. */
+export function signsBy(positive: NonNullable<TableData['positive']>): (label: string) => number {
+  const told = [positive].flat().map(String);
+  const keys = new Set(told.map(labelKey));
+  const rough = new Map(told.map((it) => [roughKey(it), it]));
+  return (label) => {
+    if (keys.has(labelKey(label))) return 1;
+    const twin = rough.get(roughKey(label));
+    if (twin === undefined) return -1;
+    throw new InputError(
+      `the label ${quoted(label)} is nearly ${quoted(twin)}, which is +1. List both here if they are one class, or else rename it`,
+      'data.positive',
+    );
+  };
+}
+
+/** Which labels are +1, from all agents' labels together. */
+export function agreeOnLabels(
+  surveys: Survey[],
+  data: TableData,
+): Pick<TablePlan, 'labels' | 'positives'> {
+  const told = data.positive === undefined ? undefined : [data.positive].flat().map(String);
   if (data.kind === 'stream') {
-    if (told !== undefined) return { positive: String(data.positive), negative: 'any other' };
+    if (told) return { labels: { positive: listed(told), negative: 'any other' } };
     const { positive, negative } = PLAIN_LABELS;
-    return { positive: positive.join(', '), negative: negative.join(', ') };
+    return { labels: { positive: positive.join(', '), negative: negative.join(', ') } };
   }
 
   const spellings = surveys.flatMap((survey) => survey.labels).reverse();
@@ -27,17 +46,26 @@ export function agreeOnLabels(surveys: Survey[], data: TableData): TablePlan['la
   if (labels.length === 1) {
     throw new InputError(`${column} holds only the label ${all}: two are needed`, 'data.target');
   }
-  if (told === undefined && labels.length > 2) {
+  if (!told && labels.length > 2) {
     throw new InputError(
       `${column} holds ${labels.length} labels (${all}), and the cost takes two classes. ` +
         'Set data.positive to the one that is +1, or choose another target',
       'data.target',
     );
   }
-  const positive = told === undefined ? labels[1] : labels.find((it) => labelKey(it) === told);
-  if (positive === undefined) {
-    const wanted = quoted(String(data.positive));
-    throw new InputError(`no row has the label ${wanted}: ${column} holds ${all}`, 'data.positive');
+  const absent = told?.find((wanted) => !labels.some((it) => labelKey(it) === labelKey(wanted)));
+  if (absent !== undefined) {
+    throw new InputError(
+      `no row has the label ${quoted(absent)}: ${column} holds ${all}`,
+      'data.positive',
+    );
   }
-  return { positive, negative: listed(labels.filter((it) => it !== positive)) };
+  const signOf = signsBy(told ?? labels[1]);
+  const [positives, negatives] = [1, -1].map((sign) => labels.filter((it) => signOf(it) === sign));
+  if (negatives.length === 0)
+    throw new InputError(`leaves no label of ${column} to be −1`, 'data.positive');
+  return {
+    labels: { positive: listed(positives), negative: listed(negatives) },
+    ...(positives.length > 1 && { positives }),
+  };
 }

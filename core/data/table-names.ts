@@ -1,4 +1,5 @@
 /** Names of columns and of labels, which people spell in more than one way. */
+import { InputError } from '../errors.js';
 
 /** Spellings that differ only in case, spacing or the composition of accents are one name. */
 export const nameKey = (name: string) =>
@@ -19,6 +20,14 @@ export function labelKey(label: string | number | boolean): string {
   return isNumber(text) ? String(Number(text)) : nameKey(text);
 }
 
+/** The same for "high", "High" and "high.", which are more likely a slip than two values. */
+export const roughKey = (label: string | number | boolean) =>
+  labelKey(
+    String(label)
+      .slice(0, 200)
+      .replace(/^['"]+|[.,;:!'"]+$/g, ''),
+  );
+
 /** Numbers by value, before text by code unit: the same in every locale. */
 export function compareLabels(a: string, b: string): number {
   if (isNumber(a) && isNumber(b)) return Number(a) - Number(b);
@@ -30,3 +39,9 @@ export function compareLabels(a: string, b: string): number {
 /** A user's text within a message: short, on one line, and free of control characters. */
 export const quoted = (text: string) =>
   JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+
+export const doubtfulFeature = (column: string, as: string) =>
+  new InputError(
+    `the column ${quoted(column)} may be ${as}, or a feature. List the columns to learn from, with it or without`,
+    'data.features',
+  );

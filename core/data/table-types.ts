@@ -28,11 +28,22 @@ export interface Survey {
   target: string | null;
   /** For each of `columns`; empty for a stream. */
   moments: Moments[];
+  /** By place in `columns`: a category's values with their training rows, and whether the user listed it. */
+  categories?: Record<number, { counts: [value: string, rows: number][]; declared: boolean }>;
   /** Places in `columns`; null if it has too few rows to tell, or the features are listed. */
   suspects: { column: number; as: Suspicion }[] | null;
   /** The labels that its rows hold, for a two-class cost on a file. */
   labels: string[];
   notes: string[];
+}
+
+/** It enters a row as (value − shift) / scale. */
+export interface Feature {
+  column: string;
+  shift: number;
+  scale: number;
+  /** For a 0/1 column that stands for one value of a category. */
+  category?: { column: string; value: string };
 }
 
 /** What all agents agree on. */
@@ -43,13 +54,15 @@ export interface TablePlan {
   width: number;
   /** A name for each coordinate of w. */
   coordinates: string[];
-  /** The columns that a row starts with. Each enters as (value − shift) / scale. */
-  features: { column: string; shift: number; scale: number }[];
+  /** What a row starts with. */
+  features: Feature[];
   intercept: boolean;
   /** Null for a general cost. */
   target: string | null;
   /** For a two-class cost. `negative` describes every other label. */
   labels?: { positive: string; negative: string };
+  /** Where several labels are +1, which `labels.positive` then only describes. */
+  positives?: string[];
   /** What was skipped, dropped or assumed. */
   notes: string[];
 }

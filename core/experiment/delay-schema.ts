@@ -36,7 +36,7 @@ export const delaySchema = z.discriminatedUnion('kind', [
       .optional()
       .describe("A long table's column of times: a name, or a number from 1."),
     unit: z
-      .enum(['s', 'ms', 'us'])
+      .enum(['s', 'ms', 'us', 'ns'])
       .optional()
       .describe("The times' unit. By default the one in the column's name, or else ms."),
     ...measured,

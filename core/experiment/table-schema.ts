@@ -9,7 +9,10 @@ const table = {
   target: column.optional().describe('The last column by default.'),
   features: z.array(column).min(1).optional().describe('The other columns by default.'),
   intercept: z.boolean().optional().describe('Adds a last coordinate of 1. True by default.'),
-  positive: cell.optional().describe('The label that is +1; all others are −1.'),
+  positive: z
+    .union([cell, z.array(cell).min(1).max(100)])
+    .optional()
+    .describe('The label that is +1, or a list of them; all others are −1.'),
   missing: z
     .enum(['refuse', 'drop'])
     .default('refuse')
@@ -19,7 +22,14 @@ const table = {
     .enum(['delimited', 'libsvm', 'json-lines'])
     .optional()
     .describe('Told from the contents by default.'),
-  header: z.boolean().optional().describe('Whether a row names the columns.'),
+  header: z
+    .union([z.boolean(), z.int().min(1)])
+    .optional()
+    .describe('Whether a row names the columns, or the number of its line.'),
+  comments: z
+    .boolean()
+    .optional()
+    .describe('Whether a line that starts with #, % or // is a comment even if it could be a row.'),
   delimiter: z
     .enum([',', ';', '\t', '|', ':', ' '])
     .optional()
@@ -35,6 +45,13 @@ export const fileDataSchema = z.strictObject({
     .union([z.enum(['round-robin', 'contiguous', 'sorted', 'none']), z.strictObject({ column })])
     .optional()
     .describe('By default round-robin, or none if the path holds {agent}.'),
+  categories: z
+    .array(column)
+    .min(1)
+    .optional()
+    .describe(
+      'Columns whose values are names, though they may look like numbers or like each other.',
+    ),
   order: z.enum(['random', 'file']).default('random'),
   standardize: z.boolean().optional().describe('Pooled over agents. True by default.'),
   holdout: z

@@ -16,7 +16,10 @@ const largestComponent = z.boolean().optional().describe('Keep the largest conne
 export const graphFormats = [
   'edges',
   'adjacency',
+  'adjacency-list',
   'graphml',
+  'gexf',
+  'pajek',
   'gml',
   'dot',
   'matrix-market',
@@ -35,6 +38,12 @@ export const topologySchema = z.discriminatedUnion('kind', [
       .union([filePath, z.record(z.string(), z.array(z.number()).min(1).max(3))])
       .optional()
       .describe('A file of positions, or positions by name. Random in the unit square by default.'),
+    columns: z
+      .array(z.string())
+      .min(1)
+      .max(100)
+      .optional()
+      .describe('The header that the file of positions lacks, such as [name, lat, lon].'),
     distance: z
       .enum(['euclidean', 'great-circle'])
       .optional()
@@ -62,7 +71,12 @@ export const topologySchema = z.discriminatedUnion('kind', [
     kind: z.literal('file'),
     path: filePath,
     format: z.enum(graphFormats).optional().describe('Told from the contents by default.'),
-    header: z.boolean().optional().describe("Whether an edge list's first row names its columns."),
+    header: z
+      .boolean()
+      .optional()
+      .describe(
+        "Whether an edge list's first row is no edge: it names the columns, or counts nodes and edges.",
+      ),
     names: z
       .enum(['id', 'label'])
       .optional()

@@ -8,8 +8,8 @@ const refusal = (key: string, detail: string) => new InputError(detail, `network
 
 /** Each agent's row of the matrix. */
 function rowsOf({ labels, sites }: Measured, agents: string[]): number[] {
-  const row = new Map(labels.map((label, i) => [label, i]));
-  const repeated = labels.filter((label, i) => row.get(label) !== i);
+  const row = new Map(labels.map((label, i) => [label.normalize(), i]));
+  const repeated = labels.filter((label, i) => row.get(label.normalize()) !== i);
   if (repeated.length > 0) throw refusal('.labels', `lists ${listed(repeated)} more than once.`);
   if (sites && sites.length !== agents.length) {
     throw refusal(
@@ -18,7 +18,7 @@ function rowsOf({ labels, sites }: Measured, agents: string[]): number[] {
         `Give one for each, in the order ${listed(agents)}.`,
     );
   }
-  const wanted = sites ?? agents;
+  const wanted = (sites ?? agents).map((site) => site.normalize());
   const unknown = [...new Set(wanted.filter((site) => !row.has(site)))];
   if (unknown.length > 0) {
     const advice = sites ? '' : " Name the agents after them, or list each agent's site here.";

@@ -10,8 +10,8 @@ export type Row = Cells['rows'][number];
 export const plainName = (cell: string) => cell.toLowerCase().replace(/[\s_.-]/g, '');
 
 const END_NAMES = [
-  /^(source|src|from|origin|start|sender)(node|id|nodeid|region|site|host|name)?$|^(u|i|(node|id|site)[1a])$/,
-  /^(target|dst|dest|destination|to|end|receiver)(node|id|nodeid|region|site|host|name)?$|^(v|j|(node|id|site)[2b])$/,
+  /^(source|src|from|origin|start|sender)(node|id|nodeid|region|site|host|name)?$|^(u|i|(node|id|site|vertex)[1a]|v1)$/,
+  /^(target|dst|dest|destination|to|end|receiver)(node|id|nodeid|region|site|host|name)?$|^(v|j|(node|id|site|vertex)[2b]|v2)$/,
 ];
 
 /** The columns that the first row names as a link's two ends, if it names both. */
@@ -21,16 +21,53 @@ export function endColumns([{ cells }, ...body]: Row[]): number[] | undefined {
   if (ends.includes(-1)) return undefined;
   // node1 and node2 may as well be agents.
   const isAgent = (name: string) => body.some((row) => row.cells.includes(name));
-  const series = names.some((name) => /^(node|id|site)[3c]$/.test(name));
+  const series = names.some((name) => /^(node|id|site|vertex|v)[3c]$/.test(name));
   return series || ends.some((column) => isAgent(cells[column])) ? undefined : ends;
 }
 
 /** The # in a name such as "Room #4" starts no comment. */
 const END_COMMENT = /(?<=\S[ \t]{1,80})#(?! ?\d+[ \t]*([,;|\t]|$))[^"\r\n]*$/gm;
 
+/** Passes over comments. */
+export const allCellsOf = (text: string, shown: string) =>
+  readCells(text.normalize().replace(END_COMMENT, ''), shown);
+
+/** Gives R's header the empty cell that it leaves out above the row names, which count upwards. */
+export function withCorner(cells: Cells): Cells {
+  const [top, ...body] = cells.rows;
+  const lacksOne =
+    body.length > 1 &&
+    top.cells.every((cell) => cell && cells.number(cell) === undefined) &&
+    body.every(
+      (row, i) =>
+        row.cells.length === top.cells.length + 1 &&
+        /^\d+$/.test(row.cells[0]) &&
+        Number(row.cells[0]) > (i > 0 ? Number(body[i - 1].cells[0]) : 0),
+    );
+  return lacksOne ? { ...cells, rows: [{ ...top, cells: ['', ...top.cells] }, ...body] } : cells;
+}
+
+/** Without a first column that only numbers the rows of a list, as R and pandas write one. */
+export function withoutRowNames(given: Cells): Cells {
+  const cells = withCorner(given);
+  const [{ cells: top }, ...body] = cells.rows;
+  const numbers =
+    top.length > 2 &&
+    /^(|#|index|rownames?|edge|edgeid|unnamed:0)$/.test(plainName(top[0])) &&
+    (top[0] === '' || top.slice(1).every((cell) => cells.number(cell) === undefined)) &&
+    body.every((row) => /^\w?\d+$/.test(row.cells[0])) &&
+    (top[0] === '' || new Set(body.map((row) => row.cells[0])).size === body.length);
+  return numbers
+    ? { ...cells, rows: cells.rows.map((row) => ({ ...row, cells: row.cells.slice(1) })) }
+    : cells;
+}
+
 /** Passes over comments and a title. */
 export function cellsOf(text: string, shown: string, notes: string[]): Cells {
-  const cells = readCells(text.normalize().replace(END_COMMENT, ''), shown);
+  return withoutTitle(allCellsOf(text, shown), shown, notes);
+}
+
+export function withoutTitle(cells: Cells, shown: string, notes: string[]): Cells {
   if (cells.rows.length === 0) throw fault(shown, undefined, 'it has no rows.');
   const start = cells.rows.findIndex((row) => row.cells.slice(1).some(Boolean));
   if (start < 0) throw fault(shown, cells.rows[0].line, 'no row has two cells or more.');

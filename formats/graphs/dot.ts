@@ -1,73 +1,148 @@
-import { parse } from '@ts-graphviz/ast';
-import type { ClusterStatementASTNode, EdgeASTNode, GraphASTNode } from '@ts-graphviz/ast';
-import { messageOf } from '../../core/errors.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { decodeHTMLStrict } from 'entities/decode';
 import { checkSize } from '../../core/graph/simple.js';
-import { emptyListing, fault, isWeightKey, type Listing } from './listing.js';
+import { DotTokens } from './dot-tokens.js';
+import { emptyListing, isWeightKey, type Listing } from './listing.js';
 
-type Attributed = { children: readonly ClusterStatementASTNode[] };
+const DEEPEST = 100;
 
-function parseDot(text: string, shown: string): GraphASTNode {
-  try {
-    const limits = { maxInputSize: 0, maxASTNodes: 0, maxEdgeChainDepth: LIMITS.agents };
-    return parse(text, limits).children.find((child) => child.type === 'Graph')!;
-  } catch (error) {
-    const { cause } = error as { cause?: { location?: { start: { line: number } } } };
-    throw fault(shown, cause?.location?.start.line, `cannot be read as DOT: ${messageOf(error)}`);
+/** A graph or subgraph: the nodes in it, and the direction of edges that give none. */
+interface Scope {
+  nodes: Set<string>;
+  direction: string;
+  subgraphs: Map<string, Scope>;
+  parent?: Scope;
+  depth: number;
+}
+
+class DotReader {
+  private readonly listing = emptyListing();
+  private readonly labels = new Map<string, string | undefined>();
+  private directed = false;
+
+  constructor(
+    private readonly text: string,
+    private readonly tokens: DotTokens,
+  ) {}
+
+  read(): Listing {
+    const { tokens } = this;
+    tokens.accept('strict');
+    this.directed = tokens.expect('graph', 'digraph').kind === 'digraph';
+    if (tokens.next.kind === 'id') tokens.name();
+    this.body({ nodes: new Set(), direction: 'forward', subgraphs: new Map(), depth: 0 });
+    tokens.accept(';');
+    if (tokens.next.kind !== 'end')
+      throw tokens.refusal('it must hold one graph, and nothing after it.');
+    return { ...this.listing, nodes: [...this.labels].map(([id, label]) => ({ id, label })) };
   }
-}
 
-const attributesOf = ({ children }: Attributed) =>
-  children.filter((child) => child.type === 'Attribute');
-const attribute = (node: Attributed, key: string) =>
-  attributesOf(node).findLast((it) => it.key.value === key)?.value;
+  private body(scope: Scope): void {
+    const { tokens } = this;
+    if (scope.depth > DEEPEST)
+      throw tokens.refusal(`its subgraphs are nested more than ${DEEPEST} deep.`);
+    tokens.expect('{');
+    while (!tokens.accept('}')) {
+      const defaults = tokens.accept('graph', 'node', 'edge');
+      if (!defaults) this.statement(scope);
+      else if (defaults.kind === 'edge')
+        scope.direction = this.attributes().get('dir') ?? scope.direction;
+      else this.attributes();
+      tokens.accept(';');
+    }
+  }
 
-/** The names at each step of a chain such as a -- { b c } -- d. */
-function stepsOf(edge: EdgeASTNode, shown: string): string[][] {
-  return edge.targets.map((target) => {
-    if (target.type === 'NodeRefGroup') return target.children.map((node) => node.id.value);
-    // The library would take this keyword for a node's name.
-    if (target.id.quoted || !/^subgraph$/i.test(target.id.value)) return [target.id.value];
-    const detail = 'an edge cannot end at a named subgraph. Write its nodes as { a b }.';
-    throw fault(shown, edge.location?.start.line, detail);
-  });
-}
+  /** Of any number of lists. A label in HTML is no name, and stands as undefined. */
+  private attributes(): Map<string, string | undefined> {
+    const { tokens } = this;
+    const all = new Map<string, string | undefined>();
+    while (tokens.accept('[')) {
+      while (!tokens.accept(']')) {
+        const key = tokens.name();
+        tokens.expect('=');
+        const html = this.text[tokens.next.at] === '<';
+        const value = tokens.name();
+        all.set(key, html ? undefined : value);
+        tokens.accept(',', ';');
+      }
+    }
+    return all;
+  }
 
-export function readDot(text: string, shown: string): Listing {
-  const graph = parseDot(text, shown);
-  const listing = emptyListing();
-  const labels = new Map<string, string | undefined>();
+  /** A subgraph that has the name of an earlier one goes on with it. */
+  private subgraph(parent: Scope): Set<string> {
+    const { tokens } = this;
+    const name = tokens.accept('subgraph') && tokens.next.kind === 'id' ? tokens.name() : undefined;
+    const { direction, depth, subgraphs } = parent;
+    const fresh = {
+      nodes: new Set<string>(),
+      direction,
+      subgraphs: new Map(),
+      parent,
+      depth: depth + 1,
+    };
+    const scope = (name && subgraphs.get(name)) || fresh;
+    if (name) subgraphs.set(name, scope);
+    this.body(scope);
+    return scope.nodes;
+  }
 
-  function addEdges(edge: EdgeASTNode, direction: string): void {
-    const steps = stepsOf(edge, shown);
-    const pairs = graph.directed && !/^(both|none)$/.test(direction) ? 'arcs' : 'edges';
+  /** Such as a, b:port, c. `first` has been read. */
+  private nodeList(first: string, scope: Scope): string[] {
+    const { tokens, labels } = this;
+    const ids = [];
+    for (
+      let id: string | undefined = first;
+      id !== undefined;
+      id = tokens.accept(',') && tokens.name()
+    ) {
+      while (tokens.accept(':')) tokens.name();
+      ids.push(id);
+      if (!labels.has(id)) checkSize(labels.set(id, undefined).size, 0);
+      for (let it: Scope | undefined = scope; it && !it.nodes.has(id); it = it.parent)
+        it.nodes.add(id);
+    }
+    return ids;
+  }
+
+  private statement(scope: Scope): void {
+    const { tokens } = this;
+    const first = tokens.next.kind === 'id' ? tokens.name() : undefined;
+    if (first !== undefined && tokens.accept('=')) return void tokens.name();
+    const step = (id = tokens.next.kind === 'id' ? tokens.name() : undefined) =>
+      id === undefined ? this.subgraph(scope) : this.nodeList(id, scope);
+    const steps = [step(first)];
+    while (tokens.accept(this.directed ? '->' : '--')) steps.push(step());
+    const attributes = this.attributes();
+    if (steps.length > 1)
+      return this.addEdges(steps, attributes.get('dir') ?? scope.direction, attributes);
+    const label = attributes.get('label');
+    if (label === undefined || first === undefined) return;
+    for (const id of steps[0])
+      this.labels.set(
+        id,
+        decodeHTMLStrict(label.replace(/\\N/g, () => id).replace(/\\[nlr]/g, ' ')),
+      );
+  }
+
+  private addEdges(
+    steps: (string[] | Set<string>)[],
+    direction: string,
+    attributes: Map<string, unknown>,
+  ): void {
+    const { listing } = this;
+    const pairs = listing[this.directed && !/^(both|none)$/.test(direction) ? 'arcs' : 'edges'];
+    const sizeOf = (step: (typeof steps)[number]) =>
+      Array.isArray(step) ? step.length : step.size;
     for (let i = 1; i < steps.length; i++) {
+      const count = sizeOf(steps[i - 1]) * sizeOf(steps[i]);
       // Each edge may be listed from both of its ends.
-      checkSize(0, (listing[pairs].length + steps[i - 1].length * steps[i].length) / 2);
-      for (const from of steps[i - 1]) {
-        for (const to of steps[i])
-          listing[pairs].push(direction === 'back' ? [to, from] : [from, to]);
-      }
+      checkSize(0, (pairs.length + count) / 2);
+      for (const from of count > 0 ? steps[i - 1] : [])
+        for (const to of steps[i]) pairs.push(direction === 'back' ? [to, from] : [from, to]);
     }
-    listing.weighted ||= attributesOf(edge).some((it) => isWeightKey(it.key.value));
+    listing.weighted ||= [...attributes.keys()].some(isWeightKey);
   }
-
-  function walk({ children }: Attributed, direction: string): void {
-    for (const statement of children) {
-      if (statement.type === 'Subgraph') walk(statement, direction);
-      else if (statement.type === 'Edge') {
-        addEdges(statement, attribute(statement, 'dir')?.value ?? direction);
-      } else if (statement.type === 'AttributeList' && statement.kind === 'Edge') {
-        direction = attribute(statement, 'dir')?.value ?? direction;
-      } else if (statement.type === 'Node') {
-        const id = statement.id.value;
-        const label = attribute(statement, 'label');
-        const plain = label?.quoted === 'html' ? undefined : label?.value;
-        labels.set(id, plain?.replace(/\\N/g, () => id).replace(/\\[nlr]/g, ' ') ?? labels.get(id));
-      }
-    }
-  }
-
-  walk(graph, 'forward');
-  return { ...listing, nodes: [...labels].map(([id, label]) => ({ id, label })) };
 }
+
+export const readDot = (text: string, shown: string): Listing =>
+  new DotReader(text, new DotTokens(text, shown)).read();

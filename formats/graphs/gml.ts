@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from 'entities/decode';
 import { checkDeclared, emptyListing, fault, isWeightKey, quoted } from './listing.js';
 import type { Listing } from './listing.js';
 
@@ -7,14 +8,6 @@ interface Entry {
   line: number;
   value: string | Entry[];
 }
-
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
-
-const unescaped = (text: string) =>
-  text.replace(/&(#\d{1,7}|#x[\da-f]{1,6}|amp|lt|gt|quot|apos);/g, (whole, name: string) => {
-    const code = Number(name.replace('#', '0'));
-    return ENTITIES[name] ?? (code <= 0x10ffff ? String.fromCodePoint(code) : whole);
-  });
 
 function entries(text: string, shown: string): Entry[] {
   const open: Entry[] = [{ key: '', line: 1, value: [] }];
@@ -38,7 +31,7 @@ function entries(text: string, shown: string): Entry[] {
     if (token.length < 2 || !token.endsWith('"')) {
       throw fault(shown, line, 'this quote is never closed.');
     }
-    entry.value = unescaped(token.slice(1, -1));
+    entry.value = decodeHTMLStrict(token.slice(1, -1));
     line += token.split('\n').length - 1;
   }
   if (open.length > 1) {

@@ -1,44 +1,8 @@
-import { DOMParser, type Element } from '@xmldom/xmldom';
-import { checkDeclared, emptyListing, fault, isWeightKey, type Listing } from './listing.js';
-
-function parseXml(text: string, shown: string) {
-  let found: Error | undefined;
-  const parser = new DOMParser({
-    onError(level, message, context) {
-      if (level === 'warning') return;
-      found ??= fault(shown, context?.locator?.lineNumber, `not valid XML: ${message}`);
-      throw found;
-    },
-  });
-  try {
-    return parser.parseFromString(text.replace(/^\s+(?=<\?xml)/, ''), 'text/xml');
-  } catch (error) {
-    throw found ?? error;
-  }
-}
-
-const childrenOf = (parent: Element, name: string) =>
-  [...parent.childNodes].filter((child) => child.localName === name) as Element[];
+import { checkDeclared, emptyListing, isWeightKey, type Listing } from './listing.js';
+import { childrenOf, xmlGraph } from './xml.js';
 
 export function readGraphml(text: string, shown: string): Listing {
-  const document = parseXml(text, shown);
-  const all = (name: string) => [...document.getElementsByTagNameNS('*', name)];
-  const root = document.documentElement;
-  if (root?.localName !== 'graphml') {
-    throw fault(shown, undefined, `it is XML that starts with <${root?.tagName}>, not GraphML.`);
-  }
-  const [graph, second] = all('graph');
-  if (!graph) throw fault(shown, undefined, 'it has no <graph>.');
-  const [other] = second ? [second] : all('hyperedge');
-  if (other) {
-    const detail = `this <${other.localName}> cannot be used: save one flat graph of plain edges.`;
-    throw fault(shown, other.lineNumber, detail);
-  }
-  const needed = (element: Element, name: string) => {
-    const value = element.getAttribute(name);
-    if (value) return value;
-    throw fault(shown, element.lineNumber, `this <${element.localName}> has no ${name}.`);
-  };
+  const { root, graph, needed } = xmlGraph(text, shown, 'GraphML');
   const keys = childrenOf(root, 'key');
   const keyId = (owner: string, test: (name: string) => boolean) =>
     keys

@@ -1,25 +1,27 @@
 import type { GraphFormat, TopologyOf } from '../../core/experiment/topology-schema.js';
-import { readGml } from './gml.js';
 import { fault, type Listing } from './listing.js';
 import { readMatrixMarket } from './matrix-market.js';
 import { readNodeLink } from './node-link.js';
+import { readPajek } from './pajek.js';
 import { settle } from './settle.js';
 import { readTabular } from './tabular.js';
 
 /** How each format starts, once comments are passed. Edge lists and matrices have no mark. */
 const MARKS: [GraphFormat, RegExp][] = [
+  ['gexf', /^(<[?!][^>]*>\s*)*<gexf\b/i],
+  ['pajek', /^\*(vertices|network)\b/i],
   ['graphml', /^<[?!a-z]/i],
   ['node-link', /^[{[]/],
-  ['gml', /^((creator|version)\s.*\s+)*graph\s*\[/i],
-  ['dot', /^(strict\s+)?(di)?graph\b\s*("[^"]*"|[^\s{]+)?\s*(\{|\/[/*])/i],
+  ['gml', /^((creator|version)\s.*\n\s*){0,9}graph\s*\[/i],
+  ['dot', /^(strict\s+)?(di)?graph\b\s*("[^"]*"|[^\s{]+)?\s*(\{|\/[/*]|\+\s*")/i],
 ];
 
-/** These parsers build a tree that takes up to 200 times the text's memory. */
-const MOST_MIB: Partial<Record<GraphFormat, number>> = { dot: 4, graphml: 16 };
+/** An XML parser's tree takes many times the text's memory. */
+const MOST_MIB: Partial<Record<GraphFormat, number>> = { graphml: 16, gexf: 16 };
 
 function formatOf(text: string): GraphFormat | undefined {
   if (/^\s*%+MatrixMarket/i.test(text)) return 'matrix-market';
-  const blank = /\s+|(#|\/\/).*|\/\*[^]*?\*\//y;
+  const blank = /\s+|(#|%|\/\/).*|\/\*[^]*?\*\//y;
   let start = 0;
   while (blank.test(text)) start = blank.lastIndex;
   return MARKS.find(([, mark]) => mark.test(text.slice(start, start + 2000)))?.[0];
@@ -38,7 +40,11 @@ async function list(text: string, file: TopologyOf<'file'>, notes: string[]): Pr
     case 'dot':
       return (await import('./dot.js')).readDot(text, file.path);
     case 'gml':
-      return readGml(text, file.path);
+      return (await import('./gml.js')).readGml(text, file.path);
+    case 'gexf':
+      return (await import('./gexf.js')).readGexf(text, file.path);
+    case 'pajek':
+      return readPajek(text, file.path);
     case 'node-link':
       return readNodeLink(text, file.path);
     case 'matrix-market':

@@ -2,11 +2,12 @@ import { checkSize } from '../../core/graph/simple.js';
 import { emptyListing, fault, quoted, type Listing } from './listing.js';
 
 const BANNER =
-  /^\s*%+MatrixMarket\s+matrix\s+(coordinate|array)\s+(pattern|integer|real|double)\s+(general|symmetric)\b/i;
+  /^\s*%+MatrixMarket\s+matrix\s+(coordinate|array)\s+(pattern|(?:unsigned-)?integer|real|double)\s+(general|symmetric|skew-symmetric|hermitian)\b/i;
 
-/** Where an array's values go: down each column, from the diagonal if it is symmetric. */
-function* arrayPlaces(size: number, symmetric: boolean): Generator<number[], void> {
-  for (let j = 1; j <= size; j++) for (let i = symmetric ? j : 1; i <= size; i++) yield [i, j];
+/** Where an array's values go: down each column, from `below` the diagonal if only half is given. */
+function* arrayPlaces(size: number, below?: number): Generator<number[], void> {
+  for (let j = 1; j <= size; j++)
+    for (let i = below === undefined ? 1 : j + below; i <= size; i++) yield [i, j];
 }
 
 /** Agents are named as the file numbers them, from 1. */
@@ -16,7 +17,8 @@ export function readMatrixMarket(text: string, shown: string): Listing {
     const example = '%%MatrixMarket matrix coordinate pattern symmetric';
     throw fault(shown, 1, `needs a general or symmetric real matrix, such as "${example}".`);
   }
-  const [sparse, symmetric] = [banner[1] === 'coordinate', banner[3] === 'symmetric'];
+  const [sparse, symmetric] = [banner[1] === 'coordinate', banner[3] !== 'general'];
+  const below = symmetric ? Number(banner[3] === 'skew-symmetric') : undefined;
   const [head, ...entries] = text.split('\n').flatMap((row, i) => {
     if (/^\s*(%|$)/.test(row)) return [];
     const numbers = row.trim().split(/\s+/).map(Number);
@@ -27,7 +29,11 @@ export function readMatrixMarket(text: string, shown: string): Listing {
     const sizes = sparse ? 'rows, columns and entries' : 'rows and columns';
     throw fault(shown, head?.line, `the first line after the comments must count the ${sizes}.`);
   }
-  const [size, columns, stated = symmetric ? (size * (size + 1)) / 2 : size * size] = head.numbers;
+  const [
+    size,
+    columns,
+    stated = symmetric ? (size * (size + 1)) / 2 - below! * size : size * size,
+  ] = head.numbers;
   if (size !== columns) throw fault(shown, head.line, `${size} × ${columns} is not square.`);
   checkSize(size, 0);
   if (entries.length !== stated) {
@@ -35,7 +41,7 @@ export function readMatrixMarket(text: string, shown: string): Listing {
   }
   const listing = emptyListing();
   listing.nodes = Array.from({ length: size }, (_, k) => ({ id: String(k + 1) }));
-  const places = arrayPlaces(size, symmetric);
+  const places = arrayPlaces(size, below);
   const outside = (k: number) => !Number.isInteger(k) || k < 1 || k > size;
   for (const { line, numbers } of entries) {
     const [i, j, value = 1] = sparse ? numbers : [...places.next().value!, ...numbers];

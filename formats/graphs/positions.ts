@@ -2,7 +2,7 @@ import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
 import { isMissing } from '../tables/numbers.js';
-import { cellsOf, plainName, type Cells } from './cells.js';
+import { cellsOf, plainName, withCorner, type Cells } from './cells.js';
 import { fault, quoted } from './listing.js';
 
 type Geometric = TopologyOf<'geometric'>;
@@ -31,17 +31,55 @@ function namedLayout(header: string[], line: number, shown: string): Layout {
 }
 
 /** With no header: `x y`, `name x y`, `x y z` or `name x y z`. */
-function bareLayout({ rows, number }: Cells, shown: string, notes: string[]): Layout {
+function bareLayout(
+  { rows, number }: Cells,
+  shown: string,
+  onEarth: boolean,
+  notes: string[],
+): Layout {
+  const refusal = (why: string, example: string) =>
+    fault(
+      shown,
+      rows[0].line,
+      `${why}. Name its columns in a header, or as in topology.columns: [${example}].`,
+    );
   const width = rows[0].cells.length;
-  if (width > 4) throw fault(shown, rows[0].line, 'needs a header that names the coordinates.');
+  if (width > 4)
+    throw refusal(
+      'it has more columns than a name and three coordinates',
+      'name, x, y, other, other',
+    );
   const firsts = rows.map((row) => row.cells[0]);
-  const named =
-    width === 4 ||
-    firsts.every((cell) => number(cell) === undefined) ||
-    (width === 3 && firsts.every((cell) => /^\d+$/.test(cell) || number(cell) === undefined));
+  const isWhole = (cell: string) => /^\d+$/.test(cell);
+  const mayName =
+    width === 3 && firsts.every((cell) => isWhole(cell) || number(cell) === undefined);
+  // Names that are numbers count upwards, or stand out among coordinates that are not whole.
+  const unlikeRest =
+    !firsts.every(isWhole) ||
+    firsts.every((cell, k) => k === 0 || Number(cell) === Number(firsts[k - 1]) + 1) ||
+    [1, 2].every((column) =>
+      rows.some((row) => !Number.isInteger(number(row.cells[column] ?? '') ?? 0)),
+    );
+  if (mayName && !unlikeRest && !onEarth)
+    throw refusal('its first column could hold names or coordinates', 'name, x, y');
+  const named = width === 4 || mayName || firsts.every((cell) => number(cell) === undefined);
   const axes = [...Array(width).keys()].slice(named ? 1 : 0);
-  const columns = [...(named ? ['name'] : []), ...['x', 'y', 'z'].slice(0, axes.length)];
-  notes.push(`With no header, its columns are read as ${columns.join(', ')}.`);
+  let words = ['x', 'y', 'z'].slice(0, axes.length);
+  if (onEarth) {
+    const longitudes = axes.filter((column) =>
+      rows.some((row) => Math.abs(number(row.cells[column] ?? '') ?? 0) > 90),
+    );
+    if (axes.length !== 2 || longitudes.length !== 1)
+      throw refusal(
+        'nothing tells its latitude from its longitude',
+        `${named ? 'name, ' : ''}lat, lon`,
+      );
+    words = axes.map((column) => (column === longitudes[0] ? 'longitude' : 'latitude'));
+    if (axes[1] === longitudes[0]) axes.reverse();
+  }
+  notes.push(
+    `With no header, its columns are read as ${[...(named ? ['name'] : []), ...words].join(', ')}.`,
+  );
   return { name: named ? 0 : undefined, axes };
 }
 
@@ -52,11 +90,28 @@ export function parsePositions(
   topology: Geometric,
   notes: string[],
 ): Geometric {
-  const cells = cellsOf(text, shown, notes);
+  const { columns, ...settings } = topology;
+  const cells = withCorner(cellsOf(text, shown, notes));
   const [top] = cells.rows;
   const headed = top.cells.slice(1).some((it) => !isMissing(it) && cells.number(it) === undefined);
-  const layout = headed ? namedLayout(top.cells, top.line, shown) : bareLayout(cells, shown, notes);
-  const rows = cells.rows.slice(headed ? 1 : 0);
+  if (columns && columns.length !== top.cells.length) {
+    throw fault(
+      shown,
+      top.line,
+      `has ${counted(top.cells.length, 'cell')}, and topology.columns names ${columns.length}.`,
+    );
+  }
+  const header = columns ?? (headed ? top.cells : undefined);
+  const layout = header
+    ? namedLayout(header, top.line, shown)
+    : bareLayout(cells, shown, topology.distance === 'great-circle', notes);
+  // With `columns`, a header is a row that has no number where a coordinate belongs.
+  const skipped = columns
+    ? layout.axes.every(
+        (it) => !isMissing(top.cells[it]) && cells.number(top.cells[it]) === undefined,
+      )
+    : headed;
+  const rows = cells.rows.slice(skipped ? 1 : 0);
   checkSize(rows.length, 0);
 
   const lines = new Map<string, number>();
@@ -88,7 +143,7 @@ export function parsePositions(
     }
     notes.push(`Left out ${these}.`);
   }
-  const inlined = { ...topology, positions: Object.fromEntries(placed) };
+  const inlined = { ...settings, positions: Object.fromEntries(placed) };
   if (!layout.onEarth || topology.distance) return inlined;
   notes.push('Its positions are latitudes and longitudes, so the radius is in km.');
   return { ...inlined, distance: 'great-circle' };

@@ -46,7 +46,20 @@ function labelsFirst(rows: Row[], isText: (cell: string) => boolean): Row[] {
 
 function shapeOf({ rows, number }: Cells, shown: string): Square | undefined {
   const isText = (cell: string) => !isMissing(cell) && number(cell) === undefined;
-  const [{ cells: top }, ...body] = labelsFirst(rows, isText);
+  const [{ cells: first }, ...body] = labelsFirst(rows, isText);
+  // R calls the columns of a matrix V1, V2, … and its rows 1, 2, …
+  const byR =
+    body.length > 2 &&
+    first.length >= body.length &&
+    first
+      .slice(-body.length)
+      .every(
+        (cell, k) =>
+          cell === `V${k + 1}` &&
+          body[k].cells[0] === `${k + 1}` &&
+          body[k].cells.length === body.length + 1,
+      );
+  const top = byR ? first.map((cell) => cell.slice(1)) : first;
   const width = body.reduce((most, row) => Math.max(most, row.cells.length), 0);
   const sides = new Set(firstCells(body).map(plainName));
   // The corner may be empty, hold a word, or be left out as R leaves it.

@@ -1,8 +1,17 @@
-/** The two formats that are rows of cells: edge lists and adjacency matrices. */
+/** The formats that are rows of cells: edge lists, adjacency matrices and adjacency lists. */
 import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted } from '../../core/text.js';
-import { cellsOf, endColumns, plainName, type Cells } from './cells.js';
+import { truthOf } from '../tables/numbers.js';
+import { isAdjacencyList, readAdjacencyList } from './adjacency-list.js';
+import {
+  allCellsOf,
+  endColumns,
+  plainName,
+  withoutRowNames,
+  withoutTitle,
+  type Cells,
+} from './cells.js';
 import { emptyListing, fault, quoted, type Listing } from './listing.js';
 import { squareOf, type Square } from './square.js';
 
@@ -10,8 +19,10 @@ type File = TopologyOf<'file'>;
 
 /** How the SNAP and KONECT collections say, in a comment, that the order of the ends matters. */
 const DIRECTED = /^(#\s*directed\b|%\s*asym\b)/im;
+/** KONECT's first line. The two columns of a bipartite graph number two different sets. */
+const KONECT = /^%\s*(sym|asym|bip)\b/i;
 /** networkx ends each edge with its attributes. */
-const ATTRIBUTES = /[ \t,;]\{('.*)?\}[ \t]*$/gm;
+const ATTRIBUTES = /[ \t,;]\{('.{0,2000})?\}[ \t]*$/gm;
 /** How NumPy and pandas save a whole number that stands beside weights. */
 const FLOAT = /^(\d+\.0+|\d\.\d+e\+\d+)$/;
 /** The header of a table of positions, whose numbers could pass for names. */
@@ -26,7 +37,7 @@ function adjacency({ labels, rows }: Square, { number }: Cells, shown: string): 
     checkSize(0, (listing.arcs.length - k) / 2);
     ids.forEach((to, l) => {
       if (k === l && /^[-x]?$/i.test(cells[l])) return;
-      const value = /^(true|false)$/i.test(cells[l]) ? +/t/i.test(cells[l]) : number(cells[l]);
+      const value = number(cells[l]);
       if (value === undefined) {
         const detail = `the entry for agent ${to} is ${quoted(cells[l])}, not a number.`;
         throw fault(shown, line, `${detail} Write 0 for no edge.`);
@@ -64,21 +75,49 @@ function hasHeader({ rows, number }: Cells): boolean {
   return named !== undefined || first.cells.some(headsNumbers);
 }
 
-function edgeList(cells: Cells, file: File, text: string): Listing {
+/** Refuses a first row that could give the number of nodes and of edges. */
+function checkCounts({ rows: [first, ...rest] }: Cells, shown: string): void {
+  if (rest.length < 2 || !first.cells.every((cell) => /^\d+$/.test(cell))) return;
+  const names = new Set(rest.flatMap((row) => row.cells.slice(0, 2)));
+  const pairs = new Set(rest.map((row) => row.cells.slice(0, 2).sort().join('\n')));
+  const counts = first.cells.map(Number);
+  const edges = counts.findLastIndex((count) => count === rest.length || count === pairs.size);
+  const fits =
+    first.cells.length === 2 ||
+    first.cells.length !== rest[0].cells.length ||
+    counts[0] === counts[1];
+  if (edges < 0 || !fits || !counts.some((count, i) => i !== edges && i < 2 && count >= names.size))
+    return;
+  const advice = 'Set topology.header to true if it counts them, or to false if it is an edge.';
+  throw fault(
+    shown,
+    first.line,
+    `this could be an edge, or the number of nodes and of edges. ${advice}`,
+  );
+}
+
+/** `marked` says that the file's own marks show every row to be an edge. */
+function edgeList(given: Cells, file: File, text: string, marked: boolean): Listing {
+  const konect = KONECT.exec(text)?.[1].toLowerCase();
+  const cells = file.header === false ? given : withoutRowNames(given);
+  const headed = file.header ?? (cells !== given || hasHeader(cells));
+  if (file.header === undefined && !headed && !marked) checkCounts(cells, file.path);
   const directed = DIRECTED.test(text);
   const spaced = !/[,;|\t]/.test(text);
-  const header = (file.header ?? hasHeader(cells)) ? cells.rows[0] : undefined;
+  const header = headed ? cells.rows[0] : undefined;
   const rows = cells.rows.slice(header ? 1 : 0);
   const named = header && endColumns(cells.rows);
   const ends = named ?? [0, 1];
   const guessed = header && !named && !file.format && !file.header;
-  if (guessed && POSITIONS.test(header.cells.map(plainName).join())) {
+  if (guessed && POSITIONS.test(given.rows[0].cells.map(plainName).join())) {
     const advice =
       'Write topology: { kind: geometric, positions: FILE, radius: R }, or else set topology.format: edges.';
     throw fault(file.path, header.line, `its columns are positions, not edges. ${advice}`);
   }
   const typeColumn = header?.cells.findIndex((cell) => plainName(cell) === 'type') ?? -1;
-  const width = cells.rows[0].cells.length;
+  // Counts say nothing of the columns below them.
+  const counts = header?.cells.every((cell) => /^\d+$/.test(cell));
+  const width = (counts && rows[0] ? rows[0] : cells.rows[0]).cells.length;
   const floats = rows.every((row) => ends.every((column) => FLOAT.test(row.cells[column])));
   const nameOf = (cell: string) => (floats ? String(Number(cell)) : cell);
   const listing = emptyListing();
@@ -90,13 +129,17 @@ function edgeList(cells: Cells, file: File, text: string): Listing {
     const wordy = numeric < more.length;
     const optionalWeight = Math.max(width, row.length) === 3 && !wordy;
     const uneven = row.length !== width && !optionalWeight;
-    if (header ? row.length > width : uneven || (spaced && wordy)) {
-      const advice = 'Write one edge a line, with commas between the names if they hold spaces.';
+    if (header && !counts ? row.length > width : uneven || (spaced && wordy)) {
+      const advice =
+        'Write one edge a line, with commas between the names if they hold spaces, or set topology.format: adjacency-list.';
       throw fault(file.path, line, `has ${row.length} cells. ${advice}`);
     }
     listing.weighted ||= numeric > 0;
     const oneWay = directed || row[typeColumn]?.toLowerCase() === 'directed';
-    listing[oneWay ? 'arcs' : 'edges'].push([nameOf(from), nameOf(to)]);
+    const [a, b] = [nameOf(from), nameOf(to)];
+    listing[oneWay ? 'arcs' : 'edges'].push(
+      konect === 'bip' ? [`left-${a}`, `right-${b}`] : [a, b],
+    );
   }
   const [first, ...rest] = listing.edges;
   if (first && !header && file.header === undefined)
@@ -104,23 +147,62 @@ function edgeList(cells: Cells, file: File, text: string): Listing {
   return listing;
 }
 
+/** Quotes each of networkx's tuples, such as (0, 1), as the one name 0,1 that node-link JSON gives too. */
+function withTuplesQuoted(line: string): string {
+  let [out, depth] = ['', 0];
+  for (const part of line.split(/([()])/)) {
+    if (part === '(') out += depth++ === 0 ? '"' : '';
+    else if (part === ')' && depth > 0) out += --depth === 0 ? '"' : '';
+    else out += depth > 0 ? part.replace(/'/g, '').replaceAll(', ', ',') : part;
+  }
+  return out;
+}
+
 export function readTabular(text: string, file: File, notes: string[]): Listing {
-  const bare = text.replace(ATTRIBUTES, '');
-  const cells = cellsOf(bare, file.path, notes);
+  const bare = text
+    .replace(ATTRIBUTES, '')
+    .replace(/^(?=\(|[^\s(]{1,200} \()[^"\n]*$/gm, (line) =>
+      /\([^()]*, /.test(line) ? withTuplesQuoted(line) : line,
+    );
+  const all = allCellsOf(bare, file.path);
+  const marked = KONECT.test(text) || text.search(ATTRIBUTES) >= 0;
+  const told = marked || file.header !== undefined;
+  const format =
+    file.format ??
+    (/\.adjlist(\.gz|\.bz2)?$/i.test(file.path) ? 'adjacency-list' : told ? 'edges' : undefined);
+  const isList = format ? format === 'adjacency-list' : isAdjacencyList(all);
+  if (isList === true) {
+    const listing = readAdjacencyList(all, file.path);
+    if (!format)
+      notes.push(
+        'It is read as an adjacency list: each line has an agent, and then its neighbours.',
+      );
+    return listing;
+  }
+  const plain = withoutTitle(all, file.path, notes);
+  const cells = { ...plain, number: (cell: string) => plain.number(cell) ?? truthOf(cell) };
   const [first] = cells.rows;
-  const format = file.format ?? (file.header === undefined ? undefined : 'edges');
   if (format !== 'edges') {
     const square = squareOf(cells, file.path);
     if (square && (format || isSurelyMatrix(square, cells))) {
       return adjacency(square, cells, file.path);
     }
+    if (isList) {
+      const advice = 'Set topology.format to edges or to adjacency-list.';
+      throw fault(
+        file.path,
+        undefined,
+        `its rows could be edges with weights, or agents with their neighbours. ${advice}`,
+      );
+    }
     if (format || (first.cells.length > 4 && !endColumns(cells.rows))) {
       const shape = `${counted(cells.rows.length, 'row')} of ${counted(first.cells.length, 'cell')}`;
-      const advice = 'If each row is an edge, set topology.format: edges.';
+      const advice =
+        'If each row is an edge, set topology.format: edges; if it is an agent and its neighbours, adjacency-list.';
       throw fault(file.path, undefined, `with ${shape} it is not a square matrix. ${advice}`);
     }
   }
-  const listing = edgeList(cells, file, bare);
+  const listing = edgeList(cells, file, bare, marked);
   listing.weighted ||= /['"]weight['"]:/.test(text);
   return listing;
 }

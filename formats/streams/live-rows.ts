@@ -1,9 +1,16 @@
-import { PLAIN_LABELS } from '../../core/data/table-labels.js';
-import { labelKey, quoted } from '../../core/data/table-names.js';
+import { PLAIN_LABELS, signsBy } from '../../core/data/table-labels.js';
+import { doubtfulFeature, labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { StreamData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
-import { Dialect, findDialect, isEndMark, isFiller } from '../tables/dialect.js';
+import {
+  Dialect,
+  findDialect,
+  isComment,
+  isEndMark,
+  isFiller,
+  mayBeRow,
+} from '../tables/dialect.js';
 import { Faults } from '../tables/faults.js';
 import { suspectValues } from '../tables/identifiers.js';
 import { isNumeric } from '../tables/numbers.js';
@@ -24,10 +31,13 @@ const MOST_DROPPED_IN_A_ROW = 10_000;
 
 /** Whether the lines so far end in a row of data, so that the header is known. */
 function reachesData(head: string[], data: StreamData): boolean {
-  const lines = head.filter((text) => !isFiller(text));
-  if (lines.length === 0) return false;
+  const isMarkedRow = (text: string) =>
+    data.comments === undefined ? mayBeRow(text) : !data.comments && isComment(text);
+  const lines = head.filter((text) => !isFiller(text) || isMarkedRow(text));
+  if (lines.length === 0 || (typeof data.header === 'number' && head.length <= data.header))
+    return false;
   if (lines.length >= LONGEST_HEAD || formatOf(head, data) !== 'delimited') return true;
-  const dialect = data.delimiter ? new Dialect(data.delimiter) : findDialect(head);
+  const dialect = data.delimiter ? new Dialect(data.delimiter) : findDialect(head, isMarkedRow);
   const [last, before] = [lines.at(-1)!, lines.at(-2) ?? ''].map((text) => dialect.cells(text));
   const numbers = last.filter(isNumeric).length;
   if (last.length < 2 || numbers === 0) return false;
@@ -35,7 +45,7 @@ function reachesData(head: string[], data: StreamData): boolean {
 }
 
 function signOf({ positive }: StreamData): (label: string) => number {
-  if (positive !== undefined) return (label) => (labelKey(label) === labelKey(positive) ? 1 : -1);
+  if (positive !== undefined) return signsBy(positive);
   return (label) => {
     if (PLAIN_LABELS.positive.includes(labelKey(label))) return 1;
     if (PLAIN_LABELS.negative.includes(labelKey(label))) return -1;
@@ -126,9 +136,7 @@ export class LiveRows {
     columns.forEach((column, i) => {
       const values = this.early.map((row) => row[i]);
       const as = suspectValues(values, features[i] === 0);
-      if (!as) return;
-      const finding = `the column ${quoted(column)} of ${this.shown} looks like ${as}`;
-      throw new InputError(`${finding}. List the columns to learn from`, 'data.features');
+      if (as && columns.length > 1) throw doubtfulFeature(column, as);
     });
   }
 

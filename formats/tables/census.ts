@@ -27,12 +27,13 @@ export async function takeCensus(
 
   function keyOf(value = ''): number | undefined {
     if (split === 'sorted') return reader.target(value);
-    if (!places.has(value)) {
-      if (reader.name(value) === undefined) return undefined;
+    const name = places.has(value) ? value : value.normalize();
+    if (!places.has(name)) {
+      if (reader.name(name) === undefined) return undefined;
       // A copy, as a slice would keep its whole batch of text alive.
-      places.set(Buffer.from(value).toString(), places.size);
+      places.set(Buffer.from(name).toString(), places.size);
     }
-    return places.get(value);
+    return places.get(name);
   }
 
   await file.scan(({ line, text }) => {

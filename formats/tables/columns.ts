@@ -1,11 +1,11 @@
 /** Which of a table's columns an experiment uses. */
-import { finder, quoted } from '../../core/data/table-names.js';
+import { doubtfulFeature, finder, labelKey, nameKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
 import { isDate, suspectName } from './identifiers.js';
-import { isMissing } from './numbers.js';
+import { isMissing, isNumeric, truthOf } from './numbers.js';
 import type { Table } from './table.js';
 
 export interface Selection {
@@ -17,6 +17,10 @@ export interface Selection {
   split?: number;
   /** The features' names, which for a general cost are its layout's. */
   columns: string[];
+  /** Those of `features` whose values are names, and whether the user said so. */
+  categories: Map<number, { declared: boolean }>;
+  /** Places that were left out since the first rows have nothing there. */
+  empty: number[];
   notes: string[];
 }
 
@@ -75,15 +79,46 @@ function layoutOf(table: Table, cost: GeneralCost, shown: string, listedPlaces?:
   );
 }
 
-/** Why a column is no feature unless it is listed, as its name or its `cells` show. */
-function reasonToLeave(table: Table, place: number, cells: string[]): string | undefined {
+/** Why a column is no feature unless it is listed, as its name and its `present` cells show. */
+function reasonToLeave(table: Table, place: number, present: string[]) {
   const name = table.columns[place];
-  const present = cells.filter((cell) => !isMissing(cell));
-  if (name === '' && table.named && place === 0) return 'a row counter';
-  if (name === '' && present.length === 0) return 'an empty column';
-  return (
-    suspectName(name) ?? (present.length > 0 && present.every(isDate) ? 'a timestamp' : undefined)
+  if (name === '' && table.named && place === 0) return { as: 'a row counter', sure: true };
+  const dated = present.length > 0 && present.every(isDate);
+  return dated ? { as: 'a timestamp', sure: true } : suspectName(name, present);
+}
+
+const TARGET_NAME = /^(y|labels?|target|class|outcome|response)$/;
+
+/** The last of the `candidates`, unless its name or another's speaks against that. */
+function defaultTarget(names: string[], candidates: number[], shown: string): number {
+  const last = candidates.at(-1)!;
+  const key = (place: number) => nameKey(names[place] ?? '');
+  // In x, y, z and x, y, label, y is a coordinate.
+  const isCoordinate = (place: number) =>
+    key(place) === 'y' &&
+    (TARGET_NAME.test(key(last)) || (key(place - 1) === 'x' && key(last) === 'z'));
+  const rival = candidates.find(
+    (place) => place !== last && TARGET_NAME.test(key(place)) && !isCoordinate(place),
   );
+  if (rival === undefined) return last;
+  throw new InputError(
+    `the target of ${shown} could be ${quoted(names[rival])} by its name, or ${quoted(names[last])} as the last column. Name the target`,
+    'data.target',
+  );
+}
+
+/** What is left of a cell such as "12 kg" or "$5" without its number, or else the cell. */
+const unitOf = (cell: string) =>
+  cell.replace(/^([<>~$€£¥]?)\s?[-+−]?\d[\d.,]*\s?([^\d]{0,6})$/, '$1 $2');
+
+/** Whether a column's `present` cells are names. Undefined where they could be damaged numbers. */
+function holdsNames(present: string[]): boolean | undefined {
+  const words = present.filter((cell) => !isNumeric(cell) && truthOf(cell) === undefined);
+  if (words.length <= present.length / 2 || words.every(isDate)) return false;
+  const units = words.filter((cell) => unitOf(cell) !== cell).map(unitOf);
+  const measured =
+    units.length > words.length / 2 && (units.length < 2 || !/^ (st|nd|rd|th)$/.test(units[0]));
+  return words.length === present.length && !measured ? true : undefined;
 }
 
 /** `sample` holds the cells of the first rows. */
@@ -104,39 +139,92 @@ export function selectColumns(
     throw new InputError(`${quoted(names[twice])} is listed twice`, 'data.features');
   }
   if (!('target' in cost)) {
-    return { names, split, notes: [], ...layoutOf(table, cost, shown, features) };
+    return {
+      names,
+      split,
+      categories: new Map(),
+      empty: [],
+      notes: [],
+      ...layoutOf(table, cost, shown, features),
+    };
   }
 
+  const told = new Set(data.missingValues?.map(labelKey));
+  const presentAt = (place: number) =>
+    sample
+      .map((cells) => cells[place])
+      .filter((cell) => !isMissing(cell) && !(told.size > 0 && told.has(labelKey(cell))));
+  const sparse = table.format === 'libsvm';
   const reason = (place: number) =>
-    table.format === 'libsvm'
-      ? undefined
-      : reasonToLeave(
-          table,
-          place,
-          sample.map((cells) => cells[place]),
-        );
-  const target = data.target === undefined ? names.length - 1 : locate(data.target, 'target');
-  if (data.target === undefined) {
-    const doubt = target === split ? 'the split column' : reason(target);
+    sparse ? undefined : reasonToLeave(table, place, presentAt(place));
+  // A stream's first row says little of a named column, and an empty target is no reason to learn another.
+  const isEmpty = (place: number) =>
+    !sparse &&
+    sample.length > 0 &&
+    sample.every((cells) => cells[place] === '') &&
+    (table.columns[place] === '' ||
+      (data.kind === 'file' && !TARGET_NAME.test(nameKey(names[place]))));
+  const places = [...names.keys()];
+  const usable = places.filter((place) => !isEmpty(place));
+
+  let target = data.target === undefined ? undefined : locate(data.target, 'target');
+  if (target === undefined) {
+    const last = usable.at(-1) ?? names.length - 1;
+    const doubt = last === split ? 'the split column' : reason(last)?.as;
     if (doubt) {
-      const last = `the last column of ${shown}, ${quoted(names[target])}`;
-      throw new InputError(`${last}, looks like ${doubt}. Name the target`, 'data.target');
+      const what = `the last column of ${shown}, ${quoted(names[last])}`;
+      throw new InputError(`${what}, looks like ${doubt}. Name the target`, 'data.target');
     }
+    const others = usable.filter((place) => place !== last && place !== split && !seen.has(place));
+    target = defaultTarget(names, [...others, last], shown);
   }
   if (seen.has(target)) {
     throw new InputError(`${quoted(names[target])} is the target, not a feature`, 'data.features');
   }
 
-  const notes: string[] = [];
-  features ??= [...names.keys()].filter((place) => {
+  const declared = new Set(
+    data.kind === 'file'
+      ? data.categories?.map((column, i) => locate(column, `categories.${i}`))
+      : [],
+  );
+  const empty = places.filter(
+    (place) => isEmpty(place) && (!data.features || (data.target === undefined && place > target)),
+  );
+  const notes = empty.map((place) => `Left out ${quoted(names[place])}: it is empty.`);
+  features ??= usable.filter((place) => {
     if (place === target || place === split) return false;
-    const why = reason(place);
-    if (why) {
+    const why = declared.has(place) ? undefined : reason(place);
+    if (why && !why.sure) throw doubtfulFeature(names[place], why.as);
+    if (why)
       notes.push(
-        `Left out ${quoted(names[place])}: it looks like ${why}. data.features can list it.`,
+        `Left out ${quoted(names[place])}: it looks like ${why.as}. data.features can list it.`,
       );
-    }
     return !why;
   });
-  return { names, features, target, split, columns: features.map((i) => names[i]), notes };
+  const stray = [...declared].find((place) => !features.includes(place));
+  if (stray !== undefined)
+    throw new InputError(`${quoted(names[stray])} is not a feature`, 'data.categories');
+
+  const categories = features.filter((place) => {
+    if (declared.has(place) || sparse || data.kind === 'stream') return declared.has(place);
+    const present = presentAt(place);
+    const verdict = holdsNames(present);
+    if (verdict !== undefined) return verdict;
+    const some = listed([...new Set(present)].map(quoted), 4);
+    throw new InputError(
+      `the column ${quoted(names[place])} of ${shown} holds ${some}, which are neither plain numbers nor plainly names. ` +
+        'List it here if they are categories. Otherwise write numbers alone, or leave it out of data.features',
+      'data.categories',
+    );
+  });
+  return {
+    names,
+    features,
+    target,
+    split,
+    columns: features.map((i) => names[i]),
+    categories: new Map(categories.map((place) => [place, { declared: declared.has(place) }])),
+    empty,
+    notes,
+  };
 }

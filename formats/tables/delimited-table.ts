@@ -1,8 +1,9 @@
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
-import { Dialect, findDialect, isComment } from './dialect.js';
-import { findTop, type CutRow } from './header.js';
+import { Dialect, findDialect, isComment, mayBeRow, unmarked } from './dialect.js';
+import { checkFirstRow, findTop, numericColumns, type CutRow } from './header.js';
+import { markedRows } from './marked-rows.js';
 import { isNumeric } from './numbers.js';
 import { Records } from './records.js';
 import type { Table } from './table.js';
@@ -23,19 +24,41 @@ function widthOf(rows: CutRow[]): number {
 /** NumPy's savetxt writes the header as a comment. */
 function commentedHeader(text: string | undefined, dialect: Dialect, width: number) {
   if (text === undefined || !isComment(text)) return undefined;
-  const cells = dialect.cells(text.replace(/^\s*[#%/]+ */, ''));
+  const cells = dialect.cells(unmarked(text));
   return cells.length === width && !cells.some(isNumeric) ? cells : undefined;
 }
 
-export function delimitedTable(head: string[], data: TableData, shown: string): Table {
-  const dialect = data.delimiter ? new Dialect(data.delimiter) : findDialect(head);
-  const records = new Records(shown, dialect);
+function cutRows(
+  head: string[],
+  dialect: Dialect,
+  shown: string,
+  isMarkedRow?: Table['isMarkedRow'],
+): CutRow[] {
+  const records = new Records(shown, dialect, isMarkedRow);
   const rows = head.flatMap((text, i) => {
     const record = records.push(text, i + 1);
     return record ? [{ ...record, cells: dialect.cells(record.text) }] : [];
   });
   if (rows.length === 0) records.end();
-  const width = widthOf(rows);
+  return rows;
+}
+
+/** The delimiter and the rows that show the table's shape. Marked lines count only if no other has a number. */
+function shapeOf(head: string[], data: TableData, shown: string) {
+  const cut = (isMarkedRow?: (text: string) => boolean) => {
+    const dialect = data.delimiter ? new Dialect(data.delimiter) : findDialect(head, isMarkedRow);
+    return { dialect, shaping: cutRows(head, dialect, shown, isMarkedRow) };
+  };
+  if (data.comments === false) return cut(isComment);
+  const plain = cut();
+  const enough = data.comments || plain.shaping.some(({ cells }) => cells.some(isNumeric));
+  return enough || !head.some(mayBeRow) ? plain : cut(mayBeRow);
+}
+
+export function delimitedTable(head: string[], data: TableData, shown: string): Table {
+  const { dialect, shaping } = shapeOf(head, data, shown);
+  if (shaping.length === 0) throw new InputError(`${shown} has no rows`);
+  const width = widthOf(shaping);
   if (width < 2) {
     throw new InputError(
       `${shown} has a single column, and a table needs two or more. If it has more, set delimiter`,
@@ -43,19 +66,26 @@ export function delimitedTable(head: string[], data: TableData, shown: string): 
     );
   }
 
+  const isMarkedRow =
+    data.comments === undefined
+      ? markedRows(dialect, width, numericColumns(shaping, width), shown)
+      : () => !data.comments;
+  const rows = head.some(isComment) ? cutRows(head, dialect, shown, isMarkedRow) : shaping;
+  if (rows.length === 0) throw new InputError(`${shown} has no rows`);
   const { first, header } = findTop(rows, width, data, shown);
   let names = header?.cells;
   if (names && names.length < width) names = ['', ...names];
   if (!names && data.header !== false && rows[first]) {
     names = commentedHeader(head[rows[first].line - 2], dialect, width);
   }
+  if (!names && data.header === undefined) checkFirstRow(rows.slice(first), width, shown);
   const above = rows.slice(0, first);
   const titles = above.filter((row) => row !== header).map(({ line }) => line);
   const lineOf = new Map(above.map(({ line, text }) => [line, text]));
   // Files that were joined end to end repeat their header.
   const repeats = above.filter(({ cells }) => !cells.some(isNumeric)).map(({ text }) => text);
   const notes =
-    titles.length > 0 ? [`Skipped as a title in ${shown}: line ${listed(titles)}.`] : [];
+    titles.length > 0 ? [`Skipped as a title or units in ${shown}: line ${listed(titles)}.`] : [];
   if (!names && data.target === undefined && rows.at(-1)!.cells.length > width) {
     notes.push(`The lines of ${shown} end in empty cells, so its last column is column ${width}.`);
   }
@@ -70,6 +100,7 @@ export function delimitedTable(head: string[], data: TableData, shown: string): 
     ),
     dialect,
     notes,
+    isMarkedRow,
     isRow: ({ line, text }) => lineOf.get(line) !== text && !repeats.includes(text),
     cell: (text, place) => dialect.cell(text, place),
     cells(text) {

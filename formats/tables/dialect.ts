@@ -4,12 +4,17 @@ import { isNumeric, Numbers, type Mark } from './numbers.js';
 
 /** In order of preference. A space stands for any run of white space. */
 const DELIMITERS = ['\t', ';', '|', ',', ' '];
-const SEP_LINE = /^"?sep=(.)"?[\s,;]*$/i;
+const SEP_LINE = /^"?sep=([^"\ufeff])"?[\s,;]*$/i;
 const EMPTY = /^[\s,;|"]*$/;
 /** A spreadsheet's error values, such as #N/A, are cells. */
 const COMMENT = /^\s*(#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)/;
 
 export const isComment = (text: string) => COMMENT.test(text);
+/** A mark with no space after it may be the start of a name, such as #12. */
+export const isAttached = (text: string) => /^\s*(#|%|\/\/)[^\s#%/]/.test(text);
+export const mayBeRow = (text: string) =>
+  isAttached(text) && /[,;|\s]-?[\d.]+\s*($|[,;|\s])/.test(text);
+export const unmarked = (text: string) => text.replace(/^\s*[#%/]+ */, '');
 export const isEndMark = (text: string) => /^\s*"?EOF"?[\s,;]*$/.test(text);
 
 /** Whether a line holds no cells to read. */
@@ -73,10 +78,13 @@ export class Dialect {
 }
 
 /** The first delimiter that cuts most lines, preferring one that lays numbers bare. */
-export function findDialect(lines: string[]): Dialect {
+export function findDialect(
+  lines: string[],
+  isMarkedRow: (text: string) => boolean = () => false,
+): Dialect {
   const declared = lines.length > 0 && SEP_LINE.exec(lines[0]);
   if (declared) return new Dialect(declared[1]);
-  const sample = lines.filter((text) => !isFiller(text)).slice(0, 100);
+  const sample = lines.filter((text) => !isFiller(text) || isMarkedRow(text)).slice(0, 100);
   const tried = DELIMITERS.map((delimiter) => {
     const dialect = new Dialect(delimiter);
     const cut = sample.map((text) => dialect.cells(text)).filter((cells) => cells.length > 1);

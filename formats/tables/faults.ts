@@ -36,6 +36,7 @@ export class Faults {
       sentences.push('Labels need a two-class cost such as logistic; data.target names the column');
     } else if (this.byColumn.size > 0 && (all || this.word)) {
       sentences.push('data.features and data.target choose the columns to use');
+      if (this.word) sentences.push("A file's data.categories lists those that hold names");
     }
     return new InputError(`${sentences.join('. ')}.`);
   }

@@ -1,11 +1,13 @@
-/** Tells a delimited file's title and header from its rows. */
+/** Tells a delimited file's title, header and units from its rows. */
 import { finder } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
-import { isMissing, isNumeric } from './numbers.js';
+import { listed } from '../../core/text.js';
+import { isMissing, isNumeric, valueOf } from './numbers.js';
+import type { TextRecord } from './records.js';
+import { isBracketed, isUnit } from './units.js';
 
-export interface CutRow {
-  line: number;
+export interface CutRow extends TextRecord {
   cells: string[];
 }
 
@@ -16,18 +18,48 @@ export interface Top {
 }
 
 const filled = (cells: string[]) => cells.filter((cell) => cell !== '').length;
-const isUnits = ({ cells }: CutRow) => cells.some((cell) => /^[([].*[)\]]$/.test(cell));
 /** pandas names columns 0, 1, 2, … */
 const countsFromZero = (cells: string[]) =>
   cells.length > 1 && cells.every((cell, i) => cell === String(i));
+const isFractional = (cell: string) => /[.,]\d*[1-9]/.test(cell);
 
-/** `rows` are the file's first, without filler; `width` is that of its data. */
-export function findTop(rows: CutRow[], width: number, data: TableData, shown: string): Top {
-  const body = rows.slice(Math.floor(rows.length / 2)).slice(0, 50);
-  const numeric = Array.from({ length: width }, (_, i) => i).filter((i) => {
+const doubt = (shown: string, line: number, why: string) =>
+  new InputError(
+    `${shown}, line ${line} ${why}, so it could be a header or a row. Set header to true or false`,
+    'data.header',
+  );
+
+/** Rows that are surely past any header. */
+const bodyOf = (rows: CutRow[]) => rows.slice(Math.floor(rows.length / 2)).slice(0, 50);
+
+export function numericColumns(rows: CutRow[], width: number): number[] {
+  const body = bodyOf(rows);
+  return Array.from({ length: width }, (_, i) => i).filter((i) => {
     const present = body.map(({ cells }) => cells[i] ?? '').filter((cell) => !isMissing(cell));
     return present.filter(isNumeric).length > present.length / 2;
   });
+}
+
+/** In a table of words alone, a header's words do not come again below it. */
+function topOfWords(rows: CutRow[], top: CutRow, shown: string): Top {
+  const at = rows.indexOf(top);
+  const below = rows.slice(at + 1).filter(({ text }) => text !== top.text);
+  const again = top.cells.filter((cell, i) => cell && below.some(({ cells }) => cells[i] === cell));
+  if (again.length === 0) return { header: top, first: at + 1 };
+  if (again.length > filled(top.cells) / 2) return { first: at };
+  throw doubt(shown, top.line, 'has some words that come again below it');
+}
+
+/** A title stands apart, or reads as a sentence where the rows do not. */
+function isTitle(row: CutRow, rows: CutRow[]): boolean {
+  const isProse = ({ text }: CutRow) => /[,;] \S/.test(text);
+  const next = rows[rows.indexOf(row) + 1];
+  return next.line > row.line + row.text.split('\n').length || (isProse(row) && !isProse(next));
+}
+
+/** `rows` are the file's first, without filler; `width` is that of its data. */
+export function findTop(rows: CutRow[], width: number, data: TableData, shown: string): Top {
+  const numeric = numericColumns(rows, width);
   const absent = (cell: string) =>
     isMissing(cell) || data.missingValues?.some((it) => String(it) === cell);
   const numbersOf = ({ cells }: CutRow) =>
@@ -38,7 +70,23 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
     cells.length >= width &&
     filled(cells.slice(width)) === 0 &&
     (filled(cells) > Math.max(1, width / 2) || (cells[0] === '' && filled(cells) >= width / 2));
+  const names = (row: CutRow) => numbersOf(row).length === 0 && hasWords(row);
+  const isUnits = (row: CutRow) =>
+    hasWords(row) &&
+    ((names(row) && row.cells.some(isBracketed)) ||
+      numeric.every((i) => !row.cells[i] || isUnit(row.cells[i])));
+  /** The data starts after the header, and after whatever `belongs` to it. */
+  const under = (header: CutRow, belongs = isUnits): Top => {
+    let first = rows.indexOf(header) + 1;
+    while (first < rows.length && belongs(rows[first])) first++;
+    return { header, first };
+  };
 
+  if (typeof data.header === 'number') {
+    const header = rows.find(({ line }) => line === data.header);
+    if (header) return under(header, (row) => names(row) || isUnits(row));
+    throw new InputError(`${shown} has no cells on line ${data.header}`, 'data.header');
+  }
   let first = rows.findIndex(
     (row) => spans(row) && !hasWords(row) && numbersOf(row).length > numeric.length / 2,
   );
@@ -51,35 +99,72 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
   };
   if (data.header === false) return headless();
 
-  // R leaves the column of row names out of the header.
-  const lacksOne = ({ cells }: CutRow) => width > 2 && filled(cells) === width - 1;
-  const names = (row: CutRow) => numbersOf(row).length === 0 && (hasWords(row) || !numeric.length);
-  const told = [data.target, ...(data.features ?? [])].filter((it) => typeof it === 'string');
-  const hasTold = ({ cells }: CutRow) => told.length > 0 && finder(cells)(told[0]) !== undefined;
-  const full = above.filter((row) => spans(row) && names(row));
-  const header =
-    above.find((row) => spans(row) && hasTold(row)) ??
-    (numeric.length > 0 ? full.findLast((row) => !isUnits(row)) : undefined) ??
-    full[0] ??
-    above.find((row) => spans(row) && countsFromZero(numbersOf(row))) ??
-    above.findLast((row) => lacksOne(row) && !row.cells.some(isNumeric));
-  if (header) {
-    const at = rows.indexOf(header) + 1;
-    return { header, first: at < first && isUnits(rows[at]) && names(rows[at]) ? at + 1 : at };
-  }
+  const told = [data.target, ...(data.features ?? [])].find((it) => typeof it === 'string');
+  const byName = above.find(
+    (row) => spans(row) && told !== undefined && finder(row.cells)(told) !== undefined,
+  );
+  if (byName) return under(byName);
+  const widest = above.find(spans);
+  if (numeric.length === 0 && widest)
+    return data.header ? under(widest) : topOfWords(rows, widest, shown);
 
-  const doubtful = above.findLast((row) => spans(row) && hasWords(row));
-  const top = doubtful ?? rows[first];
-  const asHeader = { header: top, first: rows.indexOf(top) + 1 };
-  if (data.header) return top ? asHeader : { first };
-  if (doubtful) {
+  const full = above.filter((row) => spans(row) && names(row));
+  const [upper, ...lower] = full.filter((row) => row === full.at(-1) || !isTitle(row, rows));
+  const rivals = lower.filter((row) => !isUnits(row) && row.text !== upper.text);
+  if (rivals.length > 0) {
+    const lines = listed([upper, ...rivals].map(({ line }) => line));
     throw new InputError(
-      `${shown}, line ${top.line} mixes words and numbers, so it could be a header or a row. ` +
-        'Set header to true or false',
+      `any of lines ${lines} of ${shown} could name the columns. Set header to the number of the one that does`,
       'data.header',
     );
   }
-  const fractional = (row: CutRow) => numbersOf(row).some((cell) => /[.,]\d*[1-9]/.test(cell));
-  const byPandas = top && countsFromZero(top.cells.filter(Boolean)) && width > 2;
-  return byPandas && body.every(fractional) ? asHeader : headless();
+  // R leaves the column of row names out of the header.
+  const lacksOne = ({ cells }: CutRow) => width > 2 && filled(cells) === width - 1;
+  const header =
+    upper ??
+    above.find((row) => spans(row) && countsFromZero(numbersOf(row))) ??
+    above.findLast((row) => lacksOne(row) && !row.cells.some(isNumeric));
+  if (header) return under(header);
+
+  const mixed = above.findLast((row) => spans(row) && hasWords(row));
+  const top: CutRow | undefined = mixed ?? rows[first];
+  if (data.header) return top ? under(top) : { first };
+  if (mixed) throw doubt(shown, mixed.line, 'mixes words and numbers');
+  const byPandas =
+    top &&
+    width > 2 &&
+    countsFromZero(top.cells.filter(Boolean)) &&
+    (top.cells[0] === '' || bodyOf(rows).every((row) => numbersOf(row).some(isFractional)));
+  return byPandas ? under(top) : headless();
+}
+
+/** With fewer rows below it than this, any first row could stand out by chance. */
+const FEWEST_BELOW = 3;
+
+/** Whether three or more numbers go up or down in equal steps, as years and wavelengths do. */
+const isSeries = (values: number[]) =>
+  values.length > 2 &&
+  values.every(
+    (x, i) => i < 2 || Math.abs(x - 2 * values[i - 1] + values[i - 2]) <= 1e-9 * Math.abs(x),
+  );
+
+/** Refuses a first row of numbers that could name the columns: they all differ, and it is unlike the rest. */
+export function checkFirstRow([top, ...below]: CutRow[], width: number, shown: string): void {
+  if (!top) return;
+  const places = [...top.cells.keys()].filter((i) => i < width && isNumeric(top.cells[i]));
+  const valuesOf = ({ cells }: CutRow) => places.map((i) => valueOf(cells[i] ?? '') ?? NaN);
+  const [own, others] = [valuesOf(top), below.slice(0, 50).map(valuesOf)];
+  if (own.length < 2 || new Set(own).size < own.length) return;
+  const columns = own.map((_, i) => others.map((values) => values[i]).filter(Number.isFinite));
+  const isFar = (x: number, i: number) => {
+    const [least, most] = [Math.min(...columns[i]), Math.max(...columns[i])];
+    return Math.max(least - x, x - most) > 3 * (most - least) || columns[i].length === 0;
+  };
+  const aloneWhole = (x: number, i: number) =>
+    Number.isInteger(x) && !columns[i].some(Number.isInteger);
+  const unlike =
+    own.every((x, i) => x === i) ||
+    (others.length > 0 && isSeries(own) && !others.every(isSeries)) ||
+    (others.length >= FEWEST_BELOW && (own.every(isFar) || own.every(aloneWhole)));
+  if (unlike) throw doubt(shown, top.line, 'has numbers that could name the columns');
 }

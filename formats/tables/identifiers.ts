@@ -1,53 +1,76 @@
 /** Spots columns that identify a row rather than measure anything. */
 import type { Suspicion } from '../../core/data/table-types.js';
+import { valueOf } from './numbers.js';
 
-const COUNTER = /^(#|no|nr|idx|index|level 0|unnamed 0|row|row ?(no|num|number|names?)|serial)$/;
+const COUNTER = /^(#|no|nr|idx|index|key|row|row ?(no|num|number|names?)|serial)$/;
 const ID =
-  /^(ids?|uid|uuid|guid|identifier|key|agent|node|station|sensor|device|subject|user|patient)$|. (id|uuid)$|^id ./;
-const TIME =
-  /^(time|ts|epoch|unix ?time|utc|date ?time|(created|updated) at|time (s|ms|utc))$|(^| )(date|time ?stamp)( |$)/;
+  /^(ids?|uid|uuid|guid|identifier|level 0|unnamed 0|agent|node|station|sensor|device|subject|user|patient)$|. (id|uuid)$|^id ./;
+const STAMP =
+  /^(ts|unix ?time|utc|date ?time|(created|updated) at|time utc)$|(^| )(date|time ?stamp)( |$)/;
+/** These may as well be a duration that was measured. */
+const TIME = /^(time|epoch|time (s|ms))$/;
 
-export function suspectName(name: string): Suspicion | undefined {
-  const words = name
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}#]+/gu, ' ')
-    .trim();
-  if (COUNTER.test(words)) return 'a row counter';
-  if (TIME.test(words)) return 'a timestamp';
-  return ID.test(words) ? 'an ID' : undefined;
-}
+const MONTH = '(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?';
+const DATES = [
+  /^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?:\d\d)\b|^\d{4}-\d\d-\d\dT/,
+  /^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d\d){0,3}$/,
+  // Months, quarters and weeks.
+  /^(1[6-9]|2\d)\d\d([-/M](0?[1-9]|1[0-2])|[- ]?(Q[1-4]|W[0-5]\d))$|^((0?[1-9]|1[0-2])[-/]|Q[1-4][- /])(1[6-9]|2\d)\d\d$/,
+  new RegExp(
+    `^(\\d\\d?\\.?[- ])?${MONTH}[- /](\\d\\d?, )?\\d\\d(\\d\\d)?\\b|^\\d\\d(\\d\\d)?[- ]${MONTH}$`,
+    'i',
+  ),
+];
 
-const WRITTEN_TIME =
-  /^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?:\d\d)\b|^\d{4}-\d\d-\d\dT/;
-const PACKED_DATE = /^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d\d){0,3}$/;
-
-export const isDate = (cell: string) => WRITTEN_TIME.test(cell) || PACKED_DATE.test(cell);
-
-/** With fewer rows than this, any pattern could be chance. */
-export const FEWEST_TO_JUDGE = 5;
-const FEWEST_FOR_A_HUNCH = 20;
+export const isDate = (cell: string) => DATES.some((pattern) => pattern.test(cell));
 
 /** Seconds, or thousandths, millionths or billionths of one, from 1995 to 2049. */
 const isEpoch = (value: number) =>
   [1, 1e3, 1e6, 1e9].some((unit) => value >= 8e8 * unit && value < 2.5e9 * unit);
 
-/** Judges a column by its first values. IDs are looked for only in the `leading` column. */
+/** What a column's name says that it is, and whether its first `cells` bear that out. */
+export function suspectName(
+  name: string,
+  cells: string[],
+): { as: Suspicion; sure: boolean } | undefined {
+  const words = name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}#]+/gu, ' ')
+    .trim();
+  const numbers = () => cells.flatMap((cell) => valueOf(cell) ?? []);
+  if (STAMP.test(words)) return { as: 'a timestamp', sure: true };
+  if (TIME.test(words))
+    return { as: 'a timestamp', sure: cells.every(isDate) || numbers().every(isEpoch) };
+  if (ID.test(words)) return { as: 'an ID', sure: numbers().every(Number.isInteger) };
+  if (!COUNTER.test(words)) return undefined;
+  const values = numbers();
+  // Files that were joined count again from the start.
+  const counted = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
+  const counts = new Set(cells).size === cells.length || counted > 0.75 * cells.length;
+  return { as: 'a row counter', sure: values.every(Number.isInteger) && counts };
+}
+
+/** With fewer rows than this, any pattern could be chance. */
+export const FEWEST_TO_JUDGE = 5;
+const FEWEST_FOR_A_HUNCH = 20;
+
+/** What a column's first values could be instead of a feature. IDs are looked for only in the `leading` column. */
 export function suspectValues(values: number[], leading: boolean): Suspicion | undefined {
   const n = values.length;
   if (n < FEWEST_TO_JUDGE) return undefined;
   const steps = values.slice(1).map((value, i) => value - values[i]);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const least = values.reduce((a, b) => Math.min(a, b));
+  const most = values.reduce((a, b) => Math.max(a, b));
   if (isEpoch(least) && most < 1.5 * least && steps.every((step) => step >= 0)) {
     return 'a timestamp';
   }
   if (!values.every(Number.isInteger)) return undefined;
-  if (steps.every((step) => step === 1)) return 'a row counter';
-  if (n < FEWEST_FOR_A_HUNCH) return undefined;
   const distinct = new Set(values).size;
-  if (distinct === n && most - least === n - 1) return 'a row counter';
-  if (!leading) return undefined;
-  if (steps.every((step) => step > 0)) return 'a row counter';
+  const counts = (least === 0 || least === 1) && distinct === n && most - least === n - 1;
+  if (counts && (n >= FEWEST_FOR_A_HUNCH || steps.every((step) => step === 1)))
+    return 'a row counter';
+  if (!leading || n < FEWEST_FOR_A_HUNCH) return undefined;
   const large = values.filter((value) => value >= 10_000).length;
   return distinct >= 0.9 * n && least >= 0 && large >= 0.8 * n ? 'an ID' : undefined;
 }

@@ -102,8 +102,19 @@ export async function openShares(
       const pile = piles.get(whole ? 0 : k)!;
       const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);
       const held = holdOut(pile.count, data.holdout, random);
-      shares.set(k, await makeShare(pile, held, file.labels, known, breathe));
+      shares.set(k, await makeShare(pile, held, file, known, breathe));
     }
   }
-  return wanted.map((k) => shares.get(k)!);
+  const rows = [...shares.values()].reduce(
+    (sum, { survey }) => sum + survey.rows! + survey.heldOut,
+    0,
+  );
+  return wanted.map((k) => {
+    const share = shares.get(k)!;
+    // Categories make rows wider than they were read.
+    return {
+      ...share,
+      rows: (plan) => (checkRoom(rows * plan.width, share.survey.source), share.rows(plan)),
+    };
+  });
 }

@@ -1,4 +1,5 @@
 import { quoted } from '../../core/data/table-names.js';
+import { InputError } from '../../core/errors.js';
 import { Numbers } from './numbers.js';
 import type { Table } from './table.js';
 
@@ -33,11 +34,17 @@ export function widen(range: IndexRange, text: string): void {
 }
 
 /** A column for each index, named by it, and then the label. */
-export function libsvmTable({ lowest, highest }: IndexRange): Table {
+export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Table {
   const width = highest - lowest + 1;
   function cellsOf(text: string): string[] | string {
     const [label, ...pairs] = tokensOf(text);
     if (label.includes(':')) return 'it has no label';
+    // Dropping such rows would leave a biased rest.
+    if (label.includes(',')) {
+      throw new InputError(
+        `${shown} has a row with several labels, ${quoted(label)}, and a row can have only one. Write the one to learn`,
+      );
+    }
     const cells = new Array<string>(width + 1).fill('0');
     const seen = new Set<number>();
     for (const token of pairs) {

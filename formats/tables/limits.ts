@@ -1,5 +1,6 @@
 /** Past any of these a table is refused. */
 export const TABLE_LIMITS = {
+  /** Once unpacked. */
   fileBytes: 2e9,
   columns: 100_001,
   lineLength: 8_000_000,

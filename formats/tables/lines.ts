@@ -1,6 +1,5 @@
-import { createReadStream } from 'node:fs';
 import { InputError } from '../../core/errors.js';
-import { unreadable } from '../text.js';
+import { bytesOf, unreadable } from '../text.js';
 import { TABLE_LIMITS } from './limits.js';
 
 /** Cuts UTF-8 bytes, arriving in pieces of any size, into lines. */
@@ -46,12 +45,6 @@ export class LineCutter {
 /** A file's lines, in batches that each take a few milliseconds to parse. */
 export async function* linesOf(path: string, shown: string): AsyncGenerator<string[]> {
   const cutter = new LineCutter(shown);
-  try {
-    for await (const bytes of createReadStream(path, { highWaterMark: 1 << 17 })) {
-      yield cutter.push(bytes);
-    }
-  } catch (error) {
-    throw unreadable(error, shown);
-  }
+  for await (const bytes of bytesOf(path, shown, TABLE_LIMITS.fileBytes)) yield cutter.push(bytes);
   yield cutter.end();
 }

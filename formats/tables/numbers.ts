@@ -17,8 +17,15 @@ function under(mark: Mark, cell: string): number | undefined {
   return Number.isFinite(value) ? value + 0 : undefined;
 }
 
-/** Whether a cell is a number under either mark. */
-export const isNumeric = (cell: string) => (under('.', cell) ?? under(',', cell)) !== undefined;
+/** A cell's number under either mark. */
+export const valueOf = (cell: string) => under('.', cell) ?? under(',', cell);
+export const isNumeric = (cell: string) => valueOf(cell) !== undefined;
+
+const TRUTHS = new Map([
+  ['true', 1],
+  ['false', 0],
+]);
+export const truthOf = (cell: string) => TRUTHS.get(cell.toLowerCase());
 
 const MISSING = /^(|-+|[?.–—]|#?n\/?a|<na>|-?nan|null|none|nil|missing|mq|\\n)$/i;
 export const isMissing = (cell: string) => MISSING.test(cell);

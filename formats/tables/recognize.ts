@@ -30,15 +30,15 @@ export function recognize(
   data: TableData,
   shown: string,
 ): Table {
-  if (head.every(isFiller)) throw new InputError(`${shown} has no rows`);
   if (head.some((text) => text.includes('\0'))) throw new InputError(`${shown} is not UTF-8 text`);
   const format = formatOf(head, data);
+  if (format !== 'delimited' && head.every(isFiller)) throw new InputError(`${shown} has no rows`);
   if (format === 'libsvm') {
     // A listed feature that this file never mentions is zero throughout.
     const listed = (data.features ?? []).map(Number).filter(Number.isInteger);
     const highest = listed.reduce((a, b) => Math.max(a, b), indices.highest);
     checkWidth(highest - indices.lowest + 2, shown);
-    return libsvmTable({ lowest: indices.lowest, highest });
+    return libsvmTable({ lowest: indices.lowest, highest }, shown);
   }
   const table =
     format === 'delimited'

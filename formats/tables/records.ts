@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { isFiller, type Dialect } from './dialect.js';
+import { isComment, isFiller, type Dialect } from './dialect.js';
 
 /** A row's text, and the line that it starts on, counted from 1. */
 export interface TextRecord {
@@ -13,16 +13,18 @@ const MOST_LINES_IN_A_CELL = 200;
 export class Records {
   private open?: TextRecord;
 
-  /** Only delimited text has a `dialect`. */
+  /** Only delimited text has a `dialect`, and rows that may start as a comment does. */
   constructor(
     private readonly shown: string,
     private readonly dialect?: Dialect,
+    private readonly isMarkedRow?: (text: string, line: number) => boolean,
   ) {}
 
   /** The record that this line completes, if it completes one. */
   push(text: string, line: number): TextRecord | undefined {
     const { open } = this;
-    if (!open && isFiller(text)) return undefined;
+    if (!open && isFiller(text) && !(isComment(text) && this.isMarkedRow?.(text, line)))
+      return undefined;
     const record = open ? { line: open.line, text: `${open.text}\n${text}` } : { line, text };
     this.open = this.dialect?.isOpen(record.text) ? record : undefined;
     if (line - record.line > MOST_LINES_IN_A_CELL) this.end();

@@ -1,10 +1,12 @@
+import { MOST_CATEGORY_VALUES, tooManyValues } from '../../core/data/table-categories.js';
 import { labelKey, quoted } from '../../core/data/table-names.js';
-import type { Survey } from '../../core/data/table-types.js';
+import type { Survey, Suspicion } from '../../core/data/table-types.js';
+import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { selectColumns, type Selection } from './columns.js';
 import { FEWEST_TO_JUDGE, suspectValues } from './identifiers.js';
-import { isMissing, isNumeric } from './numbers.js';
+import { isMissing, isNumeric, truthOf } from './numbers.js';
 import { Records, type TextRecord } from './records.js';
 import type { Table } from './table.js';
 
@@ -18,10 +20,6 @@ export interface Fault {
 
 /** Squares of larger values could overflow. */
 const LARGEST = 1e100;
-const TRUTHS = new Map([
-  ['true', 1],
-  ['false', 0],
-]);
 /** These mean "missing" among numbers, but are names of classes and of sites. */
 const NAME_AFTER_ALL = /^(-|none|nil)$/i;
 const TOTAL = /^((grand |sub)?totals?|sum|average|mean):?$/i;
@@ -31,6 +29,8 @@ export class RowReader {
   readonly selection: Selection;
   readonly width: number;
   readonly classes: boolean;
+  /** For each feature that is a category: the number that stands for each value met so far. */
+  readonly codes: (Map<string, number> | undefined)[];
   private readonly sample: string[][] = [];
   private readonly missing?: Set<string>;
 
@@ -52,29 +52,44 @@ export class RowReader {
     const { data, cost } = setting;
     this.selection = selectColumns(table, this.sample, setting, shown);
     this.width = this.selection.features.length + Number('target' in cost);
+    const { features, categories } = this.selection;
+    this.codes = features.map((place) => (categories.has(place) ? new Map() : undefined));
     this.classes = 'target' in cost && cost.target === 'class';
     this.missing = data.missingValues && new Set(data.missingValues.map(labelKey));
   }
 
   /** A filter to give every line in turn. It returns the row that a line completes. */
-  rows(records = new Records(this.shown, this.table.dialect)) {
+  rows(records = new Records(this.shown, this.table.dialect, this.table.isMarkedRow)) {
     return (text: string, line: number): TextRecord | undefined => {
       const record = records.push(text, line);
       return record && this.table.isRow(record) ? record : undefined;
     };
   }
 
-  /** A label or a split value, in which a number has one spelling. Undefined if it is missing. */
+  /** A label, a category or a split value, in which a number or an accent has one spelling. Undefined if it is missing. */
   name(cell: string): string | undefined {
     if (isMissing(cell) && !NAME_AFTER_ALL.test(cell)) return undefined;
-    const name = String(this.table.numbers.read(cell) ?? cell);
+    const name = String(this.table.numbers.read(cell) ?? cell.normalize());
     return this.missing?.has(labelKey(name)) ? undefined : name;
   }
 
   private number(cell: string): number | undefined {
-    const value = this.table.numbers.read(cell) ?? TRUTHS.get(cell.toLowerCase());
+    const value = this.table.numbers.read(cell) ?? truthOf(cell);
     if (value === undefined || Math.abs(value) > LARGEST) return undefined;
     return this.missing?.has(String(value)) ? undefined : value;
+  }
+
+  private category(cell: string, i: number, codes: Map<string, number>): number | undefined {
+    const known = codes.get(cell);
+    if (known !== undefined) return known;
+    const name = this.name(cell);
+    if (name === undefined) return undefined;
+    if (!codes.has(name)) {
+      if (codes.size === MOST_CATEGORY_VALUES) throw tooManyValues(this.selection.columns[i]);
+      // A copy, as a slice would keep its whole batch of text alive.
+      codes.set(Buffer.from(name).toString(), codes.size);
+    }
+    return codes.get(name);
   }
 
   private fault(cells: string[], place: number): Fault {
@@ -91,14 +106,26 @@ export class RowReader {
   /** Fills `row` from `cells`, which `table.cells` gave, or says why it cannot. */
   read(cells: string[] | string, row: Float64Array): Fault | undefined {
     if (typeof cells === 'string') return { problem: cells };
-    const { features, target, split } = this.selection;
-    if (features[0] !== 0 && target !== 0 && split !== 0 && TOTAL.test(cells[0])) {
+    const { features, target, split, empty, names } = this.selection;
+    // Among a category's values, "average" and "mean" are names like any other.
+    const sums = features[0] !== 0 || (this.codes[0] && /total/i.test(cells[0]));
+    if (sums && target !== 0 && split !== 0 && TOTAL.test(cells[0])) {
       return { problem: `it starts with ${quoted(cells[0])}, so it sums up other rows` };
     }
     for (let i = 0; i < features.length; i++) {
-      const value = this.number(cells[features[i]]);
+      const cell = cells[features[i]];
+      const codes = this.codes[i];
+      const value = codes ? this.category(cell, i, codes) : this.number(cell);
       if (value === undefined) return this.fault(cells, features[i]);
       row[i] = value;
+    }
+    for (const place of empty) {
+      if (isMissing(cells[place])) continue;
+      throw new InputError(
+        `the column ${quoted(names[place])} of ${this.shown} is empty in its first rows, but not in all. ` +
+          'Name the target, and list the columns to learn from',
+        'data.features',
+      );
     }
     if (split !== undefined && this.name(cells[split]) === undefined) {
       return this.fault(cells, split);
@@ -131,8 +158,15 @@ export class RowReader {
     const { columns, names, target, features, notes } = this.selection;
     const judged = this.guesses && this.sample.length >= FEWEST_TO_JUDGE;
     const suspectsOf = (place: number, column: number) => {
-      const values = this.sample.flatMap((cells) => this.number(cells[place]) ?? []);
-      const as = suspectValues(values, place === 0);
+      const cells = this.sample.map((row) => row[place]);
+      const as: Suspicion | undefined = this.codes[column]
+        ? new Set(cells).size === cells.length
+          ? 'an ID'
+          : undefined
+        : suspectValues(
+            cells.flatMap((cell) => this.number(cell) ?? []),
+            place === 0,
+          );
       return as ? [{ column, as }] : [];
     };
     return {

@@ -1,9 +1,12 @@
 import type { Breathe } from '../../core/breathe.js';
+import { compareValues } from '../../core/data/table-categories.js';
 import { labelKey } from '../../core/data/table-names.js';
 import type { Moments, Rows, Survey, TablePlan } from '../../core/data/table-types.js';
 import type { Random } from '../../core/random.js';
 import { arranger } from './arrange.js';
 import type { Pile } from './pile.js';
+import type { RowReader } from './row-reader.js';
+import type { TableFile } from './table-file.js';
 
 /** One agent's part of a table. */
 export interface Share {
@@ -44,25 +47,53 @@ async function momentsOf(pile: Pile, held: Uint8Array, columns: number, breathe:
   };
 }
 
-/** For a two-class cost the pile's targets are places in `labels`; otherwise that is empty. */
+/** In a pile, a category's values are the numbers that its reader gave them. */
+function categoriesOf(
+  pile: Pile,
+  held: Uint8Array,
+  { codes, selection }: RowReader,
+): Survey['categories'] {
+  const entries = codes.flatMap((values, i) => {
+    if (!values) return [];
+    const rows = new Uint32Array(values.size);
+    pile.each((block, at, row) => held[row] || rows[block[at + i]]++);
+    const counts = [...values]
+      .map(([value, code]): [string, number] => [value, rows[code]])
+      .filter(([, count]) => count > 0)
+      .sort(([a], [b]) => compareValues(a, b));
+    return [[i, { counts, ...selection.categories.get(selection.features[i])! }] as const];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** For a two-class cost the pile's targets are places in the file's `labels`. */
 export async function makeShare(
   pile: Pile,
   held: Uint8Array,
-  labels: string[],
+  { labels, reader }: Pick<TableFile, 'labels' | 'reader'>,
   known: Omit<Survey, 'rows' | 'heldOut' | 'moments' | 'labels'>,
   breathe: Breathe,
 ): Promise<Share> {
   const { rows, moments } = await momentsOf(pile, held, known.columns.length, breathe);
+  const categories = categoriesOf(pile, held, reader);
+  for (const i in categories) moments[Number(i)] = { mean: 0, squares: 0 };
   const codes = new Set<number>();
   if (labels.length > 0) pile.each((block, at) => codes.add(block[at + pile.width - 1]));
   const heldOut = pile.count - rows;
-  const survey = { ...known, rows, heldOut, moments, labels: [...codes].map((i) => labels[i]) };
+  const survey = {
+    ...known,
+    rows,
+    heldOut,
+    moments,
+    categories,
+    labels: [...codes].map((i) => labels[i]),
+  };
   return {
     survey,
     rows(plan) {
-      const positive = plan.labels && labelKey(plan.labels.positive);
-      const signs = plan.labels && labels.map((it) => (labelKey(it) === positive ? 1 : -1));
-      const arrange = arranger(plan, survey, signs);
+      const positives = plan.labels && (plan.positives ?? [plan.labels.positive]).map(labelKey);
+      const signs = positives && labels.map((it) => (positives.includes(labelKey(it)) ? 1 : -1));
+      const arrange = arranger(plan, survey, signs, reader.codes);
       const parts = [rows, heldOut].map((count) => new Float64Array(count * plan.width));
       const done = [0, 0];
       pile.each((block, at, row) => {

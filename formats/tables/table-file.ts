@@ -4,8 +4,8 @@ import { labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
-import { checkFile } from '../text.js';
-import { isFiller } from './dialect.js';
+import { checkFile, checkUnpacked } from '../text.js';
+import { isFiller, mayBeRow } from './dialect.js';
 import { widen } from './libsvm.js';
 import { TABLE_LIMITS } from './limits.js';
 import { linesOf } from './lines.js';
@@ -24,7 +24,7 @@ async function headOf(path: string, shown: string): Promise<string[]> {
     for (const text of lines) {
       head.push(text);
       if (head.length === HEAD.lines) return head;
-      if (isFiller(text)) continue;
+      if (isFiller(text) && !mayBeRow(text)) continue;
       characters += text.length;
       if (++rows >= (characters > HEAD.characters ? HEAD.fewestRows : HEAD.rows)) return head;
     }
@@ -58,6 +58,7 @@ export class TableFile {
     breathe: Breathe,
   ): Promise<TableFile> {
     await checkFile(path, shown, TABLE_LIMITS.fileBytes);
+    await checkUnpacked(path, shown, TABLE_LIMITS.fileBytes);
     const head = await headOf(path, shown);
     const indices = { lowest: 1, highest: 0 };
     let sparseRows = 0;
@@ -98,7 +99,7 @@ export class TableFile {
   /** Visits every row with its place, counted from 0, and returns how many there are. */
   async scan(visit: (record: TextRecord, place: number) => void): Promise<number> {
     const { shown, table } = this.reader;
-    const records = new Records(shown, table.dialect);
+    const records = new Records(shown, table.dialect, table.isMarkedRow);
     const next = this.reader.rows(records);
     const hash = createHash('sha256');
     let line = 0;

@@ -12,6 +12,8 @@ export interface Table {
   numbers: Numbers;
   dialect?: Dialect;
   notes: string[];
+  /** Whether a line that starts as a comment does is a row. Throws where that cannot be told. */
+  isMarkedRow?: (text: string, line: number) => boolean;
   /** False for a title or a header. */
   isRow(record: TextRecord): boolean;
   /** A cell for each column, or what is wrong with the row. */

@@ -24,6 +24,16 @@ const WRITERS = {
     `<graphml><graph edgedefault="undirected">${lines(names, (name) => `<node id="${name}"/>`)}` +
     `${lines(edges, ([a, b]) => `<edge source="${a}" target="${b}"/>`)}</graph></graphml>`,
   dot: (_, edges) => `/* a */ digraph {\n${lines(edges, ([a, b]) => `${a} -> ${b} -> ${a};`)} }`,
+  pajek: (names, edges) =>
+    `*Vertices ${names.length}\n${lines(names, (name) => `${name} "${name}"`)}\n*Edges\n${lines(edges, (edge) => edge.join(' '))}`,
+  gexf: (names, edges) =>
+    `<?xml version="1.0"?>\n<gexf><graph><nodes>${lines(names, (name) => `<node id="n${name}" label="${name}"/>`)}</nodes>` +
+    `<edges>${lines(edges, ([a, b]) => `<edge source="n${a}" target="n${b}"/>`)}</edges></graph></gexf>`,
+  'adjacency list': (names, edges) =>
+    lines(
+      names,
+      (name) => `${name}: ${edges.flatMap(([a, b]) => (a === name ? b : [])).join(' ')}`,
+    ),
   'matrix market': ({ length }, edges) =>
     `%%MatrixMarket matrix coordinate pattern symmetric\n${length} ${length} ${edges.length}\n` +
     lines(edges, (edge) => edge.join(' ')),
@@ -43,7 +53,12 @@ describe.each(Object.entries(WRITERS))('%s', (_, write) => {
       const text = backward
         ? write(names.toReversed(), edges.map((edge) => edge.toReversed()).reverse())
         : write(names, edges);
-      expect((await read(text.replaceAll('\n', lineEnd))).edges).toEqual(edges);
+      // A first edge can happen to give the numbers of nodes and edges.
+      const asked = (error) =>
+        /number of nodes/.test(error.message)
+          ? read(text, { header: false })
+          : Promise.reject(error);
+      expect((await read(text.replaceAll('\n', lineEnd)).catch(asked)).edges).toEqual(edges);
     };
     const inputs = [fc.integer({ min: 2, max: 12 }), fc.nat(), fc.constantFrom('\n', '\r\n', '\r')];
     await fc.assert(fc.asyncProperty(...inputs, fc.boolean(), check), seeded(100));
@@ -100,6 +115,37 @@ test.each([
   [gml('node [ id 0 label "R&#38;D" ] node [ id 1 label "a ] #b" ]'), 'R&D-a ] #b', /not used/],
   [gml('node [ id 0 label "x" ] node [ id 1 label "x" ]'), '0-1', /share a label \(x\)/],
   [graphml(twoNodes.replace('/>', '><data key="k">A</data></node>')), 'a-b', /no label for b/],
+  [
+    gml('node [ id 0 label "G&#xF6;ta" ] node [ id 1 label "Z&uuml;rich &x;" ]'),
+    'Göta-Zürich &x;',
+    /not used/,
+  ],
+  ['(0, 0) (1, 0) {}\n(0, 0) (0, 1) {}', '0,0-0,1 0,0-1,0'],
+  ['(0, 0),(1, 0),2.5\n(1, 0),(1, 1),1', '0,0-1,0 1,0-1,1', /not used/],
+  ["((0, 1), 'a') ((0, 1), 'b')", '0,1,a-0,1,b'],
+  ['% bip unweighted\n% 3 2 2\n1 1\n1 2\n2 2', 'left-1-right-1 left-1-right-2 left-2-right-2'],
+  ['% sym positive\n1 2 1 7\n2 3 1 8\n3 4 1 9\n4 5 1 9', '1-2 2-3 3-4 4-5', /not used/],
+  ['"","V1","V2"\n"1",7,8\n"2",8,9', '7-8 8-9'],
+  ['"from" "to"\n"1" 7 8\n"2" 8 9\n"3" 9 6', '6-9 7-8 8-9'],
+  [',0,1\n0,a,b\n1,b,c\n2,c,d', 'a-b b-c c-d'],
+  ['"","V1","V2","V3"\n"1",FALSE,TRUE,FALSE\n"2",TRUE,FALSE,TRUE\n"3",FALSE,TRUE,FALSE', '1-2 2-3'],
+  ['False,True,False\nTrue,False,True\nFalse,True,False', '0-1 1-2'],
+  ['0 1 3\n1 0 2\n2 1 3\n3 2 0', '0-1 0-3 1-2 2-3', /adjacency list/],
+  ['# networkx\n0 1 2\n1 2\n2', '0-1 0-2 1-2', /adjacency list/],
+  ['a: b c\nb: d', 'a-b a-c b-d', /adjacency list/],
+  ['1 2 1\n2 3 1\n3 1 1', '1-2 1-3 2-3', /not used/],
+  ['a,#b\n#b,c\n#x,y', '#b-a #b-c'],
+  ['graph { a -- b [color=red] [style=bold]; a\n[shape=box] }', 'a-b'],
+  ['graph { a -- { b [color=red] c } }', 'a-b a-c'],
+  [
+    'graph "x" + "y" { a, b -- /* ? */ "c" + "d" -- subgraph s { e } rank = same }',
+    'a-cd b-cd cd-e',
+  ],
+  ['graph { subgraph s { a }; b -- subgraph s { c }; b [label=<<b>x</b>>] }', 'a-b b-c'],
+  [market('coordinate unsigned-integer symmetric', '3 3 2\n2 1 1\n3 2 1'), '1-2 2-3'],
+  [market('array integer skew-symmetric', '3 3\n1\n0\n1'), '1-2 2-3'],
+  ['*Vertices 3\n1 "a b" 0.1 0.2\n2 c\n3 d\n*Edgeslist\n2 1 3', 'a b-c c-d'],
+  ['*Network n\n*Vertices 3\n*Matrix\n0 1 0\n1 0 1\n0 1 0', '1-2 2-3'],
   ['graph { a -- { b c }; subgraph s { c -- d:n } }', 'a-b a-c c-d'],
   ['digraph { edge [dir=none]; 1 [label="x"]; 2 [label="y\\nz"]; 1 -> 2 }', 'x-y z'],
   [market('array real symmetric', '3 3\n0\n2\n0\n0\n1\n0'), '1-2 2-3', /not used/],
@@ -123,7 +169,7 @@ test.each([
   ['a b\nc\nb d', /line 2: an edge needs two names/],
   ['Boston Chicago\nNew York Chicago', /line 2: has 3 cells/],
   ['New York Chicago\nNew York Boston', /line 1: .*commas/],
-  ['0 1 2\n1 2\n2', /line 3/],
+  ['0 1 2\n1 5\n2', /topology\.format.*adjacency-list/],
   [',x,y\n0,1,2\n1,2,0\n2,3,1\n3,0,0', /positions, not edges/],
   ['u1,u2\na,b\nb,c', /leaves out u1, u2\. If its first row is a header/],
   ['a,b\nb,c\nd,e', /leaves out d, e\. Set topology.largestComponent/],
@@ -142,7 +188,22 @@ test.each([
   [graphml('<node id="a"><graph/></node>'), /line 2: .*flat graph/],
   [graphml('<node id="a">'), /line \d: not valid XML/],
   ['graph {\na -> b }', /line 2: cannot be read as DOT/],
-  ['graph { a -- subgraph s { b } }', /named subgraph/],
+  ['graph { 1a -- b }', /"1a" needs quotes/],
+  ['graph { a -- b }\ngraph { c -- d }', /line 2: .*one graph/],
+  ['5 6\n1 2\n2 3\n3 4\n4 5\n5 1\n1 3', /line 1: .*number of nodes.*topology.header/],
+  ['4 4 3\n0 1\n1 2\n2 3', /line 1: .*number of nodes/],
+  ['4 3\n0 1 .5\n1 2 .5\n2 3 .5', /line 1: .*number of nodes/],
+  [
+    '0 1 2\n1 2 3\n2 3 0\n3 0 1',
+    /edges with weights, or agents with their neighbours.*topology.format/,
+  ],
+  ['a,b,c\nb,c,d\nc,d,a', /topology.format/],
+  ['*Vertices 2\n*Edges\n1 3', /line 3: "3" is not the number of a Pajek vertex/],
+  ['*Vertices 2\n*Arcs\n1 2', /1 → 2/],
+  [
+    '<gexf><graph defaultedgetype="directed"><nodes><node id="a"/><node id="b"/></nodes><edges><edge source="a" target="b"/></edges></graph></gexf>',
+    /a → b/,
+  ],
   [market('coordinate pattern symmetric', '3 3 2\n2 1'), /promises 2 entries, but 1/],
   [market('coordinate pattern symmetric', '3 3 1\n0 1'), /line 3: .*from 1 to 3/],
   [market('coordinate pattern symmetric', '9999999999 9999999999 0'), /limit of 20,000/],
@@ -151,8 +212,10 @@ test.each([
   await expect(read(text)).rejects.toThrow(message);
 });
 
-test('refuses a DOT file past its limit', async () => {
-  await expect(read(`graph {${'a--b;'.repeat(1e6)}}`)).rejects.toThrow(/limit of 4 MiB/);
+test('refuses an XML file past its limit, and DOT groups that make too many edges', async () => {
+  await expect(read(graphml('<node id="a"/>'.repeat(1.2e6)))).rejects.toThrow(/limit of 16 MiB/);
+  const group = `{ ${Array.from({ length: 9000 }, (_, k) => k).join(' ')} }`;
+  await expect(read(`graph { ${group} -- ${group} }`)).rejects.toThrow(/limit of 500,000/);
 });
 
 test('names both causes at once, and the two settings mend them', async () => {
@@ -168,6 +231,9 @@ test('settings overrule what would be told from the contents', async () => {
   expect((await read('1 2 1 9\n2 3 1 9\n3 4 1 9\n4 5 1 9', { format: 'edges' })).edges.length).toBe(
     4,
   );
+  expect((await read('3 2\n1 2 .5\n2 3 .5', { header: true })).shown).toBe('1-2 2-3');
+  expect((await read('0 1 2\n1 3 4', { format: 'adjacency-list' })).shown).toBe('0-1 0-2 1-3 1-4');
+  expect((await read('0 1 2\n1 3 4', { path: 'g.adjlist' })).shown).toBe('0-1 0-2 1-3 1-4');
   const labelled = gml('node [ id 0 label "x" ] node [ id 1 label "y" ]');
   expect((await read(labelled, { names: 'id' })).shown).toBe('0-1');
   await expect(read('a b', { names: 'label' })).rejects.toThrow(/no label for a, b/);
@@ -194,6 +260,26 @@ describe('positions', () => {
     });
   });
 
+  test('with no header are on the Earth only where a longitude shows itself, or the columns are named', () => {
+    const earth = { distance: 'great-circle' };
+    expect(() => place('a,60,10\nb,60,11', earth)).toThrow(
+      /latitude from its longitude.*topology.columns/,
+    );
+    expect(place('a,60,10', { columns: ['name', 'lat', 'lon'] })).toEqual({
+      kind: 'geometric',
+      radius: 1,
+      positions: { a: [10, 60] },
+      ...earth,
+    });
+    for (const text of ['a,35,139\nb,1,2', 'a,139,35\nb,2,1'])
+      expect(place(text, earth).positions).toEqual({ a: [139, 35], b: [2, 1] });
+  });
+
+  test("keep R's row names, and names that start with #", () => {
+    expect(place('"x" "y"\n"1" 5 6\n"2" 7 8').positions).toEqual({ 1: [5, 6], 2: [7, 8] });
+    expect(place('id,x,y\n#1,5,6\nb,7,8').positions).toEqual({ '#1': [5, 6], b: [7, 8] });
+  });
+
   test('that are missing are refused, or dropped on request', () => {
     const text = 'id,x,y\na,1,2\nb,,\nc,NA,1';
     expect(() => place(text)).toThrow(/line 3: it has 2 rows with no position \(b, c\).*drop/);
@@ -203,6 +289,7 @@ describe('positions', () => {
   test.each([
     ['id,x,y\na,1,2\na,3,4', /line 3: "a" is on line 2 too/],
     ['id,x,y\na,1,2\nb,3,far', /line 3: "far" is not a number/],
+    ['4 0 1\n2 5 3', /names or coordinates.*topology.columns/],
     ['id,p,q\na,1,2', /no coordinates/],
     ['id,x,height\na,1,2', /no coordinates/],
   ])('are refused as %j', (text, message) => expect(() => place(text)).toThrow(message));

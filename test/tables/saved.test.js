@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { readCells } from '../../formats/delimited.ts';
 import { readText } from '../../formats/text.ts';
@@ -11,6 +12,11 @@ const ROWS = [
   [7, 8.125, -9],
 ];
 const BODY = CLEAN.slice(6);
+/** CLEAN, as two streams end to end. */
+const BZIP2 = Buffer.from(
+  'QlpoOTFBWSZTWUhIa8kAAANZgAAQAAUiADAAACAgACIA8oQwIRNFjxdyRThQkEhIa8lCWmg5MUFZJlNZwaLzxgAAAdgAABAAB3/gIAAxAAAGpp6hozKPtmxUKQ2jKTGdUoBPI58XckU4UJDBovPG',
+  'base64',
+);
 const german = CLEAN.replaceAll(',', ';').replaceAll('.', ',');
 
 describe('a file as people save it gives the rows of a clean one', () => {
@@ -38,6 +44,19 @@ describe('a file as people save it gives the rows of a clean one', () => {
       title: `Trial 3, as measured\n\n${CLEAN}`,
       'padded title': `Trial 3,,\nYear,2024,\n,,\n${CLEAN}`,
       units: `a,b,y\n[m],[s],[kg]\n${BODY}`,
+      'bare units': `a,b,y\nm/s²,°C,kg\n${BODY}`,
+      'some units': `a,b,y\n,1,kWh\n${BODY}`,
+      'a title as wide as the table': `Trial 3, by Ann, in May\n${CLEAN}`,
+      'stray delimiters after the header': `a,b,y,,\n${BODY}`,
+      'an empty last column': CLEAN.replaceAll('\n', ',\n').replace('y,', 'y,remarks'),
+      'names that start with a mark': 'id,a,b,y\n#1,1.5,-2,3\n%x,1234.25,0.5,6\nA3,7,8.125,-9\n',
+      'names that all do': 'id;a;b;y\n//1;1,5;-2;3\n//2;1234,25;0,5;6\n# done\n//3;7;8,125;-9\n',
+      'a row that is commented out': `${CLEAN}# 4,5,6\n`,
+      "pandas' index under its numbered header":
+        ',0,1,2\n0,1.5,-2,3\n1,1234.25,0.5,6\n2,7,8.125,-9\n',
+      gzip: gzipSync(CLEAN),
+      'gzip in two parts': Buffer.concat([gzipSync(CLEAN.slice(0, 9)), gzipSync(CLEAN.slice(9))]),
+      bzip2: BZIP2,
       comments: `# made today\n${CLEAN}# done\nEOF\n`,
       'no header': BODY,
       'a title and no header': `Trial three\n${BODY}`,
@@ -79,6 +98,23 @@ describe('a file that cannot be read names the cause', () => {
     ['x,2020,y\n1,2,3\n4,5,6\n7,8,9\n', /data\.header: t\.csv, line 1 mixes words and numbers/],
     ['id,a,y\n1,2,3\n2,4,5\nTotal,6,8\n', /line 4: it starts with "Total"/],
     ['a,y\n1,M\n2,B\n', /"M" is not a number.*logistic/],
+    ['0,1,2\n1,4,10\n2,1,9\n0,3,7\n', /data.header: t.csv, line 1 has numbers that could name/],
+    ['2019,2020,2021\n2015,2400,1900\n1800,2100,2600\n', /data.header/],
+    ['412.5,433,519.1\n.8,.5,6\n.7,.6,6.1\n.1,.7,4.8\n', /data.header/],
+    ['1,5,class\n.8,7.5,M\n2.7,.6,B\n.1,4.7,M\n', /data.header/],
+    ['a,b,y\nfirst,second,third\n1,4,10\n2,1,9\n', /data.header: any of lines 1, 2/],
+    ['a,b,y\n1,4,10\n#2,1,9\n0,3,7\n', /data.comments: t.csv, line 3/],
+    ['id,a,y\nA,4,10\n# B,1,9\nC,3,7\n', /data.comments: t.csv, line 3/],
+    ...['y', 'Label', 'target', 'class'].map((name) => [
+      `id,${name},a,b\n1,5,2,3\n2,4,7,1\n`,
+      new RegExp(`data.target: .*"${name}" by its name, or "b"`),
+    ]),
+    ['{"label":1,"x":[2,3]}\n', /data.target/],
+    ['a,b,y\n1,4,\n2,1,\n', /column "y": the cell is empty/],
+    [`a,b,y\n${'1,,4\n3,,2\n'.repeat(600)}1,5,4\n`, /"b" of t.csv is empty in its first rows/],
+    ['1,2 1:5\n2 1:3\n', /several labels, "1,2"/],
+    [gzipSync(CLEAN).subarray(0, 30), /gzip data is damaged or cut short/],
+    [BZIP2.subarray(0, -9), /bzip2 data is damaged or cut short/],
     ['a\n1\n2\n', /single column/],
     ['\n\n', /has no rows/],
     ['a,y\n', /agent 0 would have no rows/],
@@ -100,6 +136,12 @@ describe('a file that cannot be read names the cause', () => {
     expect(await first('x,2020,y\n1,2,3\n4,5,6\n', { header: true })).toEqual([1, 2, 3]);
     expect(await first('5,7\n1,2\n4,5\n', { header: true })).toEqual([1, 2]);
     expect(await first('1:2\n4:5\n', { delimiter: ':' })).toEqual([1, 2]);
+    expect(await first('0,1,2\n1,4,10\n', { header: false })).toEqual([0, 1, 2]);
+    expect(await first('a,y\nfirst,second\n1,4\n2,1\n', { header: 1 })).toEqual([1, 4]);
+    expect(await first('a,y\n#1,4\n2,1\n', { comments: true })).toEqual([2, 1]);
+    expect(await first('id,a,y\n# B,1,9\nC,3,7\n', { comments: false })).toEqual([1, 9]);
+    expect(await first('y,a\n1,4\n2,1\n', { target: 'y' })).toEqual([4, 1]);
+    expect(await first('x,y,label\n1,4,0\n2,1,1\n')).toEqual([1, 4, 0]);
     const drop = { missing: 'drop', missingValues: [-999] };
     expect(await first('a,y\n-999.0,2\n3,4\n5,6\n', drop)).toEqual([3, 4]);
   });
@@ -109,6 +151,14 @@ describe('a file that cannot be read names the cause', () => {
     expect(rows[0]).toHaveLength(2);
     const json = await load('{"a":[1,2],"b":NaN,"y":3}\n', { ...RAW, features: ['a.2'] });
     expect(json.rows[0]).toEqual([[2, 3]]);
+  });
+
+  test('a row of units leaves the names alone', async () => {
+    expect((await load(`a,b,y\nm,s,kg\n${BODY}`)).plan.coordinates).toEqual([
+      'a',
+      'b',
+      'intercept',
+    ]);
   });
 
   test('an unknown column gets a suggestion', async () => {
@@ -125,6 +175,12 @@ describe('small files', () => {
     await expect(read('.')).rejects.toThrow('a folder');
     await expect(read('good', 2)).rejects.toThrow('too large');
     await expect(read('bad')).rejects.toThrow('not UTF-8');
+  });
+
+  test('the limit applies to what a packed file holds', async () => {
+    const folder = folderWith({ gzip: gzipSync('x'.repeat(5000)), bzip2: BZIP2 });
+    expect(await readText(join(folder, 'bzip2'), 'f', 200)).toBe(CLEAN);
+    await expect(readText(join(folder, 'gzip'), 'f', 200)).rejects.toThrow('too large');
   });
 
   test('readCells keeps line numbers and empty cells', () => {

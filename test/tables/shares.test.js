@@ -90,7 +90,7 @@ describe('agreement', () => {
 
   test.each([
     ['a,c,y\n4,5,6\n', {}, /agent 1 \(1\.csv\) differ.*lacks "b" and also has "c"/],
-    ['y,a,b\n4,5,6\n', {}, /target columns differ \(agent 0: "y"; agent 1: "b"\)/],
+    ['z,a,b\n4,5,6\n', {}, /target columns differ \(agent 0: "y"; agent 1: "b"\)/],
     ['a,b,y\n4,5,6\n', { split: 'round-robin' }, /agent 0: digest.*agent 1: digest.*split: none/],
   ])('disagreement is refused: %j', async (other, fields, message) => {
     await expect(loadEach(['a,b,y\n1,2,3\n', other], fields)).rejects.toThrow(message);
@@ -127,9 +127,12 @@ describe('agreement', () => {
   test.each([
     ['PatientID', (r) => `p${r}`],
     ['when', (r) => `2024-03-01T10:${r}`],
-    ['t', (r) => 1.7e9 + 60.5 * r],
-    ['n', (r) => r + 1],
-    ['n', (r) => (7 * r) % 60],
+    ['time', (r) => 1.7e9 + 60.5 * r],
+    ['No.', (r) => r + 1],
+    ['index', (r) => (7 * r) % 60],
+    ['Month', (r) => `${1990 + r}-01`],
+    ['period', (r) => `Jan ${1990 + r}`],
+    ['remarks', () => ''],
     ['level', () => 0.1],
   ])('%s is not learned from unless it is listed', async (name, cell) => {
     const text = lines([`${name},a,b,y`, ...PLANE.map((row, r) => [cell(r), ...row])]);
@@ -140,10 +143,37 @@ describe('agreement', () => {
     expect((await load(text, { features: [name] })).plan.coordinates[0]).toBe(name);
   });
 
-  test('large distinct integers are an ID without a header, and a doubt with one', async () => {
-    const rows = PLANE.map((row, r) => [800_000 + ((r * 7919) % 10_007), ...row]);
-    expect((await load(lines(rows))).plan.dimension).toBe(3);
-    await expect(load(lines(['price,a,b,y', ...rows]))).rejects.toThrow(/"price".*may be an ID/);
+  const before = (name, cell) =>
+    lines([`${name},a,b,y`, ...PLANE.map((row, r) => [cell(r), ...row])]);
+  const id = (r) => 800_000 + ((r * 7919) % 10_007);
+
+  test.each([
+    ['t', (r) => 1.7e9 + 60.5 * r],
+    ['n', (r) => r + 1],
+    ['rank', (r) => (7 * r) % 60],
+    ['price', id],
+    ['time', (r) => r / 10],
+    ['NO', (r) => (r * r) % 7],
+    ['sensor', (r) => Math.sin(9 * r)],
+    ['name', (r) => `n${r}`],
+  ])('%s could be a feature or not, so the features must be listed', async (name, cell) => {
+    await expect(load(before(name, cell), {}, three)).rejects.toThrow(
+      new RegExp(`^data.features: the column "${name}" may be`),
+    );
+    expect((await load(before(name, cell), { features: ['a', 'b'] })).plan.dimension).toBe(3);
+  });
+
+  test.each([
+    ['year', (r) => 1960 + r],
+    ['dose', (r) => 5 * r],
+  ])('%s is a feature, though it rises', async (name, cell) => {
+    expect((await load(before(name, cell), {}, three)).plan.coordinates[0]).toBe(name);
+  });
+
+  test('with no header, large distinct integers are an ID only just before the target', async () => {
+    const text = lines(PLANE.map((row, r) => [id(r), ...row]));
+    expect((await load(text, { target: 2 })).plan.dimension).toBe(3);
+    await expect(load(text)).rejects.toThrow(/"column 1" may be an ID/);
   });
 
   test("a column of ones is kept as the user's own intercept", async () => {

@@ -43,7 +43,7 @@ const FILE = { path: 'live.csv' };
 
 test('rows are served as they arrive, and again from the start', async () => {
   const input = new PassThrough();
-  input.write('Log of today\ntime,x,y\n0,1,2\n0,3,');
+  input.write('Log of today\ntimestamp,x,y\n0,1,2\n0,3,');
   const stream = await open({}, { input });
   expect(describeTable(stream.plan, [stream.survey], ['0'])).toContain('Target: y');
   expect(stream.take(1, 1, new Float64Array(2), 0)).toBe(false);
@@ -176,10 +176,19 @@ test('an unreadable row stops the stream there, and a counter is not learned fro
   await expect((await open({}, piped(counting))).all()).rejects.toThrow('a row counter');
 });
 
+test('a stream keeps rows that start with #, and asks about a header of numbers', async () => {
+  expect(await (await open({}, piped('id,x,y\n#1,5,6\n# a remark\n#2,7,8\n'))).all()).toBe(
+    '5,6 7,8',
+  );
+  await expect(open({}, piped('0,1,2\n5,6,8\n'))).rejects.toThrow('data.header');
+  expect(await (await open({ header: true }, piped('0,1,2\n5,6,8\n'))).all()).toBe('5,6,8');
+});
+
 test('labels other than the plain ones need `positive`', async () => {
   const labels = async (text, fields) =>
     (await open(fields, { ...piped(text), cost: logistic })).all();
   expect(await labels('5,0\n6,1\n')).toBe('5,-1 6,1');
+  await expect(labels('x,y\n5,M\n6,M.\n', { positive: 'M' })).rejects.toThrow('"M." is nearly "M"');
   await expect(labels('5,1\n6,2\n')).rejects.toThrow('data.positive');
   expect(await labels('x,y\n5,B\n6,M\n', { positive: 'M' })).toBe('5,-1 6,1');
 });
