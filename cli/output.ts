@@ -8,7 +8,6 @@ import {
   rmdirSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
@@ -57,6 +56,23 @@ async function checkFolder(folder: string): Promise<void> {
     throw new Error(`it holds ${listed(taken)}, but no earlier result. Choose another folder.`);
 }
 
+/** A lock is held for two renames, so one of this age was left by a kill. */
+const STALE_LOCK_MS = 10_000;
+
+/** Does nothing if another command is acting on the folder just now. */
+function alone(folder: string, act: () => void): void {
+  const lock = join(folder, '.peergrad-lock');
+  const unlock = () => rmSync(lock, { recursive: true, force: true });
+  const found = statSync(lock, { throwIfNoEntry: false });
+  if (found && Date.now() - found.mtimeMs > STALE_LOCK_MS) unlock();
+  if (!claimed(() => mkdirSync(lock))) return;
+  try {
+    act();
+  } finally {
+    unlock();
+  }
+}
+
 const isWhole = ({ runs }: Result) => runs.every(hasEnded);
 
 export class Output {
@@ -93,32 +109,38 @@ export class Output {
   }
 
   /** Only a whole result replaces another, and only the one that was there at the start. */
-  private placeFor(result: Result): string {
-    const { folder } = this;
-    mkdirSync(folder, { recursive: true });
-    this.own =
-      claimed(() => writeFileSync(join(folder, 'result.json'), '', { flag: 'wx' })) ||
-      (this.stampNow() === this.stamp && (this.own || isWhole(result)));
-    return this.own ? folder : (this.aside ??= newFolder(folder, 'run'));
+  private mayReplace(result: Result): boolean {
+    const now = this.stampNow();
+    return now === undefined || (now === this.stamp && (this.own || isWhole(result)));
   }
 
   /** Writes the result and its replay record, from which the rest can be made. Gives their folder. */
   store({ result, record, folder: data, stateDir }: Outcome): string {
     const text = JSON.stringify(result);
-    const place = this.placeFor(result);
-    const wayTo = (path: string | undefined, needed: 'fingerprints' | 'stream') =>
-      path && record.runs.some((run) => run?.[needed]) ? relative(place, path) : undefined;
-    const folders = {
-      dataFolder: wayTo(data, 'fingerprints'),
-      stateFolder: wayTo(stateDir, 'stream'),
+    const filesAt = (place: string) => {
+      const wayTo = (path: string | undefined, needed: 'fingerprints' | 'stream') =>
+        path && record.runs.some((run) => run?.[needed]) ? relative(place, path) : undefined;
+      const folders = {
+        dataFolder: wayTo(data, 'fingerprints'),
+        stateFolder: wayTo(stateDir, 'stream'),
+      };
+      return { 'replay.json': JSON.stringify({ ...record, ...folders }), 'result.json': text };
     };
-    try {
-      write(place, 'replay.json', JSON.stringify({ ...record, ...folders }));
-      write(place, 'result.json', text);
-    } finally {
-      if (this.own) this.stamp = this.stampNow();
-    }
-    return place;
+    const { folder } = this;
+    mkdirSync(folder, { recursive: true });
+    let placed = false;
+    const replace = (put: () => void) => {
+      if (!this.mayReplace(result)) return;
+      put();
+      [this.stamp, placed] = [this.stampNow(), true];
+    };
+    if (this.mayReplace(result))
+      write(folder, filesAt(folder), (put) => alone(folder, () => replace(put)));
+    this.own = placed;
+    if (placed) return folder;
+    this.aside ??= newFolder(folder, 'run');
+    write(this.aside, filesAt(this.aside));
+    return this.aside;
   }
 
   /** Stores the final result with its report, and gives the report's path. */

@@ -1,6 +1,6 @@
 import { SingleBar } from 'cli-progress';
 import { messageOf } from '../core/errors.js';
-import { hasEnded } from '../core/result.js';
+import { hasEnded, type RunResult } from '../core/result.js';
 import { plain } from '../core/text.js';
 import type { CommandOptions, Outcome } from '../local/conduct.js';
 import type { Progress } from '../local/options.js';
@@ -53,6 +53,7 @@ function runStorer(output: Output) {
 export async function present(
   output: Output,
   perform: (options: CommandOptions) => Promise<Outcome>,
+  mustEnd = (runs: RunResult[]) => runs,
 ): Promise<Outcome> {
   const signal = stopSignal();
   signal.addEventListener('abort', () => (process.exitCode = signal.reason.cause));
@@ -72,7 +73,7 @@ export async function present(
     .finish(outcome, warn)
     .finally(() => process.stdout.write(summaryText(outcome.result)));
   process.stdout.write(`\nReport: ${plain(report)}\n`);
-  const stopped = outcome.result.runs.find((run) => !hasEnded(run));
+  const stopped = mustEnd(outcome.result.runs).find((run) => !hasEnded(run));
   if (stopped && !signal.aborted) {
     process.stderr.write(
       `peergrad: ${plain(`${stopped.label} ${stopped.status}: ${stopped.reason}`)}\n`,

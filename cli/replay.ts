@@ -25,14 +25,14 @@ const UNREPEATED = [
 ];
 
 /** The figures that release 0.1.0 defined in another way, where an experiment has them. */
-function redefined({ experiment, runs }: Result): string[] {
+function redefined({ runs }: Result): string[] {
   const former = runs.filter(({ wireBytes }) => wireBytes === undefined);
   const some = (has: (run: RunResult) => unknown, ...fields: string[]) =>
     former.some(has) ? fields : [];
   return [
     ...some((run) => run.bands, 'bytes', 'bytesSent'),
     ...some((run) => run.model?.holdout, 'holdout'),
-    ...some((run) => run.model && experiment.truth, 'distanceToTruth'),
+    ...some((run) => run.model && run.distanceToTruth, 'distanceToTruth'),
   ];
 }
 
@@ -57,8 +57,11 @@ export async function replay(dir: string, options: Options): Promise<void> {
     ? ((await readVersioned(path, RESULT_FORMAT_VERSION)) as Result)
     : undefined;
   if (original && !Array.isArray(original.runs)) throw new InputError(`${path} has no runs.`);
-  const { result } = await present(await Output.open(out, dir), (shown) =>
-    replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
+  const { result } = await present(
+    await Output.open(out, dir),
+    (shown) => replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
+    // Runs that never ended have no record, which is no fault of the replay.
+    (runs) => runs.filter((run) => run.status !== 'cancelled' || !runs.some(hasEnded)),
   );
   const say = (sentence: string) => void process.stdout.write(`${plain(sentence)}\n`);
   if (!original) return say(`There is no ${path}, so the replay was compared with nothing.`);

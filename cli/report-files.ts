@@ -10,20 +10,39 @@ import { sha256 } from '../runtime/digest.js';
 export type Digests = Record<string, string>;
 
 const MANIFEST = '.peergrad-files.json';
+const PAGE = 'report.html';
 
 const digestOf = (contents: string | Buffer) => sha256(contents).toString('hex');
 const digestAt = (path: string) =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? digestOf(readFileSync(path)) : '';
 
-/** A reader, or a crash, finds the old file or the new one, and never a part. */
-export function write(folder: string, name: string, text: string): void {
-  const draft = join(folder, `.${name}.${process.pid}.draft`);
+/**
+ * A reader, or a crash, finds an old file or its new one, and never a part. None is replaced until all
+ * are on the disk. `guard` is then given the way to put them in place.
+ */
+export function write(
+  folder: string,
+  files: Record<string, string>,
+  guard = (put: () => void) => put(),
+): void {
+  const names = Object.keys(files);
+  const draft = (name: string) => join(folder, `.${name}.${process.pid}.draft`);
+  const forEach = (act: (name: string) => void) => {
+    for (const name of names) {
+      try {
+        act(name);
+      } catch (error) {
+        throw new Error(`cannot write ${join(folder, name)}: ${messageOf(error)}`, {
+          cause: error,
+        });
+      }
+    }
+  };
   try {
-    writeFileSync(draft, text, { flush: name.endsWith('.json') });
-    renameSync(draft, join(folder, name));
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new Error(`cannot write ${join(folder, name)}: ${messageOf(error)}`, { cause: error });
+    forEach((name) => writeFileSync(draft(name), files[name], { flush: name.endsWith('.json') }));
+    guard(() => forEach((name) => renameSync(draft(name), join(folder, name))));
+  } finally {
+    for (const name of names) rmSync(draft(name), { force: true });
   }
 }
 
@@ -37,10 +56,16 @@ export async function reportFilesIn(folder: string): Promise<Digests> {
       RESULT_FORMAT_VERSION,
     )) as Result;
     if (result.runs[0].wireBytes !== undefined) return {};
-    // Release 0.1.0 kept no list, but its result tells which files it had.
+    // Release 0.1.0 kept no list. Its files can be made again, but for the page, which it wrote first.
     const { reportFiles } = await import('../report/index.js');
-    const names = Object.keys(reportFiles(result));
-    return Object.fromEntries(names.map((name) => [name, digestAt(join(folder, name))]));
+    const digests = Object.entries(reportFiles(result)).map(([name, text]) => [
+      name,
+      digestOf(text),
+    ]);
+    const writtenMs = (name: string) =>
+      statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const page = writtenMs(PAGE) <= writtenMs('runs.csv') ? digestAt(join(folder, PAGE)) : '';
+    return { ...Object.fromEntries(digests), [PAGE]: page };
   } catch {
     return {};
   }
@@ -55,7 +80,7 @@ export async function writeReport(
 ): Promise<string> {
   for (const [name, digest] of Object.entries(earlier)) {
     const path = join(folder, basename(name));
-    if (digest && digestAt(path) === digest) rmSync(path);
+    if (digest && digestAt(path) === digest) rmSync(path, { force: true });
   }
   const { reportFiles } = await import('../report/index.js');
   const files = Object.entries(reportFiles(result)).map(([wanted, text]) => {
@@ -67,11 +92,8 @@ export async function writeReport(
       );
     return { wanted, name, text };
   });
-  write(
-    folder,
-    MANIFEST,
-    JSON.stringify(Object.fromEntries(files.map(({ name, text }) => [name, digestOf(text)]))),
-  );
-  for (const { name, text } of files) write(folder, name, text);
-  return join(folder, files.find(({ wanted }) => wanted === 'report.html')!.name);
+  const digests = Object.fromEntries(files.map(({ name, text }) => [name, digestOf(text)]));
+  write(folder, { [MANIFEST]: JSON.stringify(digests) });
+  for (const { name, text } of files) write(folder, { [name]: text });
+  return join(folder, files.find(({ wanted }) => wanted === PAGE)!.name);
 }

@@ -7,6 +7,14 @@ import { uav } from './data/uav.js';
 import { InputError, messageOf } from './errors.js';
 import type { Algorithm, Cost, DataSource, Plugin } from './plugin.js';
 
+export interface PluginFile {
+  /** As the user named it. */
+  shown: string;
+  path: string;
+  source: string;
+  digest: string;
+}
+
 /** The algorithms, costs and data sources that an experiment can name. */
 export class Catalogue {
   readonly algorithms = new Map<string, Algorithm>();
@@ -14,15 +22,15 @@ export class Catalogue {
   readonly sources = new Map<string, DataSource>();
   /** The digest of the file behind each plugged-in part, by keys such as `algorithm admm`. */
   readonly digests: Record<string, string> = {};
-  private readonly paths: string[] = [];
+  readonly files: PluginFile[] = [];
 
   constructor() {
     const costs = [leastSquares, logistic, bearing];
     this.add({ algorithms: builtInAlgorithms, costs, sources: [linearModel, uav] });
   }
 
-  add(plugin: Plugin, file?: { path: string; digest: string }): this {
-    if (file) this.paths.push(file.path);
+  add(plugin: Plugin, file?: PluginFile): this {
+    if (file) this.files.push(file);
     const enter = <T extends { name: string }>(what: string, to: Map<string, T>, all: T[] = []) => {
       for (const part of all) {
         const reserved = what === 'source' && (part.name === 'file' || part.name === 'stream');
@@ -42,7 +50,7 @@ export class Catalogue {
   /** An error's message, with the innermost line of a plugin that led to it. */
   explain(error: unknown): string {
     for (const frame of (error instanceof Error && error.stack?.split('\n')) || []) {
-      const path = this.paths.find((it) => frame.includes(`${it}:`));
+      const path = this.files.find((it) => frame.includes(`${it.path}:`))?.path;
       const line = /:(\d+):\d+\)?$/.exec(frame)?.[1];
       if (path && line) return `${messageOf(error)} (${path.split('/').at(-1)}, line ${line})`;
     }

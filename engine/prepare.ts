@@ -101,9 +101,13 @@ async function withOptimum(
   const { setup, dimension } = agreement;
   if (isStream(setup.data)) return agreement;
   const { drifts, notes } = await referenceOf(agreement, subjects, fleet);
-  const prepared = { ...agreement, notes: [...agreement.notes, ...notes] };
-  if (drifts) return prepared;
+  const stale = `The rows of ${setup.data.kind} depend on the round, so the recorded w° and this MSD hold only if they repeat.`;
+  const prepared = {
+    ...agreement,
+    notes: [...agreement.notes, ...(drifts && known ? [stale] : notes)],
+  };
   if (known) return { ...prepared, optimum: Float64Array.from(known) };
+  if (drifts) return prepared;
   const [{ catalogue }] = subjects;
   const problem = {
     agents: setup.agents.length,

@@ -8,12 +8,10 @@ import { DataHost, type DataAccess } from '../runtime/data-host.js';
 import type { Query, Setup } from '../runtime/queries.js';
 import type { Fleet } from './fleet.js';
 import type { Run } from './run.js';
-import { partsOf } from './study.js';
+import { usesPlugin } from './study.js';
 import { Threads } from './threads.js';
 
 export interface SimulatorOptions extends DataAccess {
-  /** The files behind the catalogue, for threads to load. */
-  plugins: readonly string[];
   /** By default one for each core, where the work is worth their start. */
   threads?: number;
   signal: AbortSignal;
@@ -37,7 +35,7 @@ export class SimulatedFleet implements Fleet {
     private readonly options: SimulatorOptions,
   ) {
     this.host = new DataHost(catalogue, options);
-    this.threads = new Threads({ plugins: options.plugins, digests: catalogue.digests });
+    this.threads = new Threads(catalogue.files);
     options.signal.addEventListener('abort', () => void this.close(), { once: true });
   }
 
@@ -91,7 +89,7 @@ export class SimulatedFleet implements Fleet {
     // Only another thread can be stopped within an iteration, and a plugin's may take any time.
     const long =
       data.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
-      partsOf(run.subject).some((part) => part in this.catalogue.digests);
+      usesPlugin(run.subject);
     this.options.signal.throwIfAborted();
     if (threads > 1 || long)
       return this.threads.play({ simulated, setup, data }, threads, observer);

@@ -173,3 +173,6 @@ export function pluginsOf({ subjects, catalogue }: Study): Record<string, string
     Object.entries(catalogue.digests).filter(([part]) => used.includes(part)),
   );
 }
+
+export const usesPlugin = (subject: Subject) =>
+  partsOf(subject).some((part) => part in subject.catalogue.digests);

@@ -6,14 +6,10 @@ import type { RowStream } from '../core/data/table-types.js';
 import { isStream } from '../core/experiment/types.js';
 import { Simulation, type Observer } from '../core/simulator/simulation.js';
 import { breather } from '../runtime/breather.js';
-import { digestOf } from '../runtime/digest.js';
-import { loadCatalogue } from '../runtime/plugins.js';
-import type { ThreadData, ThreadReport, ThreadTask } from './threads.js';
+import { catalogueOf } from '../runtime/plugins.js';
+import type { ThreadReport, ThreadTask } from './threads.js';
 
-const { plugins, digests } = workerData as ThreadData;
-const catalogue = await loadCatalogue(plugins);
-if (digestOf(catalogue.digests) !== digestOf(digests))
-  throw new Error('a plugin was edited after the experiment began');
+const catalogue = await catalogueOf(workerData);
 
 const report = (message: ThreadReport) => parentPort!.postMessage(message);
 const received = async <T>() => (await once(parentPort!, 'message'))[0] as T;

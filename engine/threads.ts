@@ -1,15 +1,11 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Snapshot } from '../core/agent/agent.js';
 import type { Trials } from '../core/agent/settings.js';
+import type { PluginFile } from '../core/catalogue.js';
 import type { LocalData, Problem } from '../core/data/local.js';
 import { joinSamples, type Sample } from '../core/metrics/sample.js';
 import type { Ending, Observer, Simulated } from '../core/simulator/simulation.js';
-
-export interface ThreadData {
-  plugins: readonly string[];
-  /** Those that the main thread found for them. */
-  digests: Record<string, string>;
-}
+import { startThread } from '../runtime/start-thread.js';
 
 export interface ThreadTask {
   simulated: Simulated;
@@ -40,16 +36,16 @@ async function rowsOf(data: LocalData[], { agent, first, count }: Wanted) {
 export class Threads {
   private workers: Worker[] = [];
 
-  constructor(private readonly workerData: ThreadData) {}
+  /** The threads load `plugins` as they were read, whatever has been saved since. */
+  constructor(private readonly plugins: PluginFile[]) {}
 
   async play(
     { simulated, setup, data }: { simulated: Simulated; setup: Problem; data: LocalData[] },
     count: number,
     observer: Observer,
   ): Promise<Ending> {
-    const { workerData } = this;
     while (this.workers.length < count)
-      this.workers.push(new Worker(new URL('./thread.js', import.meta.url), { workerData }));
+      this.workers.push(startThread(new URL('./thread.js', import.meta.url), this.plugins));
     const { trials } = simulated.settings;
     const rows = setup.table && data.map((own) => own.rows!);
     const queues: Sample[][] = Array.from({ length: count }, () => []);

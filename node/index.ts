@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { PLATFORM as platform, VERSION } from '../runtime/package.js';
+import { startThread } from '../runtime/start-thread.js';
 import { Control } from './control.js';
 import { advertised, Listener, type ListenOptions } from './listener.js';
 import type { PulseData } from './pulse.js';
@@ -32,9 +33,8 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
 
   const startPulse = () => {
     const workerData: PulseData = { ...access, name, instance, parent };
-    pulse ??= new Worker(new URL('./pulse.js', import.meta.url), { workerData }).on(
-      'error',
-      (error) => log.warn({ error: error.message }, 'the heartbeat thread stopped'),
+    pulse ??= startThread(new URL('./pulse.js', import.meta.url), workerData).on('error', (error) =>
+      log.warn({ error: error.message }, 'the heartbeat thread stopped'),
     );
   };
   const control: Control = new Control({

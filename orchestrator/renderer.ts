@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { ReportKind } from '../report/curves.js';
 import { Serial } from '../runtime/serial.js';
+import { startThread } from '../runtime/start-thread.js';
 import type { Parts } from './json-parts.js';
 
 export type ReportRequest =
@@ -47,7 +48,7 @@ export class Renderer {
 
   private async onThread(request: ReportRequest, result: Parts): Promise<Rendered> {
     clearTimeout(this.idle);
-    const worker = (this.worker ??= new Worker(new URL('./render-thread.js', import.meta.url)));
+    const worker = (this.worker ??= startThread(new URL('./render-thread.js', import.meta.url)));
     const send = async () => {
       for await (const part of result) worker.postMessage(part);
       worker.postMessage(request);

@@ -5,7 +5,7 @@
  */
 import { lookup } from 'node:dns';
 import { lookup as resolveHost } from 'node:dns/promises';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, LookupFunction } from 'node:net';
 import { homedir, hostname, networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -16,9 +16,9 @@ function fileOf(address: string, port: number | string): string {
   return join(state, 'peergrad', encodeURIComponent(`${hostname()}_${address}_${port}`));
 }
 
-function keyIn(file: string): string | undefined {
+function keyIn(file: string) {
   try {
-    return readFileSync(file, 'utf8');
+    return { token: readFileSync(file, 'utf8'), madeMs: statSync(file).mtimeMs };
   } catch {
     return undefined;
   }
@@ -31,7 +31,7 @@ export function publishKey({ address, port }: AddressInfo, key: string): () => v
   rmSync(file, { force: true });
   writeFileSync(file, key, { mode: 0o600, flag: 'wx' });
   // The next orchestrator at this address may have put its own there.
-  return () => keyIn(file) === key && rmSync(file);
+  return () => keyIn(file)?.token === key && rmSync(file);
 }
 
 const isOwn = (address: string) =>
@@ -49,11 +49,19 @@ export async function localKey(url: string): Promise<Credentials> {
   const { hostname: host, port, protocol } = new URL(url);
   const usual = ['https:', 'wss:'].includes(protocol) ? 443 : 80;
   const addresses = await resolveHost(host.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
-  for (const { address, family } of addresses.filter((it) => isOwn(it.address))) {
-    for (const bound of [address, ...(family === 4 ? ['0.0.0.0'] : []), '::']) {
-      const token = keyIn(fileOf(bound, port || usual));
-      if (token) return { token, lookup: (_, options, found) => lookup(address, options, found) };
-    }
-  }
-  return {};
+  const keys = addresses
+    .filter((it) => isOwn(it.address))
+    .flatMap(({ address, family }) =>
+      [address, ...(family === 4 ? ['0.0.0.0'] : []), '::'].flatMap((bound) => {
+        const key = keyIn(fileOf(bound, port || usual));
+        return key ? { address, ...key } : [];
+      }),
+    );
+  // An orchestrator that was killed has left its key behind.
+  const [newest] = keys.sort((a, b) => b.madeMs - a.madeMs);
+  if (!newest) return {};
+  return {
+    token: newest.token,
+    lookup: (_, options, found) => lookup(newest.address, options, found),
+  };
 }

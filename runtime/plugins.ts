@@ -2,7 +2,7 @@ import { readdir, readFile, realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Jiti } from 'jiti';
-import { Catalogue } from '../core/catalogue.js';
+import { Catalogue, type PluginFile } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
 import { InputError, messageOf } from '../core/errors.js';
 import * as api from '../core/plugin.js';
@@ -19,12 +19,13 @@ async function filesOf(path: string): Promise<string[]> {
  * Node.js keeps a module for good, so a plugin that was edited would run its old code. jiti leaves
  * no file to it when it loads synchronously, which only a top-level await rules out.
  */
-async function evaluated(loader: Jiti, source: string, filename: string): Promise<unknown> {
+async function evaluated(loader: Jiti, { source, path: filename }: PluginFile): Promise<unknown> {
   const { cache } = createRequire(import.meta.url);
   const before = new Set(Object.keys(cache));
   try {
     return loader.evalModule(source, { filename, forceTranspile: true });
-  } catch {
+  } catch (error) {
+    if ((error as Error)?.name !== 'SyntaxError') throw error;
     return await loader.evalModule(source, { filename, forceTranspile: true, async: true });
   } finally {
     for (const path in cache)
@@ -32,11 +33,28 @@ async function evaluated(loader: Jiti, source: string, filename: string): Promis
   }
 }
 
+const refusal = (shown: string, error: unknown) =>
+  new InputError(`plugin ${shown}: ${messageOf(error).split('\nRequire stack')[0]}`);
+
+async function read(shown: string): Promise<PluginFile> {
+  try {
+    const [source, path] = [await readFile(shown, 'utf8'), await realpath(shown)];
+    // Line endings differ between checkouts of the same code.
+    return { shown, path, source, digest: digestOf(source.trim().split(/\r?\n/)) };
+  } catch (error) {
+    throw refusal(shown, error);
+  }
+}
+
 /** The built-in catalogue, with the parts of these JavaScript or TypeScript files as they are now. */
 export async function loadCatalogue(paths: readonly string[] = []): Promise<Catalogue> {
+  const names = new Set((await Promise.all(paths.map(filesOf))).flat());
+  return catalogueOf(await Promise.all([...names].map(read)));
+}
+
+export async function catalogueOf(files: PluginFile[]): Promise<Catalogue> {
   const catalogue = new Catalogue();
-  const files = new Set((await Promise.all(paths.map(filesOf))).flat());
-  if (files.size === 0) return catalogue;
+  if (files.length === 0) return catalogue;
   const { createJiti } = await import('jiti');
   // A plugin finds the running peergrad wherever it is kept, with nothing installed beside it.
   const virtualModules = { 'peergrad/plugin': api, peergrad: api };
@@ -44,13 +62,10 @@ export async function loadCatalogue(paths: readonly string[] = []): Promise<Cata
   const loader = createJiti(import.meta.url, { virtualModules, ...uncached });
   for (const file of files) {
     try {
-      const [source, path] = [await readFile(file, 'utf8'), await realpath(file)];
-      // Line endings differ between checkouts of the same code.
-      const digest = digestOf(source.trim().split(/\r?\n/));
-      const exported = (await evaluated(loader, source, path)) as { default?: unknown } | undefined;
-      catalogue.add(checkPlugin(exported?.default ?? exported), { path, digest });
+      const exported = (await evaluated(loader, file)) as { default?: unknown } | undefined;
+      catalogue.add(checkPlugin(exported?.default ?? exported), file);
     } catch (error) {
-      throw new InputError(`plugin ${file}: ${messageOf(error).split('\nRequire stack')[0]}`);
+      throw refusal(file.shown, error);
     }
   }
   return catalogue;

@@ -5,12 +5,14 @@ import { dot } from '../vector.js';
 import type { Survey, TablePlan } from './table-types.js';
 
 /**
- * For `split: none`: whose draw picks each agent's held-out rows. Agents with the same file take the
- * first one's, so that none learns from a row that another holds out. Undefined if all files differ.
+ * For `split: none`: whose draw picks each agent's held-out rows. Agents with the same rows take the
+ * first one's, so that none learns from a row that another holds out. Undefined if all agents' differ.
  */
 export function sharedDraws(surveys: Survey[]): number[] | undefined {
-  const first = new Map(surveys.map(({ digest }, k) => [digest, k] as const).reverse());
-  return first.size < surveys.length ? surveys.map(({ digest }) => first.get(digest)!) : undefined;
+  const first = new Map(surveys.map(({ rowsDigest }, k) => [rowsDigest, k] as const).reverse());
+  return first.size < surveys.length
+    ? surveys.map(({ rowsDigest }) => first.get(rowsDigest)!)
+    : undefined;
 }
 
 /** Whether an agent's held-out rows count, since rows that several hold count once. */

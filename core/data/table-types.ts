@@ -22,6 +22,8 @@ export interface Survey {
   named: boolean;
   /** Of the whole file's lines; null for a stream. */
   digest: string | null;
+  /** Of the rows as they were read, where an agent has a whole file and holds some out. */
+  rowsDigest?: string;
   /** The columns that it can give as features, or the cost's layout. */
   columns: string[];
   /** Null for a general cost. */

@@ -85,8 +85,11 @@ export class Probe {
     for (let trial = 0, i = 0; trial < trials; trial++, i += dimension) {
       if (optimum) out[at.errors + trial] = squaredDistance(w, i, optimum, 0, dimension);
       if (!truth) continue;
-      const squared = table
-        ? squaredDistance(unstandardized(table, w, i), 0, truth, 0, dimension)
+      const terms = table?.target ? unstandardized(table, w, i) : undefined;
+      // Centred features imply an intercept even where none is learnt, and the truth then has none.
+      const squared = terms
+        ? squaredDistance(terms, 0, truth, 0, dimension) +
+          (terms[dimension] ?? 0) * (terms[dimension] ?? 0)
         : squaredDistance(w, i, truth, 0, dimension);
       out[at.distances + trial] = Math.sqrt(squared);
     }

@@ -96,7 +96,8 @@ export async function openShares(
     const piles = await fillPiles(file, dealt, whole ? [0] : group, (numbers) =>
       checkRoom((kept += numbers * (whole ? group.length : 1)), shown),
     );
-    const known = { ...file.reader.describe(), digest: file.digest };
+    const rowsDigest = whole && data.holdout > 0 ? piles.get(0)!.digest() : undefined;
+    const known = { ...file.reader.describe(), digest: file.digest, rowsDigest };
     known.notes.push(...dealt.notes);
     for (const k of group) {
       const pile = piles.get(whole ? 0 : k)!;

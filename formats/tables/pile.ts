@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Breathe } from '../../core/breathe.js';
 
 const BLOCK = 1 << 10;
@@ -30,6 +31,13 @@ export class Pile {
     for (let row = first; row < end; row++) {
       visit(blocks[Math.floor(row / perBlock)], (row % perBlock) * width, row);
     }
+  }
+
+  /** Of the numbers alone, however the file spelt them. */
+  digest(): string {
+    const hash = createHash('sha256');
+    for (const block of this.blocks) hash.update(block);
+    return hash.digest('hex');
   }
 
   async eachBreathing(visit: Parameters<Pile['each']>[0], breathe: Breathe): Promise<void> {

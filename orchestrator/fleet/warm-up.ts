@@ -8,7 +8,7 @@ import { isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
 import { FleetLost } from '../../engine/fleet.js';
 import { Run } from '../../engine/run.js';
-import { partsOf, type Study } from '../../engine/study.js';
+import { partsOf, usesPlugin, type Study } from '../../engine/study.js';
 import type { Member } from './member.js';
 
 /** Rounds for nodes that have never run, and for code that is new to nodes that have. */
@@ -50,11 +50,10 @@ function briefNetwork(run: Run) {
 
 function practiceRun(run: Run, iterations: number): Run {
   const { subject, prepared } = run;
-  const algorithm = {
-    ...subject.algorithm,
-    label: 'warm-up',
-    stepSize: tiny(subject.algorithm.stepSize),
-  };
+  const own = subject.algorithm.stepSize;
+  // A plugin need not be ready for a step that its run does not have.
+  const stepSize = usesPlugin(subject) ? own : tiny(own);
+  const algorithm = { ...subject.algorithm, label: 'warm-up', stepSize };
   const experiment = { ...subject.experiment, network: briefNetwork(run), iterations };
   // No run has this index, so none can take these checkpoints for its own.
   const practice = new Run(-1, { ...subject, algorithm, experiment }, prepared);
@@ -85,10 +84,9 @@ export class WarmUp {
   private readonly tried = new WeakSet<Member>();
 
   constructor(
-    private readonly study: Study,
+    { subjects }: Study,
     private readonly execute: (run: Run) => Promise<void>,
   ) {
-    const { subjects } = study;
     const rounds = subjects.reduce((sum, { experiment }) => sum + experiment.iterations, 0);
     this.mostRounds = rounds * (subjects.length > 1 ? MOST_TIMES.compared : MOST_TIMES.alone);
   }
@@ -111,9 +109,8 @@ export class WarmUp {
   /** False if it was cut short. */
   private async practise(run: Run, rounds: number): Promise<boolean> {
     const endMs = performance.now() + budgetMs(run.seats.length);
-    // A plugin need not be ready for iterations that its run does not have.
-    const plugged = partsOf(run.subject).some((part) => part in this.study.catalogue.digests);
-    const most = plugged ? run.settings.horizon : Infinity;
+    // A plugin need not be ready for iterations past its run's last.
+    const most = usesPlugin(run.subject) ? run.settings.horizon : Infinity;
     for (let i = 0, left = rounds; left > 0; i++) {
       const practice = practiceRun(run, Math.min(left, most, i < 2 ? LENGTH.first : LENGTH.later));
       const { settings, tally } = practice;
@@ -129,7 +126,7 @@ export class WarmUp {
         clearTimeout(timer);
       }
       if (performance.now() >= endMs) return false;
-      left -= settings.horizon;
+      left -= settings.samples[tally.samples.length - 1] || settings.horizon;
     }
     return true;
   }

@@ -45,6 +45,48 @@ describe('folders', () => {
     expect(readdirSync(results)).toHaveLength(4);
   });
 
+  test('of commands that end together, one replaces the earlier result and none is lost', async () => {
+    const [out, gate, seeds] = [scratch(), scratch(), [1, 2, 3]];
+    await simulated(small(), '--out', out);
+    const together = plugin(`
+      fs.writeFileSync(${JSON.stringify(gate)} + '/' + process.pid, '');
+      for (const end = Date.now() + 20000; fs.readdirSync(${JSON.stringify(gate)}).length < 3 && Date.now() < end; );`);
+    const algorithms = named(['mine'], 0.05);
+    const ends = await Promise.all(
+      seeds.map((seed) =>
+        simulated(small({ seed, topology, iterations: 2, algorithms }), '--out', out, ...together),
+      ),
+    );
+    const folders = ends.map(({ stdout }) => /Report: (.*).report.html/.exec(stdout)[1]);
+    expect(folders.map((it) => resultIn(it).experiment.seed)).toEqual(seeds);
+    expect(folders.filter((it) => it === out)).toHaveLength(1);
+  });
+
+  test('a result that does not fit on the disk leaves the earlier one and its record alone', async () => {
+    const out = scratch();
+    await simulated(small(), '--out', out);
+    const contents = () => readdirSync(out).map((name) => [name, text(out, name)]);
+    const before = contents();
+    const through = ['bash', '-c', 'trap "" XFSZ; ulimit -f 4; exec "$@"', 'bash'];
+    const file = written('it.json', small({ seed: 2 }));
+    const { status, stderr } = await peergrad(['run', file, '--simulate', '--out', out], {
+      through,
+    });
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/cannot write .*result.json/)]);
+    expect(contents()).toEqual(before);
+  });
+
+  test('a plugin that is saved during a simulation still runs as it was read', async () => {
+    const [option, path] = plugin("fs.appendFileSync(import.meta.filename, ' ')");
+    const experiment = small({
+      topology,
+      iterations: 2,
+      algorithms: named(['mine'], 0.05),
+      sweep: { trials: [1, 2] },
+    });
+    expect((await simulated(experiment, option, path, '--threads', 2)).status).toBe(0);
+  });
+
   test("a new result replaces peergrad's files, and none of the user's", async () => {
     const out = scratch();
     const rows = written('rows.csv', 'a,y\n.1,2\n.5,3\n.2,9\n.8,1\n');
@@ -156,7 +198,8 @@ test('Ctrl-C ends a long iteration of a built-in algorithm, and what was stored 
   await eventually(() => statuses(out));
   expect((await command.stop('SIGINT')).status).toBe(130);
   expect(statuses(out)).toEqual(['completed', 'cancelled']);
-  expect((await peergrad(['replay', out, '--out', scratch()])).stdout).toContain(
-    'The replay of 1 of 2 runs equals',
-  );
+  expect(await peergrad(['replay', out, '--out', scratch()])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('The replay of 1 of 2 runs equals'),
+  });
 });

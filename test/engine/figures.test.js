@@ -111,7 +111,8 @@ describe('the held-out score', () => {
         ...header.slice(1).map(() => random.normal()),
         i % 2,
       ]);
-      for (const name of ['all', 0, 1, 2, 3]) written(`${name}.csv`, rows, folder);
+      for (const name of ['all', 0, 1, 2, 3])
+        written(`${name}.csv`, `# site ${name}\n${rows}`, folder);
       const data = { kind: 'file', path, split: 'none', holdout: 0.4 };
       const experiment = small({ cost: { kind: 'logistic', l2: 0.01 }, data, batch: 'full' });
       const [{ model }] = (await onBoth(experiment, { folder })).runs;
@@ -133,6 +134,22 @@ test("truth is in the file's units, and so is the distance to it", async () => {
   const [{ distanceToTruth }] = (await onBoth(experiment, { folder })).runs;
   expect(distanceToTruth[0]).toBeCloseTo(Math.hypot(2, 30, 7), 12);
   expect(distanceToTruth.at(-1)).toBeLessThan(1e-6);
+});
+
+test('the intercept that standardizing implies counts towards the distance to truth', async () => {
+  const folder = scratch();
+  written(
+    'rows.csv',
+    table('a,y', 60, (i) => [5 + (-1) ** i, 2 * (5 + (-1) ** i)]),
+    folder,
+  );
+  const data = { kind: 'file', path: 'rows.csv', intercept: false, split: 'contiguous' };
+  const algorithms = named(['exact-diffusion'], 0.5);
+  const experiment = small({ topology: pair, data, truth: [2], batch: 'full', algorithms });
+  const [{ model, distanceToTruth }] = (await simulate(experiment, { folder })).runs;
+  expect([model.intercept, distanceToTruth.at(-1)]).toEqual(
+    [-10, 10].map((x) => expect.closeTo(x, 6)),
+  );
 });
 
 describe("a plugin's source", () => {

@@ -10,7 +10,7 @@ afterAll(cleanUp);
 
 const topology = { kind: 'path', agents: 2 };
 
-test('an algorithm is warmed up once, within its own iterations, and leaves no trace in the result', async () => {
+test('an algorithm is warmed up once, with its own step and iterations, and leaves no trace in the result', async () => {
   const log = join(scratch(), 'log');
   const plugins = [
     written(
@@ -30,8 +30,7 @@ test('an algorithm is warmed up once, within its own iterations, and leaves no t
     .trim()
     .split('\n')
     .map((line) => line.split(' ').map(Number));
-  const firstTimed = rounds.findIndex(([step]) => step === 0.05);
-  expect([firstTimed, rounds.length - firstTimed]).toEqual([5200, 800]);
+  expect(rounds.map(([step]) => step)).toEqual(Array(5200 + 800).fill(0.05));
   expect(Math.max(...rounds.map(([, iteration]) => iteration))).toBe(399);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { plugins })));
   for (const { notes, events } of result.runs) expect([notes, events]).toEqual([[], []]);

@@ -97,3 +97,13 @@ test('a store from a later release is refused', async () => {
   const { status, stderr } = await peergrad(['orchestrator', '--port', 0, '--state-dir', folder]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('from a later release')]);
 });
+
+test('a version 1 run on a drifting source replays against the w° that it recorded', async () => {
+  const folder = join(fixtures, 'drift');
+  const plugin = ['--plugin', join(folder, 'drift.js')];
+  const { status, stdout } = await peergrad(['replay', folder, ...plugin, '--out', scratch()]);
+  expect([status, stdout]).toEqual([
+    0,
+    expect.stringMatching(/only if they repeat[^]*bit for bit/),
+  ]);
+});

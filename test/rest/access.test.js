@@ -1,5 +1,14 @@
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  utimesSync,
+  writeFileSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
@@ -74,6 +83,13 @@ test("the same user's nodes and commands find their way in, and another user's d
   await cluster.startOrchestrator(home);
   await cluster.registered(2);
   expect(await statusOf(`${url}/api/nodes`, { authorization: `Bearer ${key}` })).toBe(401);
+  // As a kill leaves it, under the other address that would serve.
+  const [live, stale] = [keyFile.replace('127.0.0.1', '0.0.0.0'), keyFile];
+  renameSync(keyFile, live);
+  writeFileSync(stale, key);
+  utimesSync(stale, 1, 1);
+  expect((await peergrad(['validate', file, '--url', url], home)).status).toBe(0);
+  renameSync(live, keyFile);
   await cluster.orchestrator.stop('SIGTERM');
   expect(readdirSync(keys)).toEqual([]);
 });

@@ -1,0 +1,5 @@
+import { Worker } from 'node:worker_threads';
+
+/** Without the calling program's options, some of which, as `--input-type`, fit only its own script. */
+export const startThread = (script: URL, workerData?: unknown) =>
+  new Worker(script, { workerData, execArgv: [] });
