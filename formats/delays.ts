@@ -3,11 +3,19 @@ import { InputError } from '../core/errors.js';
 import type { Delay } from '../core/experiment/delay-schema.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { counted, listed, sortNames, suggestion } from '../core/text.js';
-import { inMilliseconds, unitCalled, unitIn, wordsOf } from './delay-units.js';
+import {
+  checkRemarks,
+  inMilliseconds,
+  isTime,
+  unitCalled,
+  unitIn,
+  wordsOf,
+} from './delay-units.js';
 import { cellsOf, endColumns, plainName, withoutRowNames } from './graphs/cells.js';
 import type { Cells, Row } from './graphs/cells.js';
 import { fault, noteLookalikes, quoted } from './graphs/listing.js';
 import { squareOf, type Square } from './graphs/square.js';
+import { isComment } from './tables/dialect.js';
 import { isMissing } from './tables/numbers.js';
 
 type File = Extract<Delay, { kind: 'file' }>;
@@ -21,8 +29,12 @@ interface Times {
 
 const MOST_SITES = 1000;
 const UNIT_IN_CELL = /^(.{0,40}[\d.])\s?([mnuµμ]?s)$/;
-/** As in a title or a comment such as "latency in microseconds". */
-const UNIT_IN_REMARK = /\b(?:in|units?:?) (\p{L}+)\.?$|[([](\p{L}+)[)\]]/iu;
+const NO_TIME = /^(loss|lost|jitter|hops?|count|size|bytes|throughput|bandwidth|distance)$/;
+
+function checkSites(count: number, shown: string): void {
+  if (count > MOST_SITES)
+    throw fault(shown, undefined, `it has more than the limit of ${counted(MOST_SITES, 'site')}.`);
+}
 
 function timeColumn(header: string[], others: number[], file: File): number {
   const refuse = (detail: string) => new InputError(detail, 'network.delay.column');
@@ -40,7 +52,8 @@ function timeColumn(header: string[], others: number[], file: File): number {
   }
   if (others.length === 1) return others[0];
   for (const pattern of [/^(avg|average|mean)$/, /^(median|p50)$/, /^(rtt|delay|latency)$/]) {
-    const found = others.filter((_, k) => wordsOf(names[k]).some((word) => pattern.test(word)));
+    const has = (k: number, it: RegExp) => wordsOf(names[k]).some((word) => it.test(word));
+    const found = others.filter((_, k) => has(k, pattern) && !has(k, NO_TIME));
     if (found.length === 1) return found[0];
   }
   throw refuse(`${choices}. Say which to use.`);
@@ -64,7 +77,13 @@ function longTable({ rows, number }: Cells, file: File, notes: string[]): Times 
   }
   const column = timeColumn(header, others, file);
   if (others.length > 1 && !file.column) notes.push(`The times are those of ${header[column]}.`);
-  const unitColumn = header.findIndex((name) => /^units?$/.test(plainName(name)));
+  const unitColumn = headed
+    ? header
+        .map(wordsOf)
+        .findIndex(
+          (words) => /^units?$/.test(words.at(-1) ?? '') && words.slice(0, -1).every(isTime),
+        )
+    : top.cells.findIndex((cell, at) => at > column && unitCalled(cell));
   const measured = body.map(({ line, cells }) => {
     const [from, to] = ends.map((at) => cells[at]);
     if (!from || !to) throw fault(file.path, line, 'a time needs two sites, one for each end.');
@@ -93,6 +112,7 @@ function timesOf(cells: Cells, file: File, notes: string[]): Times {
   if (file.column !== undefined) {
     throw new InputError(`${file.path} is a matrix: leave this out.`, 'network.delay.column');
   }
+  checkSites(square.rows.length, file.path);
   const labels = square.labels ?? square.rows.map((_, k) => String(k));
   const measured = square.rows.flatMap(({ line, cells: row }, k) =>
     labels.map((to, l) => ({ line, from: labels[k], to, cell: row[l] })),
@@ -101,32 +121,17 @@ function timesOf(cells: Cells, file: File, notes: string[]): Times {
   return { heading: labels.includes(corner) ? '' : corner, measured };
 }
 
-/** Remarks are free text, so one that names a unit other than the default is asked about. */
-function checkRemarks(text: string, firstLine: number, shown: string): void {
-  for (const remark of text.split(/\r\n?|\n/, firstLine - 1)) {
-    const [, after, inside] =
-      UNIT_IN_REMARK.exec(remark.slice(0, 200).replace(/[\s,;]+$/, '')) ?? [];
-    const unit = unitCalled((after ?? inside ?? '').toLowerCase());
-    if (unit && unit !== 'ms')
-      throw new InputError(
-        `${quoted(remark)} in ${shown} may give the unit of its times. Set it to s, ms, us or ns.`,
-        'network.delay.unit',
-      );
-  }
-}
-
 export function parseDelays(text: string, file: File, notes: string[]): Matrix {
   const { path, roundTrip, sites } = file;
   const plain = cellsOf(text, path, notes);
   const number = (cell: string) => plain.number(cell.replace(UNIT_IN_CELL, '$1'));
   const { heading, measured } = timesOf({ ...plain, number }, file, notes);
   const labels = sortNames(new Set(measured.flatMap(({ from, to }) => [from, to])));
-  if (labels.length > MOST_SITES) {
-    throw fault(path, undefined, `it has more than the limit of ${counted(MOST_SITES, 'site')}.`);
-  }
+  checkSites(labels.length, path);
   noteLookalikes(labels, notes);
   const unit = file.unit ?? unitIn(heading, path);
-  if (!unit) checkRemarks(text, plain.rows[0].line, path);
+  const isRemark = (line: string, i: number) => i + 1 < plain.rows[0].line || isComment(line);
+  if (!unit) checkRemarks(text.split(/\r\n?|\n/).filter(isRemark), path);
   const place = new Map(labels.map((label, k) => [label, k]));
   const sums = labels.map(() => new Float64Array(labels.length));
   const counts = labels.map(() => new Uint32Array(labels.length));

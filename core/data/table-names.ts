@@ -25,7 +25,8 @@ export const roughKey = (label: string | number | boolean) =>
   labelKey(
     String(label)
       .slice(0, 200)
-      .replace(/^['"]+|[.,;:!'"]+$/g, ''),
+      .replace(/^['"([*]+|[.,;:!?*'")\]]+$/g, '')
+      .replaceAll('_', ' '),
   );
 
 /** Numbers by value, before text by code unit: the same in every locale. */

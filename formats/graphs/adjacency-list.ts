@@ -1,13 +1,16 @@
 /** A line for each agent: its name, and then its neighbours. */
+import { checkSize } from '../../core/graph/simple.js';
 import type { Cells } from './cells.js';
 import { emptyListing, fault, type Listing } from './listing.js';
+
+export const nameInList = (cell: string) => cell.replace(/:$/, '');
 
 const namesOf = ({ rows }: Cells) =>
   rows.map(({ line, cells }) => {
     const [first, ...rest] = cells;
     return {
       line,
-      own: first.replace(/:$/, ''),
+      own: nameInList(first),
       neighbours: rest.filter((cell) => cell && cell !== ':'),
     };
   });
@@ -24,6 +27,7 @@ export function readAdjacencyList(cells: Cells, shown: string): Listing {
       listed.add(key(own, other));
       listing.edges.push([own, other]);
     }
+    checkSize(0, listing.edges.length);
   }
   return listing;
 }

@@ -18,8 +18,11 @@ export interface Listing {
 
 export const emptyListing = (): Listing => ({ nodes: [], edges: [], arcs: [], weighted: false });
 
-export const fault = (shown: string, line: number | undefined, detail: string) =>
-  new InputError(`${shown}${line ? `, line ${line}` : ''}: ${detail}`);
+export function fault(shown: string, line: number | undefined, detail: string): InputError {
+  // It may quote names of any length.
+  const brief = detail.length > 1000 ? `${detail.slice(0, 300)} … ${detail.slice(-300)}` : detail;
+  return new InputError(`${shown}${line ? `, line ${line}` : ''}: ${brief}`);
+}
 
 export const quoted = (text: string) =>
   JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);

@@ -1,8 +1,10 @@
 import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
+import { unmarked } from '../tables/dialect.js';
+import { couldBeHeader } from '../tables/first-row.js';
 import { isMissing } from '../tables/numbers.js';
-import { cellsOf, plainName, withCorner, type Cells } from './cells.js';
+import { cellsOf, plainName, withCorner, type Cells, type Row } from './cells.js';
 import { fault, quoted } from './listing.js';
 
 type Geometric = TopologyOf<'geometric'>;
@@ -28,6 +30,15 @@ function namedLayout(header: string[], line: number, shown: string): Layout {
   const [name] = find(/^(id|(agent|node|station|sensor|site|mote)(id)?)$/, /^(name|label)$/);
   const first = axes.includes(0) || plane.includes(0) ? undefined : 0;
   return { name: name ?? first, axes, onEarth: axes === earth };
+}
+
+/** A comment such as "# name lat lon", just above the `top` row. */
+function commentedHeader(text: string, top: Row): string[] | undefined {
+  const above = text.split(/\r\n?|\n/, top.line)[top.line - 2] ?? '';
+  const names = unmarked(above)
+    .trim()
+    .split(/[\s,;|]+/);
+  return names.length === top.cells.length && /\blat/i.test(above) ? names : undefined;
 }
 
 /** With no header: `x y`, `name x y`, `x y z` or `name x y z`. */
@@ -101,10 +112,16 @@ export function parsePositions(
       `has ${counted(top.cells.length, 'cell')}, and topology.columns names ${columns.length}.`,
     );
   }
-  const header = columns ?? (headed ? top.cells : undefined);
+  const onEarth = topology.distance === 'great-circle';
+  const header = columns ?? (headed ? top.cells : onEarth ? commentedHeader(text, top) : undefined);
+  if (!header && couldBeHeader(cells.rows.map((row) => row.cells))) {
+    const advice =
+      'Replace it with a header such as x,y, or set topology.columns if it is a position.';
+    throw fault(shown, top.line, `its numbers could name or count the columns. ${advice}`);
+  }
   const layout = header
     ? namedLayout(header, top.line, shown)
-    : bareLayout(cells, shown, topology.distance === 'great-circle', notes);
+    : bareLayout(cells, shown, onEarth, notes);
   // With `columns`, a header is a row that has no number where a coordinate belongs.
   const skipped = columns
     ? layout.axes.every(

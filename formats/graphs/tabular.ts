@@ -2,8 +2,8 @@
 import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted } from '../../core/text.js';
-import { truthOf } from '../tables/numbers.js';
-import { isAdjacencyList, readAdjacencyList } from './adjacency-list.js';
+import { isNumeric, truthOf } from '../tables/numbers.js';
+import { isAdjacencyList, nameInList, readAdjacencyList } from './adjacency-list.js';
 import {
   allCellsOf,
   endColumns,
@@ -12,15 +12,17 @@ import {
   withoutTitle,
   type Cells,
 } from './cells.js';
+import { checkCounts, checkNoArrows, checkNotIndexed, checkNotMetis } from './edge-doubts.js';
 import { emptyListing, fault, quoted, type Listing } from './listing.js';
 import { squareOf, type Square } from './square.js';
+import { withTuplesQuoted } from './tuples.js';
 
 type File = TopologyOf<'file'>;
 
 /** How the SNAP and KONECT collections say, in a comment, that the order of the ends matters. */
 const DIRECTED = /^(#\s*directed\b|%\s*asym\b)/im;
 /** KONECT's first line. The two columns of a bipartite graph number two different sets. */
-const KONECT = /^%\s*(sym|asym|bip)\b/i;
+const KONECT = /^\s*%\s*(sym|asym|bip)\b/i;
 /** networkx ends each edge with its attributes. */
 const ATTRIBUTES = /[ \t,;]\{('.{0,2000})?\}[ \t]*$/gm;
 /** How NumPy and pandas save a whole number that stands beside weights. */
@@ -75,33 +77,14 @@ function hasHeader({ rows, number }: Cells): boolean {
   return named !== undefined || first.cells.some(headsNumbers);
 }
 
-/** Refuses a first row that could give the number of nodes and of edges. */
-function checkCounts({ rows: [first, ...rest] }: Cells, shown: string): void {
-  if (rest.length < 2 || !first.cells.every((cell) => /^\d+$/.test(cell))) return;
-  const names = new Set(rest.flatMap((row) => row.cells.slice(0, 2)));
-  const pairs = new Set(rest.map((row) => row.cells.slice(0, 2).sort().join('\n')));
-  const counts = first.cells.map(Number);
-  const edges = counts.findLastIndex((count) => count === rest.length || count === pairs.size);
-  const fits =
-    first.cells.length === 2 ||
-    first.cells.length !== rest[0].cells.length ||
-    counts[0] === counts[1];
-  if (edges < 0 || !fits || !counts.some((count, i) => i !== edges && i < 2 && count >= names.size))
-    return;
-  const advice = 'Set topology.header to true if it counts them, or to false if it is an edge.';
-  throw fault(
-    shown,
-    first.line,
-    `this could be an edge, or the number of nodes and of edges. ${advice}`,
-  );
-}
-
 /** `marked` says that the file's own marks show every row to be an edge. */
 function edgeList(given: Cells, file: File, text: string, marked: boolean): Listing {
   const konect = KONECT.exec(text)?.[1].toLowerCase();
   const cells = file.header === false ? given : withoutRowNames(given);
   const headed = file.header ?? (cells !== given || hasHeader(cells));
   if (file.header === undefined && !headed && !marked) checkCounts(cells, file.path);
+  if (!headed && !file.format) checkNotIndexed(cells, file.path);
+  checkNoArrows(cells, file.path);
   const directed = DIRECTED.test(text);
   const spaced = !/[,;|\t]/.test(text);
   const header = headed ? cells.rows[0] : undefined;
@@ -147,38 +130,47 @@ function edgeList(given: Cells, file: File, text: string, marked: boolean): List
   return listing;
 }
 
-/** Quotes each of networkx's tuples, such as (0, 1), as the one name 0,1 that node-link JSON gives too. */
-function withTuplesQuoted(line: string): string {
-  let [out, depth] = ['', 0];
-  for (const part of line.split(/([()])/)) {
-    if (part === '(') out += depth++ === 0 ? '"' : '';
-    else if (part === ')' && depth > 0) out += --depth === 0 ? '"' : '';
-    else out += depth > 0 ? part.replace(/'/g, '').replaceAll(', ', ',') : part;
-  }
-  return out;
+/** The rows as an adjacency list, if they are one or may be. `header` is the user's word on the first. */
+function asList(all: Cells, header: boolean | undefined) {
+  const [first, ...rest] = all.rows;
+  if (!first) return { rows: all, isList: false };
+  const own = new Set(first.cells.map(nameInList));
+  const apart = () =>
+    rest.length > 2 && !rest.some(({ cells }) => cells.some((it) => it && own.has(nameInList(it))));
+  const headed = header ?? (!first.cells.some(isNumeric) && apart());
+  const rows = headed ? { ...all, rows: all.rows.slice(1) } : all;
+  const isList = isAdjacencyList(rows);
+  return { rows, isList: isList === true || (!headed && header === undefined && isList) };
 }
 
 export function readTabular(text: string, file: File, notes: string[]): Listing {
-  const bare = text
-    .replace(ATTRIBUTES, '')
-    .replace(/^(?=\(|[^\s(]{1,200} \()[^"\n]*$/gm, (line) =>
-      /\([^()]*, /.test(line) ? withTuplesQuoted(line) : line,
-    );
-  const all = allCellsOf(bare, file.path);
-  const marked = KONECT.test(text) || text.search(ATTRIBUTES) >= 0;
-  const told = marked || file.header !== undefined;
-  const format =
-    file.format ??
-    (/\.adjlist(\.gz|\.bz2)?$/i.test(file.path) ? 'adjacency-list' : told ? 'edges' : undefined);
-  const isList = format ? format === 'adjacency-list' : isAdjacencyList(all);
-  if (isList === true) {
-    const listing = readAdjacencyList(all, file.path);
-    if (!format)
-      notes.push(
-        'It is read as an adjacency list: each line has an agent, and then its neighbours.',
+  const written = text.replace(ATTRIBUTES, '');
+  const bare = withTuplesQuoted(written);
+  const listed = /^\d+: [^,\n]+,/m.test(bare) ? bare.replace(/^(\d+:) /gm, '$1,') : bare;
+  const all = allCellsOf(listed, file.path);
+  const attributed = text.search(ATTRIBUTES) >= 0;
+  const marked = KONECT.test(text) || attributed;
+  const given =
+    file.format ?? (/\.adjlist(\.gz|\.bz2)?$/i.test(file.path) ? 'adjacency-list' : undefined);
+  if (given !== 'edges') checkNotMetis(all, file.path);
+  if (given === 'adjacency-list') {
+    if (attributed)
+      throw fault(
+        file.path,
+        undefined,
+        'it is a multiline adjacency list. Save it with write_adjlist or write_edgelist.',
       );
-    return listing;
+    return readAdjacencyList({ ...all, rows: all.rows.slice(file.header ? 1 : 0) }, file.path);
   }
+  const { rows, isList } =
+    given || marked ? { rows: all, isList: false } : asList(all, file.header);
+  if (isList === true) {
+    notes.push('It is read as an adjacency list: each line has an agent, and then its neighbours.');
+    return readAdjacencyList(rows, file.path);
+  }
+  // Tuples must not pass for a matrix with decimal commas.
+  const told = marked || file.header !== undefined || (bare !== written && !isList);
+  const format = given ?? (told ? 'edges' : undefined);
   const plain = withoutTitle(all, file.path, notes);
   const cells = { ...plain, number: (cell: string) => plain.number(cell) ?? truthOf(cell) };
   const [first] = cells.rows;

@@ -12,6 +12,8 @@ import {
   mayBeRow,
 } from '../tables/dialect.js';
 import { Faults } from '../tables/faults.js';
+import { checkFirstRow } from '../tables/first-row.js';
+import type { CutRow } from '../tables/header.js';
 import { suspectValues } from '../tables/identifiers.js';
 import { isNumeric } from '../tables/numbers.js';
 import { formatOf, recognize } from '../tables/recognize.js';
@@ -26,6 +28,7 @@ export interface StreamSetting {
 
 const LONGEST_HEAD = 30;
 const ROWS_TO_JUDGE = 20;
+const ROWS_TO_DOUBT_THE_FIRST = 6;
 /** Dropping row after row would otherwise look like waiting. */
 const MOST_DROPPED_IN_A_ROW = 10_000;
 
@@ -69,6 +72,8 @@ export class LiveRows {
   private row!: Float64Array;
   private droppedInARow = 0;
   private early: number[][] = [];
+  /** The first rows of a table with no header. */
+  private opening?: CutRow[];
   private silent = false;
 
   constructor(
@@ -122,6 +127,7 @@ export class LiveRows {
     this.rowOf = this.reader.rows();
     this.row = new Float64Array(this.reader.width);
     this.head = cursor.head = head;
+    if (table.dialect && !table.named && data.header === undefined && !known) this.opening = [];
   }
 
   private endTable(): void {
@@ -157,7 +163,15 @@ export class LiveRows {
       }
       const record = this.rowOf(text, ++cursor.line - cursor.start);
       if (!record) continue;
-      const fault = reader.read(reader.table.cells(record.text), row);
+      const cells = reader.table.cells(record.text);
+      if (
+        Array.isArray(cells) &&
+        this.opening?.push({ ...record, cells }) === ROWS_TO_DOUBT_THE_FIRST
+      ) {
+        checkFirstRow(this.opening, cells.length, this.shown);
+        this.opening = undefined;
+      }
+      const fault = reader.read(cells, row);
       if (fault) {
         this.dropped++;
         if (data.missing === 'drop' && ++this.droppedInARow < MOST_DROPPED_IN_A_ROW) continue;

@@ -1,12 +1,14 @@
 /** Which of a table's columns an experiment uses. */
-import { doubtfulFeature, finder, labelKey, nameKey, quoted } from '../../core/data/table-names.js';
+import { doubtfulFeature, finder, labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
-import { isDate, suspectName } from './identifiers.js';
-import { isMissing, isNumeric, truthOf } from './numbers.js';
+import { isDate, mayBeRatio, suspectName } from './identifiers.js';
+import { isMissing } from './numbers.js';
 import type { Table } from './table.js';
+import { defaultTarget, isTargetName } from './target.js';
+import { holdsNames } from './text-columns.js';
 
 export interface Selection {
   /** A distinct name for each of the table's columns. */
@@ -84,41 +86,8 @@ function reasonToLeave(table: Table, place: number, present: string[]) {
   const name = table.columns[place];
   if (name === '' && table.named && place === 0) return { as: 'a row counter', sure: true };
   const dated = present.length > 0 && present.every(isDate);
-  return dated ? { as: 'a timestamp', sure: true } : suspectName(name, present);
-}
-
-const TARGET_NAME = /^(y|labels?|target|class|outcome|response)$/;
-
-/** The last of the `candidates`, unless its name or another's speaks against that. */
-function defaultTarget(names: string[], candidates: number[], shown: string): number {
-  const last = candidates.at(-1)!;
-  const key = (place: number) => nameKey(names[place] ?? '');
-  // In x, y, z and x, y, label, y is a coordinate.
-  const isCoordinate = (place: number) =>
-    key(place) === 'y' &&
-    (TARGET_NAME.test(key(last)) || (key(place - 1) === 'x' && key(last) === 'z'));
-  const rival = candidates.find(
-    (place) => place !== last && TARGET_NAME.test(key(place)) && !isCoordinate(place),
-  );
-  if (rival === undefined) return last;
-  throw new InputError(
-    `the target of ${shown} could be ${quoted(names[rival])} by its name, or ${quoted(names[last])} as the last column. Name the target`,
-    'data.target',
-  );
-}
-
-/** What is left of a cell such as "12 kg" or "$5" without its number, or else the cell. */
-const unitOf = (cell: string) =>
-  cell.replace(/^([<>~$€£¥]?)\s?[-+−]?\d[\d.,]*\s?([^\d]{0,6})$/, '$1 $2');
-
-/** Whether a column's `present` cells are names. Undefined where they could be damaged numbers. */
-function holdsNames(present: string[]): boolean | undefined {
-  const words = present.filter((cell) => !isNumeric(cell) && truthOf(cell) === undefined);
-  if (words.length <= present.length / 2 || words.every(isDate)) return false;
-  const units = words.filter((cell) => unitOf(cell) !== cell).map(unitOf);
-  const measured =
-    units.length > words.length / 2 && (units.length < 2 || !/^ (st|nd|rd|th)$/.test(units[0]));
-  return words.length === present.length && !measured ? true : undefined;
+  const named = suspectName(name, present);
+  return dated ? { as: 'a timestamp', sure: Boolean(named) || !present.every(mayBeRatio) } : named;
 }
 
 /** `sample` holds the cells of the first rows. */
@@ -162,8 +131,7 @@ export function selectColumns(
     !sparse &&
     sample.length > 0 &&
     sample.every((cells) => cells[place] === '') &&
-    (table.columns[place] === '' ||
-      (data.kind === 'file' && !TARGET_NAME.test(nameKey(names[place]))));
+    (table.columns[place] === '' || (data.kind === 'file' && !isTargetName(names[place])));
   const places = [...names.keys()];
   const usable = places.filter((place) => !isEmpty(place));
 
@@ -208,7 +176,9 @@ export function selectColumns(
   const categories = features.filter((place) => {
     if (declared.has(place) || sparse || data.kind === 'stream') return declared.has(place);
     const present = presentAt(place);
-    const verdict = holdsNames(present);
+    // One agent, or the start of a sorted file, may have no other value.
+    const onlyNone = sample.length > 0 && sample.every((cells) => /^none$/i.test(cells[place]));
+    const verdict = onlyNone || holdsNames(present);
     if (verdict !== undefined) return verdict;
     const some = listed([...new Set(present)].map(quoted), 4);
     throw new InputError(

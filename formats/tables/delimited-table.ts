@@ -2,11 +2,13 @@ import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
 import { Dialect, findDialect, isComment, mayBeRow, unmarked } from './dialect.js';
-import { checkFirstRow, findTop, numericColumns, type CutRow } from './header.js';
+import { checkFirstRow } from './first-row.js';
+import { findTop, type CutRow } from './header.js';
 import { markedRows } from './marked-rows.js';
 import { isNumeric } from './numbers.js';
 import { Records } from './records.js';
 import type { Table } from './table.js';
+import { isUnit } from './units.js';
 
 /** The commonest width of the rows, less the delimiters that end every line. */
 function widthOf(rows: CutRow[]): number {
@@ -21,11 +23,17 @@ function widthOf(rows: CutRow[]): number {
   return Math.max(...rows.map(reach));
 }
 
-/** NumPy's savetxt writes the header as a comment. */
-function commentedHeader(text: string | undefined, dialect: Dialect, width: number) {
-  if (text === undefined || !isComment(text)) return undefined;
-  const cells = dialect.cells(unmarked(text));
-  return cells.length === width && !cells.some(isNumeric) ? cells : undefined;
+/** NumPy's savetxt writes the header as a comment above `line`, with any delimiter and perhaps with units. */
+function commentedHeader(head: string[], line: number, dialect: Dialect, width: number) {
+  const namesAt = (text = '') =>
+    [unmarked(text).split(/\s*[,;]\s*/), dialect.cells(unmarked(text))].findLast(
+      (cells) =>
+        isComment(text) &&
+        cells.length === width &&
+        !cells.some((it) => isNumeric(it) || it.endsWith(',')),
+    );
+  const names = namesAt(head[line - 2]);
+  return (names?.every(isUnit) && namesAt(head[line - 3])) || names;
 }
 
 function cutRows(
@@ -67,17 +75,16 @@ export function delimitedTable(head: string[], data: TableData, shown: string): 
   }
 
   const isMarkedRow =
-    data.comments === undefined
-      ? markedRows(dialect, width, numericColumns(shaping, width), shown)
-      : () => !data.comments;
+    data.comments === undefined ? markedRows(dialect, width, shaping, shown) : () => !data.comments;
   const rows = head.some(isComment) ? cutRows(head, dialect, shown, isMarkedRow) : shaping;
   if (rows.length === 0) throw new InputError(`${shown} has no rows`);
   const { first, header } = findTop(rows, width, data, shown);
   let names = header?.cells;
   if (names && names.length < width) names = ['', ...names];
-  if (!names && data.header !== false && rows[first]) {
-    names = commentedHeader(head[rows[first].line - 2], dialect, width);
-  }
+  const top = header ?? rows[first];
+  const open = !names || (data.header === undefined && names.every(isUnit));
+  if (open && data.header !== false && top)
+    names = commentedHeader(head, top.line, dialect, width) ?? names;
   if (!names && data.header === undefined) checkFirstRow(rows.slice(first), width, shown);
   const above = rows.slice(0, first);
   const titles = above.filter((row) => row !== header).map(({ line }) => line);

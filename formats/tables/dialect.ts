@@ -87,7 +87,10 @@ export function findDialect(
   const sample = lines.filter((text) => !isFiller(text) || isMarkedRow(text)).slice(0, 100);
   const tried = DELIMITERS.map((delimiter) => {
     const dialect = new Dialect(delimiter);
-    const cut = sample.map((text) => dialect.cells(text)).filter((cells) => cells.length > 1);
+    const cut = sample
+      .filter((text) => delimiter === ' ' || text.replace(/"[^"]*"/g, '').includes(delimiter))
+      .map((text) => dialect.cells(text))
+      .filter((cells) => cells.length > 1);
     return { dialect, cut: cut.length, bare: cut.filter((cells) => cells.some(isNumeric)).length };
   });
   // A number set off by spaces within a name does not make spaces the delimiter.

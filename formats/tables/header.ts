@@ -3,7 +3,7 @@ import { finder } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { listed } from '../../core/text.js';
-import { isMissing, isNumeric, valueOf } from './numbers.js';
+import { isMissing, isNumeric } from './numbers.js';
 import type { TextRecord } from './records.js';
 import { isBracketed, isUnit } from './units.js';
 
@@ -23,14 +23,22 @@ const countsFromZero = (cells: string[]) =>
   cells.length > 1 && cells.every((cell, i) => cell === String(i));
 const isFractional = (cell: string) => /[.,]\d*[1-9]/.test(cell);
 
-const doubt = (shown: string, line: number, why: string) =>
+export const headerDoubt = (shown: string, line: number, why: string) =>
   new InputError(
     `${shown}, line ${line} ${why}, so it could be a header or a row. Set header to true or false`,
     'data.header',
   );
 
 /** Rows that are surely past any header. */
-const bodyOf = (rows: CutRow[]) => rows.slice(Math.floor(rows.length / 2)).slice(0, 50);
+function bodyOf(rows: CutRow[]): CutRow[] {
+  const half = rows.slice(Math.floor(rows.length / 2)).slice(0, 50);
+  return half.slice(
+    Math.max(
+      0,
+      half.findIndex(({ cells }) => cells.some(isNumeric)),
+    ),
+  );
+}
 
 export function numericColumns(rows: CutRow[], width: number): number[] {
   const body = bodyOf(rows);
@@ -47,7 +55,7 @@ function topOfWords(rows: CutRow[], top: CutRow, shown: string): Top {
   const again = top.cells.filter((cell, i) => cell && below.some(({ cells }) => cells[i] === cell));
   if (again.length === 0) return { header: top, first: at + 1 };
   if (again.length > filled(top.cells) / 2) return { first: at };
-  throw doubt(shown, top.line, 'has some words that come again below it');
+  throw headerDoubt(shown, top.line, 'has some words that come again below it');
 }
 
 /** A title stands apart, or reads as a sentence where the rows do not. */
@@ -81,10 +89,11 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
     while (first < rows.length && belongs(rows[first])) first++;
     return { header, first };
   };
+  const underKnown = (header: CutRow) => under(header, (row) => names(row) || isUnits(row));
 
   if (typeof data.header === 'number') {
     const header = rows.find(({ line }) => line === data.header);
-    if (header) return under(header, (row) => names(row) || isUnits(row));
+    if (header) return underKnown(header);
     throw new InputError(`${shown} has no cells on line ${data.header}`, 'data.header');
   }
   let first = rows.findIndex(
@@ -103,16 +112,20 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
   const byName = above.find(
     (row) => spans(row) && told !== undefined && finder(row.cells)(told) !== undefined,
   );
-  if (byName) return under(byName);
+  if (byName) return underKnown(byName);
   const widest = above.find(spans);
   if (numeric.length === 0 && widest)
     return data.header ? under(widest) : topOfWords(rows, widest, shown);
 
   const full = above.filter((row) => spans(row) && names(row));
-  const [upper, ...lower] = full.filter((row) => row === full.at(-1) || !isTitle(row, rows));
+  const [upper, ...lower] = full.filter(
+    (row, i) => !full[i + 1] || isUnits(full[i + 1]) || !isTitle(row, rows),
+  );
   const rivals = lower.filter((row) => !isUnits(row) && row.text !== upper.text);
+  if (upper && isUnits(upper))
+    rivals.push(...above.filter((row) => row.line < upper.line && filled(row.cells) === width));
   if (rivals.length > 0) {
-    const lines = listed([upper, ...rivals].map(({ line }) => line));
+    const lines = listed([upper, ...rivals].map(({ line }) => line).sort((a, b) => a - b));
     throw new InputError(
       `any of lines ${lines} of ${shown} could name the columns. Set header to the number of the one that does`,
       'data.header',
@@ -129,42 +142,14 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
   const mixed = above.findLast((row) => spans(row) && hasWords(row));
   const top: CutRow | undefined = mixed ?? rows[first];
   if (data.header) return top ? under(top) : { first };
-  if (mixed) throw doubt(shown, mixed.line, 'mixes words and numbers');
+  if (mixed) throw headerDoubt(shown, mixed.line, 'mixes words and numbers');
+  const indexed = rows.slice(first + 1, first + 4).every(({ cells }, i) => cells[0] === String(i));
   const byPandas =
     top &&
     width > 2 &&
-    countsFromZero(top.cells.filter(Boolean)) &&
-    (top.cells[0] === '' || bodyOf(rows).every((row) => numbersOf(row).some(isFractional)));
+    (top.cells[0] === ''
+      ? countsFromZero(top.cells.filter(Boolean)) || (indexed && rows.length > first + 2)
+      : countsFromZero(top.cells.filter(Boolean)) &&
+        bodyOf(rows).every((row) => numbersOf(row).some(isFractional)));
   return byPandas ? under(top) : headless();
-}
-
-/** With fewer rows below it than this, any first row could stand out by chance. */
-const FEWEST_BELOW = 3;
-
-/** Whether three or more numbers go up or down in equal steps, as years and wavelengths do. */
-const isSeries = (values: number[]) =>
-  values.length > 2 &&
-  values.every(
-    (x, i) => i < 2 || Math.abs(x - 2 * values[i - 1] + values[i - 2]) <= 1e-9 * Math.abs(x),
-  );
-
-/** Refuses a first row of numbers that could name the columns: they all differ, and it is unlike the rest. */
-export function checkFirstRow([top, ...below]: CutRow[], width: number, shown: string): void {
-  if (!top) return;
-  const places = [...top.cells.keys()].filter((i) => i < width && isNumeric(top.cells[i]));
-  const valuesOf = ({ cells }: CutRow) => places.map((i) => valueOf(cells[i] ?? '') ?? NaN);
-  const [own, others] = [valuesOf(top), below.slice(0, 50).map(valuesOf)];
-  if (own.length < 2 || new Set(own).size < own.length) return;
-  const columns = own.map((_, i) => others.map((values) => values[i]).filter(Number.isFinite));
-  const isFar = (x: number, i: number) => {
-    const [least, most] = [Math.min(...columns[i]), Math.max(...columns[i])];
-    return Math.max(least - x, x - most) > 3 * (most - least) || columns[i].length === 0;
-  };
-  const aloneWhole = (x: number, i: number) =>
-    Number.isInteger(x) && !columns[i].some(Number.isInteger);
-  const unlike =
-    own.every((x, i) => x === i) ||
-    (others.length > 0 && isSeries(own) && !others.every(isSeries)) ||
-    (others.length >= FEWEST_BELOW && (own.every(isFar) || own.every(aloneWhole)));
-  if (unlike) throw doubt(shown, top.line, 'has numbers that could name the columns');
 }

@@ -5,12 +5,14 @@ import { valueOf } from './numbers.js';
 const COUNTER = /^(#|no|nr|idx|index|key|row|row ?(no|num|number|names?)|serial)$/;
 const ID =
   /^(ids?|uid|uuid|guid|identifier|level 0|unnamed 0|agent|node|station|sensor|device|subject|user|patient)$|. (id|uuid)$|^id ./;
-const STAMP =
-  /^(ts|unix ?time|utc|date ?time|(created|updated) at|time utc)$|(^| )(date|time ?stamp)( |$)/;
-/** These may as well be a duration that was measured. */
-const TIME = /^(time|epoch|time (s|ms))$/;
+/** These are also a gas, a musical key and a measure such as a price index. */
+const PERHAPS_COUNTER = /^(no|index|key)$/;
+const STAMP = /^(unix ?time|utc|date ?(time)?|time ?stamp|(created|updated) at|time utc)$/;
+/** These may as well be a duration, or something else that was measured. */
+const TIME = /^(ts|time|epoch|time (s|ms))$|(^| )(date|time ?stamp)( |$)/;
 
-const MONTH = '(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?';
+const MONTH =
+  '(jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sep|sept|nov|dec)(ember)?|oct(ober)?)\\.?';
 const DATES = [
   /^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?:\d\d)\b|^\d{4}-\d\d-\d\dT/,
   /^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d\d){0,3}$/,
@@ -22,6 +24,8 @@ const DATES = [
   ),
 ];
 
+/** A clock time, but also a dilution or a lap time. */
+export const mayBeRatio = (cell: string) => /^\d:\d+$/.test(cell);
 export const isDate = (cell: string) => DATES.some((pattern) => pattern.test(cell));
 
 /** Seconds, or thousandths, millionths or billionths of one, from 1995 to 2049. */
@@ -47,7 +51,11 @@ export function suspectName(
   const values = numbers();
   // Files that were joined count again from the start.
   const counted = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
-  const counts = new Set(cells).size === cells.length || counted > 0.75 * cells.length;
+  const distinct = new Set(cells).size === cells.length;
+  const dense = values.every((value) => value >= 0 && value <= values.length);
+  const counts =
+    (values.length > 1 && counted > 0.75 * cells.length) ||
+    (distinct && (dense || !PERHAPS_COUNTER.test(words)));
   return { as: 'a row counter', sure: values.every(Number.isInteger) && counts };
 }
 

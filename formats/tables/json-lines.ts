@@ -20,6 +20,8 @@ function eachField(value: object, visit: Visit, prefix = '', depth = 0): void {
 }
 
 function objectOf(text: string): object | undefined {
+  // An error costs far more than this test.
+  if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? value : undefined;

@@ -33,6 +33,8 @@ export class RowReader {
   readonly codes: (Map<string, number> | undefined)[];
   private readonly sample: string[][] = [];
   private readonly missing?: Set<string>;
+  /** Of the first column. "average" is a category like any other, unless it only closes the table. */
+  private readonly firstNames: Set<string>;
 
   /** `code` gives the number that stands for a class label. */
   constructor(
@@ -54,6 +56,12 @@ export class RowReader {
     this.width = this.selection.features.length + Number('target' in cost);
     const { features, categories } = this.selection;
     this.codes = features.map((place) => (categories.has(place) ? new Map() : undefined));
+    const firsts = this.sample.map(([first]) => first);
+    const end = firsts.findLastIndex((first) => !TOTAL.test(first));
+    const again = (first: string, i: number) => i <= end || firsts[i + 1] === first;
+    this.firstNames = new Set(
+      firsts.filter((first, i) => again(first, i) && !/total/i.test(first)),
+    );
     this.classes = 'target' in cost && cost.target === 'class';
     this.missing = data.missingValues && new Set(data.missingValues.map(labelKey));
   }
@@ -85,7 +93,14 @@ export class RowReader {
     const name = this.name(cell);
     if (name === undefined) return undefined;
     if (!codes.has(name)) {
-      if (codes.size === MOST_CATEGORY_VALUES) throw tooManyValues(this.selection.columns[i]);
+      const { features, categories, columns } = this.selection;
+      if (isNumeric(cell) && !categories.get(features[i])!.declared) {
+        throw new InputError(
+          `the column ${quoted(columns[i])} of ${this.shown} holds names, and later the number ${quoted(cell)}. List it here if it is a category`,
+          'data.categories',
+        );
+      }
+      if (codes.size === MOST_CATEGORY_VALUES) throw tooManyValues(columns[i]);
       // A copy, as a slice would keep its whole batch of text alive.
       codes.set(Buffer.from(name).toString(), codes.size);
     }
@@ -107,8 +122,7 @@ export class RowReader {
   read(cells: string[] | string, row: Float64Array): Fault | undefined {
     if (typeof cells === 'string') return { problem: cells };
     const { features, target, split, empty, names } = this.selection;
-    // Among a category's values, "average" and "mean" are names like any other.
-    const sums = features[0] !== 0 || (this.codes[0] && /total/i.test(cells[0]));
+    const sums = features[0] !== 0 || (this.codes[0] && !this.firstNames.has(cells[0]));
     if (sums && target !== 0 && split !== 0 && TOTAL.test(cells[0])) {
       return { problem: `it starts with ${quoted(cells[0])}, so it sums up other rows` };
     }

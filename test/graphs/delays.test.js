@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { InputError } from '../../core/errors.js';
 import { measuredDelays } from '../../core/network/measured.js';
 import { parseDelays } from '../../formats/delays.js';
 import { seeded } from './helpers.js';
@@ -46,6 +47,14 @@ test.each([
   ['from,to,ms_from_us_east\na,b,3', {}, 3],
   ['from,to,value,unit\na,b,3000,us', {}, 3],
   ['a,b,3000000 ns', {}, 3],
+  ['from,to,delay_nanosec\na,b,3000000', {}, 3],
+  ['from,to,latency_nano\na,b,3000000', {}, 3],
+  ['from,to,rttusec\na,b,3000', {}, 3],
+  ['from,to,RTTμs\na,b,3000', {}, 3],
+  ['from,to,time,time_unit\na,b,3000,us', {}, 3],
+  ['a b 3000 us', {}, 3],
+  ['# From US sites, every 10 seconds\na,b,3', {}, 3],
+  ['from,to,avg_loss,rtt\na,b,1,3', {}, 3],
   ['from,to,delay_to_us\na,b,3', { unit: 'ms' }, 3],
   ['"","V1","V2","V3"\n"1",0,1,12\n"2",1,2,5', {}, 12],
   ['from,to,time\na,b,2', { unit: 's' }, 2000],
@@ -62,13 +71,39 @@ test.each([
   ['from,to,delay_from_us_east\na,b,3', /delay.unit: .*may or may not/],
   ['from,to,delay_to_us\na,b,3', /delay.unit/],
   ['from,to,minutes\na,b,3', /delay.unit/],
-  ['# latency in microseconds\na,b,3', /delay.unit/],
+  ...[
+    '# nanoseconds',
+    '# units=ns',
+    '# RTT in us, one way',
+    '# src,dst,rtt_ns',
+    'Latency (µs) between sites',
+  ].map((remark) => [`${remark}\na,b,3`, /delay.unit/]),
+  ['from,to,time\n# in ns\na,b,3', /delay.unit/],
   [',a,b\na,0,timeout\nb,1,0', /line 2: "timeout"/],
   ['from,to,first,second\na,b,1,2', /column: d has times in first, second. Say which/],
   [',a,b,c\na,0,1,2\nb,1,0,2', /neither a square matrix/],
   [',a,b,c\na,0,1,2\nb,1,0,2\nd,1,1,0', /no row for c/],
   [',a,b,c\na,0,1,2\nb,1,2\nc,1,1,0', /line 3: has 2 values, and needs 3/],
 ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
+
+test('any text gives times or an InputError', () => {
+  const pieces = [...',;\t\n "#-.012ab', 'from,to,', 'ms', ' ns', 'unit', 'NA', '1e9'];
+  const check = (text) => {
+    try {
+      expect(
+        read(text)
+          .ms.flat()
+          .every((time) => time === null || time >= 0),
+      ).toBe(true);
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+    }
+  };
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 40, size: 'max' }), check),
+    seeded(2000),
+  );
+});
 
 test('says so when times called round trips are taken as one way', () => {
   const notes = [];

@@ -89,6 +89,11 @@ const market = (kind, body) => `%%MatrixMarket matrix ${kind}\n${body}`;
 
 test.each([
   ['a b\nb a\nb c # slow\nc c', 'a-b b-c', /Merged 1 repeated edge. Dropped 1 self-loop/],
+  ['Gary (IN, US)\tRome\nOslo\tGary (IN, US)', 'Gary (IN, US)-Oslo Gary (IN, US)-Rome'],
+  ['(0,0) (0,1)\n(0,1) (1,1)', '0,0-0,1 0,1-1,1'],
+  ['\n% bip\n1 1\n1 2', 'left-1-right-1 left-1-right-2'],
+  ['0: 1, 2\n1: 0\n2: 0', '0-1 0-2', /adjacency list/],
+  ['node,n1,n2\n0,1,2\n1,0,3\n2,0,3\n3,1,2', '0-1 0-2 1-3 2-3', /adjacency list/],
   ['New York,Chicago\nChicago,"Gary, IN"', 'Chicago-Gary, IN Chicago-New York'],
   ['Room #4,Hall # 10 Gb/s\nHall,Room #5', 'Hall-Room #4 Hall-Room #5'],
   ['1.0e+00 1.0e+01\n1.0e+01 2.0e+00', '1-10 2-10'],
@@ -164,6 +169,10 @@ test('coordinates after the two ends are ignored', async () => {
 
 test.each([
   ['', /no rows/],
+  ['4 5 1\n1 2 5\n2 3 7\n3 4 9\n4 1 2\n1 3 8', /number of nodes and of edges/],
+  ['4 5\n2 3 4\n1 3\n1 2 4\n1 3', /METIS/],
+  ['0,0,1\n1,0,2\n2,1,2\n3,2,3', /may only number the rows/],
+  ['1 -> 2\n2 -> 3\n3 -> 1\n3 -> 4', /"->" is no agent/],
   ['source,target', /no edge between/],
   ['a,\u001b[32mb', /cannot name an agent/],
   ['a b\nc\nb d', /line 2: an edge needs two names/],
@@ -240,6 +249,30 @@ test('settings overrule what would be told from the contents', async () => {
 });
 
 describe('positions', () => {
+  test('any text gives finite positions or an InputError', () => {
+    const pieces = [...',;\t\n "#-.012ab', 'x,y', 'lat', 'lon', 'id', 'NA', '1e999'];
+    const check = (text, distance) => {
+      try {
+        expect(
+          Object.values(place(text, { distance }).positions).flat().every(Number.isFinite),
+        ).toBe(true);
+      } catch (error) {
+        expect(error).toBeInstanceOf(InputError);
+      }
+    };
+    const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 40, size: 'max' });
+    fc.assert(fc.property(text, fc.constantFrom(undefined, 'great-circle'), check), seeded(2000));
+  });
+
+  test("a comment may name the columns, and pandas' numbers are no position", () => {
+    expect(place('# name lat lon\na 60 10', { distance: 'great-circle' }).positions).toEqual({
+      a: [10, 60],
+    });
+    expect(() => place('0,1\n0.5,0.7\n0.2,0.3\n0.9,0.1')).toThrow(
+      /could name or count the columns/,
+    );
+  });
+
   const place = (text, settings, notes = []) =>
     parsePositions(text, 'p', { kind: 'geometric', radius: 1, ...settings }, notes);
 

@@ -58,6 +58,10 @@ describe('a file as people save it gives the rows of a clean one', () => {
       'gzip in two parts': Buffer.concat([gzipSync(CLEAN.slice(0, 9)), gzipSync(CLEAN.slice(9))]),
       bzip2: BZIP2,
       comments: `# made today\n${CLEAN}# done\nEOF\n`,
+      'units under a spaced header': `a, b, y\nm,kg,s\n${BODY}`,
+      "units under NumPy's header": `# a,b,y\n# m,kg,s\n${BODY}`,
+      'a comment as wide as the rows': `id a b y\ns1 1.5 -2 3\n#taken in batch 2\ns2 1234.25 0.5 6\ns3 7 8.125 -9\n`,
+      "pandas' index beside chosen columns": ',1,3,4\n0,1.5,-2,3\n1,1234.25,0.5,6\n2,7,8.125,-9\n',
       'no header': BODY,
       'a title and no header': `Trial three\n${BODY}`,
       "NumPy's header": `# a,b,y\n${BODY}`,
@@ -105,7 +109,34 @@ describe('a file that cannot be read names the cause', () => {
     ['a,b,y\nfirst,second,third\n1,4,10\n2,1,9\n', /data.header: any of lines 1, 2/],
     ['a,b,y\n1,4,10\n#2,1,9\n0,3,7\n', /data.comments: t.csv, line 3/],
     ['id,a,y\nA,4,10\n# B,1,9\nC,3,7\n', /data.comments: t.csv, line 3/],
-    ...['y', 'Label', 'target', 'class'].map((name) => [
+    [
+      'date,a,y\n2020-01-01,1,6\n2020-01-02,3,9\n#2020-01-03,2,900\n',
+      /data.comments: t.csv, line 4/,
+    ],
+    ['g,a,y\nn,1,6\ns,3,9\n#n,2,900\nn,4,1\n', /data.comments: t.csv, line 4/],
+    ['id,a,b,y\n1,1,6,2\n2,3,9,1\n#A3,2,9,5\n', /data.comments: t.csv, line 4/],
+    ['dose,1,2\nn,1,2\ns,2,1\nn,3,5\ns,4,2\n', /data.header/],
+    ['name,2019,2020,2022\na,1000,2000,2400\nb,2000,1000,2500\n', /data.header/],
+    ['0,1,0\n1.5,2.5,9.5\n2.5,1.5,10.5\n3.5,5.5,16.5\n', /data.header/],
+    ['0,2,3\n1.5,2.5,0\n2.5,1.5,1\n3.5,5.5,0\n', /data.header/],
+    ['a,450,y\nm,kg,s\n1,4,10\n2,1,9\n', /data.header: any of lines 1, 2/],
+    ['a,b,price\n1,4,\n2,1,\n', /data.target: .*"price", which is empty/],
+    ['label,x,y\n1,4,3\n2,1,8\n', /data.target/],
+    ...['y, a, b\n', 'y,a,b\n\n', '# y,a,b\n', '# y,a,b\n# '].map((top) => [
+      `${top}kg,m,s\n${BODY}`,
+      /data.target: .*"y"/,
+    ]),
+    [`# y, a, b\n${BODY.replaceAll(',', ' ')}`, /data.target: .*"y"/],
+    ['a,NO,y\n1,42,48\n2,17,25\n3,65,75\n', /"NO" may be a row counter/],
+    ['a,date_diff,y\n1,.4,48\n2,.1,25\n3,.6,75\n', /"date_diff" may be a timestamp/],
+    ['dilution,a,y\n1:10,4,48\n1:20,1,25\n', /"dilution" may be a timestamp/],
+    ['g,a,y\nn,1,6\ns,3,9\nn,4,1\nSum,8,16\n', /line 5: it starts with "Sum"/],
+    ...['10 minutes', '50 m2', 'USD 1.50', '1.0D+00'].map((it) => [
+      `g,a,y\n${it},1,6\n${it},3,9\n`,
+      /data.categories/,
+    ]),
+    [`g,a,y\n${'n,1,4\ns,3,2\n'.repeat(600)}7,5,4\n`, /holds names, and later the number "7"/],
+    ...['y', 'Label', 'target', 'class', 'y_true', 'class_label', 'targets'].map((name) => [
       `id,${name},a,b\n1,5,2,3\n2,4,7,1\n`,
       new RegExp(`data.target: .*"${name}" by its name, or "b"`),
     ]),
@@ -141,6 +172,9 @@ describe('a file that cannot be read names the cause', () => {
     expect(await first('a,y\n#1,4\n2,1\n', { comments: true })).toEqual([2, 1]);
     expect(await first('id,a,y\n# B,1,9\nC,3,7\n', { comments: false })).toEqual([1, 9]);
     expect(await first('y,a\n1,4\n2,1\n', { target: 'y' })).toEqual([4, 1]);
+    expect(await first('class,a,target\n1,4,0\n2,1,1\n')).toEqual([1, 4, 0]);
+    expect(await first('a,y\nNTU,uS/cm\n1,4\n2,1\n', { target: 'y' })).toEqual([1, 4]);
+    expect(await first('Marker,y\nMarker 10,4\nDecoy 10,1\n')).toEqual([1, 4]);
     expect(await first('x,y,label\n1,4,0\n2,1,1\n')).toEqual([1, 4, 0]);
     const drop = { missing: 'drop', missingValues: [-999] };
     expect(await first('a,y\n-999.0,2\n3,4\n5,6\n', drop)).toEqual([3, 4]);

@@ -54,6 +54,15 @@ test('rows are served as they arrive, and again from the start', async () => {
   expect(await stream.wait(1, 2)).toBe(false);
 });
 
+test('units are passed over, and a header of numbers is not learnt from for long', async () => {
+  const rows = '1,2,8\n2,1,9\n4,4,1\n3,7,2\n5,1,1\n';
+  const stream = await open({}, piped(`a,b,y\nm,kg,s\n${rows}`));
+  expect(await stream.read(0)).toEqual([[1, 2, 8]]);
+  await expect((await open({}, piped(`450,520,610\n${rows}`))).all()).rejects.toThrow(
+    /data.header/,
+  );
+});
+
 test('rows do not depend on how the input is cut', () =>
   fc.assert(
     fc.asyncProperty(
