@@ -25,6 +25,7 @@ export const roughKey = (label: string | number | boolean) =>
   labelKey(
     String(label)
       .slice(0, 200)
+      .normalize('NFKC')
       .replace(/^['"([*]+|[.,;:!?*'")\]]+$/g, '')
       .replaceAll('_', ' '),
   );

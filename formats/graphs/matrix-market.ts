@@ -15,7 +15,7 @@ export function readMatrixMarket(text: string, shown: string): Listing {
   const banner = BANNER.exec(text)?.map((word) => word.toLowerCase());
   if (!banner) {
     const example = '%%MatrixMarket matrix coordinate pattern symmetric';
-    throw fault(shown, 1, `needs a general or symmetric real matrix, such as "${example}".`);
+    throw fault(shown, 1, `needs a real, integer or pattern matrix, such as "${example}".`);
   }
   const [sparse, symmetric] = [banner[1] === 'coordinate', banner[3] !== 'general'];
   const below = symmetric ? Number(banner[3] === 'skew-symmetric') : undefined;

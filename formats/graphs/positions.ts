@@ -6,6 +6,7 @@ import { couldBeHeader } from '../tables/first-row.js';
 import { isMissing } from '../tables/numbers.js';
 import { cellsOf, plainName, withCorner, type Cells, type Row } from './cells.js';
 import { fault, quoted } from './listing.js';
+import { checkNames } from './settle.js';
 
 type Geometric = TopologyOf<'geometric'>;
 
@@ -143,6 +144,8 @@ export function parsePositions(
     if (lines.has(name)) {
       throw fault(shown, line, `${quoted(name)} is on line ${lines.get(name)} too.`);
     }
+    if (/^(totals?|sum|average|mean):?$/i.test(name) && k === rows.length - 1)
+      throw fault(shown, line, `${quoted(name)} sums up other rows, and is no agent. Remove it.`);
     lines.set(name, line);
     const point = layout.axes.map((column) => row[column] ?? '');
     const bad = point.find((cell) => !isMissing(cell) && cells.number(cell) === undefined);
@@ -150,6 +153,8 @@ export function parsePositions(
     if (point.some(isMissing)) unplaced.push(name);
     else placed.push([name, point.map((cell) => cells.number(cell)!)]);
   });
+
+  checkNames([...lines.keys()], shown);
 
   // Where the agents are listed, the graph's builder names any of them that has no position.
   if (unplaced.length > 0 && !Array.isArray(topology.agents)) {

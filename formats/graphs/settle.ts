@@ -43,11 +43,7 @@ function namesOf({ nodes, edges, arcs }: Listing, file: File, notes: string[]) {
     if (file.names) throw new InputError(`in ${file.path} ${reason}. Use id.`, 'topology.names');
     notes.push(`The agents are named by their ids, since ${reason}.`);
   }
-  const bad = ids.find((id) => !id || /^\s|\s$|\p{Cc}/u.test(id) || id.length > LONGEST_NAME);
-  if (bad !== undefined) {
-    const rule = `a name has 1 to ${LONGEST_NAME} printable characters, and no space at either end`;
-    throw fault(file.path, undefined, `${quoted(bad)} cannot name an agent: ${rule}.`);
-  }
+  checkNames(ids, file.path);
   return new Map(ids.map((id) => [id, id]));
 }
 
@@ -96,4 +92,11 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
   }
   const { agents, edges: simple } = simpleGraph(largestComponent(sketch, notes), notes);
   return simple.map(([k, l]) => [agents[k], agents[l]]);
+}
+
+export function checkNames(names: string[], shown: string): void {
+  const bad = names.find((it) => !it || /^\s|\s$|\p{Cc}/u.test(it) || it.length > LONGEST_NAME);
+  if (bad === undefined) return;
+  const rule = `a name has 1 to ${LONGEST_NAME} printable characters, and no space at either end`;
+  throw fault(shown, undefined, `${quoted(bad)} cannot name an agent: ${rule}.`);
 }

@@ -323,6 +323,8 @@ describe('positions', () => {
     ['id,x,y\na,1,2\na,3,4', /line 3: "a" is on line 2 too/],
     ['id,x,y\na,1,2\nb,3,far', /line 3: "far" is not a number/],
     ['4 0 1\n2 5 3', /names or coordinates.*topology.columns/],
+    ['id,x,y\na,1,2\nb,3,4\nTotal,4,6', /line 4: "Total" sums up/],
+    ['id,x,y\n\u001b[32ma,1,2', /cannot name an agent/],
     ['id,p,q\na,1,2', /no coordinates/],
     ['id,x,height\na,1,2', /no coordinates/],
   ])('are refused as %j', (text, message) => expect(() => place(text)).toThrow(message));
