@@ -26,7 +26,12 @@ function widthOf(rows: CutRow[]): number {
 /** NumPy's savetxt writes the header as a comment above `line`, with any delimiter and perhaps with units. */
 function commentedHeader(head: string[], line: number, dialect: Dialect, width: number) {
   const namesAt = (text = '') =>
-    [unmarked(text).split(/\s*[,;]\s*/), dialect.cells(unmarked(text))].findLast(
+    [
+      unmarked(text)
+        .split(/[,;]/)
+        .map((it) => it.trim()),
+      dialect.cells(unmarked(text)),
+    ].findLast(
       (cells) =>
         isComment(text) &&
         cells.length === width &&
