@@ -44,26 +44,19 @@ export async function rounds() {
     [8, 10_000, 5000],
   ]) {
     const experiment = diffusion({ agents, dimension, iterations: 2 * half, batch: 'full' });
-    let [bareSeconds, ourSeconds] = [0, 0];
     const rate = await alternate({
       bare: () =>
         withRing(agents, dimension, async ({ play }) => {
-          const [cold, warm] = [await play(half), await play(half)];
-          bareSeconds = cold + warm;
-          return half / warm;
+          await play(half);
+          return half / (await play(half));
         }),
-      async ours() {
-        const result = await run(experiment);
-        ourSeconds = secondsOf(result);
-        return warmRate(result);
-      },
-      whole: () => bareSeconds / ourSeconds,
+      ours: async () => warmRate(await run(experiment)),
       ...(mpi && { mpi: () => half / overMpi(agents, dimension, half) }),
     });
     say(
       `rounds a second, K = ${agents}, M = ${dimension}`,
       rate.of('ours'),
-      `bare ring ${rate.of('bare')}, ratio ${rate.ratio('ours', 'bare')}, from cold ${rate.of('whole')}`,
+      `bare ring ${rate.of('bare')}, ratio ${rate.ratio('ours', 'bare')}`,
       mpi && `mpi4py ${rate.of('mpi')}, ratio ${rate.ratio('ours', 'mpi')}`,
     );
   }
