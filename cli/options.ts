@@ -45,6 +45,9 @@ export function stopSignal(): AbortSignal {
     let firstMs = Infinity;
     process.on(name, () => {
       if (name === 'SIGHUP' && !attended) return;
+      // On an ordinary exit Node.js would abort, as it cannot restore a terminal that is gone.
+      if (name === 'SIGHUP')
+        process.once('exit', () => process.removeAllListeners(name).kill(process.pid, name));
       if (name !== 'SIGHUP' && performance.now() - firstMs > 500) process.exit(status);
       firstMs = Math.min(firstMs, performance.now());
       controller.abort(new Error('cancelled', { cause: status }));
