@@ -3,7 +3,7 @@ import { checkSize } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
 import { unmarked } from '../tables/dialect.js';
 import { couldBeHeader } from '../tables/first-row.js';
-import { isMissing } from '../tables/numbers.js';
+import { isMissing, isTotal, isWhole } from '../tables/numbers.js';
 import { cellsOf, plainName, withCorner, type Cells, type Row } from './cells.js';
 import { fault, quoted } from './listing.js';
 import { checkNames } from './settle.js';
@@ -62,7 +62,6 @@ function bareLayout(
       'name, x, y, other, other',
     );
   const firsts = rows.map((row) => row.cells[0]);
-  const isWhole = (cell: string) => /^\d+$/.test(cell);
   const mayName =
     width === 3 && firsts.every((cell) => isWhole(cell) || number(cell) === undefined);
   // Names that are numbers count upwards, or stand out among coordinates that are not whole.
@@ -144,7 +143,7 @@ export function parsePositions(
     if (lines.has(name)) {
       throw fault(shown, line, `${quoted(name)} is on line ${lines.get(name)} too.`);
     }
-    if (/^(totals?|sum|average|mean):?$/i.test(name) && k === rows.length - 1)
+    if (isTotal(name) && k === rows.length - 1)
       throw fault(shown, line, `${quoted(name)} sums up other rows, and is no agent. Remove it.`);
     lines.set(name, line);
     const point = layout.axes.map((column) => row[column] ?? '');

@@ -2,7 +2,7 @@
 import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted } from '../../core/text.js';
-import { isNumeric, truthOf } from '../tables/numbers.js';
+import { isNumeric, isWhole, truthOf } from '../tables/numbers.js';
 import { isAdjacencyList, nameInList, readAdjacencyList } from './adjacency-list.js';
 import {
   allCellsOf,
@@ -99,7 +99,7 @@ function edgeList(given: Cells, file: File, text: string, marked: boolean): List
   }
   const typeColumn = header?.cells.findIndex((cell) => plainName(cell) === 'type') ?? -1;
   // Counts say nothing of the columns below them.
-  const counts = header?.cells.every((cell) => /^\d+$/.test(cell));
+  const counts = header?.cells.every(isWhole);
   const width = (counts && rows[0] ? rows[0] : cells.rows[0]).cells.length;
   const floats = rows.every((row) => ends.every((column) => FLOAT.test(row.cells[column])));
   const nameOf = (cell: string) => (floats ? String(Number(cell)) : cell);

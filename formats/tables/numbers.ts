@@ -82,3 +82,9 @@ export class Numbers {
       : 'may hold a decimal mark or a thousands separator (set data.decimal to "." or ",")';
   }
 }
+
+export const isWhole = (cell: string) => /^\d+$/.test(cell);
+
+const TOTAL = /^((grand |sub)?totals?|sum|average|mean):?$/i;
+/** The first cell of a row that sums up others. */
+export const isTotal = (cell: string) => TOTAL.test(cell);

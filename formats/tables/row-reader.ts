@@ -6,7 +6,7 @@ import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { selectColumns, type Selection } from './columns.js';
 import { FEWEST_TO_JUDGE, suspectValues } from './identifiers.js';
-import { isMissing, isNumeric, truthOf } from './numbers.js';
+import { isMissing, isNumeric, isTotal, truthOf } from './numbers.js';
 import { Records, type TextRecord } from './records.js';
 import type { Table } from './table.js';
 
@@ -22,7 +22,6 @@ export interface Fault {
 const LARGEST = 1e100;
 /** These mean "missing" among numbers, but are names of classes and of sites. */
 const NAME_AFTER_ALL = /^(-|none|nil)$/i;
-const TOTAL = /^((grand |sub)?totals?|sum|average|mean):?$/i;
 
 /** Turns a table's rows into numbers: the selected features, then the target if there is one. */
 export class RowReader {
@@ -57,7 +56,7 @@ export class RowReader {
     const { features, categories } = this.selection;
     this.codes = features.map((place) => (categories.has(place) ? new Map() : undefined));
     const firsts = this.sample.map(([first]) => first);
-    const end = firsts.findLastIndex((first) => !TOTAL.test(first));
+    const end = firsts.findLastIndex((first) => !isTotal(first));
     const again = (first: string, i: number) => i <= end || firsts[i + 1] === first;
     this.firstNames = new Set(
       firsts.filter((first, i) => again(first, i) && !/total/i.test(first)),
@@ -123,7 +122,7 @@ export class RowReader {
     if (typeof cells === 'string') return { problem: cells };
     const { features, target, split, empty, names } = this.selection;
     const sums = features[0] !== 0 || (this.codes[0] && !this.firstNames.has(cells[0]));
-    if (sums && target !== 0 && split !== 0 && TOTAL.test(cells[0])) {
+    if (sums && target !== 0 && split !== 0 && isTotal(cells[0])) {
       return { problem: `it starts with ${quoted(cells[0])}, so it sums up other rows` };
     }
     for (let i = 0; i < features.length; i++) {
