@@ -1,16 +1,17 @@
 /** peergrad as a library. */
 import type { Result } from './core/result.js';
-import { runLocally, simulateLocally } from './local/conduct.js';
-import type { Options, Source } from './local/options.js';
+import type { Options, Source } from './library/options.js';
+import { runLocally, simulateLocally } from './library/run.js';
 
 export { InputError } from './core/errors.js';
 export type { Experiment, ExperimentInput } from './core/experiment/types.js';
 export * from './core/plugin.js';
 export type * from './core/result.js';
-export type { Understanding } from './core/status.js';
+export type { RunStatus } from './core/run-status.js';
+export type { ValidationReport } from './core/status.js';
 export type * from './core/theory/types.js';
-export { predict, validate, type PredictOptions } from './local/inspect.js';
-export type { Options, Progress, Source } from './local/options.js';
+export { predict, validate, type PredictOptions } from './library/inspect.js';
+export type { Options, Progress, Source } from './library/options.js';
 
 /** On one real node process for each agent, over loopback. Bad input rejects with an InputError. */
 export async function run(experiment: Source, options: Options = {}): Promise<Result> {

@@ -2,21 +2,35 @@ import { defineConfig } from 'vitest/config';
 
 /** Suites that need more than Node.js, each run by its own npm script. */
 const suites = ['real', 'browser', 'compose', 'hosts', 'package', 'faults'];
+/** The rest of `npm test`, beside the quick tests: these start processes, or simulate for long. */
+const slow = ['cli', 'docs', 'lecture', 'recovery', 'rest', 'runs'];
 const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+const filesIn = (folders) => folders.map((name) => `test/${name}/*.test.js`);
 
 export default defineConfig({
   test: {
     projects: [
       {
         test: {
-          name: 'main',
-          include: ['test/**/*.test.js'],
-          exclude: suites.map((name) => `test/${name}/**`),
+          name: 'quick',
+          include: filesIn(['*']),
+          exclude: filesIn([...suites, ...slow]),
+          // No clock is real here, so every core can work.
+          maxWorkers: '100%',
+          isolate: false,
+          sequence: { groupOrder: 0 },
           ...timeouts,
         },
       },
+      { test: { name: 'slow', include: filesIn(slow), sequence: { groupOrder: 1 }, ...timeouts } },
       ...suites.map((name) => ({
-        test: { name, include: [`test/${name}/*.test.js`], fileParallelism: false, ...timeouts },
+        test: {
+          name,
+          include: filesIn([name]),
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+          ...timeouts,
+        },
       })),
     ],
   },

@@ -2,12 +2,13 @@
 import { cpus } from 'node:os';
 import * as network from './network.js';
 import { overload } from './overload.js';
+import { release } from './release.js';
 import { scale, soak } from './scale.js';
 import { simulator, theory } from './simulation.js';
 
 const { rounds, order, trials, delay, startup, memory } = network;
 const usual = { rounds, order, trials, simulator, delay, startup, memory, theory, scale, overload };
-const all = { ...usual, soak };
+const all = { ...usual, soak, release };
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {
   console.error(`The parts are ${Object.keys(all).join(', ')}.`);

@@ -14,7 +14,9 @@ const REPEATS = Number(process.env.BENCH_REPEATS ?? 3);
 export async function alternate(contenders) {
   const values = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let i = 0; i < REPEATS; i++) {
-    for (const [name, measure] of Object.entries(contenders)) values[name].push(await measure());
+    const all = Object.entries(contenders);
+    // Whoever goes first may find the machine colder.
+    for (const [name, measure] of i % 2 ? all.reverse() : all) values[name].push(await measure());
   }
   const ratios = (a, b) => values[a].map((value, i) => value / values[b][i]);
   return {

@@ -1,9 +1,9 @@
 // The simulator, the theory and the comparator.
 import { execFileSync } from 'node:child_process';
 import { Catalogue } from '../dist/core/catalogue.js';
-import { sampledIterations } from '../dist/core/metrics/schedule.js';
+import { sampledIterations } from '../dist/core/measurement/sampling.js';
 import { predictCurves } from '../dist/core/theory/index.js';
-import { study } from '../dist/engine/study.js';
+import { planExperiment } from '../dist/runner/plan.js';
 import { simulate } from '../dist/index.js';
 import { cleanUp, peergrad, scratch, written } from '../test/support/processes.js';
 import { plainLoop } from './baselines/loop.js';
@@ -51,14 +51,14 @@ export async function theory() {
     domain: { kind: 'ball', radius: 5 },
   };
   for (const [name, topology] of Object.entries(graphs)) {
-    const { subjects } = await study(
+    const { runPlans } = await planExperiment(
       diffusion({ topology, algorithms, iterations: 10_000 }),
       new Catalogue(),
       () => {},
     );
     const times = [];
-    for (const subject of subjects)
-      times.push(await seconds(() => predictCurves(subject, sampledIterations(10_000), () => {})));
+    for (const plan of runPlans)
+      times.push(await seconds(() => predictCurves(plan, sampledIterations(10_000), () => {})));
     say(
       `seconds a prediction, ${name} of 50`,
       `${figure(Math.min(...times))} to ${figure(Math.max(...times))}`,

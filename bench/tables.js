@@ -4,10 +4,10 @@ import { execFile } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as maybeYield } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { leastSquares as cost } from '../dist/core/costs/least-squares.js';
-import { agree } from '../dist/core/data/table-agreement.js';
+import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
+import { agree } from '../dist/formats/tables/agreement.js';
 import { Random } from '../dist/core/random.js';
 import { openShares } from '../dist/formats/tables/index.js';
 
@@ -36,9 +36,9 @@ function write(path, { header = '', line }, bytes) {
 
 async function loadShare(data, index) {
   const setting = { data, cost, seed: 1, agents };
-  const [share] = await openShares(setting, [index], async (path) => path, breathe);
+  const [share] = await openShares(setting, [index], async (path) => path, maybeYield);
   // A node would get the plan from the orchestrator; the work of applying it is the same.
-  const { training } = share.rows(agree([share.survey], { data, cost, agents: [agents[index]] }));
+  const { training } = share.rows(agree([share.summary], { data, cost, agents: [agents[index]] }));
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   const cpuMicroseconds = userCPUTime + systemCPUTime;
   return { shareBytes: training.byteLength, peakBytes: 1024 * maxRSS, cpuMicroseconds };

@@ -5,12 +5,12 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../core/errors.js';
 import type { Result } from '../core/result.js';
-import type { ExperimentSummary, Problem } from '../core/status.js';
-import type { ReplayRecord } from '../engine/record.js';
-import type { Outcome } from '../local/conduct.js';
-import { read, type Options } from '../local/options.js';
-import { bearer } from '../runtime/http.js';
-import { localKey } from '../runtime/local-key.js';
+import type { ExperimentSummary, ProblemDetails } from '../core/status.js';
+import { read, type Options } from '../library/options.js';
+import type { Outcome } from '../library/run.js';
+import type { ReplayRecord } from '../runner/record.js';
+import { bearer } from '../system/http.js';
+import { localKey } from '../system/local-key.js';
 import { authorityFor } from './options.js';
 
 const POLL_MS = 200;
@@ -74,7 +74,7 @@ export class Client {
       );
     }
     if (response.statusCode! < 300) return JSON.parse(answer);
-    const { status, detail }: Problem = JSON.parse(answer);
+    const { status, detail }: ProblemDetails = JSON.parse(answer);
     if (status === 401 && !this.options.token && (await localKey(url)).token !== token)
       return this.call(method, path, body);
     if (status === 401)

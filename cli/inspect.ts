@@ -1,15 +1,15 @@
 import { isStream } from '../core/experiment/types.js';
-import type { Understanding } from '../core/status.js';
+import type { ValidationReport } from '../core/status.js';
 import { counted, listed, plain, plainJson } from '../core/text.js';
 import type { Prediction } from '../core/theory/types.js';
-import * as local from '../local/inspect.js';
-import { read } from '../local/options.js';
+import * as local from '../library/inspect.js';
+import { read } from '../library/options.js';
 import { bracketed, runName } from '../report/names.js';
 import { predictionText } from '../report/prediction.js';
 import { Client } from './client.js';
 import type { ExperimentOptions } from './run.js';
 
-function understandingText({
+function validationText({
   experiment,
   graph,
   runs,
@@ -17,7 +17,7 @@ function understandingText({
   data,
   notes,
   warnings,
-}: Understanding): string {
+}: ValidationReport): string {
   const { agents, edges, lambda2, lambdaMin, mixingRate } = graph;
   const spectrum = Object.entries({ 'λ₂': lambda2, λ_min: lambdaMin, 'mixing rate': mixingRate });
   const lines = [
@@ -49,12 +49,12 @@ async function ask<T>(file: string, options: ExperimentOptions, path: string) {
 
 export async function validate(file: string, options: ExperimentOptions): Promise<void> {
   const { answer, notes } = options.url
-    ? await ask<Understanding>(file, options, '/api/validate?nodes=true')
+    ? await ask<ValidationReport>(file, options, '/api/validate?nodes=true')
     : {
         answer: await local.validate(file, { set: options.set, plugins: options.plugin }),
         notes: [],
       };
-  process.stdout.write(understandingText({ ...answer, notes: [...notes, ...answer.notes] }));
+  process.stdout.write(validationText({ ...answer, notes: [...notes, ...answer.notes] }));
 }
 
 export async function predict(

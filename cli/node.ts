@@ -1,8 +1,8 @@
 import { mkdirSync, statSync } from 'node:fs';
+import { insideOf } from '../agent-data/locate.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { runNode } from '../node/index.js';
-import { insideOf } from '../runtime/locate.js';
-import { loadCatalogue } from '../runtime/plugins.js';
+import { loadCatalogue } from '../system/plugins.js';
 import { authorityFor, stopSignal } from './options.js';
 import { loggerOf, showHealth, tlsOf, type ServerOptions } from './server.js';
 

@@ -5,12 +5,12 @@ import { messageOf } from '../core/errors.js';
 import type { Result } from '../core/result.js';
 import { plain } from '../core/text.js';
 import { parseExperimentText } from '../formats/experiment-text.js';
-import { tokenFileOf, wasMade } from '../orchestrator/access.js';
 import { startOrchestrator, type Orchestrator } from '../orchestrator/index.js';
 import { SMALL_EXPERIMENT } from '../orchestrator/rest/schemas.js';
 import { summaryText } from '../report/summary.js';
-import { packagePath } from '../runtime/package.js';
-import { loadCatalogue } from '../runtime/plugins.js';
+import { packagePath } from '../system/package.js';
+import { loadCatalogue } from '../system/plugins.js';
+import { tokenFileOf, wasMade } from '../system/token.js';
 import { stopSignal } from './options.js';
 import { loggerOf, showHealth, tlsOf, type ServerOptions } from './server.js';
 

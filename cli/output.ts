@@ -11,11 +11,12 @@ import {
 } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
-import { hasEnded, type Result } from '../core/result.js';
+import { type Result } from '../core/result.js';
+import { hasEnded } from '../core/run-status.js';
 import { listed } from '../core/text.js';
-import { REPLAY_FORMAT_VERSION } from '../engine/record.js';
-import type { Outcome } from '../local/conduct.js';
-import { readVersioned } from '../local/replay.js';
+import { readVersioned } from '../library/replay.js';
+import type { Outcome } from '../library/run.js';
+import { REPLAY_FORMAT_VERSION } from '../runner/record.js';
 import { reportFilesIn, write, writeReport, type Digests } from './report-files.js';
 
 const RECORDS = ['result.json', 'replay.json'];

@@ -1,9 +1,10 @@
 import { SingleBar } from 'cli-progress';
 import { messageOf } from '../core/errors.js';
-import { hasEnded, type RunResult } from '../core/result.js';
+import { type RunResult } from '../core/result.js';
+import { hasEnded } from '../core/run-status.js';
 import { plain } from '../core/text.js';
-import type { CommandOptions, Outcome } from '../local/conduct.js';
-import type { Progress } from '../local/options.js';
+import type { Progress } from '../library/options.js';
+import type { CommandOptions, Outcome } from '../library/run.js';
 import { summaryText } from '../report/summary.js';
 import { stopSignal } from './options.js';
 import type { Output } from './output.js';

@@ -4,7 +4,7 @@ import { delimiter } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../core/errors.js';
 import { plain } from '../core/text.js';
-import { VERSION } from '../runtime/package.js';
+import { VERSION } from '../system/package.js';
 
 function checked<T>(parse: (text: string) => T, sound: (value: T) => boolean, needs: string) {
   return (text: string) => {
@@ -55,7 +55,7 @@ function readSwitches(command: Command): void {
 const plugin = () =>
   setting(
     '--plugin <file>',
-    'add an algorithm, cost or data source; a folder adds all in it; may repeat',
+    'add an algorithm, cost, data source or metric; a folder adds all in it; may repeat',
   ).argParser((paths, earlier: string[] = []) => [...earlier, ...paths.split(delimiter)]);
 const tlsCa = () => setting('--tls-ca <file>', 'the certificate authority to trust');
 const out = () =>

@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
-import { hasEnded, RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
+import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
+import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
-import { readVersioned, replayLocally } from '../local/replay.js';
+import { readVersioned, replayLocally } from '../library/replay.js';
 import { bracketed, runName } from '../report/names.js';
 import { Output } from './output.js';
 import { present } from './present.js';
@@ -36,16 +37,23 @@ function redefined({ runs }: Result): string[] {
   ];
 }
 
-/** The fields of the original that the replay does not have bit for bit. */
-function differences(original: object, replayed: object, skipped: string[]): string[] {
-  const text = (value: unknown) =>
-    JSON.stringify(value, (key, inner) => (skipped.includes(key) ? undefined : inner));
-  return Object.entries(original)
-    .filter(
-      ([key, value]) => !skipped.includes(key) && text(value) !== text(replayed[key as never]),
-    )
-    .map(([key]) => key);
+/** Whether the replay has all that the original has, bit for bit. A later release may add more. */
+function repeats(original: unknown, replayed: unknown, skipped: string[]): boolean {
+  if (typeof original !== 'object' || original === null) return original === replayed;
+  if (typeof replayed !== 'object' || replayed === null) return false;
+  return Array.isArray(original)
+    ? original.length === (replayed as unknown[]).length &&
+        original.every((it, i) => repeats(it, replayed[i as never], skipped))
+    : differences(original, replayed, skipped).length === 0;
 }
+
+const differences = (original: object, replayed: object, skipped: string[]): string[] =>
+  Object.keys(original).filter(
+    (key) =>
+      !skipped.includes(key) &&
+      // A curve may have any name, such as "seconds".
+      !repeats(original[key as never], replayed[key as never], key === 'curves' ? [] : skipped),
+  );
 
 export async function replay(dir: string, options: Options): Promise<void> {
   const { dataDir: folder, stateDir, plugin: plugins, threads, out } = options;

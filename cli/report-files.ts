@@ -3,8 +3,8 @@ import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync }
 import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.js';
 import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
-import { readVersioned } from '../local/replay.js';
-import { sha256 } from '../runtime/digest.js';
+import { readVersioned } from '../library/replay.js';
+import { sha256 } from '../system/digest.js';
 
 /** Of each file's contents, by its name. */
 export type Digests = Record<string, string>;

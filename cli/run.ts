@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { runLocally, simulateLocally } from '../local/conduct.js';
+import { runLocally, simulateLocally } from '../library/run.js';
 import type { RemoteOptions } from './client.js';
 import { Output } from './output.js';
 import { present } from './present.js';

@@ -4,7 +4,7 @@ import { createSecureContext } from 'node:tls';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { InputError, messageOf } from '../core/errors.js';
 import { plainJson } from '../core/text.js';
-import type { Tls } from '../runtime/http.js';
+import type { Tls } from '../system/http.js';
 import { readOption } from './options.js';
 
 export interface ServerOptions {

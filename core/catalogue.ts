@@ -1,10 +1,10 @@
 import { builtInAlgorithms } from './algorithms/index.js';
-import { bearing } from './costs/bearing.js';
-import { leastSquares } from './costs/least-squares.js';
-import { logistic } from './costs/logistic.js';
 import { linearModel } from './data/linear-model.js';
 import { uav } from './data/uav.js';
 import { InputError, messageOf } from './errors.js';
+import { builtInMetrics } from './metrics/index.js';
+import type { BuiltInMetric } from './metrics/types.js';
+import { builtInCosts } from './objectives/index.js';
 import type { Algorithm, Cost, DataSource, Plugin } from './plugin.js';
 
 export interface PluginFile {
@@ -15,18 +15,23 @@ export interface PluginFile {
   digest: string;
 }
 
-/** The algorithms, costs and data sources that an experiment can name. */
+/** The algorithms, costs, data sources and metrics that an experiment can name. */
 export class Catalogue {
   readonly algorithms = new Map<string, Algorithm>();
   readonly costs = new Map<string, Cost>();
   readonly sources = new Map<string, DataSource>();
+  readonly metrics = new Map<string, BuiltInMetric>();
   /** The digest of the file behind each plugged-in part, by keys such as `algorithm admm`. */
   readonly digests: Record<string, string> = {};
   readonly files: PluginFile[] = [];
 
   constructor() {
-    const costs = [leastSquares, logistic, bearing];
-    this.add({ algorithms: builtInAlgorithms, costs, sources: [linearModel, uav] });
+    this.add({
+      algorithms: builtInAlgorithms,
+      costs: builtInCosts,
+      sources: [linearModel, uav],
+      metrics: builtInMetrics,
+    });
   }
 
   add(plugin: Plugin, file?: PluginFile): this {
@@ -44,6 +49,7 @@ export class Catalogue {
     enter('algorithm', this.algorithms, plugin.algorithms);
     enter('cost', this.costs, plugin.costs);
     enter('source', this.sources, plugin.sources);
+    enter('metric', this.metrics, plugin.metrics);
     return this;
   }
 
@@ -57,8 +63,15 @@ export class Catalogue {
     return messageOf(error);
   }
 
+  /** The same as an error, which stays as it is if no plugin had a part in it. */
+  located(error: unknown): unknown {
+    const message = this.explain(error);
+    return message === messageOf(error) ? error : new Error(message, { cause: error });
+  }
+
   // A validated experiment names only what is here.
   algorithm = (name: string) => this.algorithms.get(name)!;
   cost = (kind: string) => this.costs.get(kind)!;
   source = (kind: string) => this.sources.get(kind)!;
+  metric = (name: string) => this.metrics.get(name)!;
 }

@@ -1,4 +1,6 @@
 import { InputError } from './errors.js';
+import { checkCurveName } from './metrics/names.js';
+import { COMBINATIONS, NEEDS, SCALES } from './metrics/types.js';
 import type { Parameters, Plugin } from './plugin.js';
 import { listed, suggestion } from './text.js';
 
@@ -17,11 +19,12 @@ const TAKEN = [
 
 type Part = Record<string, unknown>;
 
-const NEEDS: Record<keyof Plugin, (part: Part) => string[]> = {
+const REQUIRED: Record<keyof Plugin, (part: Part) => string[]> = {
   algorithms: () => ['exchanges', 'init', 'iterate'],
   costs: (part) =>
     'layouts' in part ? ['loss', 'gradient'] : ['target', 'loss', 'slope', 'curvature'],
   sources: () => ['shape', 'open'],
+  metrics: (part) => ['evaluate' in part ? 'evaluate' : 'measure'],
 };
 
 const FUNCTIONS = [
@@ -35,6 +38,8 @@ const FUNCTIONS = [
   'refuse',
   'shape',
   'open',
+  'measure',
+  'evaluate',
 ];
 const OTHERS = [
   'name',
@@ -49,7 +54,19 @@ const OTHERS = [
   'layouts',
   'quadratic',
   'periodic',
+  'convex',
+  'checkGradient',
+  'title',
+  'scale',
+  'needs',
+  'combine',
 ];
+/** Keys whose value, or each of whose values, is one of a few words. */
+const CHOICES: Record<string, readonly unknown[]> = {
+  scale: SCALES,
+  needs: NEEDS,
+  combine: COMBINATIONS,
+};
 
 function checkParameters({ name, parameters = {} }: Part): void {
   for (const [key, parameter] of Object.entries(parameters as Parameters)) {
@@ -74,12 +91,19 @@ function checkPart(part: Part, needs: string[]): void {
     if (!known.includes(key)) throw refusal(`has the unknown key ${key}.${suggestion(key, known)}`);
     if (FUNCTIONS.includes(key) && typeof value !== 'function')
       throw refusal(`needs a function for ${key}.`);
+    const words = key === 'needs' ? (Array.isArray(value) ? value : [undefined]) : [value];
+    if (CHOICES[key] && !words.every((it) => CHOICES[key].includes(it)))
+      throw refusal(
+        `needs ${key === 'needs' ? 'a list from' : 'one of'} ${CHOICES[key].join(', ')} for ${key}.`,
+      );
   }
   const lacking = ['name', 'description', ...needs].filter((key) => part[key] === undefined);
   if (lacking.length > 0) throw refusal(`lacks ${listed(lacking)}.`);
   if (needs.includes('target') && part.target !== 'number' && part.target !== 'class') {
     throw refusal('needs the target "number" or "class".');
   }
+  if (part.measure && part.evaluate) throw refusal('needs measure or evaluate, not both.');
+  if (part.measure ?? part.evaluate) [part.name, part.title ?? part.name].forEach(checkCurveName);
   const { layouts } = part;
   if (layouts !== undefined && !(Array.isArray(layouts) && layouts.every(isLayout))) {
     throw refusal("needs layouts such as [{ columns: ['x', 'y'], dimension: 2 }].");
@@ -92,10 +116,12 @@ function checkPart(part: Part, needs: string[]): void {
 
 /** A JavaScript plugin has met no type checker, so its shape is checked as it loads. */
 export function checkPlugin(exported: unknown): Plugin {
-  const lists = Object.entries(NEEDS).filter(([key]) => Array.isArray((exported as Part)?.[key]));
+  const lists = Object.entries(REQUIRED).filter(([key]) =>
+    Array.isArray((exported as Part)?.[key]),
+  );
   if (lists.length === 0) {
     throw new InputError(
-      'its default export must list algorithms, costs or sources, as in { algorithms: [mine] }.',
+      'its default export must list algorithms, costs, sources or metrics, as in { algorithms: [mine] }.',
     );
   }
   for (const [key, needs] of lists) {

@@ -1,7 +1,9 @@
-/** The interface of algorithms, costs and data sources: the built-in ones and users' alike. */
+/** The interface of algorithms, costs, data sources and metrics: the built-in ones and users' alike. */
+import type { Metric } from './metrics/types.js';
 import type { Random } from './random.js';
 
-export type { Random };
+export type { AgentPoint, EvaluatedPoint } from './metrics/types.js';
+export type { Metric, Random };
 export { addScaled, dot, squaredDistance } from './vector.js';
 
 /** A setting in the experiment file. One without a default is required. */
@@ -51,8 +53,16 @@ export interface AgentView {
   gradient(at?: Float64Array): Float64Array;
   /** w −= stepSize · gradient(), with the same bits and often in one pass. */
   descend(): void;
+  /** Gives the next gradient in this iteration rows that none has read. */
+  nextBatch(): void;
   /** Projects on the experiment's `domain`, in place. */
   project(v: Float64Array): void;
+  /** This agent's seeded generator for one trial. It is saved with the state. */
+  random(trial: number): Random;
+  /** The same, but seeded alike on every agent. */
+  sharedRandom(trial: number): Random;
+  /** Makes a curve: the mean over agents of the value that each logged last. */
+  log(name: string, trial: number, value: number): void;
 }
 
 /** What an algorithm yields: fields, each one vector for all neighbours or a list with one each. */
@@ -76,6 +86,8 @@ export interface UnifiedForm {
   combine: number[];
   dual: number[];
   penalty: number[];
+  /** It also holds where the agents start apart. */
+  fromAnyStart?: boolean;
 }
 
 export interface Algorithm<P extends Parameters = Parameters, S extends State = State> {
@@ -101,7 +113,10 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
   requires?: { domain?: string; proximity?: string };
   /** Why it refuses stale messages. */
   waitsBecause?: string;
-  /** Its one exchange goes to a hub outside the graph, and `mix` gives the mean over all agents. */
+  /**
+   * Its one exchange goes to a hub outside the graph, and `mix` gives the mean over all agents. They
+   * all start at the mean of their starts.
+   */
   hub?: boolean;
   /** Where it has one, its MSD is predicted. */
   unified?(parameters: Values<P>): UnifiedForm;
@@ -115,6 +130,10 @@ interface CostBase<P extends Parameters> {
   parameters?: P;
   /** The Hessian does not depend on w, so one evaluation describes the whole cost. */
   quadratic?: boolean;
+  /** Only a convex cost has a w°. Where this is unset, it is tried along a few lines. */
+  convex?: boolean;
+  /** False for a gradient that is not meant to be that of the loss, such as a clipped one. */
+  checkGradient?: boolean;
 }
 
 /** A loss of the prediction hᵀw and the target y. A row is h, then y. */
@@ -128,7 +147,7 @@ export interface LinearCost<P extends Parameters = Parameters> extends CostBase<
   curvature(prediction: number, y: number, parameters: Values<P>): number;
 }
 
-/** Any other convex loss, on named columns. */
+/** Any other loss, on named columns. */
 export interface GeneralCost<P extends Parameters = Parameters> extends CostBase<P> {
   /** The sets of columns that it can read, in row order. The first that a file has is used. */
   layouts: { columns: string[]; dimension: number }[];
@@ -177,6 +196,7 @@ export interface Plugin {
   algorithms?: Algorithm[];
   costs?: Cost[];
   sources?: DataSource[];
+  metrics?: Metric[];
 }
 
 // These infer the types of the parameters and the state inside a definition, then forget them.
@@ -187,3 +207,4 @@ export const defineGeneralCost = <P extends Parameters>(it: GeneralCost<P>) =>
   it as unknown as Cost;
 export const defineSource = <P extends Parameters>(it: DataSource<P>) =>
   it as unknown as DataSource;
+export const defineMetric = (it: Metric) => it;

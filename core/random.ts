@@ -1,4 +1,5 @@
 import alea from 'seedrandom/lib/alea.js';
+import { stretchesOf } from './vector.js';
 
 const TWO_TO_MINUS_32 = 2.3283064365386963e-10;
 
@@ -36,6 +37,11 @@ export class Random {
   use(i: number): this {
     this.at = 4 * i;
     return this;
+  }
+
+  /** A generator for each key, whose state stays a part of this one's. */
+  split(): Random[] {
+    return stretchesOf(this.state, 4).map((state) => Object.assign(new Random(), { state }));
   }
 
   /** In [0, 1). */

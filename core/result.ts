@@ -1,191 +1,253 @@
 /** What an experiment gives: `result.json`, and the body of `GET …/result`. Plain JSON. */
+import { z } from 'zod';
 import type { Experiment, Network } from './experiment/types.js';
-import type { Spectrum } from './graph/types.js';
+import { builtInMetrics } from './metrics/index.js';
+import { SCALES } from './metrics/types.js';
+import { RUN_STATUSES } from './run-status.js';
 
 export const RESULT_FORMAT_VERSION = 1;
 
-export interface GraphSummary extends Spectrum {
-  agents: string[];
-  edges: [string, string][];
-  positions?: number[][];
-}
+const number = z.number();
+const text = z.string();
+const numbers = z.array(number);
+const points = z.array(numbers);
+export const parameters = z.record(text, z.unknown());
+/** An object that has a schema of its own elsewhere. */
+export const described = <T>(description: string) =>
+  z.looseObject({}).describe(description) as unknown as z.ZodType<T>;
 
-/** A 95% confidence interval over trials at each sampled iteration. */
-export interface Band {
-  low: number[];
-  high: number[];
-}
+export const graphSummary = z.object({
+  agents: z.array(text),
+  edges: z.array(z.array(text).length(2) as unknown as z.ZodType<[string, string]>),
+  lambda2: number,
+  lambdaMin: number,
+  mixingRate: number,
+  positions: points.optional(),
+});
 
-/** The MSD's level over the end of a run, or the verdict that it has none. Linear, not dB. */
-export type SteadyState =
-  | { settled: true; fromIteration: number; msd: number; low: number; high: number }
-  | { settled: false; trend: 'falling' | 'rising' | 'too short' };
+const band = z
+  .object({ low: numbers, high: numbers })
+  .describe('A 95% confidence interval over trials at each sampled iteration.');
 
-export interface AgentResult {
-  name: string;
-  /** Who ran it; null in the simulator. */
-  node: string | null;
-  /** That node's, as in "linux x64". */
-  platform?: string;
-  /** The rows that it learns from; null for generated data. */
-  rows: number | null;
-  /** At the last sample, as a mean over trials. */
-  msd: number | null;
-  regret?: number;
-  distanceToTruth?: number;
-}
+const values = z.array(number.nullable());
+const curve = z.object({
+  iterations: numbers.describe("Some or all of the run's."),
+  mean: values.describe('Over trials. Null where nothing finite had been logged.'),
+  low: values.describe('Of the 95% interval. Empty with one trial.'),
+  high: values,
+  title: text.optional().describe("These three are those of a plugin's metric."),
+  description: text.optional(),
+  scale: z.enum(SCALES).optional(),
+});
 
-/** One direction of an edge. */
-export interface LinkResult {
-  from: string;
-  to: string;
-  /** The mean of the delay law. */
-  askedMs: number;
-  /** The mean time from send to arrival; null if nothing was sent. */
-  measuredMs: number | null;
-  messages: number;
-  bytes: number;
-  /** Transmissions that injected loss took, each sent again. */
-  lost: number;
-}
+const steadyState = z
+  .union([
+    z.object({
+      settled: z.literal(true),
+      fromIteration: number,
+      msd: number,
+      low: number,
+      high: number,
+    }),
+    z.object({ settled: z.literal(false), trend: z.enum(['falling', 'rising', 'too short']) }),
+  ])
+  .describe(
+    "The MSD's level over the end of a run, or the verdict that it has none. Linear, not dB.",
+  );
 
-export interface RunEvent {
-  /** From the run's first iteration. */
-  seconds: number;
-  /** The last iteration that every agent had reached. */
-  iteration: number;
-  kind:
-    | 'network'
-    | 'cut'
-    | 'heal'
-    | 'node-lost'
-    | 'rollback'
-    | 'start-over'
-    | 'resumed'
-    | 'storage'
-    | 'input-ended';
-  detail: string;
-  /** The conditions that a change put in force. */
-  network?: Network;
-}
+const agentResult = z.object({
+  name: text,
+  node: text.nullable().describe('Who ran it; null in the simulator.'),
+  platform: text.optional().describe('That node\'s, as in "linux x64".'),
+  rows: number.nullable().describe('The rows that it learns from; null for generated data.'),
+  msd: number.nullable().describe('At the last sample, as a mean over trials.'),
+  regret: number.optional(),
+  distanceToTruth: number.optional(),
+});
 
-/** The first trial's model in a file's own units: prediction = intercept + Σ coefficient · column. */
-export interface FittedModel {
-  target: string;
-  coefficients: { column: string; value: number }[];
-  intercept: number;
-  /** For two classes: a prediction above 0 means `positive`. */
-  labels?: { positive: string; negative: string };
-  /** Each agent's own model on all held-out rows: the mean over agents. */
-  holdout?: { rows: number; rmse?: number; accuracy?: number };
-}
+const linkResult = z
+  .object({
+    from: text,
+    to: text,
+    askedMs: number.describe('The mean of the delay law.'),
+    measuredMs: number
+      .nullable()
+      .describe('The mean time from send to arrival; null if nothing was sent.'),
+    messages: number,
+    bytes: number,
+    lost: number.describe('Transmissions that injected loss took, each sent again.'),
+  })
+  .describe('One direction of an edge.');
 
-/** The view from above, for the `bearing` cost: the first trial's x and y. */
-export interface Localization {
-  /** Where it is known. */
-  target: number[] | null;
-  /** `path` is the camera's; `estimates` has a point for each sampled iteration. */
-  agents: { name: string; path: number[][]; estimates: number[][] }[];
-}
+const runEvent = z.object({
+  seconds: number.describe("From the run's first iteration."),
+  iteration: number.describe('The last iteration that every agent had reached.'),
+  kind: z.enum([
+    'network',
+    'cut',
+    'heal',
+    'node-lost',
+    'rollback',
+    'start-over',
+    'resumed',
+    'storage',
+    'input-ended',
+  ]),
+  detail: text,
+  network: described<Network>('The conditions that a change put in force.').optional(),
+});
 
-export type RunStatus = 'running' | 'completed' | 'diverged' | 'failed' | 'cancelled';
+const fittedModel = z
+  .object({
+    target: text,
+    coefficients: z.array(z.object({ column: text, value: number })),
+    intercept: number,
+    labels: z
+      .object({ positive: text, negative: text })
+      .optional()
+      .describe('For two classes: a prediction above 0 means `positive`.'),
+    holdout: z
+      .object({ rows: number, rmse: number.optional(), accuracy: number.optional() })
+      .optional()
+      .describe("Each agent's own model on all test or held-out rows: the mean over agents."),
+  })
+  .describe(
+    "The first trial's model in a file's own units: prediction = intercept + Σ coefficient · column.",
+  );
 
-export interface RunResult {
-  label: string;
-  algorithm: string;
-  /** Its sweep values, by field path. */
-  parameters: Record<string, unknown>;
-  /** `running` appears only in live events. */
-  status: RunStatus;
-  reason?: string;
-  /** Sentences for the summary and the report. */
-  notes: string[];
-  /** A baseline that does not use the graph. */
-  outsideGraph?: true;
-  /** Only where a sweep makes them differ from the result's. */
-  graph?: GraphSummary;
-  optimum?: number[] | null;
+const localization = z
+  .object({
+    target: numbers.nullable().describe('Where it is known.'),
+    agents: z.array(
+      z.object({
+        name: text,
+        path: points.describe("The camera's."),
+        estimates: points.describe('One for each sampled iteration.'),
+      }),
+    ),
+  })
+  .describe("The view from above, for the `bearing` cost: the first trial's x and y.");
 
-  /** Every curve has a value for each of these. Curves are linear, finite means over trials. */
-  iterations: number[];
-  /** Null where there is no w°, as on a live stream. */
-  msd: number[] | null;
-  /** Null also past the budget for vectors. */
-  centroidError: number[] | null;
-  disagreement: number[] | null;
-  elapsedSeconds: number[];
-  bytesSent: number[];
-  /** With two or more trials. */
-  bands?: { msd?: Band; regret?: Band; discrepancy?: Band };
-  steadyState?: SteadyState;
+const builtInCurves = builtInMetrics
+  .filter(({ field }) => !field)
+  .map(({ name, description }) => [name, curve.describe(description).optional()]);
+const curves = z
+  .object(Object.fromEntries(builtInCurves))
+  .catchall(curve.describe("What an algorithm logged, or a plugin's metric."));
 
-  predictedMsd?: number[];
-  predictedCentroidError?: number[];
-  predictedDisagreement?: number[];
-  /** Why there is no prediction. */
-  noPrediction?: string;
+const runResult = z.object({
+  label: text,
+  algorithm: text,
+  parameters: parameters.describe('Its sweep values, by field path.'),
+  status: z.enum(RUN_STATUSES).describe('`running` appears only in live events.'),
+  reason: text.optional(),
+  notes: z.array(text).describe('Sentences for the summary and the report.'),
+  outsideGraph: z.literal(true).optional().describe('A baseline that does not use the graph.'),
+  graph: graphSummary.optional().describe("Only where a sweep makes it differ from the result's."),
+  optimum: numbers.nullable().optional().describe('Likewise.'),
 
-  regret?: number[];
-  discrepancy?: number[];
-  /** x*, a row for each agent, first trial. */
-  comparator?: number[][];
-  /** The largest optimality residual of any trial's comparator. */
-  comparatorResidual?: number;
-  /** The losses that were suffered, summed over rounds and agents. */
-  totalLoss?: number;
-  /** The iterates swing along the domain's boundary. */
-  oscillating?: boolean;
-  /** Mean over agents of the distance to each one's true point. */
-  distanceToTruth?: number[];
-  localization?: Localization;
-  model?: FittedModel;
+  iterations: numbers.describe(
+    'The lists below have a value for each: a linear, finite mean over trials.',
+  ),
+  msd: numbers.nullable().describe('Null where there is no w°.'),
+  centroidError: numbers.nullable().describe('Null also past the budget for vectors.'),
+  disagreement: numbers.nullable(),
+  elapsedSeconds: numbers,
+  bytesSent: numbers,
+  bands: z
+    .record(text, band.optional())
+    .optional()
+    .describe('Of msd, regret and discrepancy, with two or more trials.'),
+  steadyState: steadyState.optional(),
+  curves: (curves as z.ZodType<Record<string, Curve>>)
+    .optional()
+    .describe('Release 0.1.0 wrote none.'),
+  reached: z
+    .object({ iteration: number, seconds: number, bytes: number })
+    .nullable()
+    .optional()
+    .describe('With a `target`: the first sample that meets it, or null.'),
 
-  /** A row for each agent, first trial. Empty unless the run reached its last iteration. */
-  finalIterates: number[][];
-  seconds: number;
-  messages: number;
-  /** Of one trial, like `bytesSent` and a link's `bytes`. */
-  bytes: number;
-  /** Of all trials together. Release 0.1.0 wrote none, and had this in `bytes`. */
-  wireBytes?: number;
-  /** In rounds. `atBound` is the share of messages used at the largest age allowed. */
-  staleness: { mean: number; max: number; atBound: number };
-  /** Of the feedback, in rounds. `repeated` is the share of rounds that repeat a loss. */
-  lag?: { mean: number; max: number; repeated: number };
-  agents: AgentResult[];
-  links: LinkResult[];
-  events: RunEvent[];
-}
+  predictedMsd: numbers.optional(),
+  predictedCentroidError: numbers.optional(),
+  predictedDisagreement: numbers.optional(),
+  noPrediction: text.optional().describe('Why there is no prediction.'),
 
-/** Whether a run came to its own end. Divergence is a finding. */
-export const hasEnded = ({ status }: { status: RunStatus }) =>
-  status === 'completed' || status === 'diverged';
+  regret: numbers.optional(),
+  discrepancy: numbers.optional(),
+  comparator: points.optional().describe('x*, a row for each agent, first trial.'),
+  comparatorResidual: number
+    .optional()
+    .describe("The largest optimality residual of any trial's comparator."),
+  totalLoss: number
+    .optional()
+    .describe('The losses that the agents met, summed over rounds and agents.'),
+  oscillating: z.boolean().optional().describe("The iterates swing along the domain's boundary."),
+  distanceToTruth: numbers
+    .optional()
+    .describe("Mean over agents of the distance to each one's true point."),
+  localization: localization.optional(),
+  model: fittedModel.optional(),
 
-/** Slopes of log(final value) against log(T) across a sweep over `iterations`. */
-export interface Growth {
-  label: string;
-  /** The other sweep values, which these runs share. */
-  parameters: Record<string, unknown>;
-  iterations: number[];
-  regretExponent: number | null;
-  discrepancyExponent: number | null;
-  /** Why an exponent is null. */
-  note?: string;
-}
+  finalIterates: points.describe(
+    'A row for each agent, first trial. Empty unless the run reached its last iteration.',
+  ),
+  seconds: number,
+  messages: number,
+  bytes: number.describe("Of one trial, like `bytesSent` and a link's `bytes`."),
+  wireBytes: number
+    .optional()
+    .describe('Of all trials together. Release 0.1.0 wrote none, and had this in `bytes`.'),
+  staleness: z
+    .object({ mean: number, max: number, atBound: number })
+    .describe('In rounds. `atBound` is the share of messages used at the largest age allowed.'),
+  lag: z
+    .object({ mean: number, max: number, repeated: number })
+    .optional()
+    .describe('Of the feedback, in rounds. `repeated` is the share of rounds that repeat a loss.'),
+  agents: z.array(agentResult),
+  links: z.array(linkResult),
+  events: z.array(runEvent),
+});
 
-export interface Result {
-  formatVersion: typeof RESULT_FORMAT_VERSION;
-  engine: 'network' | 'simulator';
-  /** Equal bits are promised on one platform and architecture. */
-  environment: { peergrad: string; node: string; platform: string; architecture: string };
-  /** The digest of each plugged-in part that was used. */
-  plugins: Record<string, string>;
-  experiment: Experiment;
-  graph: GraphSummary;
-  optimum: number[] | null;
-  /** w° in the file's own units. */
-  model?: FittedModel;
-  notes: string[];
-  runs: RunResult[];
-  growth?: Growth[];
-}
+const growth = z
+  .object({
+    label: text,
+    parameters: parameters.describe('The other sweep values, which these runs share.'),
+    iterations: numbers,
+    regretExponent: number.nullable(),
+    discrepancyExponent: number.nullable(),
+    note: text.optional().describe('Why an exponent is null.'),
+  })
+  .describe('Slopes of log(final value) against log(T) across a sweep over `iterations`.');
+
+export const resultSchema = z
+  .object({
+    formatVersion: z.literal(RESULT_FORMAT_VERSION),
+    engine: z.enum(['network', 'simulator']),
+    environment: z
+      .object({ peergrad: text, node: text, platform: text, architecture: text })
+      .describe('Equal bits are promised on one platform and architecture.'),
+    plugins: z.record(text, text).describe('The digest of each plugged-in part that was used.'),
+    experiment: described<Experiment>('With its defaults filled in.'),
+    graph: graphSummary,
+    optimum: numbers.nullable(),
+    model: fittedModel.optional().describe("w° in the file's own units."),
+    notes: z.array(text),
+    runs: z.array(runResult),
+    growth: z.array(growth).optional(),
+  })
+  .describe('The result, as in result.json.');
+
+export type GraphSummary = z.output<typeof graphSummary>;
+export type Band = z.output<typeof band>;
+export type Curve = z.output<typeof curve>;
+export type SteadyState = z.output<typeof steadyState>;
+export type AgentResult = z.output<typeof agentResult>;
+export type LinkResult = z.output<typeof linkResult>;
+export type RunEvent = z.output<typeof runEvent>;
+export type FittedModel = z.output<typeof fittedModel>;
+export type Localization = z.output<typeof localization>;
+export type RunResult = z.output<typeof runResult>;
+export type Growth = z.output<typeof growth>;
+export type Result = z.output<typeof resultSchema>;

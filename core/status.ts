@@ -1,37 +1,69 @@
 /** What the REST API says about nodes and about experiments under way. Plain JSON. */
+import { z } from 'zod';
 import type { Experiment, Network } from './experiment/types.js';
-import type { GraphSummary, Result, RunResult } from './result.js';
+import { described, graphSummary, parameters, type Result, type RunResult } from './result.js';
 
-export type ExperimentStatus = 'queued' | 'running' | 'completed' | 'failed' | 'cancelled';
+const number = z.number();
+const text = z.string();
+const texts = z.array(text);
 
-export interface ExperimentSummary {
-  id: string;
-  name: string;
-  status: ExperimentStatus;
-  /** From 0 to 1, over all its runs. */
-  progress: number;
-  agents: number;
-  runs: number;
-  /** What it is doing or waiting for, or why it failed. */
-  detail?: string;
-  /** Set when it failed on bad input: the field at fault, or '' if there is no single one. */
-  field?: string;
-  /** Known before it runs, such as a step past its stable limit. */
-  warnings: string[];
-  createdAt: string;
-  finishedAt?: string;
-}
+export const experimentSummary = z
+  .object({
+    id: text,
+    name: text,
+    status: z.enum(['queued', 'running', 'completed', 'failed', 'cancelled']),
+    progress: number.min(0).max(1).describe('Over all its runs.'),
+    agents: number,
+    runs: number,
+    detail: text.optional().describe('What it is doing or waiting for, or why it failed.'),
+    field: text
+      .optional()
+      .describe(
+        "Set when it failed on bad input: the field at fault, or '' if there is no single one.",
+      ),
+    warnings: texts.describe('Known before it runs, such as a step past its stable limit.'),
+    createdAt: text.meta({ format: 'date-time' }),
+    finishedAt: text.meta({ format: 'date-time' }).optional(),
+  })
+  .describe("An experiment's state.");
 
-export interface NodeSummary {
-  name: string;
-  /** `lost` is a node that a running experiment is waiting for. */
-  status: 'idle' | 'busy' | 'lost';
-  address: string;
-  version: string;
-  platform: string;
-  plugins: string[];
-  experiment?: string;
-}
+export const nodeSummary = z.object({
+  name: text,
+  status: z
+    .enum(['idle', 'busy', 'lost'])
+    .describe('`lost` is a node that a running experiment is waiting for.'),
+  address: text,
+  version: text,
+  platform: text,
+  plugins: texts,
+  experiment: text.optional(),
+});
+
+export const problemDetails = z
+  .object({ type: text, title: text, status: z.int(), detail: text, field: text.optional() })
+  .describe('RFC 9457 problem details.');
+
+export const validationReport = z
+  .object({
+    experiment: described<Experiment>('With its defaults filled in.'),
+    graph: graphSummary,
+    runs: z.array(z.object({ label: text, parameters })),
+    dimension: number.optional().describe('M, once the data has been looked at.'),
+    data: texts.describe(
+      "Lines about a table: its columns, each agent's rows, the labels' mapping.",
+    ),
+    notes: texts,
+    warnings: texts,
+  })
+  .describe(
+    "What a valid experiment was understood to be. Of a sweep, the first run's graph and data.",
+  );
+
+export type ExperimentSummary = z.output<typeof experimentSummary>;
+export type ExperimentStatus = ExperimentSummary['status'];
+export type NodeSummary = z.output<typeof nodeSummary>;
+export type ProblemDetails = z.output<typeof problemDetails>;
+export type ValidationReport = z.output<typeof validationReport>;
 
 /** The running run, at this moment. */
 export interface Live {
@@ -62,28 +94,6 @@ export interface ExperimentEvents {
   /** The running run's curves so far, about twice a second. */
   run: { index: number; run: RunResult };
   live: Live;
-}
-
-/** RFC 9457 problem details. */
-export interface Problem {
-  type: string;
-  title: string;
-  status: number;
-  detail: string;
-  field?: string;
-}
-
-/** What a valid experiment was understood to be. Of a sweep, the first run's graph and data. */
-export interface Understanding {
-  experiment: Experiment;
-  graph: GraphSummary;
-  runs: { label: string; parameters: Record<string, unknown> }[];
-  /** M, once the data has been looked at. */
-  dimension?: number;
-  /** Lines about a table: its columns, each agent's rows, the labels' mapping. */
-  data: string[];
-  notes: string[];
-  warnings: string[];
 }
 
 /** One of `GET /api/examples`. */

@@ -188,3 +188,27 @@ export function listOf(vector: Float64Array): number[] {
   for (let i = 0; i < vector.length; i++) list[i] = vector[i];
   return list;
 }
+
+export const mean = (values: Float64Array) => values.reduce((sum, x) => sum + x, 0) / values.length;
+
+export function concatenated(parts: Float64Array[]): Float64Array {
+  const all = new Float64Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((at, part) => (all.set(part, at), at + part.length), 0);
+  return all;
+}
+
+/** Views of its consecutive stretches of `length` numbers. */
+export const stretchesOf = (vector: Float64Array, length: number) =>
+  Array.from({ length: vector.length / length }, (_, i) =>
+    vector.subarray(i * length, (i + 1) * length),
+  );
+
+// Typed arrays are little-endian on every platform that peergrad's packages support.
+export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+
+/** A copy, since received bytes need not start on a multiple of 8. */
+export function numbersOf(bytes: Uint8Array): Float64Array {
+  if (bytes.length % 8 !== 0) throw new Error('a vector is not a whole number of doubles');
+  return new Float64Array(new Uint8Array(bytes).buffer);
+}

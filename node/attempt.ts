@@ -2,7 +2,9 @@ import type { Agent, Snapshot } from '../core/agent/agent.js';
 import { HUB, type RunSettings } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';
 import { inForce, Link, type AgentConditions } from '../core/network/link.js';
-import { bytesOf, numbersOf, type wire } from '../proto/codec.js';
+import { bytesOf, numbersOf } from '../core/vector.js';
+import type { wire } from '../proto/codec.js';
+import { measurementToWire } from '../proto/measurement.js';
 import { Alarm } from './alarm.js';
 import { Channel, type Driver } from './channel.js';
 import type { Checkpoints } from './checkpoints.js';
@@ -19,6 +21,8 @@ export interface AttemptOptions {
   agent: Agent;
   stream?: RowStream;
   checkpoints: Checkpoints;
+  /** Where the iterates wait to be evaluated. */
+  iterates: Checkpoints;
   uplink: Uplink;
 }
 
@@ -67,8 +71,7 @@ export class Attempt implements Driver {
       links: this.channels.map((channel) => channel.report()),
       latest: this.latest && {
         iteration: this.latest.iteration,
-        measurement: bytesOf(this.latest.measurement),
-        iterate: bytesOf(this.latest.iterate),
+        measurement: measurementToWire(this.latest.measurement),
       },
       ...this.outcome,
     }));
@@ -177,11 +180,13 @@ export class Attempt implements Driver {
   /** Measures and saves where the schedule says so. False once the run's last iteration is done. */
   private measure(): boolean {
     const { agent, reporter } = this;
-    const { settings, checkpoints, stream } = this.options;
+    const { settings, checkpoints, iterates, stream } = this.options;
     if (stream && this.latest?.iteration !== agent.iteration)
       this.latest = agent.snapshot(this.seconds);
     if (agent.iteration !== settings.samples[this.nextSample]) return true;
     reporter.add(agent.measure(this.seconds));
+    if (settings.evaluated.includes(agent.iteration))
+      iterates.save(agent.iteration, { parts: [bytesOf(agent.iterates.slice())], named: {} });
     const repeatable = settings.algorithm.maxStaleness === 0;
     if (repeatable && agent.iteration > 0 && this.nextSample % CHECKPOINT_SAMPLES === 0) {
       checkpoints.save(agent.iteration, agent.save());
@@ -217,10 +222,10 @@ export class Attempt implements Driver {
 
   collect(): wire.IFinal {
     this.state = 'stopped';
-    const { view, staleness } = this.agent;
+    const { iterate, ages } = this.agent.final();
     return {
-      iterate: bytesOf(view.w.subarray(0, view.dimension)),
-      ages: staleness.ages && bytesOf(staleness.ages),
+      iterate: bytesOf(iterate),
+      ages: ages && bytesOf(ages),
       links: this.channels.map((channel) => channel.report()),
     };
   }

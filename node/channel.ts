@@ -7,7 +7,7 @@ import { Connection } from './connection.js';
 import { byteViews, type Transmitter } from './transmitter.js';
 
 /** A message may hold several vectors. */
-const MOST_NUMBERS = 16 * LIMITS.vector;
+const MOST_BYTES = 16 * 8 * LIMITS.vector;
 
 /** What a channel needs of the attempt that it serves. */
 export interface Driver {
@@ -31,7 +31,7 @@ export class Channel {
   readonly connection: Connection;
   /** The messages not yet let go, with their times on the run's clock. */
   private readonly held = new Map<number, { sentMs: number; dueMs: number }>();
-  /** The message whose frames are coming, and how many of its numbers have. */
+  /** The message whose frames are coming, and how many of its bytes have. */
   private partial = -1;
   private filled = 0;
   /** The furthest that any try at an unfinished message has come, since a broken link starts it over. */
@@ -57,6 +57,7 @@ export class Channel {
     const { agent, originMs } = this.driver;
     const nowMs = now - originMs;
     const sequence = agent.outbox.next - 1;
+    if (!agent.outbox.isFor(sequence, this.j)) return;
     const dueMs = this.link.due(nowMs, agent.bytes);
     if (dueMs === nowMs && this.link.openAt(nowMs) === nowMs) return this.pass(sequence, 0, now);
     const superseded = this.held.get(sequence - agent.outbox.size);
@@ -96,7 +97,7 @@ export class Channel {
     } = this.driver;
     this.filled = 0;
     for (let sequence = outbox.oldest; sequence < outbox.next; sequence++) {
-      if (!this.held.has(sequence))
+      if (outbox.isFor(sequence, this.j) && !this.held.has(sequence))
         transmitter.transmit(this.connection, sequence, this.j, performance.now());
     }
     this.driver.linkOpened();
@@ -106,12 +107,12 @@ export class Channel {
     const { driver, j } = this;
     const { mailbox } = driver.agent;
     const { attempt, iteration, exchange, offset, total, sentAtMs, values } = decodeIterate(bytes);
-    if (attempt !== driver.id || exchange >= driver.exchanges || total > MOST_NUMBERS) {
+    if (attempt !== driver.id || exchange >= driver.exchanges || total > MOST_BYTES) {
       throw new Error('a frame came that does not belong to this run');
     }
     const sequence = iteration * driver.exchanges + exchange;
     const wanted = mailbox.wants(j, sequence);
-    const end = offset + values.length / 8;
+    const end = offset + values.length;
     if (end === total) {
       this.frames++;
       this.transitMs += performance.now() - sentAtMs;
@@ -121,7 +122,7 @@ export class Channel {
       throw new Error("a message's frames came out of order");
     }
     const payload = mailbox.space(j, sequence, total);
-    this.bytesOf(payload).set(values, 8 * offset);
+    this.bytesOf(payload).set(values, offset);
     this.partial = sequence;
     this.filled = end;
     if (end < total) {

@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import { messageOf } from '../core/errors.js';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
-import { bearer } from '../runtime/http.js';
-import { backOffMs, Liveness } from '../runtime/liveness.js';
+import { bearer } from '../system/http.js';
+import { backOffMs, Liveness } from '../system/liveness.js';
 import type { Frame } from './frame.js';
 
 /** A link that answers no ping for this long is opened anew: TCP's own retries take far longer. */

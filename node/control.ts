@@ -10,10 +10,10 @@ import {
   REFUSED,
   type wire,
 } from '../proto/codec.js';
-import { bearer } from '../runtime/http.js';
-import { backOffMs, Liveness } from '../runtime/liveness.js';
-import { localKey, type Credentials } from '../runtime/local-key.js';
-import type { Log } from '../runtime/log.js';
+import { bearer } from '../system/http.js';
+import { backOffMs, Liveness } from '../system/liveness.js';
+import { localKey, type Credentials } from '../system/local-key.js';
+import type { Log } from '../system/log.js';
 import type { Uplink } from './reporter.js';
 
 const SILENCE_MS = 8000;

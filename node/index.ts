@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
 import type { Worker } from 'node:worker_threads';
-import { PLATFORM as platform, VERSION } from '../runtime/package.js';
-import { startThread } from '../runtime/start-thread.js';
+import { PLATFORM as platform, VERSION } from '../system/package.js';
+import { startThread } from '../system/start-thread.js';
 import { Control } from './control.js';
+import type { HeartbeatData } from './heartbeat.js';
 import { advertised, Listener, type ListenOptions } from './listener.js';
-import type { PulseData } from './pulse.js';
 import { Service, type ServiceOptions } from './service.js';
 
 export interface NodeOptions extends ListenOptions, Omit<ServiceOptions, 'ca' | 'onHeavyWork'> {
@@ -29,12 +29,13 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
   const ca = options.tls?.ca;
   const access = { url, token, tokenFile, ca };
   let address = '';
-  let pulse: Worker | undefined;
+  let heartbeat: Worker | undefined;
 
-  const startPulse = () => {
-    const workerData: PulseData = { ...access, name, instance, parent };
-    pulse ??= startThread(new URL('./pulse.js', import.meta.url), workerData).on('error', (error) =>
-      log.warn({ error: error.message }, 'the heartbeat thread stopped'),
+  const startHeartbeat = () => {
+    const workerData: HeartbeatData = { ...access, name, instance, parent };
+    heartbeat ??= startThread(new URL('./heartbeat.js', import.meta.url), workerData).on(
+      'error',
+      (error) => log.warn({ error: error.message }, 'the heartbeat thread stopped'),
     );
   };
   const control: Control = new Control({
@@ -61,16 +62,16 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
       if (!message.welcome) return service.handle(message, reply);
       log.info({ address }, 'registered');
       // A plugin's code may take any time.
-      if (Object.keys(catalogue.digests).length > 0) startPulse();
+      if (Object.keys(catalogue.digests).length > 0) startHeartbeat();
     },
   });
-  const service = new Service({ ...options, ca, onHeavyWork: startPulse }, control);
+  const service = new Service({ ...options, ca, onHeavyWork: startHeartbeat }, control);
   const listener = new Listener(options, (secret) => service.admit(secret));
   options.onStart?.(() => !control.congested);
   try {
     await control.keepUp(signal);
   } finally {
     listener.close();
-    await Promise.all([service.close(), pulse?.terminate()]);
+    await Promise.all([service.close(), heartbeat?.terminate()]);
   }
 }

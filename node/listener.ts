@@ -4,7 +4,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { InputError, messageOf } from '../core/errors.js';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
-import { bearerOf, isWildcard, refuseUpgrade, urlHost, type Tls } from '../runtime/http.js';
+import { bearerOf, isWildcard, refuseUpgrade, urlHost, type Tls } from '../system/http.js';
 import type { Connection } from './connection.js';
 
 export interface ListenOptions {

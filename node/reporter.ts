@@ -1,4 +1,6 @@
-import { bytesOf, type wire } from '../proto/codec.js';
+import { copyOf, type Measurement } from '../core/measurement/measurement.js';
+import type { wire } from '../proto/codec.js';
+import { measurementToWire } from '../proto/measurement.js';
 
 const REPORT_MS = 200;
 const REPORT_BYTES = 4 * 1024 * 1024;
@@ -12,7 +14,7 @@ export interface Uplink {
 
 /** Sends an attempt's measurements in batches, and keeps each until the orchestrator has stored it. */
 export class Reporter {
-  private readonly kept: Float64Array[] = [];
+  private readonly kept: Measurement[] = [];
   /** The sample to send next. */
   private next: number;
   private stopped = false;
@@ -27,16 +29,24 @@ export class Reporter {
     this.next = first;
   }
 
-  add(measurement: Float64Array): void {
-    this.kept.push(measurement.slice());
+  add(measurement: Measurement): void {
+    this.kept.push(copyOf(measurement));
   }
 
   send(): void {
     while (!this.stopped && !this.uplink.congested) {
       const unsent = this.kept.slice(this.next - this.first);
-      const batch = unsent.slice(0, Math.ceil(REPORT_BYTES / (unsent[0]?.byteLength ?? 1)));
+      let room = REPORT_BYTES;
+      const full = unsent.findIndex(
+        ({ values, iterates }) => (room -= values.byteLength + (iterates?.byteLength ?? 0)) < 0,
+      );
+      const batch = full < 0 ? unsent : unsent.slice(0, full + 1);
       this.uplink.send({
-        report: { ...this.status(), firstSample: this.next, measurements: batch.map(bytesOf) },
+        report: {
+          ...this.status(),
+          firstSample: this.next,
+          measurements: batch.map(measurementToWire),
+        },
       });
       this.next += batch.length;
       if (batch.length === unsent.length) return;

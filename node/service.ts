@@ -1,12 +1,15 @@
+import { join } from 'node:path';
+import { DataHost, type DataAccess } from '../agent-data/data-host.js';
+import type { Setup } from '../agent-data/queries.js';
 import { Agent } from '../core/agent/agent.js';
-import { numbersRead, type RunSettings, type Seat } from '../core/agent/settings.js';
+import { numbersRead, type RunSettings, type Neighbourhood } from '../core/agent/settings.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
-import { bytesOf, numbersOf, type wire } from '../proto/codec.js';
-import { DataHost, type DataAccess } from '../runtime/data-host.js';
-import { sameSecret } from '../runtime/digest.js';
-import type { Log } from '../runtime/log.js';
-import type { Setup } from '../runtime/queries.js';
+import { bytesOf, numbersOf } from '../core/vector.js';
+import type { wire } from '../proto/codec.js';
+import { digestOf, sameSecret } from '../system/digest.js';
+import type { Log } from '../system/log.js';
+import { Serial } from '../system/serial.js';
 import { Attempt } from './attempt.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Connection } from './connection.js';
@@ -26,7 +29,10 @@ export interface ServiceOptions extends DataAccess {
   onHeavyWork(): void;
 }
 
-function seatOf({ agent, weight, neighbours }: wire.Assignment, { agents }: Setup): Seat {
+function neighbourhoodOf(
+  { agent, weight, neighbours }: wire.Assignment,
+  { agents }: Setup,
+): Neighbourhood {
   const around = (neighbours as wire.Neighbour[]).map((it) => ({
     index: it.agent,
     name: it.name,
@@ -44,6 +50,10 @@ export class Service {
   private halts = 0;
   private readonly host: DataHost;
   private readonly checkpoints: Checkpoints;
+  /** Those at the evaluated iterations. Sending them during the run would lengthen it. */
+  private readonly iterates: Checkpoints;
+  /** One for both, so that a checkpoint is never on disk before the iterates that came before it. */
+  private readonly files = new Serial();
 
   constructor(
     private readonly options: ServiceOptions,
@@ -51,7 +61,11 @@ export class Service {
   ) {
     this.host = new DataHost(options.catalogue, options);
     const { stateDir, name, log, checkpoints = true } = options;
-    this.checkpoints = new Checkpoints(checkpoints ? stateDir : undefined, name, log);
+    // Nodes that share a state folder keep apart.
+    const folder = (kind: string) =>
+      checkpoints && stateDir ? join(stateDir, kind, digestOf(name)) : undefined;
+    this.checkpoints = new Checkpoints(folder('checkpoints'), this.files, log);
+    this.iterates = new Checkpoints(folder('iterates'), this.files, log);
   }
 
   /** The attempt that it can go on with, or 0. */
@@ -85,15 +99,25 @@ export class Service {
     }
   }
 
-  private async serve({ id, experiment, question, halt, assignment, collect }: wire.Request) {
+  private async serve({
+    id,
+    experiment,
+    question,
+    halt,
+    assignment,
+    collect,
+    iteratesAt,
+  }: wire.Request) {
     this.experiment = experiment;
     try {
       if (question) return { id, answer: await this.answer(question as wire.Question) };
       if (assignment) await this.assign(assignment as wire.Assignment);
       if (collect) return { id, final: this.attempt!.collect() };
+      if (iteratesAt != null) return { id, iterates: this.iterates.at(iteratesAt)?.parts[0] };
       if (!halt) return { id };
       this.halt();
-      return { id, checkpoints: await this.checkpoints.turnTo(halt.run!) };
+      const [checkpoints, evaluated] = await this.turnTo(halt.run!);
+      return { id, checkpoints, evaluated };
     } catch (error) {
       this.options.log.warn({ experiment, error: messageOf(error) }, 'a request failed');
       const input = error instanceof InputError;
@@ -121,18 +145,21 @@ export class Service {
 
   private async assign(assignment: wire.Assignment): Promise<void> {
     const { catalogue, log, onHeavyWork } = this.options;
-    const { checkpoints, uplink } = this;
+    const { checkpoints, iterates, uplink } = this;
     const halts = this.halt();
     const setup: Setup = JSON.parse(assignment.setupJson);
     const settings: RunSettings = JSON.parse(assignment.settingsJson);
-    const [{ data }] = await this.host.hold(setup, [assignment.agent]);
+    const [{ objective }] = await this.host.hold(setup, [assignment.agent]);
+    const { data } = objective;
     if (halts !== this.halts) throw new Error('the run was called off');
     if (numbersRead(settings, data) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
-    const seat = seatOf(assignment, setup);
-    const agent = new Agent({ settings, seat, data, catalogue, optimum });
+    const neighbourhood = neighbourhoodOf(assignment, setup);
+    const start = JSON.parse(assignment.startJson);
+    const agent = new Agent({ settings, neighbourhood, objective, start, catalogue, optimum });
     const from = assignment.fromIteration;
     const saved = checkpoints.rollBack(from);
+    iterates.rollBack(from);
     if (from > 0) agent.restore(from, saved!);
     data.stream?.checkUsed(from * (settings.batch as number));
     this.attempt = new Attempt({
@@ -141,12 +168,22 @@ export class Service {
       agent,
       stream: data.stream,
       checkpoints,
+      iterates,
       uplink,
     });
     log.info(
-      { experiment: this.experiment, run: settings.algorithm.label, agent: seat.name, from },
+      {
+        experiment: this.experiment,
+        run: settings.algorithm.label,
+        agent: neighbourhood.name,
+        from,
+      },
       'assigned',
     );
+  }
+
+  private turnTo(run: string): Promise<number[][]> {
+    return Promise.all([this.checkpoints.turnTo(run), this.iterates.turnTo(run)]);
   }
 
   private halt(): number {
@@ -158,12 +195,12 @@ export class Service {
   private async release(): Promise<void> {
     this.halt();
     this.experiment = '';
-    await Promise.all([this.host.release(), this.checkpoints.turnTo('')]);
+    await Promise.all([this.host.release(), this.turnTo('')]);
   }
 
   /** The checkpoints stay, for the next process. */
   async close(): Promise<void> {
     this.halt();
-    await Promise.all([this.host.release(), this.checkpoints.flushed()]);
+    await Promise.all([this.host.release(), this.files.run(() => undefined)]);
   }
 }

@@ -1,13 +1,15 @@
+import type { Payload } from '../core/agent/codec.js';
 import type { Outbox } from '../core/agent/outbox.js';
-import { FRAME_NUMBERS } from '../core/network/framing.js';
-import { bytesOf, LINK_VERSION } from '../proto/codec.js';
+import { FRAME_BYTES } from '../core/network/framing.js';
+import { bytesOf } from '../core/vector.js';
+import { LINK_VERSION } from '../proto/codec.js';
 import type { Connection } from './connection.js';
 import { Frame } from './frame.js';
 
-/** Gives the bytes of vectors that are used again and again, without making a view each time. */
-export function byteViews(): (vector: Float64Array) => Uint8Array {
-  const views = new WeakMap<Float64Array, Uint8Array>();
-  return (vector) => views.get(vector) ?? views.set(vector, bytesOf(vector)).get(vector)!;
+/** Gives the bytes of payloads that are used again and again, without making a view each time. */
+export function byteViews(): (payload: Payload) => Uint8Array {
+  const views = new WeakMap<Payload, Uint8Array>();
+  return (payload) => views.get(payload) ?? views.set(payload, bytesOf(payload)).get(payload)!;
 }
 
 /** Puts the outbox's messages on the wire. */
@@ -15,7 +17,7 @@ export class Transmitter {
   private readonly frame = new Frame();
   private readonly bytesOf = byteViews();
   /** What `frame` holds: most messages go to every neighbour at once. */
-  private payload?: Float64Array;
+  private payload?: Payload;
   private sequence = -1;
   private sentAtMs = 0;
 
@@ -31,14 +33,13 @@ export class Transmitter {
     if (payload === this.payload && sequence === this.sequence && sentAtMs === this.sentAtMs) {
       return connection.send(frame);
     }
-    const total = payload.length;
-    const whole = total <= FRAME_NUMBERS;
+    const bytes = this.bytesOf(payload);
+    const total = bytes.length;
+    const whole = total <= FRAME_BYTES;
     const exchange = sequence % exchanges;
     const iteration = (sequence - exchange) / exchanges;
-    for (let offset = 0; offset === 0 || offset < total; offset += FRAME_NUMBERS) {
-      const values = whole
-        ? this.bytesOf(payload)
-        : bytesOf(payload.subarray(offset, offset + FRAME_NUMBERS));
+    for (let offset = 0; offset === 0 || offset < total; offset += FRAME_BYTES) {
+      const values = whole ? bytes : bytes.subarray(offset, offset + FRAME_BYTES);
       const version = LINK_VERSION;
       connection.send(
         frame.encode({ version, attempt, iteration, exchange, offset, total, sentAtMs, values }),

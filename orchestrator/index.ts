@@ -1,12 +1,12 @@
 import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
+import { acceptNodes } from '../backends/cluster/accept.js';
+import { Registry } from '../backends/cluster/registry.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
-import { isWildcard, urlHost, type Tls } from '../runtime/http.js';
-import { publishKey } from '../runtime/local-key.js';
-import { newToken, tokenOf, type TokenOptions } from './access.js';
-import { acceptNodes } from './fleet/accept.js';
-import { Registry } from './fleet/registry.js';
+import { isWildcard, urlHost, type Tls } from '../system/http.js';
+import { publishKey } from '../system/local-key.js';
+import { newToken, tokenOf, type TokenOptions } from '../system/token.js';
 import { Queue } from './queue.js';
 import { buildApp } from './rest/app.js';
 import { Store } from './store.js';

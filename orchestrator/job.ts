@@ -1,25 +1,25 @@
 import { EventEmitter, once } from 'node:events';
+import { ClusterBackend } from '../backends/cluster/backend.js';
+import { poolOf } from '../backends/cluster/placement.js';
+import type { ClusterState } from '../backends/cluster/progress-store.js';
+import type { Registry } from '../backends/cluster/registry.js';
 import { InputError, messageOf } from '../core/errors.js';
-import type { Sample } from '../core/metrics/sample.js';
+import type { Sample } from '../core/measurement/sample.js';
 import type { Result } from '../core/result.js';
 import type { ExperimentSummary } from '../core/status.js';
-import { Conductor, type Finished } from '../engine/conductor.js';
-import { FleetLost } from '../engine/fleet.js';
-import { preparedFromJson, preparedToJson, type StoredPrepared } from '../engine/prepare.js';
-import { replayRecordOf } from '../engine/result.js';
-import type { Study } from '../engine/study.js';
-import type { Log } from '../runtime/log.js';
-import { Serial } from '../runtime/serial.js';
+import { BackendLost } from '../runner/backend.js';
+import { ExperimentRunner, type Finished } from '../runner/experiment-runner.js';
+import type { ExperimentPlan } from '../runner/plan.js';
+import { preparedFromJson, preparedToJson, type StoredPrepared } from '../runner/prepared.js';
+import { replayRecordOf } from '../runner/result.js';
+import type { Log } from '../system/log.js';
+import { Serial } from '../system/serial.js';
 import { StoreError } from './database.js';
-import type { FleetState } from './fleet/journal.js';
-import { NetworkFleet } from './fleet/network-fleet.js';
-import type { Registry } from './fleet/registry.js';
-import { poolOf } from './fleet/seating.js';
 import type { Outcome, Store } from './store.js';
 
 type Verdict = Pick<ExperimentSummary, 'status' | 'detail' | 'field'>;
 
-function verdictOn({ runs }: Result): Verdict {
+function statusOf({ runs }: Result): Verdict {
   const stopped =
     runs.find(({ status }) => status === 'failed') ??
     runs.find(({ status }) => status === 'cancelled');
@@ -34,8 +34,8 @@ function verdictOn({ runs }: Result): Verdict {
  * stays on disk. A store that cannot be written never stops it: what is unsaved waits in memory.
  */
 export class Job extends EventEmitter<{ changed: [] }> {
-  conductor?: Conductor;
-  fleet?: NetworkFleet;
+  runner?: ExperimentRunner;
+  backend?: ClusterBackend;
   ended = false;
   /** From its end until it is stored. */
   unsaved?: { summary: ExperimentSummary; outcome: Outcome };
@@ -52,7 +52,7 @@ export class Job extends EventEmitter<{ changed: [] }> {
     private readonly store: Store,
     private readonly log: Log,
     /** Where it had got to under an earlier process. */
-    readonly earlier?: FleetState,
+    readonly earlier?: ClusterState,
   ) {
     super();
     this.setMaxListeners(0);
@@ -67,13 +67,13 @@ export class Job extends EventEmitter<{ changed: [] }> {
   }
 
   get summary(): ExperimentSummary {
-    const { base, conductor, fleet, storeError, unsaved } = this;
+    const { base, runner, backend, storeError, unsaved } = this;
     const warnings = storeError
       ? [`Not stored yet: ${storeError}. It is kept in memory until there is room.`]
       : [];
-    const running = conductor && {
-      progress: conductor.progress,
-      detail: unsaved ? 'storing the result' : (fleet?.trouble ?? conductor.activity),
+    const running = runner && {
+      progress: runner.progress,
+      detail: unsaved ? 'storing the result' : (backend?.trouble ?? runner.activity),
     };
     return { ...base, ...running, warnings: [...base.warnings, ...warnings] };
   }
@@ -83,32 +83,30 @@ export class Job extends EventEmitter<{ changed: [] }> {
     this.emit('changed');
   }
 
-  /** `nodes` are those at hand, and `studyOf` builds the experiment's graphs. */
+  /** `nodes` are those at hand, and `planOf` builds the experiment's graphs. */
   async run(
     registry: Registry,
     nodes: string[],
-    studyOf: (input: unknown) => Promise<Study>,
+    planOf: (input: unknown) => Promise<ExperimentPlan>,
   ): Promise<void> {
     const { id, controller, store } = this;
     const { signal } = controller;
     this.started = true;
     this.update({ status: 'running', detail: 'building the graph' });
     try {
-      const study = await studyOf(await store.value(id, 'experiment'));
-      const conductor = await this.takeUp(study, registry, nodes);
-      const result = await conductor
-        .conduct()
-        .finally(() => this.fleet!.crew.dismiss(!this.suspended));
+      const experimentPlan = await planOf(await store.value(id, 'experiment'));
+      const runner = await this.takeUp(experimentPlan, registry, nodes);
+      const result = await runner.runAll().finally(() => this.backend!.pool.close(!this.suspended));
       const replay = replayRecordOf(
         id,
-        study,
-        conductor.finished.map(({ record }) => record),
+        experimentPlan,
+        runner.finished.map(({ record }) => record),
       );
-      const verdict = verdictOn(result);
-      const progress = verdict.status === 'completed' ? 1 : conductor.progress;
+      const verdict = statusOf(result);
+      const progress = verdict.status === 'completed' ? 1 : runner.progress;
       await this.end({ ...verdict, progress }, { result, replay });
     } catch (error) {
-      const cancelled = signal.aborted && !(signal.reason instanceof FleetLost);
+      const cancelled = signal.aborted && !(signal.reason instanceof BackendLost);
       const field = error instanceof InputError ? (error.field ?? '') : undefined;
       await this.end(
         cancelled ? { status: 'cancelled' } : { status: 'failed', detail: messageOf(error), field },
@@ -117,7 +115,11 @@ export class Job extends EventEmitter<{ changed: [] }> {
   }
 
   /** From its start, or from what an earlier process stored. */
-  private async takeUp(study: Study, registry: Registry, nodes: string[]): Promise<Conductor> {
+  private async takeUp(
+    experimentPlan: ExperimentPlan,
+    registry: Registry,
+    nodes: string[],
+  ): Promise<ExperimentRunner> {
     const { id, controller, store } = this;
     const agreed = await store.value<StoredPrepared>(id, 'prepared');
     const finished: Finished[] = [];
@@ -125,10 +127,10 @@ export class Job extends EventEmitter<{ changed: [] }> {
       finished.push(run);
     this.stored = { prepared: agreed !== undefined, runs: finished.length };
 
-    const state = this.earlier ?? { pool: poolOf(study, nodes), changes: [] };
+    const state = this.earlier ?? { pool: poolOf(experimentPlan, nodes), changes: [] };
     const save = (first: number, samples: Sample[]) => this.advance(state, first, samples);
-    const journal = { state, samples: () => store.samples(id), save };
-    const fleet = new NetworkFleet(id, study, registry, journal, controller);
+    const progressStore = { state, samples: () => store.samples(id), save };
+    const backend = new ClusterBackend(id, experimentPlan, registry, progressStore, controller);
     const onRun = async (ended: boolean) => {
       if (ended) delete state.run;
       await this.flush();
@@ -136,18 +138,18 @@ export class Job extends EventEmitter<{ changed: [] }> {
       this.emit('changed');
     };
     const prepared = agreed && preparedFromJson(agreed);
-    this.fleet = fleet;
-    this.conductor = new Conductor({
+    this.backend = backend;
+    this.runner = new ExperimentRunner({
       id,
-      study,
-      fleet,
-      signal: controller.signal,
+      experimentPlan,
+      backend,
+      controller,
       prepared,
       finished,
       onRun,
     });
     if (!state.run) save(0, []);
-    return this.conductor;
+    return this.runner;
   }
 
   private noteFailure(error: unknown): false {
@@ -158,8 +160,8 @@ export class Job extends EventEmitter<{ changed: [] }> {
     return false;
   }
 
-  private advance(state: FleetState, firstSample: number, samples: Sample[]): boolean {
-    const { finished, progress, prepared } = this.conductor!;
+  private advance(state: ClusterState, firstSample: number, samples: Sample[]): boolean {
+    const { finished, progress, prepared } = this.runner!;
     // Samples are of use only with all that came before them.
     const behind = (prepared && !this.stored.prepared) || this.stored.runs < finished.length;
     if (this.suspended || behind) return false;
@@ -176,16 +178,16 @@ export class Job extends EventEmitter<{ changed: [] }> {
   flush(): Promise<unknown> {
     return this.saving
       .run(async () => {
-        const { id, store, stored, unsaved, conductor } = this;
+        const { id, store, stored, unsaved, runner } = this;
         if (unsaved) {
           await store.finish(unsaved.summary, unsaved.outcome);
           this.unsaved = this.storeError = undefined;
         }
-        if (unsaved || this.suspended || !conductor?.prepared) return;
-        if (!stored.prepared) await store.keep(id, 'prepared', preparedToJson(conductor.prepared));
+        if (unsaved || this.suspended || !runner?.prepared) return;
+        if (!stored.prepared) await store.keep(id, 'prepared', preparedToJson(runner.prepared));
         stored.prepared = true;
-        for (; stored.runs < conductor.finished.length && !this.suspended; stored.runs++)
-          await store.keep(id, `run ${stored.runs}`, conductor.finished[stored.runs]);
+        for (; stored.runs < runner.finished.length && !this.suspended; stored.runs++)
+          await store.keep(id, `run ${stored.runs}`, runner.finished[stored.runs]);
       })
       .catch((error) => this.noteFailure(error));
   }
@@ -201,7 +203,7 @@ export class Job extends EventEmitter<{ changed: [] }> {
     this.unsaved = { summary, outcome };
     await this.flush();
     this.ended = true;
-    this.conductor = this.fleet = undefined;
+    this.runner = this.backend = undefined;
     // Its listeners would keep the whole experiment in memory.
     this.controller = new AbortController();
     this.log.info(
@@ -214,7 +216,8 @@ export class Job extends EventEmitter<{ changed: [] }> {
   /** Resolves once it has ended. */
   async cancel(): Promise<void> {
     if (this.waiting) await this.end({ status: 'cancelled' });
-    this.controller.abort(new Error('cancelled'));
+    if (this.runner) this.runner.cancel();
+    else this.controller.abort(new Error('cancelled'));
     while (!this.ended) await once(this, 'changed');
   }
 

@@ -1,5 +1,7 @@
+import { migrateCounters } from '../core/measurement/measurement.js';
 import type { Migration } from './database.js';
 import { split } from './json-parts.js';
+import { blobOf, numbersIn } from './samples.js';
 
 const version1: Migration = (db) =>
   db.exec(`CREATE TABLE experiments (
@@ -44,5 +46,29 @@ const version2: Migration = (db) => {
   }
 };
 
+/** A sample names its curves, and holds one after another. It had these six for each trial in turn. */
+const version3: Migration = (db) => {
+  const names = [
+    'msd',
+    'centroidError',
+    'disagreement',
+    'regret',
+    'discrepancy',
+    'distanceToTruth',
+  ];
+  db.exec('ALTER TABLE samples ADD COLUMN curves TEXT');
+  type Row = { row: number; counters: ArrayBuffer; trials: ArrayBuffer };
+  for (const row of db.all<Row>('SELECT rowid AS row, counters, trials FROM samples')) {
+    const byTrial = numbersIn(row.trials);
+    const trials = byTrial.length / names.length;
+    const byCurve = byTrial.map(
+      (_, i) => byTrial[(i % trials) * names.length + Math.floor(i / trials)],
+    );
+    const blobs = [migrateCounters(numbersIn(row.counters), trials), byCurve].map(blobOf);
+    const sql = 'UPDATE samples SET counters = ?, trials = ?, curves = ? WHERE rowid = ?';
+    db.run(sql, ...blobs, JSON.stringify({ trials, names }), row.row);
+  }
+};
+
 /** The n-th takes the schema from version n − 1 to n. A released one is never edited. */
-export const MIGRATIONS = [version1, version2];
+export const MIGRATIONS = [version1, version2, version3];

@@ -1,23 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import type { Breathe } from '../core/breathe.js';
+import { ClusterBackend } from '../backends/cluster/backend.js';
+import { checkFitsNodes, mostAgents, poolOf } from '../backends/cluster/placement.js';
+import { unstored } from '../backends/cluster/progress-store.js';
+import type { Registry } from '../backends/cluster/registry.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { isFile } from '../core/experiment/types.js';
 import { topologySize } from '../core/graph/size.js';
-import type { ExperimentSummary, NodeSummary, Understanding } from '../core/status.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import type { ExperimentSummary, NodeSummary, ValidationReport } from '../core/status.js';
 import { counted, sortNames } from '../core/text.js';
-import { prepare } from '../engine/prepare.js';
-import { outlineOf, studyOf, warningsOf, type Study } from '../engine/study.js';
-import { understandingOf } from '../engine/understanding.js';
-import { breather } from '../runtime/breather.js';
-import type { Log } from '../runtime/log.js';
-import { Serial } from '../runtime/serial.js';
+import { outlineOf, planOf, warningsOf, type ExperimentPlan } from '../runner/plan.js';
+import { prepare } from '../runner/prepare.js';
+import { validationReportOf } from '../runner/validation-report.js';
+import type { Log } from '../system/log.js';
+import { Serial } from '../system/serial.js';
+import { yielder } from '../system/yielder.js';
 import type { DocumentKind } from './documents.js';
-import { forgetful } from './fleet/journal.js';
-import { NetworkFleet } from './fleet/network-fleet.js';
-import type { Registry } from './fleet/registry.js';
-import { checkFitsNodes, mostAgents, poolOf } from './fleet/seating.js';
 import { Job } from './job.js';
 import { jsonParts, type Parts } from './json-parts.js';
 import { Refusal } from './refusal.js';
@@ -39,7 +39,7 @@ export class Queue {
   /** The id of whatever has the nodes. */
   private holder?: string;
   private closed = false;
-  private readonly largeStudies = new Serial();
+  private readonly largePlans = new Serial();
   private readonly retry = setInterval(() => {
     for (const job of this.jobs.values()) void job.flush();
     this.schedule();
@@ -52,12 +52,12 @@ export class Queue {
     private readonly log: Log,
   ) {
     registry.on('left', () => this.schedule());
-    registry.on('joined', (member) => {
-      const { experiment } = member.registration;
+    registry.on('joined', (session) => {
+      const { experiment } = session.registration;
       if (experiment && experiment !== this.holder && !this.isParked(experiment)) {
-        member.send({ release: { experiment } });
+        session.send({ release: { experiment } });
         // If that experiment is resumed later, it must not count on this node's attempt.
-        member.registration.attempt = 0;
+        session.registration.attempt = 0;
       }
       this.schedule();
     });
@@ -69,31 +69,37 @@ export class Queue {
   }
 
   /** `onNodes` is false for an experiment that is only predicted. */
-  async study(input: unknown, breathe: Breathe = breather(), onNodes = true): Promise<Study> {
-    const outline = await outlineOf(input, this.catalogue, breathe);
+  async plan(
+    input: unknown,
+    maybeYield: MaybeYield = yielder(),
+    onNodes = true,
+  ): Promise<ExperimentPlan> {
+    const outline = await outlineOf(input, this.catalogue, maybeYield);
     if (onNodes) checkFitsNodes(outline.runs);
     const edges = outline.runs.reduce(
       (sum, run) => sum + topologySize(run.experiment.topology).edges,
       0,
     );
-    const build = () => studyOf(outline, breathe);
-    return edges > MANY_EDGES ? this.largeStudies.run(build) : build();
+    const build = () => planOf(outline, maybeYield);
+    return edges > MANY_EDGES ? this.largePlans.run(build) : build();
   }
 
   /** Takes over what an earlier process left. Call it before any node can connect. */
   async resume(): Promise<void> {
-    for (const { summary, fleet } of this.store.unfinished()) {
+    for (const { summary, cluster } of this.store.unfinished()) {
       try {
         await outlineOf(
           await this.store.value(summary.id, 'experiment'),
           this.catalogue,
-          breather(),
+          yielder(),
         );
-        this.jobs.set(summary.id, new Job(summary, this.store, this.log, fleet));
+        const missing = cluster?.run?.metrics?.find((name) => !this.catalogue.metrics.has(name));
+        if (missing) throw new Error(`it measures the metric ${missing}.`);
+        this.jobs.set(summary.id, new Job(summary, this.store, this.log, cluster));
       } catch (error) {
         // Its runs stay, for an orchestrator that has the plugin again.
         const detail = `this orchestrator cannot resume it: ${messageOf(error)} If a plugin is missing, restart it with that --plugin.`;
-        this.store.restate({ ...summary, status: 'queued', detail }, fleet);
+        this.store.restate({ ...summary, status: 'queued', detail }, cluster);
       }
     }
     this.schedule();
@@ -101,7 +107,7 @@ export class Queue {
 
   /** Resolves once the experiment is stored. */
   async submit(input: unknown): Promise<Job> {
-    const studied = await this.study(input);
+    const planned = await this.plan(input);
     if (this.jobs.size >= LIMITS.queue) {
       throw new Refusal(
         429,
@@ -109,11 +115,11 @@ export class Queue {
       );
     }
     const summary: ExperimentSummary = {
-      ...{ id: newId(), name: studied.experiment.name, status: 'queued', progress: 0 },
-      ...{ agents: mostAgents(studied).length, runs: studied.subjects.length },
-      ...{ warnings: warningsOf(studied), createdAt: new Date().toISOString() },
+      ...{ id: newId(), name: planned.experiment.name, status: 'queued', progress: 0 },
+      ...{ agents: mostAgents(planned).length, runs: planned.runPlans.length },
+      ...{ warnings: warningsOf(planned), createdAt: new Date().toISOString() },
     };
-    this.store.accept(summary, studied.experiment);
+    this.store.accept(summary, planned.experiment);
     const job = new Job(summary, this.store, this.log);
     this.jobs.set(job.id, job);
     this.log.info({ experiment: job.id, name: summary.name }, 'experiment accepted');
@@ -124,14 +130,14 @@ export class Queue {
   private schedule(): void {
     if (this.closed) return;
     for (const job of this.jobs.values()) if (job.ended && !job.unsaved) this.jobs.delete(job.id);
-    const nodes = [...this.registry.members.keys()];
+    const nodes = [...this.registry.sessions.keys()];
     const waiting = [...this.jobs.values()].filter((job) => job.waiting);
     // Of two that were under way, the earlier was parked, and the nodes hold the later.
     const next =
       waiting.findLast((job) => job.earlier) ??
       waiting.find((job) => job.summary.agents <= nodes.length);
     if (next && !this.holder) {
-      const run = () => next.run(this.registry, nodes, (input) => this.study(input));
+      const run = () => next.run(this.registry, nodes, (input) => this.plan(input));
       this.withNodes(next.id, run).catch((error) =>
         this.log.error({ experiment: next.id, error: messageOf(error) }, 'an experiment broke off'),
       );
@@ -157,11 +163,11 @@ export class Queue {
   }
 
   /** Has the nodes read an experiment's files, and runs nothing. */
-  async askNodes(studied: Study): Promise<Understanding> {
-    if (!studied.subjects.every(({ experiment }) => isFile(experiment.data)))
-      return understandingOf(studied);
-    const nodes = [...this.registry.members.keys()];
-    const needed = mostAgents(studied).length;
+  async askNodes(planned: ExperimentPlan): Promise<ValidationReport> {
+    if (!planned.runPlans.every(({ experiment }) => isFile(experiment.data)))
+      return validationReportOf(planned);
+    const nodes = [...this.registry.sessions.keys()];
+    const needed = mostAgents(planned).length;
     if (needed > nodes.length)
       throw new Refusal(409, `the experiment ${shortage(needed, nodes.length)}`);
     if (this.holder)
@@ -171,17 +177,17 @@ export class Queue {
       );
     const id = newId();
     return this.withNodes(id, async () => {
-      const fleet = new NetworkFleet(
+      const backend = new ClusterBackend(
         id,
-        studied,
+        planned,
         this.registry,
-        forgetful(poolOf(studied, nodes)),
+        unstored(poolOf(planned, nodes)),
         new AbortController(),
       );
       try {
-        return understandingOf(studied, await prepare(id, studied, fleet, breather()));
+        return validationReportOf(planned, await prepare(id, planned, backend, yielder()));
       } finally {
-        fleet.crew.dismiss(true);
+        backend.pool.close(true);
       }
     });
   }
@@ -209,8 +215,8 @@ export class Queue {
     const summary = this.summary(id);
     if (this.isParked(id)) {
       await this.store.finish({ ...summary, status: 'cancelled' }, {});
-      for (const member of this.registry.members.values())
-        member.send({ release: { experiment: id } });
+      for (const session of this.registry.sessions.values())
+        session.send({ release: { experiment: id } });
     }
     await this.jobs.get(id)?.cancel();
     this.schedule();
@@ -223,18 +229,18 @@ export class Queue {
   }
 
   nodes(): NodeSummary[] {
-    const { members } = this.registry;
-    const crew = this.jobs.get(this.holder ?? '')?.fleet?.crew;
-    const pool = new Set(crew?.pool);
-    return sortNames(new Set([...members.keys(), ...pool])).map((name) => {
+    const { sessions } = this.registry;
+    const pool = this.jobs.get(this.holder ?? '')?.backend?.pool;
+    const inUse = new Set(pool?.names);
+    return sortNames(new Set([...sessions.keys(), ...inUse])).map((name) => {
       const {
         address = '',
         software = '',
         platform = '',
         plugins = {},
-      } = members.get(name)?.registration ?? {};
-      const status = !pool.has(name) ? 'idle' : crew!.isLost(name) ? 'lost' : 'busy';
-      const experiment = pool.has(name) ? this.holder : undefined;
+      } = sessions.get(name)?.registration ?? {};
+      const status = !inUse.has(name) ? 'idle' : pool!.isLost(name) ? 'lost' : 'busy';
+      const experiment = inUse.has(name) ? this.holder : undefined;
       return {
         name,
         status,

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import type { ReportKind } from '../report/curves.js';
-import { Serial } from '../runtime/serial.js';
-import { startThread } from '../runtime/start-thread.js';
+import { Serial } from '../system/serial.js';
+import { startThread } from '../system/start-thread.js';
 import type { Parts } from './json-parts.js';
 
 export type ReportRequest =

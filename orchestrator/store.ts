@@ -1,20 +1,17 @@
 import { parseChunked } from '@discoveryjs/json-ext';
+import type { ClusterState } from '../backends/cluster/progress-store.js';
 import type { Experiment } from '../core/experiment/types.js';
-import type { Sample } from '../core/metrics/sample.js';
+import type { Sample } from '../core/measurement/sample.js';
 import type { ExperimentSummary } from '../core/status.js';
-import { numbersOf } from '../proto/codec.js';
-import { Serial } from '../runtime/serial.js';
+import { Serial } from '../system/serial.js';
 import { Database } from './database.js';
 import { Documents, type DocumentKind, type Draft } from './documents.js';
-import type { FleetState } from './fleet/journal.js';
 import type { Parts } from './json-parts.js';
 import { MIGRATIONS } from './migrations.js';
+import { insertSample, samplesOf } from './samples.js';
 
 /** What an experiment leaves when it ends. */
 export type Outcome = Partial<Record<DocumentKind, unknown>>;
-
-const blob = ({ buffer, byteOffset, byteLength }: Float64Array) =>
-  Buffer.from(buffer, byteOffset, byteLength);
 
 /** Experiments and their results. An experiment's runs and samples serve only while it is under way. */
 export class Store {
@@ -39,9 +36,9 @@ export class Store {
     });
   }
 
-  private update(summary: ExperimentSummary, fleet: FleetState | null): void {
+  private update(summary: ExperimentSummary, cluster: ClusterState | null): void {
     const sql = 'UPDATE experiments SET status = ?, summary = ?, fleet = ? WHERE id = ?';
-    this.db.run(sql, summary.status, JSON.stringify(summary), JSON.stringify(fleet), summary.id);
+    this.db.run(sql, summary.status, JSON.stringify(summary), JSON.stringify(cluster), summary.id);
   }
 
   /** Gives an experiment these documents, in one transaction with whatever is done `first`. */
@@ -73,19 +70,16 @@ export class Store {
   /** `samples` replace all from `firstSample` on. */
   advance(
     summary: ExperimentSummary,
-    fleet: FleetState,
+    cluster: ClusterState,
     firstSample: number,
     samples: Sample[],
   ): void {
     const { id } = summary;
     const { db } = this;
     db.write(() => {
-      this.update(summary, fleet);
+      this.update(summary, cluster);
       db.run('DELETE FROM samples WHERE id = ? AND sample >= ?', id, firstSample);
-      samples.forEach(({ counters, trials, positions }, i) => {
-        const blobs = [counters, trials, positions].map(blob);
-        db.run('INSERT INTO samples VALUES (?, ?, ?, ?, ?)', id, firstSample + i, ...blobs);
-      });
+      samples.forEach((sample, i) => insertSample(db, id, firstSample + i, sample));
     });
   }
 
@@ -104,8 +98,8 @@ export class Store {
   }
 
   /** Changes what is said of an experiment, and keeps all that it has. */
-  restate(summary: ExperimentSummary, fleet?: FleetState): void {
-    this.db.write(() => this.update(summary, fleet ?? null));
+  restate(summary: ExperimentSummary, cluster?: ClusterState): void {
+    this.db.write(() => this.update(summary, cluster ?? null));
   }
 
   async delete(id: string): Promise<void> {
@@ -144,24 +138,18 @@ export class Store {
   }
 
   samples(id: string): Sample[] {
-    const sql = 'SELECT counters, trials, positions FROM samples WHERE id = ? ORDER BY sample';
-    return this.db.all<Record<string, ArrayBuffer>>(sql, id).map((row) => {
-      const [counters, trials, positions] = ['counters', 'trials', 'positions'].map((it) =>
-        numbersOf(new Uint8Array(row[it])),
-      );
-      return { counters, trials, positions, culprit: 0, agents: new Float64Array(0) };
-    });
+    return samplesOf(this.db, id);
   }
 
-  /** In the order of their arrival. `fleet` is set for one that was under way. */
-  unfinished(): { summary: ExperimentSummary; fleet?: FleetState }[] {
+  /** In the order of their arrival. `cluster` is set for one that was under way. */
+  unfinished(): { summary: ExperimentSummary; cluster?: ClusterState }[] {
     const sql =
-      "SELECT summary, fleet FROM experiments WHERE status IN ('queued', 'running') ORDER BY position";
+      "SELECT summary, fleet AS cluster FROM experiments WHERE status IN ('queued', 'running') ORDER BY position";
     return this.db
-      .all<{ summary: string; fleet: string | null }>(sql)
-      .map(({ summary, fleet }) => ({
+      .all<{ summary: string; cluster: string | null }>(sql)
+      .map(({ summary, cluster }) => ({
         summary: JSON.parse(summary),
-        fleet: JSON.parse(fleet ?? 'null') ?? undefined,
+        cluster: JSON.parse(cluster ?? 'null') ?? undefined,
       }));
   }
 

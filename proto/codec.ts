@@ -1,30 +1,20 @@
-import { FRAME_NUMBERS } from '../core/network/framing.js';
+import { FRAME_BYTES } from '../core/network/framing.js';
 import { peergrad as wire } from './generated/messages.js';
 
 export { wire };
 
 /** Of `control.proto` with its measurements and questions, and of `link.proto`. */
-export const CONTROL_VERSION = 2;
-export const LINK_VERSION = 1;
+export const CONTROL_VERSION = 3;
+export const LINK_VERSION = 2;
 /** The WebSocket close code of a node that must not try again. */
 export const REFUSED = 4000;
-export const MAX_LINK_FRAME_BYTES = 8 * FRAME_NUMBERS + 64;
+export const MAX_LINK_FRAME_BYTES = FRAME_BYTES + 64;
 export const MAX_CONTROL_FRAME_BYTES = 128 * 1024 * 1024;
 
 export class WrongVersion extends Error {
   constructor(theirs: number, ours: number) {
     super(`protocol version ${theirs} was sent where ${ours} is spoken: run one release on all`);
   }
-}
-
-// Typed arrays are little-endian on every platform that peergrad's packages support.
-export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
-  new Uint8Array(buffer, byteOffset, byteLength);
-
-/** A copy, since received bytes need not start on a multiple of 8. */
-export function numbersOf(bytes: Uint8Array): Float64Array {
-  if (bytes.length % 8 !== 0) throw new Error('a vector is not a whole number of doubles');
-  return new Float64Array(new Uint8Array(bytes).buffer);
 }
 
 function versioned<T extends { version?: number | null }>(message: T, version: number): T {
@@ -45,7 +35,7 @@ export const decodeToNode = (frame: Uint8Array): wire.ToNode =>
 export function decodeIterate(bytes: Uint8Array): wire.Iterate {
   const frame = versioned(wire.Iterate.decode(bytes), LINK_VERSION);
   const { offset, total, sentAtMs, values } = frame;
-  if (values.length % 8 !== 0 || offset + values.length / 8 > total || !Number.isFinite(sentAtMs)) {
+  if (offset + values.length > total || !Number.isFinite(sentAtMs)) {
     throw new Error('a malformed frame came');
   }
   return frame;

@@ -8,14 +8,21 @@ import type { Canvas, Drawing } from './figures/frame.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
 import { isRunaway, seriesOf, type Series } from './figures/series.js';
 import { MOST_DISTINCT } from './figures/style.js';
-import { sweepAxis, sweepFigure, SWEPT_QUANTITIES, sweptRuns } from './figures/sweep.js';
+import { sweepAxis, sweepFigure, sweptRuns, theoremOn } from './figures/sweep.js';
 import { thinned } from './format.js';
 import { runName } from './names.js';
-import { QUANTITIES, xValues, type Quantity, type XAxis } from './quantities.js';
+import {
+  QUANTITIES,
+  quantitiesOf,
+  X_AXES,
+  xValues,
+  type Quantity,
+  type XAxis,
+} from './quantities.js';
 import { describeGraph } from './remarks.js';
 import { isDelayed, measuredLinks } from './result-tables.js';
 
-export type Section = 'sweep' | 'msd' | 'regret' | 'localization' | 'network';
+export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'network';
 
 export interface Figure {
   /** Its file's name, without `.svg`. */
@@ -26,58 +33,30 @@ export interface Figure {
   draw: (canvas: Canvas) => Drawing;
 }
 
-const CURVES: Record<string, [Section, Quantity, XAxis, string]> = {
-  msd: ['msd', 'msd', 'iterations', 'The mean over agents and trials of ‖w° − wₖ‖².'],
-  'msd-seconds': ['msd', 'msd', 'seconds', 'Against time, with start-up left out.'],
-  'msd-bytes': [
-    'msd',
-    'msd',
-    'bytes',
-    'Against the bytes that all agents have sent for one trial.',
-  ],
-  centroid: [
-    'msd',
-    'centroid',
-    'iterations',
-    "The MSD's first part: the squared distance from the agents' mean to w°.",
-  ],
-  disagreement: [
-    'msd',
-    'disagreement',
-    'iterations',
-    "The MSD's second part: the agents' mean squared distance from their mean.",
-  ],
-  regret: [
-    'regret',
-    'regret',
-    'iterations',
-    'The delayed losses so far, less those of the best fixed points that meet every constraint.',
-  ],
-  'average-regret': [
-    'regret',
-    'average-regret',
-    'iterations',
-    'It tends to 0 where regret grows more slowly than t.',
-  ],
-  discrepancy: [
-    'regret',
-    'discrepancy',
-    'iterations',
-    "The sum over edges of each one's accumulated excess over γ, where that is positive.",
-  ],
-  distance: [
-    'localization',
-    'distance',
-    'iterations',
-    "The mean over agents of the distance to each one's true point.",
-  ],
+const AGAINST = {
+  seconds: 'Against time, with start-up and evaluating left out.',
+  bytes: 'Against the bytes that all agents have sent for one trial.',
 };
+const SECTIONS: Record<string, Section> = {
+  ...{ regret: 'regret', averageRegret: 'regret', discrepancy: 'regret' },
+  distanceToTruth: 'localization',
+};
+const sectionOf = ({ name, listed }: Quantity) => (listed ? 'curves' : (SECTIONS[name] ?? 'msd'));
+const axesOf = ({ name, listed }: Quantity): XAxis[] =>
+  listed || name === 'msd' ? X_AXES : ['iterations'];
+const fileOf = ({ file }: Quantity, x: XAxis) => (x === 'iterations' ? file : `${file}-${x}`);
+/** Parts of other quantities get no figure against a swept value. */
+const isSwept = ({ name, listed }: Quantity) =>
+  listed || ['regret', 'discrepancy', 'msd', 'distanceToTruth'].includes(name);
+
 const MOST_VIEWS = 6;
 const viewName = (index: number) => (index === 0 ? 'above' : `above-${index + 1}`);
 
 export const FIGURE_NAMES = [
-  ...Object.keys(CURVES),
-  ...SWEPT_QUANTITIES.map((quantity) => `sweep-${quantity}`),
+  ...Object.values(QUANTITIES).flatMap((it) => [
+    ...axesOf(it).map((x) => fileOf(it, x)),
+    ...(isSwept(it) ? [`sweep-${it.file}`] : []),
+  ]),
   ...Array.from({ length: MOST_VIEWS }, (_, index) => viewName(index)),
   ...['local-regret', 'graph', 'delays'],
 ];
@@ -85,30 +64,30 @@ export const FIGURE_NAMES = [
 /** Joins the sentences that apply. */
 const sentences = (...all: (string | false)[]) => all.filter(Boolean).join(' ');
 
-function curveFigures({ engine }: Result, all: Series[]): Figure[] {
-  return Object.entries(CURVES).flatMap(([name, [section, quantity, x, meaning]]) => {
-    const { title, scale, of } = QUANTITIES[quantity];
-    const measured = all.filter(({ run }) => of(run).y?.length);
+function curveFigures({ engine }: Result, all: Series[], quantity: Quantity): Figure[] {
+  return axesOf(quantity).flatMap((x) => {
+    const { title, scale, of } = quantity;
+    const measured = all.filter(({ run }) => of(run)?.mean.length);
     const series = measured.filter(({ run }) => x === 'iterations' || xValues(run, x).at(-1));
     if (series.length === 0) return [];
     const options = { quantity, x, virtual: engine === 'simulator' };
     const some = (test: (run: RunResult) => unknown) => series.some(({ run }) => test(run));
     const caption = sentences(
-      meaning,
+      x === 'iterations' ? quantity.caption : AGAINST[x],
       series.length < measured.length &&
         `Runs that ${x === 'bytes' ? 'sent nothing' : 'took no time'} are left out.`,
       some((run) => isRunaway(run, options)) &&
         some((run) => !isRunaway(run, options)) &&
         'The axis is fitted to the stable runs.',
       scale !== 'linear' &&
-        some((run) => of(run).y?.includes(0, 1)) &&
+        some((run) => of(run)?.mean.includes(0, 1)) &&
         'Values of 0 are not drawn.',
       series.length > MOST_DISTINCT &&
         `With ${series.length} runs, bands and predictions are in the CSV files only.`,
     );
     return {
-      name,
-      section,
+      name: fileOf(quantity, x),
+      section: sectionOf(quantity),
       title,
       caption,
       draw: (canvas) => curvesFigure(canvas, series, options),
@@ -116,21 +95,22 @@ function curveFigures({ engine }: Result, all: Series[]): Figure[] {
   });
 }
 
-function sweepFigures(result: Result): Figure[] {
+function sweepFigures(result: Result, quantities: Quantity[]): Figure[] {
   const path = sweepAxis(result.runs);
   if (path === undefined) return [];
-  const applying = SWEPT_QUANTITIES.filter((each) => sweptRuns(result.runs, each, path).length > 0);
+  const applying = quantities.filter(
+    (it) => isSwept(it) && sweptRuns(result.runs, it, path).length > 0,
+  );
   return applying.map((quantity) => ({
-    name: `sweep-${quantity}`,
+    name: `sweep-${quantity.file}`,
     section: 'sweep',
-    title: `${QUANTITIES[quantity].title} at the last iteration`,
+    title: `${quantity.title} at the last iteration`,
     caption: sentences(
       `A point for each completed run, against ${path}.`,
       result.runs.some(({ parameters }) => !(path in parameters)) &&
         'Runs without that field are left out.',
-      result.runs.some(({ bands }) => bands && quantity in bands) && 'Bars are 95% intervals.',
-      path === 'iterations' &&
-        ['regret', 'discrepancy'].includes(quantity) &&
+      result.runs.some((run) => quantity.of(run)?.low.length) && 'Bars are 95% intervals.',
+      theoremOn(quantity, path) !== undefined &&
         'The theorem bounds the slope on logarithmic axes, not the level.',
     ),
     draw: (canvas) => sweepFigure(canvas, result, quantity, path),
@@ -198,10 +178,11 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
 
 export function figuresOf(result: Result): Figure[] {
   const series = seriesOf(result.runs);
+  const quantities = quantitiesOf(result.runs);
   return [
-    ...sweepFigures(result),
+    ...sweepFigures(result, quantities),
     ...viewFigures(result),
-    ...curveFigures(result, series),
+    ...quantities.flatMap((it) => curveFigures(result, series, it)),
     ...otherFigures(result, series),
   ];
 }

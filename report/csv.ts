@@ -1,6 +1,8 @@
 import Papa from 'papaparse';
 import type { Result, RunResult } from '../core/result.js';
+import { finalValue } from './curve-tables.js';
 import { sweptPaths } from './names.js';
+import { QUANTITIES, quantitiesOf } from './quantities.js';
 import { modelsOf, finalOf } from './result-tables.js';
 
 type Cell = string | number | boolean | null | undefined;
@@ -52,6 +54,13 @@ function columnsOf<Row>(rows: readonly Row[], fields: (keyof Row & string)[]): C
 }
 
 function finalValues(run: RunResult): Columns {
+  // A plugin's name for its curve could be that of another column.
+  const curves = quantitiesOf([run])
+    .filter(({ listed }) => listed)
+    .map((it) => [
+      Object.hasOwn(QUANTITIES, it.name) ? it.name : `curves.${it.name}`,
+      finalValue(run, it),
+    ]);
   const steady = run.steadyState?.settled ? run.steadyState : undefined;
   const values = {
     status: run.status,
@@ -75,6 +84,10 @@ function finalValues(run: RunResult): Columns {
     messages: run.messages,
     bytes: run.bytes,
     wireBytes: run.wireBytes,
+    ...(Object.fromEntries(curves) as Record<string, Cell>),
+    reachedIteration: run.reached?.iteration,
+    reachedSeconds: run.reached?.seconds,
+    reachedBytes: run.reached?.bytes,
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value]]));
 }

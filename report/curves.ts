@@ -1,13 +1,14 @@
-/** The MSD and regret reports as data. */
+/** The reports of the MSD, the regret and the other curves, as data. */
+import { costsAt } from '../core/metrics/curves.js';
 import type { Result, RunResult } from '../core/result.js';
 import { runsCsv, type Columns } from './csv.js';
 import { decibels } from './format.js';
 import { averageRegret } from './quantities.js';
 
-export type ReportKind = 'msd' | 'regret';
-export const REPORT_KINDS: readonly ReportKind[] = ['msd', 'regret'];
+export const REPORT_KINDS = ['msd', 'regret', 'curves'] as const;
+export type ReportKind = (typeof REPORT_KINDS)[number];
 
-const hasCurve = (run: RunResult, kind: ReportKind) => Boolean(run[kind]?.length);
+const hasCurve = (run: RunResult, kind: ReportKind) => Object.keys(run[kind] ?? {}).length > 0;
 
 /** Undefined where the report applies. */
 export function whyNoReport(result: Result, kind: ReportKind): string | undefined {
@@ -15,10 +16,11 @@ export function whyNoReport(result: Result, kind: ReportKind): string | undefine
   if (runs.some((run) => hasCurve(run, kind))) return undefined;
   const stopped = runs.find((run) => run.reason)?.reason;
   const because = stopped ? `: ${stopped}` : '.';
+  if (kind === 'curves')
+    return 'There is no report of curves, because none was evaluated or logged. Set `evaluate.points`.';
   if (kind === 'msd') {
     return runs.some((run) => run.iterations.length > 0) || experiment.data.kind === 'stream'
-      ? 'There is no MSD report, because this experiment has no optimum w° to measure from. ' +
-          'Set `data.kind` to `file` or to generated data that does not drift, such as `linear-model`.'
+      ? "There is no MSD report, because this experiment has no optimum w° to measure from. A live stream never has one, and otherwise the result's notes say why."
       : `There is no MSD report, because no run has been measured${because}`;
   }
   const online = experiment.algorithms.some((algorithm) => algorithm.feedbackDelay);
@@ -63,6 +65,20 @@ function regretOf(run: RunResult) {
   };
 }
 
+/** Each with the seconds and bytes at its own iterations. */
+function curvesOf(run: RunResult) {
+  return Object.entries(run.curves ?? {}).map(([name, curve]) => {
+    const { seconds, bytes } = costsAt(run, curve.iterations);
+    return [name, { ...curve, elapsedSeconds: seconds, bytesSent: bytes }] as const;
+  });
+}
+
+const PARTS = {
+  msd: msdOf,
+  regret: regretOf,
+  curves: (run: RunResult) => ({ curves: Object.fromEntries(curvesOf(run)), reached: run.reached }),
+};
+
 /** The runs that have the report's curve. `run` is the place in the result's `runs`. */
 export function reportJson(result: Result, kind: ReportKind): unknown {
   const runs = result.runs.flatMap((run, index) => {
@@ -72,14 +88,14 @@ export function reportJson(result: Result, kind: ReportKind): unknown {
     return {
       ...{ run: index, label, algorithm, parameters, status, reason, notes, outsideGraph },
       ...{ iterations, elapsedSeconds, bytesSent },
-      ...(kind === 'msd' ? msdOf(run) : regretOf(run)),
+      ...PARTS[kind](run),
     };
   });
   const growth = kind === 'regret' ? result.growth : undefined;
   return { report: kind, name: result.experiment.name, engine: result.engine, runs, growth };
 }
 
-const COLUMNS: Record<ReportKind, (run: RunResult) => Columns> = {
+const COLUMNS: Record<'msd' | 'regret', (run: RunResult) => Columns> = {
   msd(run) {
     const { msd, msdDb, band, steadyState, noPrediction, ...parts } = msdOf(run);
     return { msd, msdDb, msdLow: band?.low, msdHigh: band?.high, ...parts };
@@ -95,10 +111,24 @@ const COLUMNS: Record<ReportKind, (run: RunResult) => Columns> = {
   }),
 };
 
+/** A row for each point of each curve, since they have iterations of their own. */
+function curveRows(run: RunResult): Columns {
+  const curves = curvesOf(run);
+  const column = (key: 'iterations' | 'elapsedSeconds' | 'bytesSent' | 'mean' | 'low' | 'high') =>
+    curves.flatMap(([, curve]) => curve.iterations.map((_, i) => curve[key][i]));
+  return {
+    curve: curves.flatMap(([name, { iterations }]) => iterations.map(() => name)),
+    iteration: column('iterations'),
+    ...{ elapsedSeconds: column('elapsedSeconds'), bytesSent: column('bytesSent') },
+    ...{ mean: column('mean'), low: column('low'), high: column('high') },
+  };
+}
+
 /** A row for each run and sampled iteration. */
 export function reportCsv(result: Result, kind: ReportKind): string {
   return runsCsv(result, (run) => {
     if (!hasCurve(run, kind)) return undefined;
+    if (kind === 'curves') return curveRows(run);
     const { iterations, elapsedSeconds, bytesSent } = run;
     return { iteration: iterations, elapsedSeconds, bytesSent, ...COLUMNS[kind](run) };
   });

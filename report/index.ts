@@ -6,7 +6,7 @@ import { curvesFigure } from './figures/curves.js';
 import type { Canvas } from './figures/frame.js';
 import { seriesOf } from './figures/series.js';
 import { pageOf, type DrawnFigure } from './page.js';
-import { QUANTITIES, type Quantity } from './quantities.js';
+import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
 import { svgText } from './svg.js';
 
 /** Every name that `reportFiles` can give, so that stale files can be cleared from a folder. */
@@ -17,19 +17,20 @@ export const REPORT_FILE_NAMES: readonly string[] = [
   ...TABLE_FILES,
 ];
 
-const PANELS: Record<ReportKind, Quantity[]> = {
-  msd: ['msd'],
-  regret: ['regret', 'average-regret', 'discrepancy'],
-};
+function panelsOf({ runs }: Result, kind: ReportKind): Quantity[] {
+  const { msd, regret, averageRegret, discrepancy } = QUANTITIES;
+  const curves = quantitiesOf(runs).filter(({ listed }) => listed);
+  return { msd: [msd], regret: [regret, averageRegret, discrepancy], curves }[kind];
+}
 
-/** A report's curves against iterations. Where it does not apply, the axes are empty. */
+/** A report's curves against iterations. */
 export function reportSvg(result: Result, kind: ReportKind): string {
   const series = seriesOf(result.runs);
-  const panels = PANELS[kind].map((quantity) => ({
-    name: quantity,
+  const panels = panelsOf(result, kind).map((quantity) => ({
+    name: quantity.file,
     draw: (canvas: Canvas) => curvesFigure(canvas, series, { quantity, x: 'iterations' }),
   }));
-  return svgText(`${result.experiment.name}: ${QUANTITIES[kind].title}`, panels);
+  return svgText(`${result.experiment.name}: ${QUANTITIES[kind]?.title ?? 'Curves'}`, panels);
 }
 
 function drawnFigures(result: Result): DrawnFigure[] {

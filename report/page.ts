@@ -1,10 +1,11 @@
 /** The report as one HTML file, with no script and nothing to fetch. */
 import { Document, isScalar, visit } from 'yaml';
 import type { Result } from '../core/result.js';
-import type { Figure, Section } from './contents.js';
 import { plain } from '../core/text.js';
+import type { Figure, Section } from './contents.js';
+import { curvesTable, targetTable } from './curve-tables.js';
 import { PAGE_STYLE } from './page-style.js';
-import { describeExperiment, describeGraph, remarksOn, whyNoPrediction } from './remarks.js';
+import { describeExperiment, describeGraph, remarksOn, noPredictionRemarks } from './remarks.js';
 import type { Remarks } from './remarks.js';
 import { delaysTable, growthTable, modelTable, runsFootnote, runsTable } from './result-tables.js';
 import type { Column, Table } from './table.js';
@@ -78,6 +79,8 @@ function sectionsOf(result: Result, figures: DrawnFigure[]): [title: string, htm
   const summary = [
     tableHtml(runsTable(result)) || '<p>No run has started.</p>',
     footnote ? `<p class="aside">${text(footnote)}</p>` : '',
+    tableHtml(targetTable(result)),
+    tableHtml(curvesTable(result)),
     ...remarksOn(result).map(remarksHtml),
   ];
   const msd = drawn('msd');
@@ -87,7 +90,8 @@ function sectionsOf(result: Result, figures: DrawnFigure[]): [title: string, htm
     ['Sweep', tableHtml(growthTable(result)) + drawn('sweep')],
     ['Localization', located ? drawn('localization') : ''],
     ['Regret and discrepancy', drawn('regret')],
-    ['Mean-square deviation', msd && msd + remarksHtml(whyNoPrediction(result.runs))],
+    ['Loss and other curves', drawn('curves')],
+    ['Mean-square deviation', msd && msd + remarksHtml(noPredictionRemarks(result.runs))],
     ['Distance to the truth', located ? '' : drawn('localization')],
     ['Model', tableHtml(modelTable(result))],
     ['Network', drawn('network') + tableHtml(delaysTable(result))],

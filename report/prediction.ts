@@ -1,6 +1,6 @@
 import type { AlgorithmPrediction, Prediction } from '../core/theory/types.js';
 import { formatCount, formatDb, formatNumber } from './format.js';
-import { nearOne, shared, whyNoPrediction } from './remarks.js';
+import { nearOne, shared, noPredictionRemarks } from './remarks.js';
 import { keyColumns, shown, tableOf, type Table } from './table.js';
 import { paragraphs, remarksText, tableText } from './terminal.js';
 
@@ -72,6 +72,6 @@ export function predictionText({ runs, targetDb }: Prediction): string {
     tableText(levelsTable(predicted, targetDb)),
     remarksText({ title: "The lecture's quantities", lines: shared(predicted, quantitiesOf) }),
     tableText(ordersTable(predicted)),
-    remarksText(whyNoPrediction(runs)),
+    remarksText(noPredictionRemarks(runs)),
   ]);
 }

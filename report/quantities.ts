@@ -1,19 +1,32 @@
-/** The curves that a run can have, and what they can be set against. */
-import type { Band, RunResult } from '../core/result.js';
+/** What can be plotted of a run, and against what. It all follows from the metrics' records. */
+import { costsAt, curveNamed } from '../core/metrics/curves.js';
+import { builtInMetrics } from '../core/metrics/index.js';
+import type { BuiltInMetric, Scale } from '../core/metrics/types.js';
+import type { Curve, RunResult } from '../core/result.js';
+import { extent, shorten } from './format.js';
 
-export interface Curve {
-  y: readonly (number | null)[] | null | undefined;
-  band?: Band;
-  predicted?: number[];
-}
-
-interface Definition {
+export interface Quantity {
+  /** The curve's name in a run. */
+  name: string;
+  /** Its figure's file, without `.svg`. */
+  file: string;
   title: string;
+  short: string;
   axis: string;
-  scale: 'db' | 'log' | 'linear';
+  caption: string;
+  scale: Scale;
   /** It changes most in the first few iterations. */
   logX?: true;
-  of: (run: RunResult) => Curve;
+  /** It is one of a run's `curves`, and not a field of the run. */
+  listed?: true;
+  of(run: RunResult): (Curve & { predicted?: number[] }) | undefined;
+}
+
+export type XAxis = 'iterations' | 'seconds' | 'bytes';
+export const X_AXES: XAxis[] = ['iterations', 'seconds', 'bytes'];
+
+export function xValues(run: RunResult, axis: XAxis, iterations = run.iterations): number[] {
+  return axis === 'iterations' ? iterations : costsAt(run, iterations)[axis];
 }
 
 /** Reg_t / t, which has no value at t = 0. */
@@ -26,58 +39,100 @@ function beyondRounding(part: number[] | null | undefined, msd: number[] | null 
   return part?.map((value, i) => (value > 1e-14 * (msd?.[i] ?? 0) ? value : 0));
 }
 
-export const QUANTITIES = {
-  msd: {
-    title: 'Mean-square deviation',
-    axis: 'MSD (dB)',
-    scale: 'db',
-    of: (run) => ({ y: run.msd, band: run.bands?.msd, predicted: run.predictedMsd }),
-  },
-  centroid: {
-    title: 'Centroid error',
-    axis: 'Centroid error (dB)',
-    scale: 'db',
-    of: (run) => ({ y: run.centroidError, predicted: run.predictedCentroidError }),
-  },
-  disagreement: {
-    title: 'Disagreement',
-    axis: 'Disagreement (dB)',
-    scale: 'db',
-    of: (run) => ({
-      y: beyondRounding(run.disagreement, run.msd),
-      predicted: beyondRounding(run.predictedDisagreement, run.predictedMsd),
+/** What the theory adds to a measured curve. */
+const PREDICTED: Record<string, (run: RunResult) => object> = {
+  msd: (run) => ({ predicted: run.predictedMsd }),
+  centroidError: (run) => ({ predicted: run.predictedCentroidError }),
+  disagreement: (run) => ({
+    mean: beyondRounding(run.disagreement, run.msd),
+    predicted: beyondRounding(run.predictedDisagreement, run.predictedMsd),
+  }),
+};
+
+const slugOf = (name: string) =>
+  name
+    .replace(/(?<=[a-z\d])[A-Z]/g, '-$&')
+    .toLowerCase()
+    .match(/[\p{L}\d]+/gu)
+    ?.join('-')
+    .slice(0, 60) ?? '';
+
+function quantityOf({
+  name,
+  title = name,
+  description,
+  scale = 'linear',
+  field,
+}: BuiltInMetric): Quantity {
+  const short = shorten(title, 40);
+  return {
+    ...{ name, title, caption: description, scale },
+    ...(field ?? {
+      file: slugOf(name),
+      short,
+      axis: scale === 'db' ? `${short} (dB)` : short,
+      listed: true,
     }),
-  },
-  regret: {
-    title: 'Network delayed regret',
-    axis: 'Reg(t)',
-    scale: 'linear',
-    of: (run) => ({ y: run.regret, band: run.bands?.regret }),
-  },
-  'average-regret': {
+    of(run) {
+      const curve = curveNamed(run, name);
+      return curve && field ? { ...curve, ...PREDICTED[name]?.(run) } : curve;
+    },
+  };
+}
+
+const AVERAGE_REGRET: Quantity = {
+  ...{
+    name: 'averageRegret',
+    file: 'average-regret',
     title: 'Average regret',
-    axis: 'Reg(t) / t',
-    logX: true,
-    scale: 'linear',
-    of: (run) => ({ y: averageRegret(run) }),
+    short: 'Regret / t',
   },
-  discrepancy: {
-    title: 'Network discrepancy',
-    axis: 'ND(t)',
-    scale: 'linear',
-    of: (run) => ({ y: run.discrepancy, band: run.bands?.discrepancy }),
+  ...{ axis: 'Reg(t) / t', scale: 'linear', logX: true },
+  caption: 'It tends to 0 where regret grows more slowly than t.',
+  of(run) {
+    const mean = averageRegret(run);
+    return mean && { iterations: run.iterations, mean, low: [], high: [] };
   },
-  distance: {
-    title: 'Distance to the truth',
-    axis: 'Mean distance',
-    scale: 'log',
-    of: (run) => ({ y: run.distanceToTruth }),
-  },
-} satisfies Record<string, Definition>;
+};
 
-export type Quantity = keyof typeof QUANTITIES;
-export type XAxis = 'iterations' | 'seconds' | 'bytes';
+/** By name. `quantitiesOf` has those of given runs, with the scales that suit them. */
+export const QUANTITIES: Record<string, Quantity> = Object.fromEntries(
+  builtInMetrics
+    .flatMap((metric) => [
+      quantityOf(metric),
+      ...(metric.name === 'regret' ? [AVERAGE_REGRET] : []),
+    ])
+    .map((it) => [it.name, it]),
+);
 
-export function xValues(run: RunResult, axis: XAxis): number[] {
-  return { iterations: run.iterations, seconds: run.elapsedSeconds, bytes: run.bytesSent }[axis];
+/** Logarithmic where the values of the runs that held up are not negative, and far apart. */
+function scaleFor(runs: readonly RunResult[], name: string): Scale {
+  const stable = runs.filter(({ status }) => status !== 'diverged');
+  const values = (stable.length > 0 ? stable : runs).flatMap(
+    (run) => curveNamed(run, name)?.mean ?? [],
+  );
+  const [least, greatest] = extent(values.filter((it): it is number => Boolean(it)));
+  return least > 0 && greatest > 30 * least ? 'log' : 'linear';
+}
+
+/** All that any of the runs has: the built-in ones, and then what plugins measured or logged. */
+export function quantitiesOf(runs: readonly RunResult[]): Quantity[] {
+  const builtIn = Object.values(QUANTITIES).map((it) =>
+    builtInMetrics.some(({ name, scale }) => name === it.name && !scale)
+      ? { ...it, scale: scaleFor(runs, it.name) }
+      : it,
+  );
+  const others = new Map(runs.flatMap(({ curves = {} }) => Object.entries(curves)));
+  for (const { name } of builtInMetrics) others.delete(name);
+  const files = new Set<string>();
+  const own = [...others].map(([name, { title, description, scale = scaleFor(runs, name) }]) => {
+    const caption = description ?? 'What the algorithm logged last: the mean over agents.';
+    const stem = ['curve', slugOf(name)].filter(Boolean).join('-');
+    let file = stem;
+    // With "-seconds" or "-bytes", one name's file could be another's.
+    for (let i = 2; files.has(file) || /-(seconds|bytes)$/.test(file); i++) file = `${stem}-${i}`;
+    files.add(file);
+    return { ...quantityOf({ name, title, description: caption, scale }), file };
+  });
+  return [...builtIn, ...own].filter((it) => runs.some((run) => it.of(run)?.mean.length));
 }

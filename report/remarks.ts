@@ -24,6 +24,9 @@ export function describeExperiment({ experiment, engine, runs }: Result): string
 }
 
 export function describeGraph({ experiment, graph, runs }: Result): string {
+  // The result's graph is the first run's.
+  const { topology = experiment.topology, ...swept } = runs[0]?.parameters ?? {};
+  const kind = swept['topology.kind'] ?? (topology as typeof experiment.topology).kind;
   const size = `${counted(graph.agents.length, 'agent')}, ${counted(graph.edges.length, 'edge')}`;
   const spectrum = Object.entries({
     'λ₂': graph.lambda2,
@@ -31,7 +34,7 @@ export function describeGraph({ experiment, graph, runs }: Result): string {
     'mixing rate': graph.mixingRate,
   }).map(([name, value]) => `${name} = ${nearOne(value)}`);
   return [
-    `${experiment.topology.kind} graph: ${size}`,
+    `${kind} graph: ${size}`,
     ...(graph.edges.length > 0 ? spectrum : []),
     ...(runs.some((run) => run.graph) ? ['varied by the sweep'] : []),
   ].join(', ');
@@ -81,7 +84,7 @@ function definitionsOf({ wireBytes, bytes, bands, model }: RunResult): string[] 
     model?.holdout &&
       (former
         ? "Release 0.1.0 stored it, so its held-out score is that of the agents' averaged model."
-        : "The coefficients are the agents' average. The held-out score is the mean over the agents' own models, each on all held-out rows."),
+        : "The model is the first trial's, and its coefficients are the agents' average. The held-out score is the mean over the agents' own models, each on all test or held-out rows."),
   ].filter((it) => typeof it === 'string');
 }
 
@@ -96,6 +99,8 @@ export function remarksOn({ runs, notes, growth }: Result): Remarks[] {
   ].filter(({ lines }) => lines.length > 0);
 }
 
-export function whyNoPrediction(runs: readonly (Labelled & { noPrediction?: string })[]): Remarks {
+export function noPredictionRemarks(
+  runs: readonly (Labelled & { noPrediction?: string })[],
+): Remarks {
   return { title: 'No prediction', lines: shared(runs, (run) => run.noPrediction) };
 }

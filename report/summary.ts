@@ -1,4 +1,5 @@
 import type { Result } from '../core/result.js';
+import { curvesTable, targetTable } from './curve-tables.js';
 import { describeExperiment, describeGraph, remarksOn } from './remarks.js';
 import { delaysTable, growthTable, modelTable, runsFootnote, runsTable } from './result-tables.js';
 import { paragraphs, remarksText, tableText, wrap } from './terminal.js';
@@ -10,7 +11,13 @@ export function summaryText(result: Result): string {
     describeGraph(result),
   ];
   const runs = tableText(runsTable(result)) || 'No run has started.';
-  const details = [delaysTable(result), growthTable(result), modelTable(result)];
+  const details = [
+    targetTable(result),
+    curvesTable(result),
+    delaysTable(result),
+    growthTable(result),
+    modelTable(result),
+  ];
   return paragraphs([
     heading.map((line) => wrap(line)).join('\n'),
     [runs, runsFootnote(result)].filter(Boolean).join('\n'),

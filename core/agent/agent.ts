@@ -1,37 +1,63 @@
 import type { Catalogue } from '../catalogue.js';
-import type { LocalData } from '../data/local.js';
 import { valuesOf } from '../experiment/types.js';
-import { COUNTER, migrateCounters } from '../metrics/measurement.js';
-import { Probe } from '../metrics/probe.js';
+import { copyOf, COUNTER, migrateCounters, type Measurement } from '../measurement/measurement.js';
 import { wireBytes } from '../network/framing.js';
+import type { Objective } from '../objectives/objective.js';
 import type { Algorithm, Message, Received, State } from '../plugin.js';
+import { bytesOf, numbersOf } from '../vector.js';
+import { doubles, type Codec } from './codec.js';
+import { pointOf, type Point } from './domain.js';
 import { Feedback } from './feedback.js';
 import { Inbox } from './inbox.js';
 import { largestAge } from './lateness.js';
+import { fixedLinks, type LinkSchedule } from './links.js';
+import { Logs } from './logs.js';
 import { Mailbox } from './mailbox.js';
 import { Outbox } from './outbox.js';
-import { HUB, type RunSettings, type Seat, type Trials } from './settings.js';
+import { Recorder } from './recorder.js';
+import { HUB, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
 import { stalenessOf, type Staleness } from './staleness.js';
-import { View } from './view.js';
+import { STREAMS, View } from './view.js';
 
 export interface AgentOptions {
   settings: RunSettings;
-  seat: Seat;
-  data: LocalData;
+  neighbourhood: Neighbourhood;
+  objective: Objective;
+  start: Point;
   catalogue: Catalogue;
   optimum?: Float64Array;
   trials?: Trials;
   /** To replay a run whose staleness depended on timing. */
   recordedAges?: Uint16Array;
+  /** Every link in every iteration by default. */
+  schedule?: LinkSchedule;
+  /** Plain doubles by default. */
+  codec?: Codec;
 }
 
-/** An agent between two iterations. */
+/** An agent between two iterations. Its measurement has the iterates. */
 export interface Snapshot {
   iteration: number;
-  measurement: Float64Array;
+  measurement: Measurement;
+}
+
+/** An agent when its run has ended. */
+export interface Final {
   /** The first trial's. */
   iterate: Float64Array;
+  /** Of the messages that it used, where timing decided them. */
+  ages?: Uint16Array;
 }
+
+/** All that an agent needs to go on. */
+export interface Saved {
+  /** Its vectors, and then the messages that are still in use. */
+  parts: Uint8Array[];
+  /** What only some algorithms have. */
+  named: Record<string, Uint8Array>;
+}
+
+const LOG = 'log ';
 
 /**
  * Runs an algorithm against messages that arrive early, late or twice. A driver calls `begin`, and
@@ -39,50 +65,81 @@ export interface Snapshot {
  * neighbours, and fills the mailbox until the agent is `ready`.
  */
 export class Agent {
-  readonly view: View;
   readonly outbox: Outbox;
   readonly mailbox: Mailbox;
-  readonly staleness: Staleness;
   /** What one trial of the newest message would take on the wire, to one neighbour. */
   bytes = 0;
+  private readonly view: View;
+  private readonly staleness: Staleness;
   private readonly settings: RunSettings;
   private readonly catalogue: Catalogue;
   private readonly algorithm: Algorithm;
   private readonly state: State;
   private readonly feedback: Feedback;
   private readonly inbox: Inbox;
-  private readonly probe: Probe;
+  private readonly logs: Logs;
+  private readonly recorder: Recorder;
+  private readonly codec: Codec;
   private readonly largestAge: number;
-  /** Neighbours in the graph: a hub's traffic is not counted. */
-  private readonly links: number;
+  /** Unset where the links never change. */
+  private readonly schedule?: LinkSchedule;
+  /** The neighbours that this iteration sends to, unless it is all, and their number. A hub does not count. */
+  private sends?: readonly boolean[];
+  private addressees = 0;
+  /** By exchange: a message's bytes on the wire for one trial, and for all. */
+  private readonly sizes: number[] = [];
   private steps?: Generator<Message, void, Received>;
   /** The exchange under way, or −1 before an iteration's first. */
   private exchange = -1;
 
-  constructor({ settings, seat, data, catalogue, optimum, recordedAges, ...rest }: AgentOptions) {
-    const trials = rest.trials ?? { first: 0, count: settings.trials };
-    const degree = seat.neighbours.length;
+  constructor(options: AgentOptions) {
+    const { settings, neighbourhood, objective, catalogue, optimum, recordedAges } = options;
+    const { trials = { first: 0, count: settings.trials }, codec = doubles } = options;
+    const { schedule = fixedLinks(neighbourhood) } = options;
+    const degree = neighbourhood.neighbours.length;
     const { exchanges } = settings;
     this.settings = settings;
     this.catalogue = catalogue;
+    this.codec = codec;
     this.algorithm = catalogue.algorithm(settings.algorithm.name);
     this.largestAge = largestAge(settings.algorithm);
-    this.links = seat.neighbours.filter(({ index }) => index !== HUB).length;
-    this.feedback = new Feedback(settings, seat, data, trials);
-    this.view = new View(settings, seat, this.feedback, trials.count, data.dimension);
+    const feedback = (this.feedback = new Feedback(settings, neighbourhood, objective, trials));
+    const logs = (this.logs = new Logs(trials.count, catalogue));
+    const start = pointOf(options.start, objective.dimension);
+    const view = (this.view = new View(settings, neighbourhood, feedback, logs, trials, start));
     const ring = (2 * this.largestAge + 2) * exchanges;
-    this.outbox = new Outbox(ring, degree, trials.count);
-    this.mailbox = new Mailbox(ring, degree);
-    this.staleness = stalenessOf(settings, seat, trials, this.mailbox, recordedAges);
-    const start = this.view.w.slice(0, this.largestAge > 0 ? undefined : 0);
-    this.inbox = new Inbox(seat, this.mailbox, this.staleness, exchanges, trials.count, start);
-    const truth = settings.truth ?? data.truth;
-    const landmarks = { optimum, truth: truth && Float64Array.from(truth), table: data.table };
-    this.probe = new Probe(settings, seat, trials.count, data.dimension, landmarks);
-    this.state = this.algorithm.init(this.view, valuesOf(settings.algorithm));
+    this.outbox = new Outbox(ring, degree, trials.count, codec);
+    this.mailbox = new Mailbox(ring, degree, codec);
+    this.staleness = stalenessOf(settings, neighbourhood, trials, this.mailbox, recordedAges);
+    this.inbox = new Inbox(
+      neighbourhood,
+      this.mailbox,
+      this.staleness,
+      codec,
+      exchanges,
+      trials.count,
+      view.w.slice(0, this.largestAge > 0 ? undefined : 0),
+    );
+    this.useLinks(schedule);
+    if (neighbourhood.neighbours[0]?.index === HUB) this.addressees = 0;
+    if (!schedule.fixed) this.schedule = schedule;
+    const truth = settings.truth ?? objective.data.truth;
+    this.recorder = new Recorder(settings, neighbourhood, view, feedback, logs, catalogue, {
+      optimum,
+      truth: truth && Float64Array.from(truth),
+      table: objective.table,
+    });
+    this.state = this.algorithm.init(view, valuesOf(settings.algorithm));
     if (!this.state) throw new Error('its init must return its state, or {} if it has none');
     const odd = Object.entries(this.state).find(([, it]) => ![it].flat().every(isVector));
     if (odd) throw new Error(`its state "${odd[0]}" is not a vector, so it could not be saved`);
+  }
+
+  private useLinks(schedule: LinkSchedule): void {
+    const links = schedule.at(this.view.iteration);
+    this.inbox.use(links);
+    this.sends = links.sends;
+    this.addressees = links.sends?.filter(Boolean).length ?? this.view.neighbours.length;
   }
 
   /** Iterations completed. */
@@ -90,20 +147,30 @@ export class Agent {
     return this.view.iteration;
   }
 
+  /** Every trial's. They change as it goes on. */
+  get iterates(): Float64Array {
+    return this.view.w;
+  }
+
   /** Starts an iteration. False if a stream does not have its rows yet. */
   begin(): boolean {
     const { view, settings } = this;
     if (!this.feedback.advance(view.iteration)) return false;
     view.begin();
+    if (this.schedule) this.useLinks(this.schedule);
     this.staleness.advance?.(view.iteration);
-    if (settings.regret) this.probe.suffer(this.feedback, view.played);
+    if (settings.regret) this.recorder.recordLoss();
     this.steps = this.algorithm.iterate(view, this.state, valuesOf(settings.algorithm));
     return true;
   }
 
   /** Whether the exchange under way must still wait for the j-th neighbour. */
   lacks(j: number): boolean {
-    return this.exchange >= 0 && !this.staleness.choose(j, this.view.iteration, this.exchange);
+    return (
+      this.exchange >= 0 &&
+      this.inbox.expects(j) &&
+      !this.staleness.choose(j, this.view.iteration, this.exchange)
+    );
   }
 
   ready(): boolean {
@@ -113,7 +180,7 @@ export class Agent {
 
   /** Once `ready`: runs to the next exchange and gives true, or to the iteration's end. */
   proceed(): boolean {
-    const { view, outbox, inbox, probe, settings, exchange } = this;
+    const { view, outbox, inbox, recorder, settings, exchange } = this;
     if (exchange >= 0) {
       inbox.open(
         view.iteration,
@@ -121,7 +188,7 @@ export class Agent {
         outbox.layouts[exchange],
         outbox.payload(outbox.next - 1, 0),
       );
-      probe.receive(inbox, settings.regret && exchange === 0 ? view.played : undefined);
+      recorder.receive(inbox, settings.regret && exchange === 0 ? view.played : undefined);
     }
     const step = this.steps!.next(inbox);
     const made = step.done ? exchange + 1 : exchange + 2;
@@ -131,18 +198,26 @@ export class Agent {
     }
     if (step.done) {
       this.exchange = -1;
-      view.swing?.observe(view.w, view.iteration);
+      view.oscillation?.observe(view.w, view.iteration);
       this.moveTo(view.iteration + 1);
-      probe.checkDivergence(view.w, view.iteration);
+      recorder.checkDivergence(view.w, view.iteration);
       return false;
     }
-    const { length } = outbox.post(++this.exchange, step.value);
-    const numbers = length / view.trials;
-    this.bytes = wireBytes(numbers);
-    probe.counters[COUNTER.messages] += this.links;
-    probe.counters[COUNTER.bytes] += this.links * this.bytes;
-    probe.counters[COUNTER.wireBytes] += this.links * wireBytes(numbers * settings.trials);
+    this.count(outbox.post(++this.exchange, step.value, this.sends).widths);
     return true;
+  }
+
+  private count(widths: number[]): void {
+    const { sizes, codec, addressees } = this;
+    const { counters } = this.recorder;
+    const at = 2 * this.exchange;
+    if (at === sizes.length)
+      for (const trials of [1, this.settings.trials])
+        sizes.push(wireBytes(codec.byteLength(widths, trials)));
+    this.bytes = sizes[at];
+    counters[COUNTER.messages] += addressees;
+    counters[COUNTER.bytes] += addressees * sizes[at];
+    counters[COUNTER.wireBytes] += addressees * sizes[at + 1];
   }
 
   private moveTo(iteration: number): void {
@@ -155,44 +230,56 @@ export class Agent {
     return `agent ${this.view.name}, iteration ${this.iteration}: ${this.catalogue.explain(error)}`;
   }
 
-  /** The next call overwrites it. */
-  measure(seconds: number): Float64Array {
-    const { w, swing } = this.view;
-    return this.probe.measure(w, seconds, this.feedback.lags, swing?.count() ?? 0);
+  /** It holds until the agent goes on. */
+  measure(seconds: number): Measurement {
+    return this.recorder.measure(seconds, this.settings.vectors);
   }
 
   /** A stream's rows may never come again, so its drivers take one after every iteration. */
   snapshot(seconds: number): Snapshot {
-    const { iteration, w, dimension } = this.view;
-    return {
-      iteration,
-      measurement: this.measure(seconds).slice(),
-      iterate: w.slice(0, dimension),
-    };
+    return { iteration: this.iteration, measurement: copyOf(this.recorder.measure(seconds, true)) };
+  }
+
+  final(): Final {
+    const { w, dimension } = this.view;
+    return { iterate: w.slice(0, dimension), ages: this.staleness.ages };
   }
 
   private get vectors(): Float64Array[] {
-    const parts = [this.view, this.feedback, this.staleness, this.probe];
+    const parts = [this.view, this.feedback, this.staleness, this.recorder];
     return [...parts.flatMap(({ state }) => state), ...Object.values(this.state).flat()];
   }
 
-  /** Between iterations: all that is needed to go on, with the messages still in use. */
-  save(): Float64Array[] {
+  /** Between iterations. */
+  save(): Saved {
+    const { view, feedback, logs } = this;
+    const copied = (part: ArrayBufferView) => bytesOf(part).slice();
     const sent = this.outbox.latest(this.largestAge * this.settings.exchanges);
-    return [...this.vectors, ...sent].map((vector) => vector.slice());
+    const named: Saved['named'] = { extraBatches: copied(Float64Array.of(feedback.extraBatches)) };
+    for (const [name, { state }] of Object.entries(view.streams)) named[name] = copied(state);
+    for (const [name, values] of logs.curves) named[LOG + name] = copied(values);
+    return { parts: [...this.vectors, ...sent].map(copied), named };
   }
 
   /** On a new agent. */
-  restore(iteration: number, stored: Float64Array[]): void {
-    const { vectors, probe, settings } = this;
-    const saved = stored.map((it, i) =>
-      vectors[i] === probe.counters ? migrateCounters(it, settings.trials) : it,
-    );
-    if (vectors.some((vector, i) => vector.length !== saved[i]?.length)) {
-      throw new Error('its state has other vectors than when it was saved: make them all in init');
-    }
-    vectors.forEach((vector, i) => vector.set(saved[i]));
-    this.outbox.restore(iteration * this.settings.exchanges, saved.slice(vectors.length));
+  restore(iteration: number, { parts, named }: Saved): void {
+    const { vectors, recorder, settings } = this;
+    vectors.forEach((vector, i) => {
+      const stored = parts[i] && numbersOf(parts[i]);
+      const saved =
+        vector === recorder.counters ? migrateCounters(stored, settings.trials) : stored;
+      if (vector.length !== saved?.length)
+        throw new Error(
+          'its state has other vectors than when it was saved: make them all in init',
+        );
+      vector.set(saved);
+    });
+    for (const name of STREAMS)
+      if (named[name]) this.view.stream(name).state.set(numbersOf(named[name]));
+    for (const [name, bytes] of Object.entries(named))
+      if (name.startsWith(LOG)) this.logs.curve(name.slice(LOG.length)).set(numbersOf(bytes));
+    if (named.extraBatches) [this.feedback.extraBatches] = numbersOf(named.extraBatches);
+    this.outbox.restore(iteration * settings.exchanges, parts.slice(vectors.length));
     this.moveTo(iteration);
   }
 }

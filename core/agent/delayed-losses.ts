@@ -1,24 +1,28 @@
 /** The losses that one trial of an agent meets in a run, drawn again for the comparator. */
-import type { Breathe } from '../breathe.js';
-import { MeanLoss, regularize } from '../costs/row-loss.js';
-import type { LocalData } from '../data/local.js';
+import type { MaybeYield } from '../maybe-yield.js';
+import type { Objective } from '../objectives/objective.js';
+import { MeanLoss } from '../objectives/row-loss.js';
 import type { Evaluation } from '../solvers/types.js';
 import { Feedback } from './feedback.js';
-import { lastIteration, type RunSettings, type Seat } from './settings.js';
+import { lastIteration, type RunSettings, type Neighbourhood } from './settings.js';
 
 export class DelayedLosses {
   constructor(
     private readonly settings: RunSettings,
-    private readonly seat: Pick<Seat, 'index' | 'name'>,
-    private readonly data: LocalData,
+    private readonly neighbourhood: Pick<Neighbourhood, 'index' | 'name'>,
+    private readonly objective: Objective,
     private readonly trial: number,
-    private readonly breathe: Breathe,
+    private readonly maybeYield: MaybeYield,
   ) {}
 
   private async walk(visit: (feedback: Feedback, round: number) => void): Promise<void> {
-    const { settings, data } = this;
-    const feedback = new Feedback(settings, this.seat, data, { first: this.trial, count: 1 });
-    const { batch } = feedback;
+    const { settings, objective } = this;
+    const { data } = objective;
+    const feedback = new Feedback(settings, this.neighbourhood, objective, {
+      first: this.trial,
+      count: 1,
+    });
+    const batch = feedback.size;
     const stride = Math.ceil(20_000 / (Math.max(1, batch) * data.width * data.width));
     for (let round = 0; round < lastIteration(settings); round++) {
       while (!feedback.advance(round)) {
@@ -26,22 +30,21 @@ export class DelayedLosses {
         if (!recorded) throw new Error(`the stream's recorded rows end before round ${round}`);
       }
       visit(feedback, round);
-      if (round % stride === 0) await this.breathe();
+      if (round % stride === 0) await this.maybeYield();
     }
   }
 
   /** Their mean at one point, with its derivatives. */
   async evaluate(w: Float64Array, hessian: boolean): Promise<Evaluation> {
-    const { loss, exact, width, l2 } = this.data;
-    if (this.settings.batch === 'full') {
-      return regularize(await exact!.evaluate(w, hessian, this.breathe), w, l2);
-    }
-    const total = new MeanLoss(loss, w, hessian);
+    const { objective } = this;
+    if (this.settings.batch === 'full') return objective.evaluate(w, hessian, this.maybeYield);
+    const total = new MeanLoss(objective.rowLoss, w, hessian);
     await this.walk((feedback) => {
       const at = feedback.rowsAt(0);
-      for (let row = 0; row < feedback.batch; row++) total.add(feedback.rows, at + row * width);
+      for (let row = 0; row < feedback.size; row++)
+        total.add(feedback.rows, at + row * objective.data.width);
     });
-    return regularize(total.mean(), w, l2);
+    return objective.penalize(total.mean(), w);
   }
 
   /** Their running sum at one point, at each sampled iteration. */

@@ -1,8 +1,10 @@
 import type { Domain } from '../experiment/types.js';
 import { dot } from '../vector.js';
 
-/** A point given as one number for every coordinate, or as a list. */
-export const pointOf = (point: number | number[], dimension: number) =>
+/** One number for every coordinate, or a list. */
+export type Point = number | number[];
+
+export const pointOf = (point: Point, dimension: number) =>
   typeof point === 'number' ? new Float64Array(dimension).fill(point) : Float64Array.from(point);
 
 export interface Projection {

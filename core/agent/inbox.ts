@@ -1,8 +1,9 @@
 import type { Received } from '../plugin.js';
-import { addScaled, combine, copy, copyScaled } from '../vector.js';
+import { addScaled, addTwiceScaled, combine, copy, copyScaled } from '../vector.js';
+import type { Codec, Layout, Payload } from './codec.js';
+import { ownPlace, type Links } from './links.js';
 import type { Mailbox } from './mailbox.js';
-import type { Layout } from './outbox.js';
-import type { Seat } from './settings.js';
+import type { Neighbourhood } from './settings.js';
 import type { Staleness } from './staleness.js';
 
 const NOTHING = new Float64Array(0);
@@ -11,7 +12,10 @@ const NOTHING = new Float64Array(0);
 export class Inbox implements Received {
   /** The agent's own message and its neighbours', in agent order: sums never follow arrival. */
   private readonly terms: Float64Array[];
-  private readonly weights: Float64Array;
+  private weights: Float64Array = NOTHING;
+  /** Where trials have weights of their own. */
+  private weightsByTrial?: Float64Array[];
+  private receives?: readonly boolean[];
   private readonly ownPlace: number;
   /** By exchange: round −1, and each neighbour's message put together from several rounds. */
   private readonly initial: Float64Array[] = [];
@@ -20,40 +24,55 @@ export class Inbox implements Received {
   private iteration = 0;
 
   constructor(
-    private readonly seat: Seat,
+    private readonly neighbourhood: Neighbourhood,
     private readonly mailbox: Mailbox,
     private readonly staleness: Staleness,
+    private readonly codec: Codec,
     private readonly exchanges: number,
     private readonly trials: number,
     private readonly start: Float64Array,
   ) {
-    const weights = seat.neighbours.map(({ weight }) => weight);
-    this.ownPlace = seat.neighbours.filter(({ index }) => index < seat.index).length;
-    this.weights = Float64Array.from(weights.toSpliced(this.ownPlace, 0, seat.weight));
-    this.terms = Array.from(this.weights, () => NOTHING);
+    this.ownPlace = ownPlace(neighbourhood);
+    this.terms = Array.from({ length: neighbourhood.neighbours.length + 1 }, () => NOTHING);
   }
 
-  /** Takes up the messages that staleness has chosen. */
-  open(iteration: number, exchange: number, layout: Layout, own: Float64Array): void {
+  use({ weights, receives }: Links): void {
+    this.weights = weights[0];
+    this.weightsByTrial = weights.length > 1 ? weights : undefined;
+    this.receives = receives;
+  }
+
+  /** Whether this iteration has a message from the j-th neighbour. */
+  expects(j: number): boolean {
+    return this.receives?.[j] ?? true;
+  }
+
+  /** Takes up the messages that staleness has chosen. The agent's own is decoded as its neighbours do. */
+  open(iteration: number, exchange: number, layout: Layout, sent: Payload): void {
     const { terms, ownPlace, staleness } = this;
     this.iteration = iteration;
     this.layout = layout;
-    terms[ownPlace] = own;
+    const own = (terms[ownPlace] = this.codec.decode(sent, layout, terms.length - 1));
     for (let j = 0; j < terms.length - 1; j++) {
-      terms[j < ownPlace ? j : j + 1] = staleness.perTrial
-        ? this.pieceTogether(j, exchange)
-        : this.message(j, staleness.rounds[j], exchange);
+      // An absent neighbour's weight is 0, so any vector can stand for its term.
+      terms[j < ownPlace ? j : j + 1] = !this.expects(j)
+        ? own
+        : staleness.perTrial
+          ? this.pieceTogether(j, exchange)
+          : this.message(j, staleness.rounds[j], exchange);
     }
   }
 
   private message(j: number, round: number, exchange: number): Float64Array {
     if (round < 0) return (this.initial[exchange] ??= this.roundBeforeTheFirst());
+    const { layout } = this;
     const payload = this.mailbox.get(j, round * this.exchanges + exchange)!;
-    if (payload.length !== this.layout.length) {
-      const { name } = this.seat.neighbours[j];
-      throw new Error(`agent ${name} sent ${payload.length} numbers, not ${this.layout.length}`);
+    const fields = this.codec.decode(payload, layout, j);
+    if (fields.length !== layout.length) {
+      const { name } = this.neighbourhood.neighbours[j];
+      throw new Error(`agent ${name} sent ${fields.length} numbers, not ${layout.length}`);
     }
-    return payload;
+    return fields;
   }
 
   private roundBeforeTheFirst(): Float64Array {
@@ -78,7 +97,7 @@ export class Inbox implements Received {
   }
 
   /** All the fields of the j-th neighbour's message. */
-  payload(j: number): Float64Array {
+  fields(j: number): Float64Array {
     return this.terms[j < this.ownPlace ? j : j + 1];
   }
 
@@ -98,6 +117,7 @@ export class Inbox implements Received {
     if (!this.layout.shared[field] || out.length !== first.length) {
       throw new Error('mix needs a field that all neighbours got, and a vector of its size');
     }
+    if (this.weightsByTrial) return this.mixByTrial(out, field, this.weightsByTrial);
     // Two more terms in each pass give the same bits as one at a time, with less traffic to memory.
     let k = 1;
     for (; k + 1 < weights.length; k += 2) {
@@ -117,8 +137,18 @@ export class Inbox implements Received {
     if (k < weights.length) addScaled(out, out, weights[k], this.term(k, field));
   }
 
+  private mixByTrial(out: Float64Array, field: number, byTrial: Float64Array[]): void {
+    const width = out.length / this.trials;
+    out.fill(0);
+    for (let k = 0; k < this.terms.length; k++) {
+      const term = this.term(k, field);
+      for (let trial = 0, at = 0; trial < this.trials; trial++, at += width)
+        addTwiceScaled(out, at, 1, byTrial[trial][k], term, at, width);
+    }
+  }
+
   from(j: number, field = 0): Float64Array {
-    return this.field(this.payload(j), field);
+    return this.field(this.fields(j), field);
   }
 
   age(j: number, trial = 0): number {

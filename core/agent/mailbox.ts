@@ -1,13 +1,16 @@
+import type { Codec, Payload } from './codec.js';
+
 /** The neighbours' messages, which may come early, late or twice. A ring, like the outbox. */
 export class Mailbox {
   /** Messages before this sequence number are too old to be used. */
   oldest = 0;
   private readonly sequences: Float64Array;
-  private readonly payloads: (Float64Array | undefined)[];
+  private readonly payloads: (Payload | undefined)[];
 
   constructor(
     readonly size: number,
     neighbours: number,
+    private readonly codec: Codec,
   ) {
     this.sequences = new Float64Array(size * neighbours).fill(-1);
     this.payloads = new Array(size * neighbours).fill(undefined);
@@ -17,7 +20,7 @@ export class Mailbox {
     return j * this.size + (sequence % this.size);
   }
 
-  get(j: number, sequence: number): Float64Array | undefined {
+  get(j: number, sequence: number): Payload | undefined {
     const place = this.place(j, sequence);
     return this.sequences[place] === sequence ? this.payloads[place] : undefined;
   }
@@ -29,14 +32,15 @@ export class Mailbox {
   }
 
   /** Memory to copy a wanted message into, before it is `put`. */
-  space(j: number, sequence: number, length: number): Float64Array {
+  space(j: number, sequence: number, byteLength: number): Payload {
     const place = this.place(j, sequence);
-    if (this.payloads[place]?.length !== length) this.payloads[place] = new Float64Array(length);
+    if (this.payloads[place]?.byteLength !== byteLength)
+      this.payloads[place] = this.codec.allocate(byteLength);
     this.sequences[place] = -1;
     return this.payloads[place]!;
   }
 
-  put(j: number, sequence: number, payload: Float64Array): void {
+  put(j: number, sequence: number, payload: Payload): void {
     const place = this.place(j, sequence);
     this.sequences[place] = sequence;
     this.payloads[place] = payload;

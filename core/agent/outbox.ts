@@ -1,30 +1,29 @@
 import type { Message } from '../plugin.js';
+import { bytesOf } from '../vector.js';
+import type { Codec, Layout, Payload } from './codec.js';
 
-/** Where a message's fields stand in its numbers. It is the same for every agent. */
-export interface Layout {
-  /** Each field's start, and then the end of the last. */
-  starts: number[];
-  /** Whether a field is one vector for all neighbours. */
-  shared: boolean[];
-  length: number;
-}
+/** An exchange's layout, with the numbers that each field has in one trial. */
+type Shape = Layout & { widths: number[]; byteLength: number };
 
 /**
  * The messages that a neighbour may still need, by sequence number: iteration × exchanges +
  * exchange. No agent can be more than its largest age ahead of a neighbour, so a ring holds them.
  */
 export class Outbox {
-  readonly layouts: Layout[] = [];
+  readonly layouts: Shape[] = [];
   /** The sequence number of the next message. */
   next = 0;
   private first = 0;
   /** For each place in the ring, one payload for all neighbours, or one each. */
-  private readonly payloads: Float64Array[][];
+  private readonly payloads: Payload[][];
+  /** For each place, the neighbours that it goes to. Unset while all have gone to all. */
+  private addressees?: (readonly boolean[] | undefined)[];
 
   constructor(
     readonly size: number,
     private readonly neighbours: number,
     private readonly trials: number,
+    private readonly codec: Codec,
   ) {
     this.payloads = Array.from({ length: size }, () => []);
   }
@@ -33,12 +32,17 @@ export class Outbox {
     return Math.max(this.first, this.next - this.size);
   }
 
-  payload(sequence: number, j: number): Float64Array {
+  /** Whether a message goes to the j-th neighbour. */
+  isFor(sequence: number, j: number): boolean {
+    return this.addressees?.[sequence % this.size]?.[j] ?? true;
+  }
+
+  payload(sequence: number, j: number): Payload {
     const payloads = this.payloads[sequence % this.size];
     return payloads[payloads.length > 1 ? j : 0];
   }
 
-  private layoutOf(message: Message): Layout {
+  private layoutOf(message: Message): Shape {
     if (!Array.isArray(message) || message.length === 0) {
       throw new Error('yield a list of fields, such as [agent.w]');
     }
@@ -52,32 +56,37 @@ export class Outbox {
       starts.push(starts.at(-1)! + (each[0]?.length ?? 0));
     }
     const shared = message.map((field) => field instanceof Float64Array);
-    return { starts, shared, length: starts.at(-1)! };
+    const widths = shared.map((_, f) => (starts[f + 1] - starts[f]) / this.trials);
+    const byteLength = this.codec.byteLength(widths, this.trials);
+    return { starts, shared, length: starts.at(-1)!, widths, byteLength };
   }
 
-  /** Copies a message in, so that the algorithm may change its vectors. */
-  post(exchange: number, message: Message): Layout {
+  /** Encodes a message for all neighbours, or those in `sends`. The algorithm may then change its vectors. */
+  post(exchange: number, message: Message, sends?: readonly boolean[]): Shape {
+    const { codec } = this;
     const layout = (this.layouts[exchange] ??= this.layoutOf(message));
-    const { starts, shared, length } = layout;
-    const payloads = this.payloads[this.next++ % this.size];
+    const { starts, shared } = layout;
+    const place = this.next++ % this.size;
+    if (sends || this.addressees) (this.addressees ??= [])[place] = sends;
+    const payloads = this.payloads[place];
     const copies = shared.includes(false) ? Math.max(1, this.neighbours) : 1;
     if (payloads.length > copies) payloads.length = copies;
     for (let j = 0; j < copies; j++) {
-      const payload = (payloads[j] ??= new Float64Array(length));
+      const payload = (payloads[j] ??= codec.allocate(layout.byteLength));
       for (let f = 0; f < shared.length; f++) {
         if (!shared[f] && this.neighbours === 0) continue;
         const field = (shared[f] ? message[f] : message[f][j]) as Float64Array | undefined;
         if (field?.length !== starts[f + 1] - starts[f]) {
           throw new Error('an exchange must send fields of the same sizes in every iteration');
         }
-        payload.set(field, starts[f]);
+        codec.encode(payload, layout, f, field);
       }
     }
     return layout;
   }
 
   /** The last `count` messages, to each neighbour in turn. */
-  latest(count: number): Float64Array[] {
+  latest(count: number): Payload[] {
     const payloads = [];
     for (let sequence = Math.max(0, this.next - count); sequence < this.next; sequence++) {
       for (let j = 0; j < this.neighbours; j++) payloads.push(this.payload(sequence, j));
@@ -86,14 +95,16 @@ export class Outbox {
   }
 
   /** Starts again at `next`, after the messages that `latest` gave. */
-  restore(next: number, payloads: Float64Array[]): void {
+  restore(next: number, saved: Uint8Array[]): void {
     const { neighbours } = this;
+    const payloads = saved.map((bytes) => {
+      const payload = this.codec.allocate(bytes.length);
+      bytesOf(payload).set(bytes);
+      return payload;
+    });
     this.next = next;
     this.first = next - (neighbours && payloads.length / neighbours);
-    for (let sequence = this.first, at = 0; sequence < next; sequence++, at += neighbours) {
-      this.payloads[sequence % this.size] = payloads
-        .slice(at, at + neighbours)
-        .map((it) => it.slice());
-    }
+    for (let sequence = this.first; sequence < next; sequence++)
+      this.payloads[sequence % this.size] = payloads.splice(0, neighbours);
   }
 }

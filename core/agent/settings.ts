@@ -8,9 +8,12 @@ export interface RunSettings {
   horizon: number;
   /** Where to measure. The last is where the run ends: before the horizon, if a stream does. */
   samples: number[];
+  /** Those of `samples` at which the curves that need data are evaluated. */
+  evaluated: number[];
+  /** The names of all that are taken. */
+  metrics: string[];
   trials: number;
   batch: number | 'full';
-  start: number | number[];
   truth?: number[];
   /** Only for an algorithm that accepts one. */
   domain?: Domain;
@@ -23,7 +26,7 @@ export interface RunSettings {
 }
 
 /** One agent's place in the graph. */
-export interface Seat {
+export interface Neighbourhood {
   index: number;
   name: string;
   /** a_kk. */

@@ -4,7 +4,13 @@ import { Random } from '../random.js';
 import { copy } from '../vector.js';
 import { largestAge, lateRound } from './lateness.js';
 import type { Mailbox } from './mailbox.js';
-import { lastIteration, trialKeys, type RunSettings, type Seat, type Trials } from './settings.js';
+import {
+  lastIteration,
+  trialKeys,
+  type RunSettings,
+  type Neighbourhood,
+  type Trials,
+} from './settings.js';
 
 export interface Staleness {
   /** The round to use, for each neighbour in turn: one for all trials, or one for each. */
@@ -69,15 +75,16 @@ class Drawn implements Staleness {
   constructor(
     private readonly settings: RunSettings,
     private readonly delay: RoundsDelay,
-    seat: Seat,
+    neighbourhood: Neighbourhood,
     private readonly trials: Trials,
     private readonly mailbox: Mailbox,
   ) {
     const all = { first: 0, count: settings.trials };
-    this.rounds = new Float64Array(seat.neighbours.length * trials.count);
-    this.drawn = seat.neighbours.map(() => new Float64Array(all.count));
-    this.streams = seat.neighbours.map(
-      ({ index }) => new Random(...trialKeys(all, settings.seed, 'link', index, seat.index)),
+    this.rounds = new Float64Array(neighbourhood.neighbours.length * trials.count);
+    this.drawn = neighbourhood.neighbours.map(() => new Float64Array(all.count));
+    this.streams = neighbourhood.neighbours.map(
+      ({ index }) =>
+        new Random(...trialKeys(all, settings.seed, 'link', index, neighbourhood.index)),
     );
     this.state = [...this.drawn, ...this.streams.map((stream) => stream.state)];
   }
@@ -101,13 +108,13 @@ class Drawn implements Staleness {
 /** `recorded` holds the ages of an earlier run, to replay it. */
 export function stalenessOf(
   settings: RunSettings,
-  seat: Seat,
+  neighbourhood: Neighbourhood,
   trials: Trials,
   mailbox: Mailbox,
   recorded?: Uint16Array,
 ): Staleness {
   const { linkDelay } = settings.algorithm;
   return linkDelay
-    ? new Drawn(settings, linkDelay, seat, trials, mailbox)
-    : new Newest(settings, seat.neighbours.length, mailbox, recorded);
+    ? new Drawn(settings, linkDelay, neighbourhood, trials, mailbox)
+    : new Newest(settings, neighbourhood.neighbours.length, mailbox, recorded);
 }

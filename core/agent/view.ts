@@ -1,18 +1,28 @@
 import { stepAt } from '../experiment/step.js';
-import { Swing } from '../metrics/swing.js';
 import type { AgentView, Neighbour } from '../plugin.js';
+import { Random } from '../random.js';
 import { addScaled, copy } from '../vector.js';
-import { pointOf, projectionOn, type Projection } from './domain.js';
+import { projectionOn, type Projection } from './domain.js';
 import type { Feedback } from './feedback.js';
-import type { RunSettings, Seat } from './settings.js';
+import type { Logs } from './logs.js';
+import { OscillationDetector } from './oscillation.js';
+import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
+
+/** An algorithm's random streams: the agent's own, and those that all agents have alike. */
+export const STREAMS = ['random', 'sharedRandom'] as const;
+type Stream = (typeof STREAMS)[number];
 
 /** An agent's iterate and cost, as its algorithm sees them. */
 export class View implements AgentView {
   readonly name: string;
+  readonly trials: number;
+  readonly dimension: number;
   readonly neighbours: Neighbour[];
   readonly w: Float64Array;
   readonly played: Float64Array;
-  readonly swing?: Swing;
+  readonly oscillation?: OscillationDetector;
+  /** Each is seeded when it is first used, which most algorithms never do. */
+  readonly streams: Partial<Record<Stream, { state: Float64Array; byTrial: Random[] }>> = {};
   iteration = 0;
   stepSize: number;
   /** The iterates of the rounds whose feedback may still come. */
@@ -22,20 +32,23 @@ export class View implements AgentView {
 
   constructor(
     private readonly settings: RunSettings,
-    seat: Seat,
+    private readonly neighbourhood: Neighbourhood,
     private readonly feedback: Feedback,
-    readonly trials: number,
-    readonly dimension: number,
+    private readonly logs: Logs,
+    private readonly range: Trials,
+    start: Float64Array,
   ) {
-    this.name = seat.name;
-    this.neighbours = seat.neighbours.map(({ name, weight, gamma }) => ({
+    const [trials, dimension] = [range.count, start.length];
+    this.name = neighbourhood.name;
+    this.trials = trials;
+    this.dimension = dimension;
+    this.neighbours = neighbourhood.neighbours.map(({ name, weight, gamma }) => ({
       name,
       weight,
       gamma: gamma ?? Infinity,
     }));
     this.stepSize = stepAt(settings.algorithm.stepSize, 0, settings.horizon);
     this.w = this.vector();
-    const start = pointOf(settings.start, dimension);
     for (let trial = 0; trial < trials; trial++) this.w.set(start, trial * dimension);
     const late = feedback.depth > 1;
     this.played = late ? this.w.slice() : this.w;
@@ -43,12 +56,12 @@ export class View implements AgentView {
     this.slope = this.vector();
     if (settings.domain) {
       this.projection = projectionOn(settings.domain, dimension);
-      this.swing = new Swing(this.projection.radius, dimension, trials);
+      this.oscillation = new OscillationDetector(this.projection.radius, dimension, trials);
     }
   }
 
   get state(): Float64Array[] {
-    return [this.w, this.history, ...(this.swing?.state ?? [])];
+    return [this.w, this.history, ...(this.oscillation?.state ?? [])];
   }
 
   /** Sets the step and `played`, once the feedback has moved on to this iteration. */
@@ -76,9 +89,39 @@ export class View implements AgentView {
     if (!this.feedback.addGradient(w, -stepSize)) addScaled(w, w, -stepSize, this.gradient());
   }
 
+  nextBatch(): void {
+    this.feedback.nextBatch();
+  }
+
   project(v: Float64Array): void {
     for (let trial = 0; this.projection && trial < this.trials; trial++) {
-      if (this.projection.project(v, trial * this.dimension)) this.swing!.touch(trial);
+      if (this.projection.project(v, trial * this.dimension)) this.oscillation!.touch(trial);
     }
+  }
+
+  stream(name: Stream) {
+    if (!this.streams[name]) {
+      const owner = name === 'random' ? [this.neighbourhood.index] : [];
+      const all = new Random(...trialKeys(this.range, this.settings.seed, name, ...owner));
+      this.streams[name] = { state: all.state, byTrial: all.split() };
+    }
+    return this.streams[name];
+  }
+
+  private checked(trial: number, call: string): number {
+    if (Number.isInteger(trial) && trial >= 0 && trial < this.trials) return trial;
+    throw new Error(`agent.${call} needs a trial, from 0 to agent.trials − 1`);
+  }
+
+  random(trial: number): Random {
+    return this.stream('random').byTrial[this.checked(trial, 'random(trial)')];
+  }
+
+  sharedRandom(trial: number): Random {
+    return this.stream('sharedRandom').byTrial[this.checked(trial, 'sharedRandom(trial)')];
+  }
+
+  log(name: string, trial: number, value: number): void {
+    this.logs.log(name, this.checked(trial, 'log(name, trial, value)'), value);
   }
 }

@@ -8,7 +8,7 @@ export const centralized = defineAlgorithm({
   hub: true,
   waitsBecause: 'it runs outside the graph',
   // With the hub's matrix 11ᵀ/K in place of A.
-  unified: () => ({ combine: [0, 1], dual: [0], penalty: [0] }),
+  unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: (agent) => ({ mean: agent.vector() }),
   *iterate(agent, { mean }) {
     (yield [agent.gradient()]).mix(mean);

@@ -6,7 +6,7 @@ export const dgd = defineAlgorithm({
   description: 'Decentralized gradient descent: mix, then step along the old gradient.',
   exchanges: 1,
   accepts: { staleness: true },
-  unified: () => ({ combine: [1], dual: [0], penalty: [1, -1] }),
+  unified: () => ({ combine: [1], dual: [0], penalty: [1, -1], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {
     const { w } = agent;

@@ -6,7 +6,7 @@ export const diffusion = defineAlgorithm({
   description: 'Adapt, then combine.',
   exchanges: 1,
   accepts: { staleness: true },
-  unified: () => ({ combine: [0, 1], dual: [0], penalty: [0] }),
+  unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {
     agent.descend();

@@ -6,7 +6,7 @@ export const nonCooperative = defineAlgorithm({
   description: 'Baseline: every agent learns alone.',
   exchanges: 0,
   waitsBecause: 'it exchanges nothing',
-  unified: () => ({ combine: [1], dual: [0], penalty: [0] }),
+  unified: () => ({ combine: [1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
   // eslint-disable-next-line require-yield
   *iterate(agent) {

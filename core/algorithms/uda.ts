@@ -19,7 +19,7 @@ export const uda = defineAlgorithm({
   parameters: { combine: coefficients('Ā'), dual: coefficients('B²'), penalty: coefficients('C') },
   exchanges: (p) => degree(p.penalty) + Math.max(degree(p.combine), degree(p.dual)),
   waitsBecause,
-  unified: ({ combine, dual, penalty }) => ({ combine, dual, penalty }),
+  unified: ({ combine, dual, penalty }) => ({ combine, dual, penalty, fromAnyStart: true }),
   init: (agent) => ({ y: agent.vector(), z: agent.vector() }),
   *iterate(agent, { y, z }, { combine, dual, penalty }) {
     const { w } = agent;

@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import type { Sampler } from '../plugin.js';
 import { Random } from '../random.js';
 
@@ -9,7 +9,7 @@ import { Random } from '../random.js';
 export async function dependsOnRound(
   sampler: Sampler,
   { width, count, rounds }: { width: number; count: number; rounds: number },
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<boolean> {
   const [first, later] = [new Float64Array(width), new Float64Array(width)];
   const [random, twin] = [new Random(['drift']), new Random(['drift'])];
@@ -21,7 +21,7 @@ export async function dependsOnRound(
     sampler.sample(first, 0, 0, random);
     sampler.sample(later, 0, round, twin);
     if (first.some((x, j) => !Object.is(x, later[j]))) return true;
-    if (i % 256 === 0) await breathe();
+    if (i % 256 === 0) await maybeYield();
   }
   return false;
 }

@@ -1,4 +1,4 @@
-/** How the agents come to one reading of their tables. Surveys and plans are plain JSON. */
+/** How the agents come to one reading of their tables. Summaries and plans are plain JSON. */
 
 /** One column over an agent's training rows. */
 export interface Moments {
@@ -10,11 +10,24 @@ export interface Moments {
 /** Why a column's values look like something that should not be learned from. */
 export type Suspicion = 'a row counter' | 'a timestamp' | 'an ID';
 
+export interface TestSummary {
+  /** The file's name in messages. */
+  source: string;
+  rows: number;
+  /** Of the rows as they were read. */
+  digest: string;
+  notes: string[];
+}
+
 /** What one agent says about its share of a table. It holds no row. */
-export interface Survey {
+export interface ShardSummary {
   /** The rows that it will learn from; null for a stream. */
   rows: number | null;
   heldOut: number;
+  /** Of its test file, which is read once the agents have agreed. */
+  test?: TestSummary;
+  /** To find the same columns in a test file: their places from 0, and those with no name of their own. */
+  places?: { columns: number; features: number[]; target?: number; nameless: number[] };
   /** The file's name in messages. */
   source: string;
   format: 'delimited' | 'libsvm' | 'json-lines';
@@ -44,8 +57,8 @@ export interface Feature {
   column: string;
   shift: number;
   scale: number;
-  /** For a 0/1 column that stands for one value of a category. */
-  category?: { column: string; value: string };
+  /** For a 0/1 column that stands for one value of a category. The `base` value has none. */
+  category?: { column: string; value: string; base?: string };
 }
 
 /** What all agents agree on. */
@@ -65,6 +78,8 @@ export interface TablePlan {
   labels?: { positive: string; negative: string };
   /** Where several labels are +1, which `labels.positive` then only describes. */
   positives?: string[];
+  /** Every label of the training rows, where a test file is checked against them. */
+  allLabels?: string[];
   /** What was skipped, dropped or assumed. */
   notes: string[];
 }

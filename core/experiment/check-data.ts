@@ -1,7 +1,7 @@
 import type { Catalogue } from '../catalogue.js';
-import { resolveTableData } from '../data/table-defaults.js';
 import { InputError } from '../errors.js';
 import { counted } from '../text.js';
+import { resolveTableData } from './table-defaults.js';
 import { isFile, isLinearModel, isStream, valuesOf } from './types.js';
 import type { Experiment, LinearModelData } from './types.js';
 
@@ -27,6 +27,8 @@ export function resolveData(experiment: Experiment, catalogue: Catalogue): void 
   const cost = catalogue.cost(experiment.cost.kind);
   if (isStream(data)) {
     if (experiment.trials > 1) throw new InputError('a live stream has one trial.', 'trials');
+    if (experiment.start === 'local')
+      throw new InputError('a live stream has no fixed cost, so no local minimizer.', 'start');
     if (experiment.batch === 'full') {
       throw new InputError('a live stream has no full batch: give a number of rows.', 'batch');
     }
@@ -46,30 +48,5 @@ export function resolveData(experiment: Experiment, catalogue: Catalogue): void 
   }
   if (data.kind === 'uav' && (data.target as number[]).length < dimension) {
     throw new InputError(`must have ${counted(dimension, 'number')}.`, 'data.target');
-  }
-}
-
-/** The checks that wait for M. */
-export function checkDimension({ start, truth, domain }: Experiment, dimension: number): void {
-  const box = domain?.kind === 'box' ? domain : undefined;
-  const points = { start, truth, 'domain.min': box?.min, 'domain.max': box?.max };
-  for (const [field, point] of Object.entries(points)) {
-    if (Array.isArray(point) && point.length !== dimension) {
-      const detail = `has ${counted(point.length, 'number')}, for ${counted(dimension, 'unknown')}.`;
-      throw new InputError(detail, field);
-    }
-  }
-  const at = (point: number | number[], i: number) => (Array.isArray(point) ? point[i] : point);
-  let squared = 0;
-  let outside = false;
-  for (let i = 0; i < dimension; i++) {
-    const x = at(start, i);
-    squared += x * x;
-    if (!box) continue;
-    if (at(box.min, i) >= at(box.max, i)) throw new InputError('must be above min.', 'domain.max');
-    outside ||= x < at(box.min, i) || x > at(box.max, i);
-  }
-  if (outside || (domain?.kind === 'ball' && Math.sqrt(squared) > domain.radius * (1 + 1e-12))) {
-    throw new InputError('lies outside the domain. It is zero by default.', 'start');
   }
 }

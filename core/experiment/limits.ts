@@ -12,6 +12,8 @@ export const LIMITS = {
   batch: 100_000,
   /** `maxStaleness`, `linkDelay` and `feedbackDelay`. */
   rounds: 1000,
+  /** Curves that an algorithm logs. */
+  logged: 32,
   /** Algorithms × sweep combinations. */
   runs: 256,
   /** trials × dimension: one vector of one message. */

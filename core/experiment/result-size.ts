@@ -1,11 +1,12 @@
 /** How large a result's files can become, known before anything runs. */
 import { exchangesOf, hasRegret } from '../agent/lateness.js';
-import type { Breathe } from '../breathe.js';
 import type { Catalogue } from '../catalogue.js';
 import type { TablePlan } from '../data/table-types.js';
 import { isDrawn, topologySize } from '../graph/index.js';
 import type { Graph } from '../graph/types.js';
-import { PATH_POINTS, sampledIterations } from '../metrics/schedule.js';
+import type { MaybeYield } from '../maybe-yield.js';
+import { PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
+import { pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from './limits.js';
 import type { RunSpec } from './sweep.js';
@@ -44,11 +45,14 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const ownGraph = own(
     isDrawn(experiment.topology) ? /^(topology|weights|seed)/ : /^(topology|weights)/,
   );
-  const ownOptimum = own(/^(topology|seed|cost|data)/);
+  const ownOptimum = own(/^(topology|seed|cost|data|optimum)/);
   const vector = NUMBER * (table?.dimension ?? generatedDimension(experiment, catalogue) ?? 1);
   const terms = table?.coordinates ?? [];
   const model = (first ? 2 : 1) * (lengthOf(terms) + ENTRY.coefficient * terms.length);
   const samples = sampledIterations(experiment.iterations).length;
+  const metrics = [...catalogue.metrics.values()].filter(({ field }) => !field);
+  const evaluated = Math.min(samples, pointsOf(experiment, catalogue));
+  const curvePoints = metrics.reduce((sum, it) => sum + (it.evaluate ? evaluated : samples), 0);
   const viewed = experiment.cost.kind === 'bearing' ? agents : 0;
   const exchanges = exchangesOf(experiment, algorithm, catalogue);
   const links = exchanges > 0 ? 2 * (ENTRY.link * edges + ends) : 0;
@@ -62,7 +66,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   return {
     'result.json':
       lengthOf(parameters) +
-      NUMBER * MOST_CURVES * samples +
+      NUMBER * (MOST_CURVES * samples + 4 * curvePoints) +
       vector * (agents * (hasRegret(experiment, algorithm) ? 2 : 1) + ownOptimum) +
       agents * (ENTRY.agent + name) +
       Math.min(agents, LIMITS.nodes) * ENTRY.node +
@@ -78,6 +82,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
       2 * edges * exchanges * experiment.iterations * age,
     // A row of a CSV file repeats the run's label and swept values.
     'msd.csv': samples * (key + NUMBER * MOST_CURVES),
+    'curves.csv': curvePoints * (key + 7 * NUMBER),
     'agents.csv': agents * (key + name + ENTRY.agent),
     'links.csv': links && links + 2 * edges * key,
     'estimates.csv': viewed * Math.max(samples, PATH_POINTS) * (key + name + 10 + 2 * NUMBER),
@@ -90,7 +95,7 @@ export async function checkResultSize(
   experiment: object,
   runs: Sized[],
   catalogue: Catalogue,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<void> {
   const totals = new Map<string, number>();
   for (const [i, run] of runs.entries()) {
@@ -99,7 +104,7 @@ export async function checkResultSize(
         file,
         (totals.get(file) ?? (file.endsWith('.json') ? lengthOf(experiment) : 0)) + size,
       );
-    await breathe();
+    await maybeYield();
   }
   const field = 'sweep' in experiment ? 'sweep' : runs.length > 1 ? 'algorithms' : 'topology';
   for (const [file, size] of totals) {

@@ -1,7 +1,7 @@
-import type { Breathe } from '../breathe.js';
 import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import { topologySize } from '../graph/size.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { LIMITS } from './limits.js';
 import { parseExperiment } from './parse.js';
 import { setPath } from './paths.js';
@@ -81,7 +81,7 @@ function checkStandardInput(runs: RunSpec[]): void {
 export async function runsOf(
   { sweep, ...base }: Experiment,
   catalogue: Catalogue,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<RunSpec[]> {
   const runs = new Map<string, RunSpec>();
   for (const settings of combinations(sweep ?? {})) {
@@ -93,7 +93,7 @@ export async function runsOf(
       const alone = { ...experiment, algorithms: [algorithm] };
       runs.set(key, { experiment: alone, algorithm, place, parameters: Object.fromEntries(own) });
     });
-    await breathe();
+    await maybeYield();
     if (runs.size > LIMITS.runs) {
       throw new InputError(
         `algorithms × combinations is past the limit of ${LIMITS.runs}.`,

@@ -34,6 +34,12 @@ const table = {
     .enum([',', ';', '\t', '|', ':', ' '])
     .optional()
     .describe('A space stands for any run of white space.'),
+  test: z
+    .union([filePath.transform((path) => ({ path })), z.strictObject({ path: filePath })])
+    .optional()
+    .describe(
+      'A file of rows that are only scored, with the same columns. Its path may hold {agent}.',
+    ),
   decimal: z.enum(['.', ',']).optional().describe('The decimal mark.'),
 };
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Parameters, Values } from '../plugin.js';
-import type * as schema from './schema.js';
+import type * as schema from './common-schema.js';
 import type { FileData, StreamData } from './table-schema.js';
 
 export type { Delay, DelayLaw } from './delay-schema.js';
@@ -56,3 +56,10 @@ export const isLinearModel = (data: Data): data is LinearModelData => data.kind 
 
 /** The schema has checked a spec's declared parameters, so it can stand for their values. */
 export const valuesOf = (spec: Declared) => spec as Values<Parameters>;
+
+export type Start = Experiment['start'];
+export const isPerAgent = (start: Start): start is number[][] =>
+  Array.isArray(start) && Array.isArray(start[0]);
+export type Target = NonNullable<Experiment['target']>;
+
+export const pathFor = (path: string, agent: string) => path.replaceAll('{agent}', () => agent);

@@ -1,5 +1,5 @@
-import type { Breathe } from '../breathe.js';
 import { InputError } from '../errors.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import type { Random } from '../random.js';
 import { counted } from '../text.js';
 import { circulant } from './fixed.js';
@@ -52,7 +52,7 @@ export async function smallWorld(
   size: number,
   { degree, p }: { degree: number; p: number },
   random: Random,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<Ends> {
   if (degree % 2 === 1) {
     const detail = 'must be even: each agent starts with half of it on either side.';
@@ -62,7 +62,7 @@ export async function smallWorld(
   const ends = circulant(size, degree / 2);
   const graph = adjacency(size, ends);
   for (let i = 0; i < ends.length; i += 2) {
-    if (i % BREATHE_EVERY === 0) await breathe();
+    if (i % BREATHE_EVERY === 0) await maybeYield();
     if (random.uniform() >= p || graph.degree(ends[i]) === size - 1) continue;
     let to = random.integer(size);
     while (!graph.canJoin(ends[i], to)) to = random.integer(size);
@@ -87,7 +87,7 @@ export async function regular(
   size: number,
   degree: number,
   random: Random,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<Ends> {
   checkRegular(size, degree);
   const order = Array.from({ length: size }, (_, k) => k);
@@ -102,7 +102,7 @@ export async function regular(
   if (degree <= 2 || degree === size - 1) return ends;
   const graph = adjacency(size, ends);
   for (let tries = 0; tries < 3 * ends.length; tries++) {
-    if (tries % BREATHE_EVERY === 0) await breathe();
+    if (tries % BREATHE_EVERY === 0) await maybeYield();
     const [i, j] = [random.integer(ends.length), random.integer(ends.length)];
     const [a, b] = [ends[i], ends[j]];
     if (!graph.canJoin(ends[i ^ 1], b) || !graph.canJoin(ends[j ^ 1], a)) continue;

@@ -1,6 +1,6 @@
-import type { Breathe } from '../breathe.js';
 import { InputError } from '../errors.js';
 import type { TopologyOf } from '../experiment/topology-schema.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { counted, listed, sortNames } from '../text.js';
 import { checkSize, type Ends, type Sketch } from './simple.js';
 
@@ -14,7 +14,11 @@ function squaredDistance(a: number[], b: number[]): number {
 }
 
 /** The pairs no farther apart than `radius`, found by a sweep along the widest axis. */
-export async function within(points: number[][], radius: number, breathe: Breathe): Promise<Ends> {
+export async function within(
+  points: number[][],
+  radius: number,
+  maybeYield: MaybeYield,
+): Promise<Ends> {
   const widths = points[0].map((_, axis) => {
     const values = points.map((point) => point[axis]);
     return Math.max(...values) - Math.min(...values);
@@ -26,7 +30,7 @@ export async function within(points: number[][], radius: number, breathe: Breath
   const reach = radius * (1 + 1e-9);
   const ends: Ends = [];
   for (let i = 0; i < sorted.length; i++) {
-    if (i % 64 === 63) await breathe();
+    if (i % 64 === 63) await maybeYield();
     const point = sorted[i];
     for (let j = i + 1; j < sorted.length && sorted[j][axis] - point[axis] <= reach; j++) {
       if (squaredDistance(point, sorted[j]) <= reach * reach) ends.push(order[i], order[j]);
@@ -61,7 +65,7 @@ function placedAgents(positions: Record<string, number[]>, chosen?: number | str
 export async function placed(
   topology: TopologyOf<'geometric'>,
   byName: Record<string, number[]>,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<Sketch> {
   const agents = placedAgents(byName, topology.agents);
   checkSize(agents.length, 0);
@@ -76,12 +80,12 @@ export async function placed(
     `each must have ${counted(dimension, 'coordinate')}, as ${agents[0]} has.`,
   );
   if (topology.distance !== 'great-circle') {
-    return { agents, positions, ends: await within(positions, topology.radius, breathe) };
+    return { agents, positions, ends: await within(positions, topology.radius, maybeYield) };
   }
   refuse(
     (point) => point.length !== 2 || Math.abs(point[0]) > 360 || Math.abs(point[1]) > 90,
     'distance: great-circle needs [longitude, latitude] in degrees.',
   );
   const chord = 2 * Math.sin(Math.min(topology.radius / EARTH_KM, Math.PI) / 2);
-  return { agents, positions, ends: await within(positions.map(onUnitSphere), chord, breathe) };
+  return { agents, positions, ends: await within(positions.map(onUnitSphere), chord, maybeYield) };
 }

@@ -1,5 +1,5 @@
-import type { Breathe } from '../breathe.js';
 import type { Topology, WeightRule } from '../experiment/topology-schema.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { buildGraph } from './topology.js';
 import type { WeightedGraph } from './types.js';
 import { weigh } from './weights.js';
@@ -15,12 +15,12 @@ export async function weightedGraph(
   topology: Topology,
   weights: WeightRule,
   seed: number,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<WeightedGraph> {
   const notes: string[] = [];
-  const graph = await buildGraph(topology, seed, breathe, notes);
-  await breathe();
-  return { ...graph, ...(await weigh(graph, weights, breathe, notes)), notes };
+  const graph = await buildGraph(topology, seed, maybeYield, notes);
+  await maybeYield();
+  return { ...graph, ...(await weigh(graph, weights, maybeYield, notes)), notes };
 }
 
 /** The K × K matrix A, in agent order. */

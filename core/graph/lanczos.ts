@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 
 /** L = Σ_edges weight (e_low − e_high)(e_low − e_high)ᵀ. For mixing weights it is I − A. */
@@ -18,7 +18,7 @@ export interface Extremes {
 
 /** Relative to the largest eigenvalue. */
 const TOLERANCE = 1e-13;
-/** Agents and edges visited between breaths. */
+/** Agents and edges visited between turns of the event loop. */
 const SLICE = 200_000;
 
 /** The smallest eigenvalue of sign × T, T tridiagonal, by bisection on its being definite. */
@@ -73,7 +73,7 @@ function advance(laplacian: Laplacian, current: Float64Array, next: Float64Array
  * already found, which leaves the extremes right. A step costs agents + edges; a ring takes about
  * K / 2 steps, and a random graph a few hundred.
  */
-export async function lanczos(laplacian: Laplacian, breathe: Breathe): Promise<Extremes> {
+export async function lanczos(laplacian: Laplacian, maybeYield: MaybeYield): Promise<Extremes> {
   const { size, weight } = laplacian;
   const random = new Random([0, 'topology', 'lanczos']);
   let current = new Float64Array(size).map(() => random.normal());
@@ -101,6 +101,6 @@ export async function lanczos(laplacian: Laplacian, breathe: Breathe): Promise<E
       last = { least, most };
       checkAt += 16 + Math.floor(step / 10);
     }
-    if (step % breatheEvery === 0) await breathe();
+    if (step % breatheEvery === 0) await maybeYield();
   }
 }

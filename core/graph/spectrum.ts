@@ -1,5 +1,5 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { lanczos, type Extremes, type Laplacian } from './lanczos.js';
 import type { Graph } from './types.js';
 
@@ -31,6 +31,6 @@ export function denseExtremes({ size, low, high, weight }: Laplacian): Extremes 
 }
 
 /** The extreme eigenvalues of a weighted Laplacian, without the zero of the constant vector. */
-export async function extremes(laplacian: Laplacian, breathe: Breathe): Promise<Extremes> {
-  return laplacian.size <= DENSE_AGENTS ? denseExtremes(laplacian) : lanczos(laplacian, breathe);
+export async function extremes(laplacian: Laplacian, maybeYield: MaybeYield): Promise<Extremes> {
+  return laplacian.size <= DENSE_AGENTS ? denseExtremes(laplacian) : lanczos(laplacian, maybeYield);
 }

@@ -1,6 +1,6 @@
-import type { Breathe } from '../breathe.js';
 import { InputError } from '../errors.js';
 import type { Topology, TopologyOf } from '../experiment/topology-schema.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { counted, listed } from '../text.js';
 import { erdosRenyi, regular, smallWorld } from './drawn.js';
@@ -24,7 +24,7 @@ const EFFORT = 1_000_000;
 
 interface Context {
   random: Random;
-  breathe: Breathe;
+  maybeYield: MaybeYield;
   notes: string[];
 }
 
@@ -52,7 +52,7 @@ async function redrawn(
   agents: string[],
   draw: () => Promise<Omit<Sketch, 'agents'>>,
   advice: [setting: string, change: string],
-  { breathe, notes }: Context,
+  { maybeYield, notes }: Context,
 ): Promise<Sketch> {
   let draws = 0;
   for (let effort = 0; effort < EFFORT;) {
@@ -63,7 +63,7 @@ async function redrawn(
       return { agents, ...drawn };
     }
     effort += 10 + agents.length + drawn.ends.length / 2;
-    await breathe();
+    await maybeYield();
   }
   throw new InputError(
     `the graph of ${counted(agents.length, 'agent')} was disconnected in each of ` +
@@ -84,12 +84,12 @@ const threshold = (size: number) => Math.log(size) / size;
 const raiseTo = (value: number) => `Raise it to about ${Number(value.toPrecision(2))} or more.`;
 
 async function geometric(topology: TopologyOf<'geometric'>, context: Context): Promise<Sketch> {
-  const { random, breathe, notes } = context;
+  const { random, maybeYield, notes } = context;
   const { positions, radius, largestComponent: keepLargest = false } = topology;
   if (typeof positions === 'string') throw unread('topology.positions', 'positions by name');
   const agents = topology.agents === undefined ? undefined : agentNames(topology.agents);
   if (positions) {
-    const sketch = await placed(topology, positions, breathe);
+    const sketch = await placed(topology, positions, maybeYield);
     return connected(sketch, keepLargest, 'Or raise topology.radius.', notes);
   }
   if (!agents) throw new InputError('is required, unless positions are given.', 'topology.agents');
@@ -98,7 +98,7 @@ async function geometric(topology: TopologyOf<'geometric'>, context: Context): P
   }
   const draw = async () => {
     const points = agents.map(() => [random.uniform(), random.uniform()]);
-    return { positions: points, ends: await within(points, radius, breathe) };
+    return { positions: points, ends: await within(points, radius, maybeYield) };
   };
   if (keepLargest) return largestComponent({ agents, ...(await draw()) }, notes);
   const enough = Math.sqrt(threshold(agents.length) / 2);
@@ -122,7 +122,7 @@ async function sketchOf(topology: Topology, context: Context): Promise<Sketch> {
   if (topology.kind === 'file') throw unread('topology.path', '{ kind: edges, edges }');
   if (topology.kind === 'geometric') return geometric(topology, context);
   if ('rows' in topology) return latticeSketch(topology);
-  const { random, breathe, notes } = context;
+  const { random, maybeYield, notes } = context;
   if (topology.kind === 'edges') {
     const keepLargest = topology.largestComponent ?? false;
     return connected(sketchOfPairs(topology.edges), keepLargest, 'Or add edges.', notes);
@@ -135,11 +135,11 @@ async function sketchOf(topology: Topology, context: Context): Promise<Sketch> {
       return redrawn(agents, draw, ['p', raiseTo(threshold(size))], context);
     }
     case 'small-world': {
-      const draw = async () => ({ ends: await smallWorld(size, topology, random, breathe) });
+      const draw = async () => ({ ends: await smallWorld(size, topology, random, maybeYield) });
       return redrawn(agents, draw, ['degree', 'Raise it, or lower topology.p.'], context);
     }
     case 'regular': {
-      const draw = async () => ({ ends: await regular(size, topology.degree, random, breathe) });
+      const draw = async () => ({ ends: await regular(size, topology.degree, random, maybeYield) });
       return redrawn(agents, draw, ['degree', 'Raise it.'], context);
     }
     default:
@@ -151,13 +151,13 @@ async function sketchOf(topology: Topology, context: Context): Promise<Sketch> {
 export async function buildGraph(
   topology: Topology,
   seed: number,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
   notes: string[],
 ): Promise<Graph> {
   const size = topologySize(topology);
   checkSize(size.agents, size.edges);
   const random = new Random([seed, 'topology', topology.kind]);
-  const sketch = await sketchOf(topology, { random, breathe, notes });
-  await breathe();
+  const sketch = await sketchOf(topology, { random, maybeYield, notes });
+  await maybeYield();
   return simpleGraph(sketch, notes);
 }

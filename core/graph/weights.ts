@@ -1,5 +1,5 @@
-import type { Breathe } from '../breathe.js';
 import type { WeightRule } from '../experiment/topology-schema.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import type { Extremes } from './lanczos.js';
 import { checkMixing, ownEdgeWeights } from './own-weights.js';
 import { extremes, laplacianOf } from './spectrum.js';
@@ -9,7 +9,7 @@ import type { Graph, Spectrum, Weights } from './types.js';
 async function weighEdges(
   graph: Graph,
   rule: WeightRule,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<[number[], Extremes]> {
   const degrees = graph.neighbours.map((neighbours) => neighbours.length);
   const all = (weight: number) => graph.edges.map(() => weight);
@@ -20,7 +20,7 @@ async function weighEdges(
       : all(rule === 'max-degree' ? 1 / (1 + Math.max(...degrees)) : 1);
   // One agent has nothing to disagree with: it reports the zeros of exact averaging.
   if (graph.agents.length === 1) return [weights, { least: 1, most: 1, settled: true }];
-  const found = await extremes(laplacianOf(graph, weights), breathe);
+  const found = await extremes(laplacianOf(graph, weights), maybeYield);
   if (rule !== 'best-constant') return [weights, found];
   const best = 2 / (found.least + found.most);
   return [all(best), { ...found, least: best * found.least, most: best * found.most }];
@@ -30,10 +30,10 @@ async function weighEdges(
 export async function weigh(
   graph: Graph,
   rule: WeightRule,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
   notes: string[],
 ): Promise<Spectrum & { weights: Weights }> {
-  const [edgeWeights, { least, most, settled }] = await weighEdges(graph, rule, breathe);
+  const [edgeWeights, { least, most, settled }] = await weighEdges(graph, rule, maybeYield);
   const [lambda2, lambdaMin] = [1 - least, 1 - most];
   const spectrum = { lambda2, lambdaMin, mixingRate: Math.max(lambda2, most - 1) };
   if (Array.isArray(rule)) checkMixing(spectrum);

@@ -5,7 +5,7 @@ import type { Graph } from '../graph/types.js';
 import type { RunEvent } from '../result.js';
 import { listed } from '../text.js';
 import { inForce, type AgentConditions, type LinkConditions } from './link.js';
-import { Stage } from './stage.js';
+import { NetworkPhase } from './phase.js';
 
 type Cut = LinkConditions['cuts'][number];
 type Partition = Network['partitions'][number];
@@ -40,7 +40,7 @@ function joined(cuts: Cut[]): Cut[] {
 
 /** All that is injected during one run: the experiment's network, and its changes over time. */
 export class Conditions {
-  private readonly stages: Stage[];
+  private readonly networkPhases: NetworkPhase[];
   private readonly changes: Change[];
   /** By "from to". */
   private readonly cuts = new Map<string, Cut[]>();
@@ -57,17 +57,17 @@ export class Conditions {
     this.names = new Names(graph);
     this.changes = [...changes, ...live].sort((a, b) => a.atMs - b.atMs);
     checkSize(network, this.changes, graph);
-    this.stages = [new Stage(0, network, graph, this.names)];
+    this.networkPhases = [new NetworkPhase(0, network, graph, this.names)];
     this.addPartitions(network.partitions, 0);
     for (const { atMs, partitions, ...change } of this.changes) {
-      const merged = { ...this.stages.at(-1)!.network, ...change };
+      const merged = { ...this.networkPhases.at(-1)!.network, ...change };
       const next = { ...merged, bandwidthMbps: merged.bandwidthMbps ?? undefined };
-      this.stages.push(new Stage(atMs, next, graph, this.names));
+      this.networkPhases.push(new NetworkPhase(atMs, next, graph, this.names));
       this.addPartitions(partitions ?? [], atMs);
     }
-    this.stages.forEach((stage, i) => {
-      const cut = { from: stage.atMs, until: this.stages[i + 1]?.atMs ?? null };
-      if (cut.until !== cut.from) for (const key of stage.cuts()) this.addCut(key, cut);
+    this.networkPhases.forEach((networkPhase, i) => {
+      const cut = { from: networkPhase.atMs, until: this.networkPhases[i + 1]?.atMs ?? null };
+      if (cut.until !== cut.from) for (const key of networkPhase.cuts()) this.addCut(key, cut);
     });
     for (const [key, cuts] of this.cuts) this.cuts.set(key, joined(cuts));
   }
@@ -94,7 +94,7 @@ export class Conditions {
   }
 
   at(ms: number): Network {
-    return inForce(this.stages, ms).network;
+    return inForce(this.networkPhases, ms).network;
   }
 
   isCut(k: number, l: number, ms: number): boolean {
@@ -106,14 +106,17 @@ export class Conditions {
   of(k: number, linked: boolean): AgentConditions {
     return {
       links: (linked ? this.graph.neighbours[k] : []).map((l) => this.link(k, l)),
-      pace: this.stages.map((stage) => ({ atMs: stage.atMs, computeMs: stage.computeMs(k) })),
+      pace: this.networkPhases.map((networkPhase) => ({
+        atMs: networkPhase.atMs,
+        computeMs: networkPhase.computeMs(k),
+      })),
     };
   }
 
   private link(k: number, l: number): LinkConditions {
-    const phases = this.stages.map((stage) => stage.phase(k, l));
+    const phases = this.networkPhases.map((networkPhase) => networkPhase.phase(k, l));
     const cuts = this.cuts.get(`${k} ${l}`);
-    const alike = !cuts && phases.every((phase, i) => phase === this.stages[i].usual);
+    const alike = !cuts && phases.every((phase, i) => phase === this.networkPhases[i].usual);
     return alike ? (this.usual ??= { phases, cuts: [] }) : { phases, cuts: cuts ?? [] };
   }
 
@@ -146,7 +149,7 @@ export class Conditions {
       seconds: atMs / 1000,
       kind: 'network',
       detail: `set ${inWords(change).slice(0, 300)}`,
-      network: this.stages[i + 1].network,
+      network: this.networkPhases[i + 1].network,
     }));
     for (const [kind, verb] of [
       ['cut', 'cut'],

@@ -4,7 +4,7 @@ import { drawDelay, meanDelay } from './delay.js';
 import { lossChance } from './loss.js';
 
 /** Times are milliseconds from the start of the run. */
-export interface Phase {
+export interface LinkPhase {
   atMs: number;
   delay: DelayLaw;
   loss: Loss;
@@ -14,7 +14,7 @@ export interface Phase {
 /** One direction of an edge, over a whole run. Plain JSON. */
 export interface LinkConditions {
   /** In order; the first is at 0. */
-  phases: Phase[];
+  phases: LinkPhase[];
   /** In order and apart. `until` is null for a cut that no change has healed yet. */
   cuts: { from: number; until: number | null }[];
 }
@@ -41,6 +41,14 @@ export function inForce<T extends { atMs: number }>(phases: T[], now: number): T
   return phases[i];
 }
 
+/** Whether every message arrives as it is sent. */
+export const isInstant = ({ phases, cuts }: LinkConditions) =>
+  cuts.length === 0 &&
+  phases.every(
+    ({ delay, loss, bandwidthMbps }) =>
+      delay.kind === 'constant' && delay.ms === 0 && !loss && !bandwidthMbps,
+  );
+
 /** Even a link with no delay takes this long to notice a loss. */
 const LEAST_TIMEOUT_MS = 1;
 
@@ -50,7 +58,7 @@ export class Link {
   private readonly random: Random;
   private busyUntil = 0;
   private lastLost = false;
-  private phase?: Phase;
+  private phase?: LinkPhase;
   private meanMs = 0;
 
   constructor(

@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve } from './cholesky.js';
 import type { Constraint } from './constraints.js';
 import { diagonalOf } from './curvature.js';
@@ -24,7 +24,7 @@ export class Barrier {
     private readonly scales: Scales,
     private readonly constraints: Constraint[],
     private readonly pinned: number[],
-    private readonly breathe: Breathe,
+    private readonly maybeYield: MaybeYield,
   ) {
     this.slacks = this.slacksAt(losses.x);
     this.mu = scales.loss / Math.max(1, constraints.length);
@@ -48,7 +48,7 @@ export class Barrier {
       const diagonal = diagonalOf(matrix, n).map((it) => it || typical);
       diagonal.forEach((it, i) => (matrix[i * (n + 1)] = it * (1 + damping)));
       const accept = (pivot: number, i: number) => pivot > 2e-15 * diagonal[i];
-      if ((await factor(matrix, n, accept, this.breathe)) === n) return;
+      if ((await factor(matrix, n, accept, this.maybeYield)) === n) return;
     }
     throw new Error('the comparator was not found: the losses are not convex and finite');
   }
@@ -75,7 +75,7 @@ export class Barrier {
     const terms = from.size + this.scales.loss + this.scales.curvature * inner(from.x, from.x);
     const rounding = 1e-14 * terms;
     for (let length = 1; length > 1e-30; length *= length > 0.01 ? 0.6 : 0.1) {
-      await this.breathe();
+      await this.maybeYield();
       const x = moved(from.x, length, direction);
       const slacks = this.slacksAt(x);
       if (!slacks.every((slack, c) => slack >= SLACK_KEPT * before[c])) continue;
@@ -125,7 +125,7 @@ export class Barrier {
         const row = index[i] * n;
         for (let j = 0; j <= i; j++) matrix[row + index[j]] += stiffness * normal[i] * normal[j];
       }
-      if (c % 256 === 255) await this.breathe();
+      if (c % 256 === 255) await this.maybeYield();
     }
     for (const at of this.pinned) {
       for (let j = 0; j < n; j++) matrix[at * n + j] = matrix[j * n + at] = 0;

@@ -1,7 +1,7 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { dot } from '../vector.js';
 
-/** Multiplications between breaths. */
+/** Multiplications between turns of the event loop. */
 const SLICE = 1_000_000;
 
 /**
@@ -13,7 +13,7 @@ export async function factor(
   matrix: Float64Array,
   n: number,
   accept: (pivot: number, row: number) => boolean,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<number> {
   const first = new Int32Array(n);
   for (let i = 0, work = 0; i < n; i++) {
@@ -24,7 +24,7 @@ export async function factor(
     work += (i - first[i]) * (i - first[i]) + n;
     if (work > SLICE) {
       work = 0;
-      await breathe();
+      await maybeYield();
     }
   }
   return n;

@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { counted } from '../text.js';
 import { Barrier } from './barrier.js';
 import { describeRegion, type Region } from './constraints.js';
@@ -36,7 +36,7 @@ export function comparatorRefusal(size: {
 export async function findComparator(
   oracle: Oracle,
   problem: Region & { quadratic: boolean },
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<{ points: Float64Array[]; residual: number }> {
   const region = describeRegion(problem);
   const ask = problem.quadratic ? askingOnce(oracle) : oracle;
@@ -44,7 +44,7 @@ export async function findComparator(
   const first = await evaluate(region.inside);
   const scales = scalesAt(first);
   const count = Math.max(1, region.constraints.length);
-  const barrier = new Barrier(first, scales, region.constraints, region.pinned, breathe);
+  const barrier = new Barrier(first, scales, region.constraints, region.pinned, maybeYield);
   const check = () => optimalityResidual(barrier.losses, barrier.multipliers, region, scales);
 
   for (let iteration = 0, polished = 0; iteration < ITERATIONS; iteration++) {

@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve, substituteBack } from './cholesky.js';
 import { inner } from './line-search.js';
 
@@ -23,7 +23,7 @@ export async function curvatureOf(
   hessian: Float64Array,
   reference: Float64Array,
   damping: number,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<Curvature> {
   const n = reference.length;
   const unit = reference.map((it) => (it > 0 ? 1 / Math.sqrt(it) : 1));
@@ -38,7 +38,7 @@ export async function curvatureOf(
     const mix = combination(row);
     return pivot > FLAT * (1 + inner(mix, mix));
   };
-  const row = await factor(matrix, n, accept, breathe);
+  const row = await factor(matrix, n, accept, maybeYield);
   if (row < n) {
     const mix = combination(row);
     return { flat: [...[...mix.keys()].filter((i) => Math.abs(mix[i]) > 1e-6), row] };

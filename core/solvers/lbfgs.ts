@@ -1,6 +1,7 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { addScaled } from '../vector.js';
-import { inner, lineSearch, moved, norm, type Objective, type Point } from './line-search.js';
+import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import { OutOfBudget } from './types.js';
 
 const MEMORY = 12;
 const ITERATIONS = 3000;
@@ -30,13 +31,22 @@ function directionFrom(gradient: Float64Array, pairs: Pair[]): Float64Array {
   return direction;
 }
 
-/** Limited-memory BFGS, until the gradient is `small` or stops shrinking. Gives the best point. */
-export async function lbfgs(objective: Objective, start: Point, small: number, breathe: Breathe) {
+/** Limited-memory BFGS, until the gradient is `small` or stops shrinking, or the budget ends. Gives the best point. */
+export async function lbfgs(
+  objective: SmoothFunction,
+  start: Point,
+  small: number,
+  maybeYield: MaybeYield,
+) {
   const pairs: Pair[] = [];
   let point = start;
   let best = { point, size: norm(point.gradient), at: 0 };
   for (let i = 0; i < ITERATIONS && best.size > small && i - best.at < PATIENCE; i++) {
-    const next = await lineSearch(objective, point, directionFrom(point.gradient, pairs), 0.5);
+    const direction = directionFrom(point.gradient, pairs);
+    const next = await lineSearch(objective, point, direction, 0.5).catch((error) => {
+      if (!(error instanceof OutOfBudget)) throw error;
+    });
+    if (!next) return { ...best.point, cutShort: true };
     if (next === point) break;
     const step = moved(next.w, -1, point.w);
     const change = moved(next.gradient, -1, point.gradient);
@@ -46,7 +56,7 @@ export async function lbfgs(objective: Objective, start: Point, small: number, b
     const size = norm(point.gradient);
     const lower = point.value < best.point.value - 1e-12 * Math.abs(point.value);
     if (size < best.size || lower) best = { point, size, at: i };
-    await breathe();
+    await maybeYield();
   }
-  return best.point;
+  return { ...best.point, cutShort: false };
 }

@@ -1,7 +1,7 @@
 import { dot } from '../vector.js';
 import type { Evaluation } from './types.js';
 
-export type Objective = (w: Float64Array, hessian: boolean) => Promise<Evaluation>;
+export type SmoothFunction = (w: Float64Array, hessian: boolean) => Promise<Evaluation>;
 export type Point = Evaluation & { w: Float64Array };
 
 export const inner = (a: Float64Array, b: Float64Array) => dot(a, 0, b, 0, a.length);
@@ -17,7 +17,7 @@ const TRIES = 60;
  * Gives `from` back if it finds nothing better.
  */
 export async function lineSearch(
-  objective: Objective,
+  objective: SmoothFunction,
   from: Point,
   direction: Float64Array,
   flatness: number,

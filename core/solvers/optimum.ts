@@ -1,47 +1,70 @@
-import type { Breathe } from '../breathe.js';
-import { InputError } from '../errors.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { listed } from '../text.js';
 import { addScaled } from '../vector.js';
 import { curvatureOf, diagonalOf } from './curvature.js';
 import { lbfgs } from './lbfgs.js';
-import { inner, lineSearch, moved, norm, type Objective, type Point } from './line-search.js';
-import type { Oracle } from './types.js';
+import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import { NoOptimum, OutOfBudget, type Oracle, type Work } from './types.js';
 
 /** Past either of these no Hessian is asked for. */
 const NEWTON_DIMENSION = 512;
 const HESSIAN_ENTRIES = 30_000_000;
 const NEWTON_ITERATIONS = 200;
 
-interface Problem {
+/** Newton's steps on a cost that is not quadratic, as a rule. */
+const USUAL_STEPS = 10;
+/** What asking an agent takes, in multiplications, however little it has to do. */
+const QUESTION = 2e5;
+
+export { NoOptimum };
+
+export interface SolverOptions {
   agents: number;
   dimension: number;
   quadratic: boolean;
   l2: number;
   /** Their names, for messages. */
   coordinates?: string[];
+  /** Of all agents together, and the multiplications after which the solver gives up. */
+  work?: Work;
+  budget?: number;
 }
 
-/** w°, the minimizer of the mean of the agents' costs. An InputError if it is not unique. */
+/** w°, the minimizer of the mean of the agents' costs. Throws NoOptimum unless it is unique, and found. */
 export async function findOptimum(
   oracle: Oracle,
-  problem: Problem,
-  breathe: Breathe,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
 ): Promise<Float64Array> {
-  const { agents, dimension } = problem;
-  const objective = meanOf(oracle, problem, breathe);
-  const dense = dimension <= NEWTON_DIMENSION && agents * dimension * dimension <= HESSIAN_ENTRIES;
+  const { agents, dimension } = options;
+  const objective = meanOf(oracle, options, maybeYield);
+  const steps = options.quadratic ? 1 : USUAL_STEPS;
+  const dense =
+    dimension <= NEWTON_DIMENSION &&
+    agents * dimension * dimension <= HESSIAN_ENTRIES &&
+    steps * priceOf(options, true) <= (options.budget ?? Infinity);
   const w = new Float64Array(dimension);
   const start = { w, ...(await objective(w, dense)) };
   if (![[start.value], start.gradient, start.hessian ?? []].every((v) => v.every(isFinite))) {
-    throw new InputError('the cost is not finite at w = 0: rescale the largest values', 'data');
+    throw new NoOptimum('the cost is not finite at w = 0, where its solver starts', 'data');
   }
-  const method = !dense ? withoutHessian : problem.quadratic ? refinedSolve : dampedNewton;
-  return method(objective, start, problem, breathe);
+  const method = !dense ? withoutHessian : options.quadratic ? refinedSolve : dampedNewton;
+  return method(objective, start, options, maybeYield);
 }
 
-function meanOf(oracle: Oracle, { agents, dimension }: Problem, breathe: Breathe): Objective {
+/** Of one evaluation, with the factoring of its Hessian. */
+function priceOf({ agents, dimension: n, work }: SolverOptions, withHessian: boolean): number {
+  const factoring = agents * n * n + (n * n * n) / 3;
+  const asking = Math.min(agents, 8) * QUESTION + agents * 4 * n;
+  return work ? asking + work.gradient + (withHessian ? work.hessian + factoring : 0) : 0;
+}
+
+function meanOf(oracle: Oracle, options: SolverOptions, maybeYield: MaybeYield): SmoothFunction {
+  const { agents, dimension } = options;
+  let left = options.budget ?? Infinity;
   return async (w, withHessian) => {
+    if ((left -= priceOf(options, withHessian)) < 0) throw new OutOfBudget();
     const gradient = new Float64Array(dimension);
     const hessian = withHessian ? new Float64Array(dimension * dimension) : undefined;
     let value = 0;
@@ -49,7 +72,7 @@ function meanOf(oracle: Oracle, { agents, dimension }: Problem, breathe: Breathe
       value += part.value / agents;
       addScaled(gradient, gradient, 1 / agents, part.gradient);
       if (hessian) addScaled(hessian, hessian, 1 / agents, part.hessian!);
-      await breathe();
+      await maybeYield();
     }
     return { value, gradient, hessian };
   };
@@ -57,7 +80,7 @@ function meanOf(oracle: Oracle, { agents, dimension }: Problem, breathe: Breathe
 
 const remedy = (l2: number) => (l2 > 0 ? `raise cost.l2 above ${l2}` : 'set cost.l2, say to 0.001');
 
-function dependent(flat: number[], { coordinates, l2 }: Problem): InputError {
+function dependent(flat: number[], { coordinates, l2 }: SolverOptions): NoOptimum {
   const names = listed(flat.map((i) => (coordinates ? `"${coordinates[i]}"` : `number ${i + 1}`)));
   const [one, many] = coordinates ? ['column', 'columns'] : ['coordinate', 'coordinates'];
   const cause =
@@ -65,7 +88,7 @@ function dependent(flat: number[], { coordinates, l2 }: Problem): InputError {
       ? `${one} ${names} has no effect on it`
       : `${many} ${names} are linearly dependent, or there are fewer distinct rows than unknowns`;
   const drop = coordinates ? `leave ${flat.length === 1 ? 'it' : 'one'} out, or ` : '';
-  return new InputError(
+  return new NoOptimum(
     `the cost has no unique minimizer: ${cause}; ${drop}${remedy(l2)}`,
     coordinates ? 'data.features' : 'cost.l2',
   );
@@ -73,14 +96,14 @@ function dependent(flat: number[], { coordinates, l2 }: Problem): InputError {
 
 /** One Newton step, then more with the same factor while they still remove rounding. */
 async function refinedSolve(
-  objective: Objective,
+  objective: SmoothFunction,
   start: Point,
-  problem: Problem,
-  breathe: Breathe,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
 ) {
   const hessian = start.hessian!;
-  const curvature = await curvatureOf(hessian, diagonalOf(hessian, start.w.length), 0, breathe);
-  if (curvature.flat) throw dependent(curvature.flat, problem);
+  const curvature = await curvatureOf(hessian, diagonalOf(hessian, start.w.length), 0, maybeYield);
+  if (curvature.flat) throw dependent(curvature.flat, options);
   let { w, gradient } = start;
   for (let last = Infinity, first = 0; ;) {
     const step = curvature.newtonStep(gradient);
@@ -95,10 +118,10 @@ async function refinedSolve(
 }
 
 async function dampedNewton(
-  objective: Objective,
+  objective: SmoothFunction,
   start: Point,
-  problem: Problem,
-  breathe: Breathe,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
 ) {
   const n = start.w.length;
   // A direction that is flat in the sum of all Hessians seen comes from the columns themselves.
@@ -108,12 +131,12 @@ async function dampedNewton(
     const hessian = point.hessian!;
     addScaled(seen, seen, 1, hessian);
     // Separable classes show as curvature that fades against what it was. With l2 it cannot fade.
-    const reference = diagonalOf(problem.l2 > 0 ? hessian : seen, n);
-    const exact = await curvatureOf(hessian, reference, 0, breathe);
+    const reference = diagonalOf(options.l2 > 0 ? hessian : seen, n);
+    const exact = await curvatureOf(hessian, reference, 0, maybeYield);
     let usable = exact;
     for (let damping = 1e-10; usable.flat; damping *= 100) {
-      if (damping > 1e10) throw new InputError('the cost is not convex and finite', 'cost.kind');
-      usable = await curvatureOf(hessian, reference, damping, breathe);
+      if (damping > 1e10) throw new NoOptimum('the cost is not convex and finite', 'cost.kind');
+      usable = await curvatureOf(hessian, reference, damping, maybeYield);
     }
     const step = usable.newtonStep(point.gradient);
     const decrement = -inner(point.gradient, step);
@@ -123,43 +146,44 @@ async function dampedNewton(
     if (done && !exact.flat) return moved(point.w, 1, step);
     const next = done ? point : await lineSearch(objective, point, step, 0.5);
     if (next === point || iteration === NEWTON_ITERATIONS) {
-      if (exact.flat) throw await whyFlat(seen, problem, breathe);
+      if (exact.flat) throw await whyFlat(seen, options, maybeYield);
       if (near) return point.w;
-      throw new InputError(`Newton's method found no minimizer; ${remedy(problem.l2)}`, 'cost.l2');
+      throw new NoOptimum(`Newton's method found no minimizer; ${remedy(options.l2)}`, 'cost.l2');
     }
     point = { w: next.w, ...(await objective(next.w, true)) };
     last = decrement;
   }
 }
 
-async function whyFlat(seen: Float64Array, problem: Problem, breathe: Breathe) {
-  const { flat } = await curvatureOf(seen, diagonalOf(seen, problem.dimension), 0, breathe);
-  if (flat) return dependent(flat, problem);
-  return new InputError(
+async function whyFlat(seen: Float64Array, options: SolverOptions, maybeYield: MaybeYield) {
+  const { flat } = await curvatureOf(seen, diagonalOf(seen, options.dimension), 0, maybeYield);
+  if (flat) return dependent(flat, options);
+  return new NoOptimum(
     'the cost has no unique minimizer: it levels off in some direction, as it does when the ' +
-      `classes are separable, wholly or in part; ${remedy(problem.l2)}`,
+      `classes are separable, wholly or in part; ${remedy(options.l2)}`,
     'cost.l2',
   );
 }
 
 /** Without a Hessian, the evidence for a unique minimizer is that two starts end at one point. */
 async function withoutHessian(
-  objective: Objective,
+  objective: SmoothFunction,
   start: Point,
-  { l2 }: Problem,
-  breathe: Breathe,
+  { l2 }: SolverOptions,
+  maybeYield: MaybeYield,
 ) {
   const small = 1e-15 * norm(start.gradient);
-  const { w, gradient } = await lbfgs(objective, start, small, breathe);
+  const { w, gradient } = await lbfgs(objective, start, small, maybeYield);
   // Strong convexity bounds the distance to w°.
   if (l2 > 0 && norm(gradient) <= 1e-9 * l2 * norm(w)) return w;
   const random = new Random([0, 'optimum']);
   const size = norm(w) || 1;
   const aside = w.map((it) => it + (size / Math.sqrt(w.length)) * random.normal());
   const second = { w: aside, ...(await objective(aside, false)) };
-  const again = await lbfgs(objective, second, small || 1e-15 * norm(second.gradient), breathe);
+  const again = await lbfgs(objective, second, small || 1e-15 * norm(second.gradient), maybeYield);
   if (norm(moved(again.w, -1, w)) <= 1e-7 * size) return w;
-  throw new InputError(
+  if (again.cutShort) throw new OutOfBudget();
+  throw new NoOptimum(
     'no unique minimizer was found: two starts ended apart. The columns may be dependent or on ' +
       `very unlike scales, the rows too few, or the classes separable; ${remedy(l2)}`,
     'cost.l2',

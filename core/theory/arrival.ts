@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { total } from './mean.js';
 import type { Model } from './model.js';
 import { largestStep, steadyMsd } from './steady.js';
@@ -14,10 +14,10 @@ export async function arrival(
   model: Model,
   stepSize: number,
   inside: (msd: number) => boolean,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
   latest = HORIZON,
 ): Promise<number> {
-  const trajectory = new Trajectory(model, stepSize, EFFORT, breathe);
+  const trajectory = new Trajectory(model, stepSize, EFFORT, maybeYield);
   const after = (iteration: number) => iteration + 1 + Math.floor(iteration / 200);
   // To have stayed is to be inside for as long again, and for a few of the centroid's time constants.
   const watch = 20 + 4 / (stepSize * model.curvature);
@@ -26,7 +26,7 @@ export async function arrival(
     const split = await trajectory.at(iteration);
     if (!split || outside > latest) return Infinity;
     if (!inside(total(split))) outside = iteration;
-    await breathe();
+    await maybeYield();
   }
   let arrived = outside < 0 ? 0 : after(outside);
   while (arrived - outside > 1) {
@@ -38,15 +38,20 @@ export async function arrival(
 }
 
 /** The step under `limit` whose MSD is soonest at or under `msd` for good, or null if none is. */
-export async function soonestStep(model: Model, limit: number, msd: number, breathe: Breathe) {
-  const reaches = async (step: number) => ((await steadyMsd(model, step, breathe)) ?? NaN) < msd;
+export async function soonestStep(
+  model: Model,
+  limit: number,
+  msd: number,
+  maybeYield: MaybeYield,
+) {
+  const reaches = async (step: number) => ((await steadyMsd(model, step, maybeYield)) ?? NaN) < msd;
   const ceiling = limit > 0 ? await largestStep(limit, reaches) : 0;
   if (ceiling === 0) return null;
   let best = { stepSize: ceiling, iterations: Infinity };
   const attempt = async (stepSize: number) => {
     if (!(await reaches(stepSize))) return Infinity;
     const latest = Math.min(HORIZON, 2 * best.iterations);
-    const iterations = await arrival(model, stepSize, (it) => it <= msd, breathe, latest);
+    const iterations = await arrival(model, stepSize, (it) => it <= msd, maybeYield, latest);
     if (iterations < best.iterations) best = { stepSize, iterations };
     return iterations;
   };

@@ -1,26 +1,31 @@
-import type { Breathe } from '../breathe.js';
 import { stepAt } from '../experiment/step.js';
-import { sampledIterations } from '../metrics/schedule.js';
+import type { MaybeYield } from '../maybe-yield.js';
+import { sampledIterations } from '../measurement/sampling.js';
 import { arrival, soonestStep } from './arrival.js';
 import { total } from './mean.js';
 import { modelOf, type Model } from './model.js';
 import { lectureTerms } from './orders.js';
+import { whyNoPrediction, type TheoryInput } from './scope.js';
 import { largestStableStep, steadyMsd } from './steady.js';
-import { whyNoPrediction, type Subject } from './subject.js';
 import { Trajectory } from './trajectory.js';
 import type { AlgorithmPrediction, PredictedCurves } from './types.js';
 
-export { whyNoPrediction, type Subject };
+export { whyNoPrediction, type TheoryInput };
 export { checkUnifiedForm } from './unified-check.js';
 
 const EFFORT = { tolerance: 1e-10, work: 1.5e10 };
 
 const fromDb = (db: number) => Math.exp((db * Math.LN10) / 10);
-const stepOf = ({ algorithm, experiment }: Subject) =>
+const stepOf = ({ algorithm, experiment }: TheoryInput) =>
   stepAt(algorithm.stepSize, 0, experiment.iterations);
 
-async function curvesOf(model: Model, stepSize: number, iterations: number[], breathe: Breathe) {
-  const trajectory = new Trajectory(model, stepSize, EFFORT, breathe);
+async function curvesOf(
+  model: Model,
+  stepSize: number,
+  iterations: number[],
+  maybeYield: MaybeYield,
+) {
+  const trajectory = new Trajectory(model, stepSize, EFFORT, maybeYield);
   const curves: PredictedCurves = { msd: [], centroidError: [], disagreement: [] };
   for (const iteration of iterations) {
     const split = await trajectory.at(iteration);
@@ -28,56 +33,60 @@ async function curvesOf(model: Model, stepSize: number, iterations: number[], br
     curves.msd.push(total(split));
     curves.centroidError.push(split.centroidError);
     curves.disagreement.push(split.disagreement);
-    await breathe();
+    await maybeYield();
   }
   return curves;
 }
 
-/** The expected MSD at ascending `iterations`, for a subject that `whyNoPrediction` lets through. */
+/** The expected MSD at ascending `iterations`, for a run that `whyNoPrediction` lets through. */
 export async function predictCurves(
-  subject: Subject,
+  input: TheoryInput,
   iterations: number[],
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<PredictedCurves> {
-  return curvesOf(await modelOf(subject, breathe), stepOf(subject), iterations, breathe);
+  return curvesOf(await modelOf(input, maybeYield), stepOf(input), iterations, maybeYield);
 }
 
 /** A sentence, if the theory applies and the step is not mean-square stable. */
-export async function stepWarning(subject: Subject, breathe: Breathe): Promise<string | undefined> {
-  if (whyNoPrediction(subject)) return undefined;
-  const model = await modelOf(subject, breathe);
-  const stepSize = stepOf(subject);
+export async function stepWarning(
+  input: TheoryInput,
+  maybeYield: MaybeYield,
+): Promise<string | undefined> {
+  if (whyNoPrediction(input)) return undefined;
+  const model = await modelOf(input, maybeYield);
+  const stepSize = stepOf(input);
   // Under this, 1 − μσ_h² rounds to 1, which would read as unstable.
   if (stepSize * model.curvature < 1e-15) return undefined;
-  if ((await steadyMsd(model, stepSize, breathe)) !== null) return undefined;
-  const limit = await largestStableStep(model, breathe);
+  if ((await steadyMsd(model, stepSize, maybeYield)) !== null) return undefined;
+  const limit = await largestStableStep(model, maybeYield);
   const shown = (step: number) => Number(step.toPrecision(4));
   const verdict =
     stepSize > limit && limit > 0
       ? `is past the largest mean-square stable step, ${shown(limit)}`
       : 'is not mean-square stable on this graph';
-  return `The step ${shown(stepSize)} of ${subject.algorithm.label} ${verdict}: its expected MSD grows without bound.`;
+  return `The step ${shown(stepSize)} of ${input.algorithm.label} ${verdict}: its expected MSD grows without bound.`;
 }
 
 /** One run's part of `peergrad predict`. */
 export async function predictRun(
-  subject: Subject,
+  input: TheoryInput,
   parameters: Record<string, unknown>,
   targetDb: number | undefined,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<AlgorithmPrediction> {
-  const run = { label: subject.algorithm.label, algorithm: subject.algorithm.name, parameters };
-  const noPrediction = whyNoPrediction(subject);
+  const run = { label: input.algorithm.label, algorithm: input.algorithm.name, parameters };
+  const noPrediction = whyNoPrediction(input);
   if (noPrediction) return { ...run, noPrediction };
 
-  const model = await modelOf(subject, breathe);
-  const stepSize = stepOf(subject);
-  const iterations = sampledIterations(subject.experiment.iterations);
-  const curves = await curvesOf(model, stepSize, iterations, breathe);
-  const steady = await steadyMsd(model, stepSize, breathe);
+  const model = await modelOf(input, maybeYield);
+  const stepSize = stepOf(input);
+  const iterations = sampledIterations(input.experiment.iterations);
+  const curves = await curvesOf(model, stepSize, iterations, maybeYield);
+  const steady = await steadyMsd(model, stepSize, maybeYield);
   const near = (msd: number) => msd <= steady! * fromDb(1) && msd >= steady! * fromDb(-1);
-  const settling = steady ? await arrival(model, stepSize, near, breathe) : Infinity;
-  const limit = await largestStableStep(model, breathe);
+  const settling =
+    steady && stepSize > 0 ? await arrival(model, stepSize, near, maybeYield) : Infinity;
+  const limit = await largestStableStep(model, maybeYield);
   return {
     ...run,
     stepSize,
@@ -87,8 +96,8 @@ export async function predictRun(
     settlingIterations: settling < Infinity ? settling : null,
     largestStableStep: limit,
     ...(targetDb !== undefined && {
-      target: await soonestStep(model, limit, fromDb(targetDb), breathe),
+      target: await soonestStep(model, limit, fromDb(targetDb), maybeYield),
     }),
-    ...lectureTerms(subject, model, stepSize),
+    ...lectureTerms(input, model, stepSize),
   };
 }

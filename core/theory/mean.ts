@@ -16,18 +16,30 @@ export function splitOf(agents: number, diagonal: (mode: number) => number): Spl
   return { centroidError: diagonal(0) / agents, disagreement: rest / agents };
 }
 
-/** The error of the mean iterate, given each mode's mean as a multiple of what drives it. */
-export const biasOf = ({ gram }: Model, mean: Float64Array) =>
-  splitOf(mean.length, (i) => mean[i] * mean[i] * gram[diagonalPair(i)]);
+/** The inner product of modes i and j ≤ i of a sum of drives. Mode i has the drives i and K + i. */
+function product({ gram, basis }: Model, multiples: Float64Array, i: number, j: number): number {
+  let sum = 0;
+  for (let p = i; p < multiples.length; p += basis.agents) {
+    for (let q = j; q < multiples.length; q += basis.agents) {
+      const pair = diagonalPair(Math.max(p, q)) - Math.abs(p - q);
+      sum += multiples[p] * multiples[q] * gram[pair];
+    }
+  }
+  return sum;
+}
+
+/** The error of the mean iterate, given as a multiple of each drive. */
+export const biasOf = (model: Model, mean: Float64Array) =>
+  splitOf(model.basis.agents, (i) => Math.max(0, product(model, mean, i, i)));
 
 /** Each agent's gradient noise q_k, from the modes' means and the covariance of w by pair. */
 export function gradientNoise(model: Model, mean: Float64Array, covariance?: Float64Array) {
-  const { basis, gram, noiseFloor, noiseSlope } = model;
+  const { basis, noiseFloor, noiseSlope } = model;
   // Against the local models, which are what drives every mode but the first.
-  const error = mean.map((it, i) => (i === 0 ? it : it - 1));
+  const error = mean.map((it, i) => (i > 0 && i < basis.agents ? it - 1 : it));
   const moment = covariance ? covariance.slice(0, basis.pairs) : new Float64Array(basis.pairs);
-  for (let i = 0, pair = 0; i < error.length; i++) {
-    for (let j = 0; j <= i; j++, pair++) moment[pair] += error[i] * error[j] * gram[pair];
+  for (let i = 0, pair = 0; i < basis.agents; i++) {
+    for (let j = 0; j <= i; j++, pair++) moment[pair] += product(model, error, i, j);
   }
   return basis.toAgents(moment).map((it) => noiseFloor + noiseSlope * it);
 }
@@ -54,8 +66,10 @@ const twice = ({ ww, wy, yw, yy, w1, y1 }: Transition): Transition => ({
 /** The mean iterate at any iteration, by repeated squaring. */
 export class Mean {
   private readonly powers: Transition[][];
+  private readonly drives: number;
 
-  constructor({ modes, curvature }: Model, stepSize: number) {
+  constructor({ modes, curvature, drives }: Model, stepSize: number) {
+    this.drives = drives;
     const pull = stepSize * curvature;
     const once = modes.map(({ combine, dual, penalty }, i) => {
       const kept = 1 - penalty - pull;
@@ -73,16 +87,21 @@ export class Mean {
   }
 
   at(iteration: number): Float64Array {
-    const w = new Float64Array(this.powers[0].length);
-    const y = w.slice();
+    const agents = this.powers[0].length;
+    const w = new Float64Array(this.drives).fill(1, agents);
+    const y = new Float64Array(this.drives);
     w[0] = 1;
     for (let level = 0, left = iteration; left > 0; level++, left = Math.floor(left / 2)) {
       if (left % 2 === 0) continue;
-      this.over(level).forEach((f, i) => {
-        const next = f.ww * w[i] + f.wy * y[i] + f.w1;
-        y[i] = f.yw * w[i] + f.yy * y[i] + f.y1;
+      const transitions = this.over(level);
+      for (let i = 0; i < w.length; i++) {
+        const f = transitions[i % agents];
+        // A start's share is not driven: it only fades.
+        const driven = i < agents ? 1 : 0;
+        const next = f.ww * w[i] + f.wy * y[i] + driven * f.w1;
+        y[i] = f.yw * w[i] + f.yy * y[i] + driven * f.y1;
         w[i] = next;
-      });
+      }
     }
     return w;
   }

@@ -1,14 +1,15 @@
 import { EigenvalueDecomposition } from 'ml-matrix';
-import type { Breathe } from '../breathe.js';
+import { pointOf } from '../agent/domain.js';
 import { localModel, modelStream } from '../data/linear-model.js';
-import type { LinearModelData } from '../experiment/types.js';
+import { isPerAgent, type LinearModelData } from '../experiment/types.js';
 import { denseWeights } from '../graph/index.js';
 import type { WeightedGraph } from '../graph/types.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { inner, moved } from '../solvers/line-search.js';
 import { addScaled } from '../vector.js';
 import { PairBasis } from './pair-basis.js';
 import { sizeOf, valueAt } from './polynomial.js';
-import { formOf, type Subject } from './subject.js';
+import { formOf, startsApart, type TheoryInput } from './scope.js';
 
 /** The values of Ā, B² and C on one eigenvector of A. */
 export interface Mode {
@@ -21,7 +22,12 @@ export interface Mode {
 export interface Model {
   modes: Mode[];
   basis: PairBasis;
-  /** By pair of modes, the inner product of what drives them: w₀ − w° for mode 0, else W°. */
+  /**
+   * The mean iterate is a sum of multiples of these drives: w₀ − w° for mode 0, W° in every other mode
+   * and, if the agents start apart, as many again for their starts.
+   */
+  drives: number;
+  /** The inner products of the drives, by pair. */
   gram: Float64Array;
   /** σ_h². */
   curvature: number;
@@ -46,9 +52,9 @@ function decompose(graph: WeightedGraph) {
   return decomposed.get(graph)!;
 }
 
-function modesOf(subject: Subject, eigenvalues: number[]): Mode[] {
-  const { combine, dual, penalty } = formOf(subject)!;
-  const { hub } = subject.catalogue.algorithm(subject.algorithm.name);
+function modesOf(input: TheoryInput, eigenvalues: number[]): Mode[] {
+  const { combine, dual, penalty } = formOf(input)!;
+  const { hub } = input.catalogue.algorithm(input.algorithm.name);
   return eigenvalues.map((eigenvalue, i) => {
     if (i === 0) return { combine: 1, dual: 0, penalty: 0 };
     const x = hub ? 0 : eigenvalue;
@@ -62,9 +68,9 @@ function modesOf(subject: Subject, eigenvalues: number[]): Mode[] {
   });
 }
 
-/** For a subject that `whyNoPrediction` lets through. */
-export async function modelOf(subject: Subject, breathe: Breathe): Promise<Model> {
-  const { experiment, graph } = subject;
+/** For a run that `whyNoPrediction` lets through. */
+export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promise<Model> {
+  const { experiment, graph } = input;
   const { seed, start, batch } = experiment;
   const data = experiment.data as LinearModelData;
   const agents = graph.agents.length;
@@ -73,27 +79,42 @@ export async function modelOf(subject: Subject, breathe: Breathe): Promise<Model
   // Taken from the first model, so that equal models differ by exactly zero.
   const local = (k: number) => new Float64Array(localModel(data, k, modelStream(seed, k)));
   const first = local(0);
-  const drives = values.map(() => new Float64Array(first.length));
-  for (let k = 1; k < agents; k++) {
-    const offset = moved(local(k), -1, first);
-    drives.forEach((drive, i) => addScaled(drive, drive, basis.vectors[i][k], offset));
-    await breathe();
-  }
-  const origin = (j: number) => (typeof start === 'number' ? start : start[j]);
-  drives[0] = drives[0].map((it, j) => Math.sqrt(agents) * (origin(j) - first[j]) - it);
+  const inModes = async (ofAgent: (k: number) => Float64Array) => {
+    const origin = ofAgent(0);
+    const modes = values.map(() => new Float64Array(origin.length));
+    for (let k = 1; k < agents; k++) {
+      const offset = moved(ofAgent(k), -1, origin);
+      modes.forEach((mode, i) => addScaled(mode, mode, basis.vectors[i][k], offset));
+      await maybeYield();
+    }
+    return modes;
+  };
+  const startOf = (k: number) =>
+    start === 'local' ? local(k) : pointOf(isPerAgent(start) ? start[k] : start, first.length);
+  const drives = await inModes(local);
+  const starts = startsApart(experiment) ? await inModes(startOf) : [];
+  const origin = startOf(0);
+  drives[0] = drives[0].map(
+    (it, j) => Math.sqrt(agents) * (origin[j] - first[j]) - (it - (starts[0]?.[j] ?? 0)),
+  );
+  // The starts' mean is in the first drive.
+  starts[0]?.fill(0);
+  // Under a hub, all start at that mean.
+  if (!input.catalogue.algorithm(input.algorithm.name).hub) drives.push(...starts);
 
-  const gram = new Float64Array(basis.pairs);
+  const gram = new Float64Array((drives.length * (drives.length + 1)) / 2);
   let spread = 0;
-  for (let i = 0, pair = 0; i < agents; i++) {
+  for (let i = 0, pair = 0; i < drives.length; i++) {
     for (let j = 0; j <= i; j++) gram[pair++] = inner(drives[i], drives[j]);
-    if (i > 0) spread += gram[pair - 1];
-    await breathe();
+    if (i > 0 && i < agents) spread += gram[pair - 1];
+    await maybeYield();
   }
   const curvature = data.regressorVariance;
   const share = batch === 'full' ? 0 : 1 / batch;
   return {
-    modes: modesOf(subject, values),
+    modes: modesOf(input, values),
     basis,
+    drives: drives.length,
     gram,
     curvature,
     noiseFloor: share * first.length * curvature * data.noiseVariance,

@@ -1,5 +1,5 @@
 import type { Model } from './model.js';
-import type { Subject } from './subject.js';
+import type { TheoryInput } from './scope.js';
 import type { AlgorithmPrediction } from './types.js';
 
 /** Table 2 of Vlaski and Sayed's lecture: the power of λ₂ in each second-order term. */
@@ -16,7 +16,7 @@ const FACTORS = ['', ' λ₂', ' λ₂²'];
 
 /** The lecture's quantities, and the terms of its bound for the algorithms that it covers. */
 export function lectureTerms(
-  { graph, algorithm }: Subject,
+  { graph, algorithm }: TheoryInput,
   { curvature, noiseFloor, noiseSlope, spread }: Model,
   stepSize: number,
 ): Pick<AlgorithmPrediction, 'quantities' | 'orders'> {

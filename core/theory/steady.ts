@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve } from '../solvers/cholesky.js';
 import { biasOf, gradientNoise, splitOf, total } from './mean.js';
 import type { Model } from './model.js';
@@ -26,6 +26,16 @@ function overlap(f: Loop, g: Loop): number {
   return (f.combine * g.combine) / (1 - a * b + a * zy + b * yz - yy);
 }
 
+/** With no step, the starts' mean stays, as does any mode that mixing does not shrink. */
+function averagedMsd(model: Model, loops: Loop[]): number | null {
+  const keeps = ({ pole, dual }: Loop) => dual === 0 && Math.abs(Math.abs(pole) - 1) < 1e-12;
+  if (!loops.every((loop) => keeps(loop) || decays(loop))) return null;
+  const left = new Float64Array(model.drives).map((_, i) =>
+    Number(i === 0 || (i >= loops.length && keeps(loops[i - loops.length]))),
+  );
+  return total(biasOf(model, left));
+}
+
 /**
  * The limit of the expected MSD, or null if the step is not mean-square stable. Steady noise q
  * leaves the variances H q, which feed back into q. H has no negative entry and is symmetric, so
@@ -34,12 +44,13 @@ function overlap(f: Loop, g: Loop): number {
 export async function steadyMsd(
   model: Model,
   stepSize: number,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ): Promise<number | null> {
   const { modes, basis, noiseSlope } = model;
   const { agents, pairs, products } = basis;
   const pull = stepSize * model.curvature;
   const loops = modes.map((it) => ({ ...it, pole: it.combine * (1 - it.penalty - pull) }));
+  if (pull === 0) return averagedMsd(model, loops);
   if (!loops.every(decays)) return null;
   const mean = Float64Array.from(loops, ({ combine, dual, pole }, i) =>
     i === 0 || dual > 0 ? 0 : (combine * pull) / (1 - pole),
@@ -57,9 +68,9 @@ export async function steadyMsd(
     for (let p = 0; p < pairs; p++) byPair[p] = -noiseSlope * gains[p] * products[k][p];
     feedback.set(basis.toAgents(byPair, k + 1), k * agents);
     feedback[k * agents + k] += 1;
-    await breathe();
+    await maybeYield();
   }
-  if ((await factor(feedback, agents, (pivot) => pivot > 0, breathe)) < agents) return null;
+  if ((await factor(feedback, agents, (pivot) => pivot > 0, maybeYield)) < agents) return null;
   basis.toModes(byPair, solve(feedback, gradientNoise(model, mean)));
   return bias + total(splitOf(agents, (i) => gains[diagonalPair(i)] * byPair[diagonalPair(i)]));
 }
@@ -79,5 +90,5 @@ export async function largestStep(above: number, passes: (step: number) => Promi
 }
 
 /** The centroid alone is unstable from 2 / σ_h². */
-export const largestStableStep = (model: Model, breathe: Breathe) =>
-  largestStep(2 / model.curvature, async (it) => (await steadyMsd(model, it, breathe)) !== null);
+export const largestStableStep = (model: Model, maybeYield: MaybeYield) =>
+  largestStep(2 / model.curvature, async (it) => (await steadyMsd(model, it, maybeYield)) !== null);

@@ -1,4 +1,4 @@
-import type { Breathe } from '../breathe.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { largest } from '../solvers/optimality.js';
 import { biasOf, gradientNoise, Mean, splitOf, total, type Split } from './mean.js';
 import type { Model } from './model.js';
@@ -60,7 +60,7 @@ export class Trajectory {
     private readonly model: Model,
     private readonly stepSize: number,
     private readonly effort: Effort,
-    private readonly breathe: Breathe,
+    private readonly maybeYield: MaybeYield,
   ) {
     const { agents, pairs } = model.basis;
     this.mean = new Mean(model, stepSize);
@@ -69,7 +69,7 @@ export class Trajectory {
     this.spare = this.covariance.slice();
     this.recent = [(this.milestone = this.visit(0, this.covariance))];
     this.passed.push({ iteration: 0, ...this.milestone.variance });
-    this.constant = model.noiseSlope === 0;
+    this.constant = model.noiseSlope === 0 || stepSize === 0;
     this.stridesLeft = effort.work / (pairs * (2 * agents + 50) + 20_000);
   }
 
@@ -78,7 +78,7 @@ export class Trajectory {
     while (!this.constant && this.recent[0].iteration < iteration) {
       if (--this.stridesLeft < 0 || !isFinite(total(this.recent[0].variance))) return undefined;
       this.advance();
-      await this.breathe();
+      await this.maybeYield();
     }
     const bias = biasOf(this.model, this.mean.at(iteration));
     const variance = this.varianceAt(iteration);

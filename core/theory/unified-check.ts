@@ -1,11 +1,11 @@
-import type { Breathe } from '../breathe.js';
 import { InputError } from '../errors.js';
 import type { WeightedGraph } from '../graph/types.js';
+import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { inner } from '../solvers/line-search.js';
 import { addScaled } from '../vector.js';
 import { brokenAtConsensus, sizeOf, SYMBOLS, valueAt } from './polynomial.js';
-import { formOf, type Subject } from './subject.js';
+import { formOf, type TheoryInput } from './scope.js';
 
 const GRID = 4096;
 /** Agents and edges visited in the search for a negative eigenvalue. */
@@ -15,7 +15,7 @@ async function apply(
   polynomial: number[],
   graph: WeightedGraph,
   v: Float64Array,
-  breathe: Breathe,
+  maybeYield: MaybeYield,
 ) {
   const { neighbours, weights } = graph;
   let sum = new Float64Array(v.length);
@@ -26,12 +26,16 @@ async function apply(
       neighbours[k].forEach((l, i) => (mixed += weights.neighbours[k][i] * last[l]));
       return mixed;
     });
-    await breathe();
+    await maybeYield();
   }
   return sum;
 }
 
-async function hasNegativeEigenvalue(polynomial: number[], graph: WeightedGraph, breathe: Breathe) {
+async function hasNegativeEigenvalue(
+  polynomial: number[],
+  graph: WeightedGraph,
+  maybeYield: MaybeYield,
+) {
   const { agents, edges, lambda2, lambdaMin } = graph;
   if (agents.length === 1) return false;
   const rounding = 1e-10 * sizeOf(polynomial);
@@ -48,7 +52,7 @@ async function hasNegativeEigenvalue(polynomial: number[], graph: WeightedGraph,
   const affordable = WORK / (polynomial.length * (agents.length + 2 * edges.length));
   const steps = Math.min(10 * agents.length, affordable);
   for (let step = 0, squares = inner(residual, residual); step < steps && squares > 1e-24; step++) {
-    const image = await apply(polynomial, graph, direction, breathe);
+    const image = await apply(polynomial, graph, direction, maybeYield);
     addScaled(image, image, rounding, direction);
     const curvature = inner(direction, image);
     if (curvature < 0) return true;
@@ -61,10 +65,10 @@ async function hasNegativeEigenvalue(polynomial: number[], graph: WeightedGraph,
 }
 
 /** Refuses `uda` polynomials that break the conditions of the unified form on this graph. */
-export async function checkUnifiedForm(subject: Subject, breathe: Breathe): Promise<void> {
-  const { experiment, algorithm, graph } = subject;
+export async function checkUnifiedForm(input: TheoryInput, maybeYield: MaybeYield): Promise<void> {
+  const { experiment, algorithm, graph } = input;
   if (algorithm.name !== 'uda') return;
-  const form = formOf(subject)!;
+  const form = formOf(input)!;
   const path = `algorithms.${experiment.algorithms.findIndex((it) => it.label === algorithm.label)}`;
   const broken = brokenAtConsensus(form);
   if (broken) {
@@ -72,7 +76,7 @@ export async function checkUnifiedForm(subject: Subject, breathe: Breathe): Prom
     throw new InputError(detail, `${path}.${broken.key}`);
   }
   for (const key of ['dual', 'penalty'] as const) {
-    if (!(await hasNegativeEigenvalue(form[key], graph, breathe))) continue;
+    if (!(await hasNegativeEigenvalue(form[key], graph, maybeYield))) continue;
     throw new InputError(
       `${SYMBOLS[key]} has a negative eigenvalue on this graph: the polynomial must not be negative ` +
         `at any eigenvalue of A, here from ${graph.lambdaMin.toFixed(4)} to 1`,

@@ -1,5 +1,5 @@
 /** The public REST API. Paths are relative, so the page also works under a proxy's prefix. */
-import type { ExperimentEvents, ExperimentSummary, Problem } from '../../core/status.js';
+import type { ExperimentEvents, ExperimentSummary, ProblemDetails } from '../../core/status.js';
 import { storedToken } from './token.js';
 
 /** `status` is 0 where the orchestrator did not answer. */
@@ -40,7 +40,7 @@ export async function request(path: string, { method, body, signal }: Request = 
     throw new ApiError('The orchestrator does not answer. Check that it runs, and try again.', 0);
   });
   if (response.ok) return response;
-  const problem: Partial<Problem> = await response.json().catch(() => ({}));
+  const problem: Partial<ProblemDetails> = await response.json().catch(() => ({}));
   const detail = problem.detail ?? `The answer was ${response.status} ${response.statusText}.`;
   throw new ApiError(detail, response.status, problem.field);
 }

@@ -1,12 +1,12 @@
 /** What an experiment will do, before it runs. */
 import { useMemo } from 'preact/hooks';
 import type { RunResult } from '../../core/result.js';
-import type { Understanding } from '../../core/status.js';
+import type { ValidationReport } from '../../core/status.js';
 import { counted } from '../../core/text.js';
 import type { AlgorithmPrediction, Prediction } from '../../core/theory/types.js';
 import { isDrawable } from '../../report/figures/graph.js';
 import { levelsTable } from '../../report/prediction.js';
-import { nearOne, whyNoPrediction } from '../../report/remarks.js';
+import { nearOne, noPredictionRemarks } from '../../report/remarks.js';
 import { call } from '../api/client.js';
 import { useLoaded } from '../api/hooks.js';
 import { Picture } from '../network/picture.js';
@@ -36,12 +36,12 @@ function Predicted({ prediction: { runs } }: { prediction: Prediction }) {
     <>
       {expected.length > 0 && <PlotPanel runs={expected} iterationsOnly />}
       <TableView table={levelsTable(predicted, undefined)} />
-      <RemarksView {...whyNoPrediction(runs)} />
+      <RemarksView {...noPredictionRemarks(runs)} />
     </>
   );
 }
 
-export function PredictionCard({ understood }: { understood: Understanding }) {
+export function PredictionCard({ understood }: { understood: ValidationReport }) {
   const body = JSON.stringify(understood.experiment);
   const { value, error, pending } = useLoaded(
     (signal) => call<Prediction>('predict', { method: 'POST', body, signal }),
@@ -57,7 +57,11 @@ export function PredictionCard({ understood }: { understood: Understanding }) {
   );
 }
 
-export function GraphCard({ understood: { graph, data, notes } }: { understood: Understanding }) {
+export function GraphCard({
+  understood: { graph, data, notes },
+}: {
+  understood: ValidationReport;
+}) {
   const scene = useMemo(() => sceneAfter(graph), [graph]);
   return (
     <section class="card" aria-label="Graph">

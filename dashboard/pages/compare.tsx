@@ -1,4 +1,5 @@
 import type { Result } from '../../core/result.js';
+import { curvesTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
 import { runsTable } from '../../report/result-tables.js';
 import { call, experimentPath, type ApiError } from '../api/client.js';
@@ -54,8 +55,9 @@ export function ComparePage({ list, overview }: { list: string; overview: Overvi
       <section class="card" aria-label="Curves">
         <PlotPanel runs={runs} unlabelled />
       </section>
-      <section class="card details" aria-label="Results">
+      <section class="card stack details" aria-label="Results">
         <TableView table={runsTable({ ...members[0].result, runs })} />
+        <TableView table={curvesTable({ runs })} />
       </section>
     </>
   );

@@ -2,10 +2,11 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Result } from '../../core/result.js';
 import type { ExperimentSummary, Live } from '../../core/status.js';
 import { counted, plain } from '../../core/text.js';
+import { curvesTable, targetTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
 import { describeExperiment, describeGraph } from '../../report/remarks.js';
-import { remarksOn, whyNoPrediction } from '../../report/remarks.js';
+import { remarksOn, noPredictionRemarks } from '../../report/remarks.js';
 import { growthTable, modelTable, runsFootnote, runsTable } from '../../report/result-tables.js';
 import { call, experimentPath, hasEnded, request, submit } from '../api/client.js';
 import { useAction } from '../api/hooks.js';
@@ -142,9 +143,11 @@ function Runs({
         <p class="muted">
           {describeExperiment(result)}; {describeGraph(result)}. {runsFootnote(result)}
         </p>
+        <TableView table={targetTable(result)} />
+        <TableView table={curvesTable(result)} />
         <TableView table={growthTable(result)} />
         <TableView table={modelTable(result)} />
-        {[...remarksOn({ ...result, runs }), whyNoPrediction(runs)].map((remarks) => (
+        {[...remarksOn({ ...result, runs }), noPredictionRemarks(runs)].map((remarks) => (
           <RemarksView key={remarks.title} {...remarks} />
         ))}
         {hasEnded(summary) && <Downloads id={id} result={result} />}

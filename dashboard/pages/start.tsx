@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Example, Understanding } from '../../core/status.js';
+import type { Example, ValidationReport } from '../../core/status.js';
 import { counted } from '../../core/text.js';
 import { call, experimentPath, submit } from '../api/client.js';
 import { pause, useAction, useLoaded } from '../api/hooks.js';
@@ -37,7 +37,7 @@ function Draft({ overview, examples, source }: DraftProps) {
   const checked = useLoaded(
     async (signal) => {
       await pause(TYPING_MS);
-      return call<Understanding>('validate', { method: 'POST', body: text, signal });
+      return call<ValidationReport>('validate', { method: 'POST', body: text, signal });
     },
     [text, overview.online],
   );

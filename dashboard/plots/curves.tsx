@@ -4,7 +4,7 @@ import { curvesFigure, type CurveOptions } from '../../report/figures/curves.js'
 import type { Range } from '../../report/figures/frame.js';
 import type { Series, View } from '../../report/figures/series.js';
 import { extent } from '../../report/format.js';
-import { QUANTITIES, xValues } from '../../report/quantities.js';
+import { xValues } from '../../report/quantities.js';
 import { axisOf, clamp, placeOf, valuesBetween } from './axes.js';
 import { canvasFor, Figure } from './figure.js';
 import { Marks, placeOfEvent, type Mark } from './marks.js';
@@ -84,7 +84,7 @@ export function Curves({ series, view, width, labelled, zoom, onZoom }: Props) {
   };
 
   const readings = cursor && !box ? readingsAt(cursor, series, view, x, y) : [];
-  const { title } = QUANTITIES[view.quantity];
+  const { title } = view.quantity;
   return (
     <Figure drawing={drawing} label={`${title} against ${view.x}`}>
       <svg

@@ -5,33 +5,18 @@ import { aboveFigure, sceneOf } from '../../report/figures/above.js';
 import { scaleOf, seriesOf, type View } from '../../report/figures/series.js';
 import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
-import { QUANTITIES, type Quantity, type XAxis } from '../../report/quantities.js';
+import { QUANTITIES, quantitiesOf, X_AXES } from '../../report/quantities.js';
 import { Choice, Measured, Toggle } from '../parts/controls.js';
 import { save } from '../parts/downloads.js';
 import { Loading } from '../parts/states.js';
 import { Curves, type Zoom } from './curves.js';
 import { canvasFor, Figure, svgFileOf } from './figure.js';
 
-type Tab = Quantity | 'above';
+/** No curve's figure has this file name. */
+const ABOVE = 'above';
 
-const TABS: Record<Tab, string> = {
-  above: 'From above',
-  msd: 'MSD',
-  centroid: 'Centroid',
-  disagreement: 'Disagreement',
-  regret: 'Regret',
-  'average-regret': 'Regret / t',
-  discrepancy: 'Discrepancy',
-  distance: 'Distance',
-};
-const X_AXES: XAxis[] = ['iterations', 'seconds', 'bytes'];
-
-const awaitsRegret = (run: RunResult, tab?: Tab) =>
-  Boolean(tab?.endsWith('regret') && run.status === 'running' && run.discrepancy && !run.regret);
-
-function has(run: RunResult, tab: Tab): boolean {
-  return Boolean(tab === 'above' ? run.localization : QUANTITIES[tab].of(run).y?.length);
-}
+/** On a stream, regret is known only once the run has ended. */
+const awaitsRegret = (run: RunResult) => run.status === 'running' && run.discrepancy && !run.regret;
 
 /** The target and where the estimates have been of late. */
 function closeUp({ target, agents }: Localization): number[][] {
@@ -60,21 +45,27 @@ interface Props {
 export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props) {
   const [labelled, setLabelled] = useState(!unlabelled);
   const [close, setClose] = useState(false);
-  const [chosen, choose] = useState<Tab>();
+  const [chosen, choose] = useState<string>();
   const [axes, setAxes] = useState<Omit<View, 'quantity'>>({ x: 'iterations' });
   const [zoom, setZoom] = useState<Zoom>();
   const panel = useRef<HTMLDivElement>(null);
-  const tabs = (Object.keys(TABS) as Tab[]).filter((tab) =>
-    tab === 'above'
-      ? featured && has(featured, tab)
-      : runs.some((run) => has(run, tab) || awaitsRegret(run, tab)),
-  );
-  const tab = chosen && tabs.includes(chosen) ? chosen : tabs.at(0);
+  const [quantities, awaited] = useMemo(() => {
+    const had = quantitiesOf(runs);
+    const awaited = runs.some(awaitsRegret) ? [QUANTITIES.regret, QUANTITIES.averageRegret] : [];
+    const all = [...had, ...awaited.filter((it) => !had.includes(it))];
+    // Without an MSD, the loss says more than the disagreement does.
+    const last = all.some(({ name }) => name === 'msd') ? [] : [QUANTITIES.disagreement];
+    return [all.toSorted((a, b) => Number(last.includes(a)) - Number(last.includes(b))), awaited];
+  }, [runs]);
+  const tabs = quantities.map(({ file, short }): [string, string] => [file, short]);
+  if (featured?.localization) tabs.unshift([ABOVE, 'From above']);
+  const tab = tabs.some(([it]) => it === chosen) ? chosen : tabs.at(0)?.[0];
+  const quantity = quantities.find(({ file }) => file === tab);
   const series = useMemo(() => seriesOf(runs), [runs]);
-  const view = useMemo(() => {
-    if (!tab || tab === 'above') return undefined;
-    return { logX: 'logX' in QUANTITIES[tab], ...axes, quantity: tab };
-  }, [tab, axes]);
+  const view = useMemo(
+    () => quantity && { logX: Boolean(quantity.logX), ...axes, quantity },
+    [quantity, axes],
+  );
   if (!tab) {
     const running = runs.some(({ status }) => status === 'running');
     return (
@@ -92,7 +83,7 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
       <Choice
         look="tabs"
         label="Quantity"
-        options={tabs.map((it) => [it, TABS[it]])}
+        options={tabs}
         value={tab}
         onChange={(it) => (choose(it), setZoom(undefined))}
       />
@@ -105,7 +96,7 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
           )
         }
       </Measured>
-      {runs.some((run) => awaitsRegret(run, tab)) && (
+      {quantity && awaited.includes(quantity) && (
         <p class="muted">
           Regret needs the best points in hindsight. This run's curve appears once they are known:
           on a stream, when the run ends.

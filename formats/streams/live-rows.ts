@@ -1,5 +1,3 @@
-import { PLAIN_LABELS, signsBy } from '../../core/data/table-labels.js';
-import { doubtfulFeature, labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { StreamData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
@@ -15,6 +13,8 @@ import { Faults } from '../tables/faults.js';
 import { checkFirstRow } from '../tables/first-row.js';
 import type { CutRow } from '../tables/header.js';
 import { suspectValues } from '../tables/identifiers.js';
+import { streamSigns } from '../tables/labels.js';
+import { doubtfulFeature } from '../tables/names.js';
 import { isNumeric } from '../tables/numbers.js';
 import { formatOf, recognize } from '../tables/recognize.js';
 import { RowReader } from '../tables/row-reader.js';
@@ -45,19 +45,6 @@ function reachesData(head: string[], data: StreamData): boolean {
   const numbers = last.filter(isNumeric).length;
   if (last.length < 2 || numbers === 0) return false;
   return last.length === before.length || (!data.header && numbers > last.length / 2);
-}
-
-function signOf({ positive }: StreamData): (label: string) => number {
-  if (positive !== undefined) return signsBy(positive);
-  return (label) => {
-    if (PLAIN_LABELS.positive.includes(labelKey(label))) return 1;
-    if (PLAIN_LABELS.negative.includes(labelKey(label))) return -1;
-    throw new InputError(
-      `a stream's labels are not known in advance, and ${quoted(label)} is not one of 0/1, ±1, ` +
-        'true/false or yes/no. Name the label that is +1',
-      'data.positive',
-    );
-  };
 }
 
 /** One agent's rows of a live input, parsed only when they are asked for. */
@@ -123,7 +110,7 @@ export class LiveRows {
     }
     const indices = { lowest: 1, highest: data.highestIndex ?? 0 };
     const table = recognize(head, indices, data, shown);
-    this.reader = new RowReader(table, head, setting, shown, signOf(data));
+    this.reader = new RowReader(table, head, setting, shown, streamSigns(data));
     this.rowOf = this.reader.rows();
     this.row = new Float64Array(this.reader.width);
     this.head = cursor.head = head;

@@ -1,5 +1,5 @@
-import { finder } from '../../core/data/table-names.js';
-import type { Survey, TablePlan } from '../../core/data/table-types.js';
+import type { TablePlan } from '../../core/data/table-types.js';
+import { finder } from './names.js';
 
 export type Arrange = (raw: Float64Array, from: number, out: Float64Array, at: number) => void;
 
@@ -9,12 +9,12 @@ export type Arrange = (raw: Float64Array, from: number, out: Float64Array, at: n
  */
 export function arranger(
   plan: TablePlan,
-  survey: Survey,
+  columns: string[],
   signs?: number[],
   codes: (Map<string, number> | undefined)[] = [],
 ): Arrange {
   const { features, intercept, dimension } = plan;
-  const find = finder(survey.columns);
+  const find = finder(columns);
   // Only in LIBSVM can a column be absent, and there that means zero.
   const places = Int32Array.from(features, (it) => find((it.category ?? it).column) ?? -1);
   // A value that this agent never met matches none of its rows.
@@ -23,7 +23,7 @@ export function arranger(
   );
   const shifts = Float64Array.from(features, ({ shift }) => shift);
   const scales = Float64Array.from(features, ({ scale }) => scale);
-  const target = plan.target === null ? -1 : survey.columns.length;
+  const target = plan.target === null ? -1 : columns.length;
   return (raw, from, out, at) => {
     for (let i = 0; i < places.length; i++) {
       const cell = places[i] < 0 ? 0 : raw[from + places[i]];

@@ -1,10 +1,10 @@
 /** Which of a table's columns an experiment uses. */
-import { doubtfulFeature, finder, labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
 import { isDate, mayBeRatio, suspectName } from './identifiers.js';
+import { doubtfulFeature, finder, labelKey, quoted } from './names.js';
 import { isMissing } from './numbers.js';
 import type { Table } from './table.js';
 import { defaultTarget, isTargetName } from './target.js';

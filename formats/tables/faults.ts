@@ -1,6 +1,6 @@
-import { quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
+import { quoted } from './names.js';
 import type { Fault } from './row-reader.js';
 
 /** Counts the rows of one table that cannot be used. */
@@ -25,8 +25,8 @@ export class Faults {
   refusal(rows?: number): InputError {
     const sentences = [this.first];
     if (rows !== undefined) {
-      const tally = [...this.byColumn].map(([column, count]) => `${count} in ${quoted(column)}`);
-      const where = tally.length > 1 ? ` (${listed(tally)})` : '';
+      const counts = [...this.byColumn].map(([column, count]) => `${count} in ${quoted(column)}`);
+      const where = counts.length > 1 ? ` (${listed(counts)})` : '';
       const share = `${this.count.toLocaleString('en-US')} of ${counted(rows, 'row')}`;
       sentences.push(`${share} cannot be used${where}`);
     }

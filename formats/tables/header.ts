@@ -1,8 +1,8 @@
 /** Tells a delimited file's title, header and units from its rows. */
-import { finder } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { listed } from '../../core/text.js';
+import { finder } from './names.js';
 import { isMissing, isNumeric } from './numbers.js';
 import type { TextRecord } from './records.js';
 import { isBracketed, isUnit } from './units.js';

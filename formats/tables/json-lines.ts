@@ -1,6 +1,6 @@
-import { finder, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import { isFiller } from './dialect.js';
+import { finder, quoted } from './names.js';
 import { Numbers } from './numbers.js';
 import type { Table } from './table.js';
 

@@ -1,5 +1,5 @@
-import { quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
+import { quoted } from './names.js';
 import { Numbers } from './numbers.js';
 import type { Table } from './table.js';
 

@@ -37,8 +37,9 @@ export function recognize(
     // A listed feature that this file never mentions is zero throughout.
     const listed = (data.features ?? []).map(Number).filter(Number.isInteger);
     const highest = listed.reduce((a, b) => Math.max(a, b), indices.highest);
-    checkWidth(highest - indices.lowest + 2, shown);
-    return libsvmTable({ lowest: indices.lowest, highest }, shown);
+    const lowest = listed.includes(0) ? 0 : indices.lowest;
+    checkWidth(highest - lowest + 2, shown);
+    return libsvmTable({ lowest, highest }, shown);
   }
   const table =
     format === 'delimited'

@@ -1,11 +1,11 @@
-import { MOST_CATEGORY_VALUES, tooManyValues } from '../../core/data/table-categories.js';
-import { labelKey, quoted } from '../../core/data/table-names.js';
-import type { Survey, Suspicion } from '../../core/data/table-types.js';
+import type { ShardSummary, Suspicion } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
+import { MOST_CATEGORY_VALUES, tooManyValues } from './categories.js';
 import { selectColumns, type Selection } from './columns.js';
 import { FEWEST_TO_JUDGE, suspectValues } from './identifiers.js';
+import { labelKey, quoted } from './names.js';
 import { isMissing, isNumeric, isTotal, truthOf } from './numbers.js';
 import { Records, type TextRecord } from './records.js';
 import type { Table } from './table.js';
@@ -166,10 +166,11 @@ export class RowReader {
     return !data.features && 'target' in cost && this.table.format !== 'libsvm';
   }
 
-  /** The part of a survey that the first lines settle. */
+  /** The part of a summary that the first lines settle. */
   describe() {
     const { columns, names, target, features, notes } = this.selection;
     const judged = this.guesses && this.sample.length >= FEWEST_TO_JUDGE;
+    const nameless = [...names.keys()].filter((i) => names[i] !== this.table.columns[i]);
     const suspectsOf = (place: number, column: number) => {
       const cells = this.sample.map((row) => row[place]);
       const as: Suspicion | undefined = this.codes[column]
@@ -190,6 +191,7 @@ export class RowReader {
       target: target === undefined ? null : names[target],
       suspects: judged ? features.flatMap(suspectsOf) : null,
       notes: [...this.table.notes, ...notes],
-    } satisfies Partial<Survey>;
+      places: this.setting.data.test && { columns: names.length, features, target, nameless },
+    } satisfies Partial<ShardSummary>;
   }
 }

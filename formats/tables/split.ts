@@ -1,9 +1,9 @@
 /** Deals a file's rows out to the agents. */
-import { compareLabels, finder, labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
-import type { Census } from './census.js';
+import { compareLabels, finder, labelKey, quoted } from './names.js';
+import type { SplitKeys } from './split-keys.js';
 
 export interface Deal {
   /** The agent that gets a row, or −1 for none. */
@@ -47,7 +47,7 @@ function agentsOf(values: string[], agents: string[], notes: string[]): number[]
 /** `labels` gives the order of class codes. The first agents get the rows left over. */
 export function deal(
   split: FileData['split'],
-  { keys, values }: Census,
+  { keys, values }: SplitKeys,
   agents: string[],
   labels: string[],
 ): Deal {

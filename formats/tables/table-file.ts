@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
-import type { Breathe } from '../../core/breathe.js';
-import { labelKey, quoted } from '../../core/data/table-names.js';
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import { checkFile, checkUnpacked } from '../text.js';
 import { isFiller, mayBeRow } from './dialect.js';
 import { widen } from './libsvm.js';
 import { TABLE_LIMITS } from './limits.js';
 import { linesOf } from './lines.js';
+import { labelKey, quoted } from './names.js';
 import { formatOf, recognize } from './recognize.js';
 import { Records, type TextRecord } from './records.js';
 import { RowReader } from './row-reader.js';
+import type { Table } from './table.js';
 
 const HEAD = { rows: 1000, lines: 100_000, characters: 2e6, fewestRows: 3 };
 
@@ -43,7 +44,7 @@ export class TableFile {
 
   private constructor(
     private readonly path: string,
-    private readonly breathe: Breathe,
+    private readonly maybeYield: MaybeYield,
     /** Counted for LIBSVM alone, where a small file can fill much memory; otherwise 0. */
     readonly sparseRows: number,
     makeReader: (code: (label: string) => number) => RowReader,
@@ -51,11 +52,13 @@ export class TableFile {
     this.reader = makeReader((label) => this.codes.get(label) ?? this.newCode(label));
   }
 
+  /** `choose` gives settings that depend on what the table turns out to be. */
   static async open(
     path: string,
     shown: string,
     setting: { data: FileData; cost: Cost },
-    breathe: Breathe,
+    maybeYield: MaybeYield,
+    choose?: (table: Table) => Partial<FileData>,
   ): Promise<TableFile> {
     await checkFile(path, shown, TABLE_LIMITS.fileBytes);
     await checkUnpacked(path, shown, TABLE_LIMITS.fileBytes);
@@ -68,16 +71,17 @@ export class TableFile {
         for (const text of rows) widen(indices, text);
         sparseRows += rows.length;
         if (indices.highest > TABLE_LIMITS.columns) break;
-        await breathe();
+        await maybeYield();
       }
     }
     const table = recognize(head, indices, setting.data, shown);
-    await breathe();
+    const chosen = { ...setting, data: { ...setting.data, ...choose?.(table) } };
+    await maybeYield();
     return new TableFile(
       path,
-      breathe,
+      maybeYield,
       sparseRows,
-      (code) => new RowReader(table, head, setting, shown, code),
+      (code) => new RowReader(table, head, chosen, shown, code),
     );
   }
 
@@ -110,7 +114,7 @@ export class TableFile {
         const record = next(text, ++line);
         if (record) visit(record, rows++);
       }
-      await this.breathe();
+      await this.maybeYield();
     }
     records.end();
     const digest = hash.digest('hex');

@@ -1,11 +1,11 @@
-import type { Survey } from '../../core/data/table-types.js';
+import type { ShardSummary } from '../../core/data/table-types.js';
 import type { Dialect } from './dialect.js';
 import type { Numbers } from './numbers.js';
 import type { TextRecord } from './records.js';
 
 /** How to read one table, whatever its format, as learned from its first lines. */
 export interface Table {
-  format: Survey['format'];
+  format: ShardSummary['format'];
   /** A name is '' where the file gives none. */
   columns: string[];
   named: boolean;

@@ -10,11 +10,11 @@ import fastify, {
 } from 'fastify';
 import { InputError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/experiment/limits.js';
-import type { Problem } from '../../core/status.js';
+import type { ProblemDetails } from '../../core/status.js';
 import { plainJson } from '../../core/text.js';
-import type { Tls } from '../../runtime/http.js';
-import { packagePath, VERSION } from '../../runtime/package.js';
-import { isAdmitted } from '../access.js';
+import type { Tls } from '../../system/http.js';
+import { packagePath, VERSION } from '../../system/package.js';
+import { isAdmitted } from '../../system/token.js';
 import { StoreError } from '../database.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
@@ -53,7 +53,7 @@ function sendProblem(error: unknown, reply: FastifyReply) {
   // A client that is still sending would get a broken pipe, and never read the reason.
   if (status === 413) reply.removeHeader('connection');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  const problem: Problem = {
+  const problem: ProblemDetails = {
     type: 'about:blank',
     title: STATUS_CODES[status] ?? 'Error',
     status,

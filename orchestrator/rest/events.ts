@@ -7,7 +7,7 @@ import type { Job } from '../job.js';
 import { jsonParts, type Parts } from '../json-parts.js';
 import type { Queue } from '../queue.js';
 import type { ById } from './experiments.js';
-import { byId, problem, query, served } from './schemas.js';
+import { byId, jsonSchemaOf, problem, served } from './schemas.js';
 import { sendParts } from './stream.js';
 
 const EVERY_MS = 400;
@@ -44,18 +44,18 @@ function pause(job: Job): Promise<void> {
 async function* eventsOf(queue: Queue, id: string, left: () => boolean): AsyncGenerator<Event> {
   const job = queue.jobs.get(id);
   const stored = queue.summary(id);
-  const running = () => job?.conductor?.current?.run.index;
+  const running = () => job?.runner?.current?.run.index;
   for (let shown; job && !job.ended && !left(); await pause(job)) {
     yield event('status', () => job.summary);
     const index = running();
     if (index === undefined) continue;
     if (index === shown)
       yield event('run', () =>
-        running() === index ? { index, run: job.conductor!.running } : undefined,
+        running() === index ? { index, run: job.runner!.running } : undefined,
       );
-    else yield event('result', () => job.conductor?.result);
+    else yield event('result', () => job.runner?.result);
     shown = index;
-    yield event('live', () => job.fleet?.supervisor?.live);
+    yield event('live', () => job.backend?.supervisor?.live);
   }
   yield ['result', () => queue.document(id, 'result')];
   yield event('status', () => job?.summary ?? stored);
@@ -75,7 +75,7 @@ export function eventRoutes(app: FastifyInstance, queue: Queue): void {
   const schema = {
     summary: 'Live events: status, result, run and live. The stream ends with the experiment',
     params: byId,
-    querystring: query({ only: { type: 'string', enum: NAMES } }),
+    querystring: jsonSchemaOf(eventsQuery),
     response: { 200: served('Server-sent events.', 'text/event-stream'), default: problem },
   };
   app.get<ById>(

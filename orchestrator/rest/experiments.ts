@@ -4,17 +4,18 @@ import { z } from 'zod';
 import { parseWith } from '../../core/experiment/explain.js';
 import { changeSchema } from '../../core/experiment/network-schema.js';
 import { experimentJsonSchema } from '../../core/experiment/schema.js';
-import { predictStudy } from '../../engine/predict.js';
-import { understandingOf } from '../../engine/understanding.js';
 import { parseExperimentText } from '../../formats/experiment-text.js';
-import { breather } from '../../runtime/breather.js';
+import { predictExperiment } from '../../runner/predict.js';
+import { validationReportOf } from '../../runner/validation-report.js';
+import { yielder } from '../../system/yielder.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
 import {
   anObject,
   byId,
   problem,
-  query,
+  jsonSchemaOf,
+  validation,
   SMALL_EXPERIMENT,
   summaries,
   summary,
@@ -26,10 +27,16 @@ export type ById = { Params: { id: string } };
 const bodyOf = ({ body }: FastifyRequest) =>
   parseExperimentText((body as string | undefined) ?? '', 'the body');
 const predictQuery = z.strictObject({
-  targetDb: z.coerce.number().min(-3000).max(3000).optional(),
+  targetDb: z.coerce
+    .number()
+    .min(-3000)
+    .max(3000)
+    .optional()
+    .describe('Find the step that reaches this MSD soonest.'),
 });
-const validateQuery = z.strictObject({ nodes: z.stringbool().default(false) });
-const described = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+const validateQuery = z.strictObject({
+  nodes: z.stringbool().default(false).describe('true has the nodes read its files too.'),
+});
 
 export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
   const experiment = takesYamlOrJson(experimentJsonSchema(queue.catalogue), SMALL_EXPERIMENT);
@@ -92,18 +99,18 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
     one(
       'Change the injected conditions of a running experiment',
       { 200: anObject('The conditions now in force.') },
-      takesYamlOrJson(described(changeSchema), { delay: { kind: 'constant', ms: 10 } }),
+      takesYamlOrJson(jsonSchemaOf(changeSchema), { delay: { kind: 'constant', ms: 10 } }),
     ),
     async (request) => {
       const { id, status, runs } = queue.summary(request.params.id);
-      const { fleet, conductor } = queue.jobs.get(id) ?? {};
-      if (!fleet || !conductor || conductor.finished.length === runs) {
+      const { backend, runner } = queue.jobs.get(id) ?? {};
+      if (!backend || !runner || runner.finished.length === runs) {
         throw new Refusal(
           409,
           `the experiment is ${status}, and only a running one can be changed.`,
         );
       }
-      return fleet.change(bodyOf(request), conductor.finished.length);
+      return backend.change(bodyOf(request), runner.finished.length);
     },
   );
 
@@ -113,19 +120,17 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       schema: {
         summary: 'Check an experiment, and say what was understood',
         ...experiment,
-        querystring: query({
-          nodes: { type: 'boolean', description: 'Have the nodes read its files too.' },
-        }),
+        querystring: jsonSchemaOf(validateQuery),
         response: {
-          200: anObject('The resolved experiment, its graph, notes and warnings.'),
+          200: validation,
           default: problem,
         },
       },
     },
     async (request) => {
       const { nodes } = parseWith(validateQuery, { ...(request.query as object) }, 'query');
-      const studied = await queue.study(bodyOf(request));
-      return nodes ? queue.askNodes(studied) : understandingOf(studied);
+      const planned = await queue.plan(bodyOf(request));
+      return nodes ? queue.askNodes(planned) : validationReportOf(planned);
     },
   );
 
@@ -135,9 +140,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       schema: {
         summary: 'Predict an experiment, and run nothing',
         ...experiment,
-        querystring: query({
-          targetDb: { type: 'number', description: 'Find the step that reaches this MSD soonest.' },
-        }),
+        querystring: jsonSchemaOf(predictQuery),
         response: {
           200: anObject("Each run's curves, steady state and largest stable step."),
           default: problem,
@@ -148,8 +151,12 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       const { targetDb } = parseWith(predictQuery, { ...(request.query as object) }, 'query');
       const left = new AbortController();
       reply.raw.once('close', () => left.abort(new Refusal(499, 'the client has left.')));
-      const breathe = breather(left.signal);
-      return predictStudy(await queue.study(bodyOf(request), breathe, false), targetDb, breathe);
+      const maybeYield = yielder(left.signal);
+      return predictExperiment(
+        await queue.plan(bodyOf(request), maybeYield, false),
+        targetDb,
+        maybeYield,
+      );
     },
   );
 }

@@ -9,7 +9,7 @@ import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
 import { Renderer, type ReportRequest } from '../renderer.js';
 import type { ById } from './experiments.js';
-import { anObject, byId, problem, query, result, served } from './schemas.js';
+import { anObject, byId, jsonSchemaOf, problem, result, served } from './schemas.js';
 import { sendParts } from './stream.js';
 
 const FORMATS = ['json', 'csv', 'svg'] as const;
@@ -59,7 +59,7 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
 
   for (const kind of REPORT_KINDS) {
     const formats = served('Its curves.', 'application/json', 'text/csv', 'image/svg+xml');
-    const querystring = query({ format: { type: 'string', enum: FORMATS } });
+    const querystring = jsonSchemaOf(reportQuery);
     app.get<ById>(
       `/api/experiments/:id/reports/${kind}`,
       about(`The ${kind} report`, formats, { querystring }),

@@ -1,106 +1,38 @@
-/** The API's description. Requests are validated by the experiment's own schema, not by these. */
-const text = { type: 'string' };
-const number = { type: 'number' };
-const listOf = (items: object) => ({ type: 'array', items });
-const curve = listOf(number);
-const record = (properties: object, description = '') => ({
-  type: 'object',
-  description,
-  properties,
-  additionalProperties: true,
-});
+/** The API's description, from the schemas that give the code its types. */
+import { z } from 'zod';
+import { resultSchema } from '../../core/result.js';
+import {
+  experimentSummary,
+  nodeSummary,
+  problemDetails,
+  validationReport,
+} from '../../core/status.js';
+
+/** As an input, so that a client allows the fields that a later release adds. */
+export const jsonSchemaOf = (schema: z.ZodType) =>
+  z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+export const anObject = (description: string) =>
+  jsonSchemaOf(z.looseObject({}).describe(description));
 
 export const problem = {
-  description: 'RFC 9457 problem details.',
-  content: {
-    'application/problem+json': {
-      schema: record({
-        type: text,
-        title: text,
-        status: { type: 'integer' },
-        detail: text,
-        field: text,
-      }),
-    },
-  },
+  description: problemDetails.description,
+  content: { 'application/problem+json': { schema: jsonSchemaOf(problemDetails) } },
 };
-
-export const summary = record(
-  {
-    id: text,
-    name: text,
-    status: { ...text, enum: ['queued', 'running', 'completed', 'failed', 'cancelled'] },
-    progress: { ...number, minimum: 0, maximum: 1 },
-    agents: number,
-    runs: number,
-    detail: { ...text, description: 'What it is doing or waiting for, or why it failed.' },
-    field: { ...text, description: 'Set where it failed on bad input.' },
-    warnings: listOf(text),
-    createdAt: { ...text, format: 'date-time' },
-    finishedAt: { ...text, format: 'date-time' },
-  },
-  "An experiment's state.",
-);
-export const summaries = { ...listOf(summary), description: 'The newest first.' };
-
-export const nodes = {
-  description: 'In name order.',
-  ...listOf(
-    record({
-      name: text,
-      status: { ...text, enum: ['idle', 'busy', 'lost'] },
-      ...{ address: text, version: text, platform: text, plugins: listOf(text), experiment: text },
-    }),
-  ),
-};
-
-const graph = record({
-  ...{ agents: listOf(text), edges: listOf(listOf(text)) },
-  ...{ lambda2: number, lambdaMin: number, mixingRate: number },
-});
-const optional = { type: ['array', 'null'], items: number };
-const run = record({
-  label: text,
-  parameters: record({}),
-  status: { ...text, enum: ['completed', 'diverged', 'failed', 'cancelled'] },
-  ...{ reason: text, notes: listOf(text), iterations: curve },
-  ...{ msd: optional, centroidError: optional, disagreement: optional },
-  ...{
-    elapsedSeconds: curve,
-    bytesSent: curve,
-    predictedMsd: curve,
-    regret: curve,
-    discrepancy: curve,
-  },
-  ...{
-    comparator: listOf(curve),
-    finalIterates: listOf(curve),
-    seconds: number,
-    messages: number,
-    bytes: { ...number, description: 'Of one trial.' },
-    wireBytes: { ...number, description: 'Of all trials together.' },
-  },
-  staleness: record({ mean: number, max: number }),
-  ...{ agents: listOf(record({})), links: listOf(record({})), events: listOf(record({})) },
-});
-export const result = record(
-  {
-    formatVersion: { type: 'integer' },
-    engine: { ...text, enum: ['network', 'simulator'] },
-    ...{ experiment: record({}), graph, optimum: optional, runs: listOf(run) },
-  },
-  'The result, as in result.json.',
-);
-
-export const anObject = (description: string) => record({}, description);
-export const byId = record({ id: text });
-export const query = record;
+export const summary = jsonSchemaOf(experimentSummary);
+export const summaries = jsonSchemaOf(z.array(experimentSummary).describe('The newest first.'));
+export const nodes = jsonSchemaOf(z.array(nodeSummary).describe('In name order.'));
+export const result = jsonSchemaOf(resultSchema);
+export const validation = jsonSchemaOf(validationReport);
+export const byId = jsonSchemaOf(z.object({ id: z.string() }));
 
 /** A response that is not JSON. */
 export const served = (description: string, ...types: string[]) => ({
   description,
   content: Object.fromEntries(
-    types.map((type) => [type, { schema: type === 'application/json' ? record({}) : text }]),
+    types.map((type) => [
+      type,
+      { schema: { type: type === 'application/json' ? 'object' : 'string' } },
+    ]),
   ),
 });
 

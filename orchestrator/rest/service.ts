@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Example } from '../../core/status.js';
-import { packagePath, VERSION } from '../../runtime/package.js';
+import { packagePath, VERSION } from '../../system/package.js';
 import type { Queue } from '../queue.js';
 import { anObject, nodes, served } from './schemas.js';
 
@@ -29,18 +29,18 @@ function metricsOf(queue: Queue): Registry {
   const statuses = ['queued', 'running', 'completed', 'failed', 'cancelled'];
   byStatus('experiments', 'Stored experiments, by status.', statuses, () => queue.summaries());
 
-  const conductor = () => [...queue.jobs.values()].find((job) => job.conductor)?.conductor;
-  const run = () => conductor()?.current?.run;
+  const runner = () => [...queue.jobs.values()].find((job) => job.runner)?.runner;
+  const run = () => runner()?.current?.run;
   const running = {
-    experiment_progress: ['Of the running experiment, from 0 to 1.', () => conductor()?.progress],
+    experiment_progress: ['Of the running experiment, from 0 to 1.', () => runner()?.progress],
     run_iteration: ['That every agent of the running run has reached.', () => run()?.reached],
     run_messages: [
       'Sent between neighbours in the running run.',
-      () => run()?.tally.counter('messages'),
+      () => run()?.history.counter('messages'),
     ],
     run_bytes: [
       'Sent between neighbours in the running run, for all trials together.',
-      () => run()?.tally.counter('wireBytes'),
+      () => run()?.history.counter('wireBytes'),
     ],
   } as const;
   for (const [name, [help, value]] of Object.entries(running)) {

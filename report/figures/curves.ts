@@ -1,8 +1,7 @@
 /** Runs' curves, with their confidence bands and the prediction dashed over them. */
 import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
-import { formatBytes, thinned } from '../format.js';
-import { QUANTITIES } from '../quantities.js';
+import { extent, formatBytes, thinned } from '../format.js';
 import { statusOf } from '../result-tables.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
@@ -24,15 +23,19 @@ type Trace = Series & { points: Point[] };
 
 const MOST_POINTS = 20_000;
 const MOST_EVENTS = 60;
+const ROUNDING_DB = -250;
 const MARKERS = 5;
 const isShown = Number.isFinite;
 
 function yRange(traces: Trace[], [from, to]: Range, view: View): Range {
   const log = scaleOf(view) === 'log';
-  const valuesOf = ({ points }: Trace) =>
-    points
-      .filter(({ x }) => x >= from && x <= to)
-      .flatMap(({ y, high, predicted }) => [y, high, predicted])
+  const within = ({ points }: Trace) => points.filter(({ x }) => x >= from && x <= to);
+  // A prediction can fall for ever, where a measured curve ends in rounding.
+  const [lowest] = extent(traces.flatMap(within).map(({ y }) => y));
+  const floor = scaleOf(view) === 'db' && lowest < ROUNDING_DB ? lowest : -Infinity;
+  const valuesOf = (trace: Trace) =>
+    within(trace)
+      .flatMap(({ y, high, predicted }) => [y, high, Math.max(floor, predicted)])
       .filter(isShown);
   const blown = traces.filter(({ run }) => isRunaway(run, view));
   const bounded = traces.filter((trace) => !blown.includes(trace)).flatMap(valuesOf);
@@ -91,7 +94,7 @@ function xAxis({ x, logX, virtual }: CurveOptions, width: number, domain: Range)
 }
 
 export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptions): Drawing {
-  const options = { logX: 'logX' in QUANTITIES[given.quantity], ...given };
+  const options = { logX: given.quantity.logX, ...given };
   const log = scaleOf(options) === 'log';
   const traces = series
     .map((each) => ({ ...each, points: pointsOf(each.run, options) }))
@@ -159,7 +162,7 @@ export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptio
   if (banded.length > 0) legend.push({ text: '95% confidence', line: 'band' });
   if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
   const type = log ? 'log' : 'linear';
-  const y = axis(QUANTITIES[options.quantity].axis, 1.4 * canvas.height, { type, domain: yDomain });
+  const y = axis(options.quantity.axis, 1.4 * canvas.height, { type, domain: yDomain });
   return draw(canvas, { x: xAxis(options, canvas.width, xDomain), y, marks }, legend);
 }
 

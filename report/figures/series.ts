@@ -1,7 +1,7 @@
 /** A run's curve as points in the units of its axes. */
 import type { RunResult } from '../../core/result.js';
 import { decibels } from '../format.js';
-import { QUANTITIES, xValues, type Curve, type Quantity, type XAxis } from '../quantities.js';
+import { xValues, type Quantity, type XAxis } from '../quantities.js';
 import { stylesOf, type Style } from './style.js';
 
 export interface Series extends Style {
@@ -31,7 +31,7 @@ export function seriesOf(runs: readonly RunResult[]): Series[] {
 }
 
 export function scaleOf({ quantity, logY }: Pick<View, 'quantity' | 'logY'>) {
-  const { scale } = QUANTITIES[quantity];
+  const { scale } = quantity;
   if (scale === 'db' || logY === undefined) return scale;
   return logY ? 'log' : 'linear';
 }
@@ -47,15 +47,17 @@ export function pointsOf(run: RunResult, view: View): Point[] {
     if (value == null || (scale !== 'linear' && value <= 0)) return NaN;
     return scale === 'db' ? (decibels(value) as number) : value;
   };
-  const { y, band, predicted }: Curve = QUANTITIES[view.quantity].of(run);
-  const xs = xValues(run, view.x);
-  return (y ?? [])
+  const curve = view.quantity.of(run);
+  if (!curve) return [];
+  const { mean, low, high, predicted } = curve;
+  const xs = xValues(run, view.x, curve.iterations);
+  return mean
     .map((value, i) => ({
       x: xs[i],
       y: placed(value),
       // An interval that reaches 0 runs off the bottom of a logarithmic axis.
-      low: band && scale !== 'linear' && band.low[i] <= 0 ? -Infinity : placed(band?.low[i]),
-      high: placed(band?.high[i]),
+      low: scale !== 'linear' && (low[i] ?? 1) <= 0 ? -Infinity : placed(low[i]),
+      high: placed(high[i]),
       predicted: placed(predicted?.[i]),
     }))
     .filter(({ x }) => (view.logX ? x > 0 : x >= 0));

@@ -3,20 +3,23 @@ import * as Plot from '@observablehq/plot';
 import type { Result, RunResult } from '../../core/result.js';
 import { extent, formatValue, groupBy, shorten } from '../format.js';
 import { runName, sweptPaths } from '../names.js';
-import { QUANTITIES } from '../quantities.js';
+import type { Quantity } from '../quantities.js';
 import { namedAxis } from './by-name.js';
 import { axis, border, draw, nearFrame, padded, type Canvas, type Drawing } from './frame.js';
 import { DASHES, type LegendEntry } from './legend.js';
 import { pointsOf } from './series.js';
 import { stylesOf } from './style.js';
 
-export const SWEPT_QUANTITIES = ['regret', 'discrepancy', 'msd', 'distance'] as const;
-type Swept = (typeof SWEPT_QUANTITIES)[number];
-
 const THEOREM = {
   regret: { exponent: 1 / 2, text: 'theorem: slope ½', fit: 'regretExponent' },
   discrepancy: { exponent: 3 / 4, text: 'theorem: slope ¾', fit: 'discrepancyExponent' },
 } as const;
+
+/** Where the theorem bounds how a quantity grows. */
+export const theoremOn = ({ name }: Quantity, path: string) =>
+  path === 'iterations' && (name === 'regret' || name === 'discrepancy')
+    ? THEOREM[name]
+    : undefined;
 
 /** The field for the x axis: `iterations`, or of those that most runs have, that with the most values. */
 export function sweepAxis(runs: readonly RunResult[]): string | undefined {
@@ -28,12 +31,9 @@ export function sweepAxis(runs: readonly RunResult[]): string | undefined {
   return paths.sort((a, b) => having(b) - having(a) || count(b) - count(a))[0];
 }
 
-export function sweptRuns(runs: readonly RunResult[], quantity: Swept, path: string) {
+export function sweptRuns(runs: readonly RunResult[], quantity: Quantity, path: string) {
   return runs.filter(
-    (run) =>
-      run.status === 'completed' &&
-      path in run.parameters &&
-      QUANTITIES[quantity].of(run).y?.length,
+    (run) => run.status === 'completed' && path in run.parameters && quantity.of(run)?.mean.length,
   );
 }
 
@@ -64,7 +64,7 @@ function guideThrough({ x, y }: { x: number; y: number }, to: number, exponent: 
 export function sweepFigure(
   canvas: Canvas,
   result: Result,
-  quantity: Swept,
+  quantity: Quantity,
   path: string,
 ): Drawing {
   const runs = sweptRuns(result.runs, quantity, path);
@@ -79,10 +79,7 @@ export function sweepFigure(
   });
   const nameOf = (run: RunResult) => runName(others(run));
   const all = [...groupBy(result.runs, nameOf).values()];
-  const theorem =
-    path === 'iterations' && (quantity === 'regret' || quantity === 'discrepancy')
-      ? THEOREM[quantity]
-      : undefined;
+  const theorem = theoremOn(quantity, path);
   const traces = stylesOf(all.map(([run]) => others(run)))
     .map((style, i) => {
       const points = all[i]
@@ -100,7 +97,7 @@ export function sweepFigure(
   const anchor = points.find(({ y, oscillating }) => y > 0 && !oscillating);
   const [, last] = extent(points.map(({ x }) => x));
   const guide = theorem && anchor ? guideThrough(anchor, last, theorem.exponent) : [];
-  const log = (Boolean(theorem) || quantity === 'distance') && points.every(({ y }) => y > 0);
+  const log = (Boolean(theorem) || quantity.scale === 'log') && points.every(({ y }) => y > 0);
   const values = [
     ...points.flatMap(({ y, high, low, predicted }) => [y, high, low, predicted]),
     ...guide.map(({ y }) => y),
@@ -146,7 +143,7 @@ export function sweepFigure(
   if (points.some(({ oscillating }) => oscillating)) {
     legend.push({ text: 'oscillating', symbol: 'circle', hollow: true });
   }
-  const label = QUANTITIES[quantity].axis.replace('(t)', '(T)');
+  const label = quantity.axis.replace('(t)', '(T)');
   const y = axis(label, 1.4 * canvas.height, { type: log ? 'log' : 'linear', domain });
   return draw(canvas, { ...options, y, color: { type: 'identity' }, marks }, legend);
 }

@@ -1,15 +1,16 @@
 // Scripted orders of arrival, on agents with no driver.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
 import { Catalogue } from '../../dist/core/catalogue.js';
-import { localData } from '../../dist/core/data/local.js';
-import { Run } from '../../dist/engine/run.js';
-import { study } from '../../dist/engine/study.js';
+import { COUNTER } from '../../dist/core/measurement/measurement.js';
+import { objectiveOf } from '../../dist/core/objectives/objective.js';
+import { Run } from '../../dist/runner/run.js';
+import { planExperiment } from '../../dist/runner/plan.js';
 import { online } from '../support/experiments.js';
 
 const catalogue = new Catalogue();
-const breathe = () => {};
+const maybeYield = () => {};
 
 /** A way to make fresh agents for one algorithm on a path of three. */
 async function maker(algorithm, trials = 2) {
@@ -19,25 +20,37 @@ async function maker(algorithm, trials = 2) {
     trials,
     algorithms: [algorithm],
   });
-  const [subject] = (await study(input, catalogue, breathe)).subjects;
-  const setup = { ...subject.experiment, agents: subject.graph.agents };
-  const { settings, seats } = new Run(0, subject, { setup, dimension: 2 });
-  const data = await Promise.all(
-    seats.map((_, k) => localData(setup, k, undefined, catalogue, breathe)),
+  const [plan] = (await planExperiment(input, catalogue, maybeYield)).runPlans;
+  const setup = { ...plan.experiment, agents: plan.graph.agents };
+  const { settings, neighbourhoods } = new Run(0, plan, { setup, dimension: 2 });
+  const objectives = await Promise.all(
+    neighbourhoods.map((_, k) => objectiveOf(setup, k, undefined, catalogue, maybeYield)),
   );
   return {
-    seats,
-    agents: () => seats.map((seat, k) => new Agent({ settings, seat, data: data[k], catalogue })),
+    neighbourhoods,
+    agents: (optionsOf = () => ({})) =>
+      neighbourhoods.map(
+        (neighbourhood, k) =>
+          new Agent({
+            settings,
+            neighbourhood,
+            objective: objectives[k],
+            start: 0,
+            catalogue,
+            ...optionsOf(k),
+          }),
+      ),
   };
 }
 
 /** Takes every agent to an iteration. `pick` chooses among the messages in flight, and may repeat one. */
-function drive(agents, seats, until, pick) {
+function drive(agents, neighbourhoods, until, pick) {
   const flying = [];
   const waiting = agents.map(() => false);
   const send = (k, sequence) =>
-    seats[k].neighbours.forEach(({ index }, j) => {
-      const place = seats[index].neighbours.findIndex((it) => it.index === k);
+    neighbourhoods[k].neighbours.forEach(({ index }, j) => {
+      if (!agents[k].outbox.isFor(sequence, j)) return;
+      const place = neighbourhoods[index].neighbours.findIndex((it) => it.index === k);
       flying.push({
         index,
         place,
@@ -78,14 +91,14 @@ const ALGORITHMS = [
 test.each(ALGORITHMS)(
   '$name is the same whether messages come early, late or twice',
   async (algorithm) => {
-    const { seats, agents } = await maker(algorithm);
-    const wanted = drive(agents(), seats, 12, inOrder);
+    const { neighbourhoods, agents } = await maker(algorithm);
+    const wanted = drive(agents(), neighbourhoods, 12, inOrder);
     const property = fc.property(fc.infiniteStream(fc.noBias(fc.nat(9999))), (draws) => {
       const pick = (count) => ({
         at: draws.next().value % count,
         again: draws.next().value % 4 === 0,
       });
-      expect(drive(agents(), seats, 12, pick)).toEqual(wanted);
+      expect(drive(agents(), neighbourhoods, 12, pick)).toEqual(wanted);
     });
     fc.assert(property, { seed: 3, numRuns: 40 });
   },
@@ -94,13 +107,13 @@ test.each(ALGORITHMS)(
 test.each(ALGORITHMS)(
   '$name goes on from a save at any iteration as if it had never stopped',
   async (algorithm) => {
-    const { seats, agents } = await maker(algorithm);
-    const wanted = drive(agents(), seats, 12, inOrder);
+    const { neighbourhoods, agents } = await maker(algorithm);
+    const wanted = drive(agents(), neighbourhoods, 12, inOrder);
     for (let stop = 1; stop < 12; stop++) {
       const [before, after] = [agents(), agents()];
-      drive(before, seats, stop, inOrder);
+      drive(before, neighbourhoods, stop, inOrder);
       after.forEach((agent, k) => agent.restore(stop, before[k].save()));
-      expect(drive(after, seats, 12, inOrder)).toEqual(wanted);
+      expect(drive(after, neighbourhoods, 12, inOrder)).toEqual(wanted);
     }
   },
 );
@@ -116,7 +129,92 @@ test('a stale agent uses the newest message up to its own round, keeps an early 
   arrives(1);
   expect(agent.ready() && !agent.proceed()).toBe(true);
   expect([round(), round()]).toEqual([true, true]);
-  expect([...agent.staleness.ages.subarray(0, 5)]).toEqual([1, 2, 1, 2, 0]);
+  expect([...agent.final().ages.subarray(0, 5)]).toEqual([1, 2, 1, 2, 0]);
   expect(agent.mailbox.wants(0, 2)).toBe(false);
   expect(() => agent.mailbox.wants(0, 40)).toThrow('too far ahead');
+});
+
+describe('the links of an iteration', () => {
+  const averaging = { name: 'diffusion', stepSize: 0 };
+  const starts = [0, 4, 16];
+  const firsts = (measured) => measured.map(({ iterates }) => [iterates[0], iterates[2]]);
+
+  test('decide who is sent to, waited for and mixed with', async () => {
+    const { neighbourhoods, agents } = await maker(averaging);
+    // Agent 1 averages with agent 0 in even iterations, and with agent 2 in odd ones.
+    const even = [
+      [[true], [0.5, 0.5]],
+      [
+        [true, false],
+        [0.5, 0.5, 0],
+      ],
+      [[false], [0, 1]],
+    ];
+    const odd = [
+      [[false], [1, 0]],
+      [
+        [false, true],
+        [0, 0.5, 0.5],
+      ],
+      [[true], [0.5, 0.5]],
+    ];
+    const scheduleOf = (k) => ({
+      fixed: false,
+      at(iteration) {
+        const [used, weights] = (iteration % 2 ? odd : even)[k];
+        return { sends: used, receives: used, weights: [Float64Array.from(weights)] };
+      },
+    });
+    const all = agents((k) => ({ start: starts[k], schedule: scheduleOf(k) }));
+    const measured = drive(all, neighbourhoods, 2, inOrder);
+    expect(firsts(measured)).toEqual([
+      [2, 2],
+      [9, 9],
+      [9, 9],
+    ]);
+    expect(measured.map(({ values }) => values[COUNTER.messages])).toEqual([1, 2, 1]);
+  });
+
+  test('may differ from trial to trial', async () => {
+    const { neighbourhoods, agents } = await maker(averaging);
+    const byTrial = [
+      [
+        [0.5, 0.5],
+        [1, 0],
+      ],
+      [
+        [0.5, 0.5, 0],
+        [0, 0.5, 0.5],
+      ],
+      [
+        [0, 1],
+        [0.5, 0.5],
+      ],
+    ];
+    const at = (k) => () => ({ weights: byTrial[k].map((row) => Float64Array.from(row)) });
+    const all = agents((k) => ({ start: starts[k], schedule: { fixed: true, at: at(k) } }));
+    expect(firsts(drive(all, neighbourhoods, 1, inOrder))).toEqual([
+      [2, 0],
+      [2, 10],
+      [16, 10],
+    ]);
+  });
+});
+
+test('a codec decides what crosses a link and what is counted, and the sender mixes what its neighbours get', async () => {
+  const codec = {
+    byteLength: (widths, trials) => 4 * trials * widths[0],
+    allocate: (bytes) => new Float32Array(bytes / 4),
+    encode: (into, _layout, _field, vector) => into.set(vector),
+    decode: (payload) => Float64Array.from(payload),
+  };
+  const { neighbourhoods, agents } = await maker({ name: 'diffusion', stepSize: 0 });
+  const [{ iterates, values }] = drive(
+    agents(() => ({ start: 0.1, codec })),
+    neighbourhoods,
+    1,
+    inOrder,
+  );
+  expect(iterates[0]).toBeCloseTo(Math.fround(0.1), 15);
+  expect([values[COUNTER.bytes], values[COUNTER.wireBytes]]).toEqual([41 + 8, 41 + 16]);
 });

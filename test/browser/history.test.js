@@ -166,3 +166,16 @@ test("users' text stays text, and no page is wider than a phone", async (t) => {
     await check('<img src=x', within);
   }
 });
+
+test('the loss is plotted against bytes, beside the way to the target', async (t) => {
+  const target = { curve: 'suboptimality', below: 0.1 };
+  const { result } = await finished(t, small({ target }));
+  await t.sees('with suboptimality ≤ 0.1');
+  await choose(t, 'Loss');
+  await choose(t, 'bytes');
+  await t.sees('Bytes sent', '.drawing');
+  const frame = await t.page.locator('.drawing [aria-label=frame]').boundingBox();
+  await t.page.mouse.move(frame.x + frame.width - 1, frame.y + frame.height / 2);
+  await t.sees(String(Number(result.runs[0].curves.loss.mean.at(-1).toPrecision(4))), '.readout');
+  expect((await t.download('curves.csv')).text).toMatch(/^run,.*,curve,iteration,/);
+});

@@ -24,7 +24,9 @@ test('ADMM, in TypeScript, reaches w° on real nodes for every swept penalty', a
   const admm = result.runs.filter(({ label }) => label === 'admm');
   expect(admm.map(({ msd }) => msd.at(-1) < 1e-20)).toEqual([true, true, true]);
   expect(Object.keys(result.plugins)).toEqual(['algorithm admm']);
-  expect(bitsOf(await simulate(example('admm.yaml'), { plugins }))).toEqual(bitsOf(result));
+  expect(bitsOf(await simulate(example('admm.yaml'), { plugins: [example('admm.ts')] }))).toEqual(
+    bitsOf(result),
+  );
 });
 
 test('the Huber cost converges on a source with outliers, far closer than least squares', async () => {

@@ -21,11 +21,11 @@ describe('large graphs agree with their closed forms', () => {
   });
 
   test('a random 4-regular graph is near the Ramanujan bound, and pauses as it is built', async () => {
-    let breaths = 0;
+    let yields = 0;
     const topology = { kind: 'regular', agents: 10_000, degree: 4 };
-    const graph = await weightedGraph(topology, 'metropolis', 1, () => void breaths++);
+    const graph = await weightedGraph(topology, 'metropolis', 1, () => void yields++);
     expect(graph.lambda2).toBeCloseTo((1 + 2 * Math.sqrt(3)) / 5, 2);
-    expect(breaths).toBeGreaterThan(50);
+    expect(yields).toBeGreaterThan(50);
   });
 });
 

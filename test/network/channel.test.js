@@ -23,7 +23,7 @@ test('a hundred messages delayed 50 ms all leave at 50 ms, not one after another
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const calls = [];
   const sent = vi.fn();
-  const outbox = { next: 0, size: 202, oldest: 0 };
+  const outbox = { next: 0, size: 202, oldest: 0, isFor: () => true };
   const driver = {
     agent: { outbox, bytes: 100 },
     originMs: 1000,

@@ -1,7 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import { expect, test } from 'vitest';
-import { bearing } from '../../core/costs/bearing.ts';
-import { logistic } from '../../core/costs/logistic.ts';
+import { bearing } from '../../core/objectives/bearing.ts';
+import { logistic } from '../../core/objectives/logistic.ts';
 import { loadFrom, numbered } from '../tables/helpers.js';
 
 const load = (fields, options) =>

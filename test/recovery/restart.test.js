@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { simulate } from '../../dist/index.js';
-import { Liveness } from '../../dist/runtime/liveness.js';
+import { Liveness } from '../../dist/system/liveness.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, named, small } from '../support/experiments.js';
 import { cleanUp, eventually, root, scratch, written } from '../support/processes.js';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { Rollback } from '../../dist/orchestrator/fleet/rollback.js';
+import { Rollback } from '../../dist/backends/cluster/rollback.js';
 
 function runAt(samples) {
   const settings = { samples: [0, 10, 20, 30, 40], algorithm: { maxStaleness: 0 } };
   return {
     settings,
-    tally: { samples: new Array(samples) },
+    history: { samples: new Array(samples) },
     reached: 10 * (samples - 1),
     log() {},
     rewindTo() {},
@@ -27,7 +27,7 @@ test('a node that keeps dying at the same point fails the run, and progress rese
   const rollback = new Rollback(run, ['a']);
   const setBack = (times) => {
     for (let i = 0; i < times; i++)
-      Object.assign(rollback, { setback: 'node a came back' }).rewind([[10]]);
+      Object.assign(rollback, { fault: 'node a came back' }).rewind([[10]]);
   };
   setBack(10);
   run.reached = 20;

@@ -82,7 +82,7 @@ test('a report that does not apply says why', () => {
   expect(whyNoReport(make.baseline(), 'msd')).toBeUndefined();
   expect(whyNoReport(make.baseline(), 'regret')).toMatch(/`proximity`.*`domain`.*`saddle-point`/);
   const streamed = make.resultOf([make.consensusRun('dgd', { msd: null })]);
-  expect(whyNoReport(streamed, 'msd')).toContain('`data.kind`');
+  expect(whyNoReport(streamed, 'msd')).toContain('no optimum w°');
   const failed = make.resultOf([
     make.stopped(make.consensusRun('dgd'), 'failed', 0, 'n3 was lost'),
   ]);

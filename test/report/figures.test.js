@@ -7,11 +7,12 @@ import { edgeIndices, layoutOf } from '../../report/figures/layout.ts';
 import { seriesOf } from '../../report/figures/series.ts';
 import { stylesOf } from '../../report/figures/style.ts';
 import { sweepAxis, sweepFigure } from '../../report/figures/sweep.ts';
+import { QUANTITIES } from '../../report/quantities.ts';
 import * as make from './fixtures.js';
 
 const canvas = { document: parseHTML('<html></html>').document, width: 600, height: 400 };
 const curves = (runs, options) =>
-  curvesFigure(canvas, seriesOf(runs), { quantity: 'msd', x: 'iterations', ...options });
+  curvesFigure(canvas, seriesOf(runs), { quantity: QUANTITIES.msd, x: 'iterations', ...options });
 const legendOf = (svg) =>
   [...svg.querySelectorAll('[aria-label=legend] text')].map((text) => text.textContent);
 
@@ -69,7 +70,7 @@ describe('curves', () => {
       make.onlineRun('calm'),
       make.onlineRun('wild', { scale: 1e4, oscillating: true }),
     ];
-    expect(curves(runs, { quantity: 'regret' }).scale('y').domain[1]).toBeLessThan(100);
+    expect(curves(runs, { quantity: QUANTITIES.regret }).scale('y').domain[1]).toBeLessThan(100);
   });
 
   test('an MSD of exactly 0 gets no level', () => {
@@ -84,7 +85,11 @@ describe('curves', () => {
   });
 
   test('on logarithmic axes a power law is a straight line', () => {
-    const svg = curves([make.onlineRun('x')], { quantity: 'regret', logX: true, logY: true });
+    const svg = curves([make.onlineRun('x')], {
+      quantity: QUANTITIES.regret,
+      logX: true,
+      logY: true,
+    });
     expect([svg.scale('x').type, svg.scale('y').type]).toEqual(['log', 'log']);
     const [line] = readBack(svg);
     expect(line.map(([t, regret]) => regret / t ** 0.4)).toEqual(near(line.map(() => 2)));
@@ -118,7 +123,7 @@ describe('a sweep over iterations', () => {
     ['regret', 0.4, 0.5, '½'],
     ['discrepancy', 0.5, 0.75, '¾'],
   ])("draws %s beside the theorem's slope", (quantity, measured, bound, written) => {
-    const svg = sweepFigure(canvas, make.growthSweep(), quantity, 'iterations');
+    const svg = sweepFigure(canvas, make.growthSweep(), QUANTITIES[quantity], 'iterations');
     const slopes = readBack(svg).map((line) => {
       const [[x0, y0], [x1, y1]] = [line[0], line.at(-1)];
       return Math.log(y1 / y0) / Math.log(x1 / x0);
@@ -134,7 +139,7 @@ describe('a sweep over iterations', () => {
     const runs = [50, 700, 90_000].map((length) =>
       make.onlineRun('x', { length, parameters: { iterations: length } }),
     );
-    const svg = sweepFigure(canvas, make.resultOf(runs), 'regret', 'iterations');
+    const svg = sweepFigure(canvas, make.resultOf(runs), QUANTITIES.regret, 'iterations');
     const labels = svg.querySelectorAll('[aria-label="x-axis tick label"] text');
     expect([...labels].map((label) => label.textContent)).toEqual(['50', '700', '90000']);
   });
@@ -142,7 +147,7 @@ describe('a sweep over iterations', () => {
   test('draws no line through a run that oscillates', () => {
     const result = make.growthSweep();
     result.runs[0].oscillating = true;
-    const svg = sweepFigure(canvas, result, 'regret', 'iterations');
+    const svg = sweepFigure(canvas, result, QUANTITIES.regret, 'iterations');
     expect(readBack(svg)[0].map(([x]) => x)).toEqual(near([4000, 16_000], 0));
     expect(legendOf(svg)).toContain('oscillating');
   });

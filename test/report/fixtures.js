@@ -1,5 +1,5 @@
 /** Results shaped like an engine's, with curves in closed form so that tests know every value. */
-import { sampledIterations } from '../../core/metrics/schedule.ts';
+import { sampledIterations } from '../../core/measurement/sampling.ts';
 import { Random } from '../../core/random.ts';
 
 export const range = (count) => Array.from({ length: count }, (_, i) => i);

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { Random } from '../../core/random.ts';
 import { comparatorRefusal, findComparator } from '../../core/solvers/comparator.ts';
 import {
-  breathe,
+  maybeYield,
   distance,
   huber,
   inner,
@@ -21,7 +21,7 @@ async function comparator(cost, shares, edges, gamma, domain) {
   const oracle = oracleOf(cost, shares);
   const size = { agents: shares.length, dimension: shares[0][0].length - 1 };
   const problem = { ...size, quadratic: !!cost.quadratic, edges, gammas: edges.map(() => gamma) };
-  const found = await findComparator(oracle, { ...problem, domain }, breathe);
+  const found = await findComparator(oracle, { ...problem, domain }, maybeYield);
   return { ...found, oracle };
 }
 

@@ -1,7 +1,7 @@
-export { leastSquares } from '../../core/costs/least-squares.ts';
-export { logistic } from '../../core/costs/logistic.ts';
+export { leastSquares } from '../../core/objectives/least-squares.ts';
+export { logistic } from '../../core/objectives/logistic.ts';
 
-export const breathe = () => {};
+export const maybeYield = () => {};
 export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 export const inner = (a, b) => a.reduce((sum, it, i) => sum + it * b[i], 0);
 export const distance = (a, b) => Math.hypot(...a.map((it, i) => it - b[i]));

@@ -5,7 +5,7 @@ import { Random } from '../../core/random.ts';
 import { findOptimum } from '../../core/solvers/optimum.ts';
 import { expectedLogistic } from '../../core/theory/logistic-expectation.ts';
 import {
-  breathe,
+  maybeYield,
   distance,
   huber,
   inner,
@@ -25,7 +25,7 @@ async function optimum(cost, rows, { l2 = 0, coordinates } = {}) {
   const oracle = oracleOf(cost, shares, l2);
   const dimension = rows[0].length - 1;
   const problem = { agents: 2, dimension, quadratic: !!cost.quadratic, l2, coordinates };
-  const w = await findOptimum(oracle, problem, breathe);
+  const w = await findOptimum(oracle, problem, maybeYield);
   const [{ gradient }] = await oracleOf(cost, [rows], l2)([w], false);
   return { w, calls: oracle.calls, slope: Math.hypot(...gradient) };
 }
@@ -50,7 +50,7 @@ describe('least squares', () => {
     const w = await findOptimum(
       oracle,
       { agents: 2, dimension: 1, quadratic: true, l2: 0 },
-      breathe,
+      maybeYield,
     );
     expect(w[0]).toBeCloseTo(2, 14);
   });
@@ -155,7 +155,7 @@ describe('no unique minimizer', () => {
     );
     const oracle = async ([w], hessian) => [cost(w, hessian)];
     const problem = { agents: 1, dimension: 2, quadratic: false, l2: 0 };
-    await expect(findOptimum(oracle, problem, breathe)).rejects.toThrow(/separable/);
+    await expect(findOptimum(oracle, problem, maybeYield)).rejects.toThrow(/separable/);
   });
 
   test('values that overflow', async () => {
@@ -187,7 +187,7 @@ describe('past 512 unknowns', () => {
     const w = await findOptimum(
       diagonal((i) => 1 + i),
       problem,
-      breathe,
+      maybeYield,
     );
     expect(distance(w, times(600, Math.sin))).toBeLessThan(1e-10);
   });
@@ -197,7 +197,7 @@ describe('past 512 unknowns', () => {
       findOptimum(
         diagonal((i) => i % 7),
         problem,
-        breathe,
+        maybeYield,
       ),
     ).rejects.toThrow(/unique/);
   });
@@ -206,5 +206,27 @@ describe('past 512 unknowns', () => {
     const rows = draw(40, (z) => [...times(520, z), Math.sign(z())]);
     expect((await optimum(logistic, rows, { l2: 0.01 })).slope).toBeLessThan(1e-13);
     await expect(optimum(logistic, rows)).rejects.toThrow(/unique/);
+  });
+});
+
+describe('with a budget', () => {
+  const rows = times(40, (r) => [Math.sin(r), Math.cos(3 * r), 1, Math.sin(7 * r) > 0 ? 1 : -1]);
+  const solve = async (work, budget) => {
+    const oracle = oracleOf(logistic, [rows], 0.1);
+    const asked = [];
+    const counting = (points, hessian) => (asked.push(hessian), oracle(points, hessian));
+    const options = { agents: 1, dimension: 3, quadratic: false, l2: 0.1, work, budget };
+    return { asked, w: await findOptimum(counting, options, maybeYield).catch((it) => it) };
+  };
+
+  test('Hessians that it cannot afford are not asked for, and w° is the same', async () => {
+    const [free, bounded] = [await solve(), await solve({ gradient: 1e6, hessian: 1e10 }, 1e10)];
+    expect([free.asked.includes(true), bounded.asked.includes(true)]).toEqual([true, false]);
+    expect(distance(free.w, bounded.w)).toBeLessThan(1e-9);
+  });
+
+  test('it stops, and gives no point that is not yet w°', async () => {
+    const { asked, w } = await solve({ gradient: 3e9, hessian: 1e10 }, 1e10);
+    expect([asked.length, w.message]).toEqual([3, expect.stringContaining('optimum: always')]);
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fitGrowth } from '../../core/metrics/growth.ts';
+import { fitGrowth } from '../../core/statistics/growth.ts';
 
 const sweep = (label, parameters = {}, power = 0.5) =>
   [4000, 1000, 16000].map((iterations) => ({

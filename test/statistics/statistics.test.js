@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { sampledIterations } from '../../core/metrics/schedule.ts';
-import { confidence, steadyState } from '../../core/metrics/statistics.ts';
+import { sampledIterations } from '../../core/measurement/sampling.ts';
+import { confidence, steadyState } from '../../core/statistics/intervals.ts';
 import { Random } from '../../core/random.ts';
 
 describe('confidence', () => {

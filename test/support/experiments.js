@@ -41,6 +41,7 @@ const TIMELESS = [
     'wireBytes',
     'model',
     'distanceToTruth',
+    'curves',
   ],
 ];
 

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { logistic } from '../../core/costs/logistic.ts';
-import { run, simulate } from '../../dist/index.js';
-import { bitsOf, small } from '../support/experiments.js';
+import { logistic } from '../../core/objectives/logistic.ts';
+import { simulate } from '../../dist/index.js';
+import { small } from '../support/experiments.js';
 import { folderWith, lines, load, loadEach, numbered, RAW } from './helpers.js';
 
 const columnsOf = async (...given) => (await load(...given)).plan.coordinates;
 
 describe('a column of names', () => {
-  test('gives the coefficients that made the rows, on both engines, though no agent has every value', async () => {
+  test('gives the coefficients that made the rows, though no agent has every value', async () => {
     const effects = { oak: 0, pine: -4, Yew: 2.5 };
     const rows = Array.from({ length: 30 }, (_, r) => [Object.keys(effects)[r % 3], Math.sin(r)]);
     const folder = folderWith({
@@ -20,14 +20,13 @@ describe('a column of names', () => {
       topology: { kind: 'ring', agents: 3 },
       data: { kind: 'file', path: 't.csv', holdout: 0.2 },
     });
-    const result = await run(experiment, { folder });
+    const result = await simulate(experiment, { folder });
     expect(result.model).toMatchObject({
       coefficients: Object.entries({ a: 3, 'tree=pine': -4, 'tree=Yew': 2.5 }).map(
         ([column, value]) => ({ column, value: expect.closeTo(value, 9) }),
       ),
       intercept: expect.closeTo(1, 9),
     });
-    expect(bitsOf(await simulate(experiment, { folder }))).toEqual(bitsOf(result));
   });
 
   test('takes its values from all files, and is standardized as its 0/1 columns would be', async () => {

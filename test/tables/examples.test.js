@@ -4,7 +4,7 @@ import { Matrix, solve } from 'ml-matrix';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Catalogue } from '../../core/catalogue.ts';
-import { modelInFileUnits } from '../../core/data/table-model.ts';
+import { modelInFileUnits } from '../../runner/table-model.ts';
 import { parseExperiment } from '../../core/experiment/parse.ts';
 import { loadFrom, numbered } from './helpers.js';
 

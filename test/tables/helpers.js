@@ -1,17 +1,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
-import { leastSquares } from '../../core/costs/least-squares.ts';
-import { agree } from '../../core/data/table-agreement.ts';
+import { onTestFinished } from 'vitest';
+import { leastSquares } from '../../core/objectives/least-squares.ts';
+import { agree } from '../../formats/tables/agreement.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';
 import { openShares } from '../../formats/tables/index.ts';
 
-const root = mkdtempSync(join(tmpdir(), 'peergrad-tables-'));
-afterAll(() => rmSync(root, { recursive: true }));
-
 export function folderWith(files = {}) {
-  const folder = mkdtempSync(join(root, 'case-'));
+  const folder = mkdtempSync(join(tmpdir(), 'peergrad-tables-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   return folder;
 }
@@ -35,10 +33,10 @@ export async function loadFrom(folder, fields, options = {}) {
     );
   const groups = apart ? agents.map((_, k) => [k]) : [[...agents.keys()]];
   const shares = (await Promise.all(groups.map(open))).flat();
-  const surveys = JSON.parse(JSON.stringify(shares.map((share) => share.survey)));
-  const plan = JSON.parse(JSON.stringify(agree(surveys, setting)));
+  const summaries = JSON.parse(JSON.stringify(shares.map((share) => share.summary)));
+  const plan = JSON.parse(JSON.stringify(agree(summaries, setting)));
   const parts = shares.map((share) => share.rows(plan));
-  return { plan, surveys, parts, rows: parts.map((part) => inRows(part.training, plan.width)) };
+  return { plan, summaries, parts, rows: parts.map((part) => inRows(part.training, plan.width)) };
 }
 
 export const load = (text, fields, options) =>

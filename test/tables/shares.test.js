@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { bearing } from '../../core/costs/bearing.ts';
-import { leastSquares } from '../../core/costs/least-squares.ts';
-import { logistic } from '../../core/costs/logistic.ts';
-import { holdoutSummary, scoreHoldout } from '../../core/data/holdout.ts';
-import { agree } from '../../core/data/table-agreement.ts';
-import { resolveTableData } from '../../core/data/table-defaults.ts';
-import * as model from '../../core/data/table-model.ts';
+import { bearing } from '../../core/objectives/bearing.ts';
+import { leastSquares } from '../../core/objectives/least-squares.ts';
+import { logistic } from '../../core/objectives/logistic.ts';
+import { SCORINGS } from '../../core/objectives/score.ts';
+import { agree } from '../../formats/tables/agreement.ts';
+import { resolveTableData } from '../../core/experiment/table-defaults.ts';
+import * as model from '../../runner/table-model.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';
 import { lines, load, loadEach, numbered, RAW } from './helpers.js';
 
@@ -192,7 +192,7 @@ describe('agreement', () => {
     const space = await bearings('1,2,3,4,5,6\n');
     const data = fileDataSchema.parse({ kind: 'file', path: '{agent}' });
     const setting = { data, cost: bearing, agents: ['a', 'b'] };
-    expect(() => agree([...flat.surveys, ...space.surveys], setting)).toThrow('agent b');
+    expect(() => agree([...flat.summaries, ...space.summaries], setting)).toThrow('agent b');
   });
 
   test.each([leastSquares, bearing])('defaults for $name can be resolved again', (cost) => {
@@ -206,7 +206,7 @@ describe('agreement', () => {
 
 describe('the model', () => {
   test("comes back in the file's units, and is scored on rows that it never saw", async () => {
-    const { plan, parts, surveys } = await load(plane, { holdout: 0.25 }, three);
+    const { plan, parts, summaries } = await load(plane, { holdout: 0.25 }, three);
     const [a, b] = plan.features;
     const w = [3 * a.scale, -0.5 * b.scale, 7 + 3 * a.shift - 0.5 * b.shift];
     expect(model.modelInFileUnits(plan, w)).toEqual({
@@ -217,13 +217,12 @@ describe('the model', () => {
       ],
       intercept: expect.closeTo(7, 10),
     });
-    const models = Float64Array.of(...w.with(2, w[2] + 2), ...w.with(2, w[2] - 4));
     const heldOut = Float64Array.from(parts.flatMap((it) => [...it.holdout]));
-    const sums = await scoreHoldout(plan, heldOut, models, () => {});
-    expect(holdoutSummary(plan, sums, 15)).toEqual({ rows: 15, rmse: expect.closeTo(3, 10) });
+    const { sum, score } = SCORINGS.number;
+    expect(score(sum(Float64Array.from(w.with(2, w[2] - 4)), heldOut), 15)).toBeCloseTo(4, 10);
     const ys = parts.flatMap((it) => [...it.training, ...it.holdout].filter((_, i) => i % 4 === 3));
     expect(ys.sort()).toEqual(PLANE.map((row) => row[2]).sort());
-    expect(model.describeTable(plan, surveys, three.agents)).toContain(
+    expect(model.describeTable(plan, summaries, three.agents)).toContain(
       'Rows: 45 (by agent, 0: 15, 1: 15, 2: 15)',
     );
   });
@@ -235,10 +234,10 @@ describe('the model', () => {
     expect(await held({ seed: 2 })).not.toEqual(await held());
   });
 
-  test('accuracy counts signs', async () => {
-    const plan = { dimension: 1, width: 2, labels: { positive: 'M', negative: 'B' } };
-    const rows = Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1);
-    const sums = await scoreHoldout(plan, rows, Float64Array.of(1), () => {});
-    expect(holdoutSummary(plan, sums, 4)).toEqual({ rows: 4, accuracy: 0.75 });
+  test('accuracy counts signs', () => {
+    const { sum, score } = SCORINGS.class;
+    expect(score(sum(Float64Array.of(1), Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1)), 4)).toBe(
+      0.75,
+    );
   });
 });

@@ -4,10 +4,10 @@ import { PassThrough, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { leastSquares } from '../../core/costs/least-squares.ts';
-import { logistic } from '../../core/costs/logistic.ts';
-import { agree } from '../../core/data/table-agreement.ts';
-import { describeTable } from '../../core/data/table-model.ts';
+import { leastSquares } from '../../core/objectives/least-squares.ts';
+import { logistic } from '../../core/objectives/logistic.ts';
+import { agree } from '../../formats/tables/agreement.ts';
+import { describeTable } from '../../runner/table-model.ts';
 import { streamDataSchema } from '../../core/experiment/table-schema.ts';
 import { openStream } from '../../formats/streams/index.ts';
 import { folderWith, inRows, lines } from './helpers.js';
@@ -18,12 +18,12 @@ async function open(fields, options = {}) {
   const stream = await openStream({ data, cost, agents }, index, {
     locate: async (path) => join(folder, path),
     stdin: () => input,
-    journal: join(folder, `${index}.rows`),
+    rowLog: join(folder, `${index}.rows`),
     recorded: options.recorded ?? false,
     signal: options.signal ?? new AbortController().signal,
   });
   onTestFinished(stream.close);
-  const plan = agree([stream.survey], { data, cost, agents: ['0'] });
+  const plan = agree([stream.summary], { data, cost, agents: ['0'] });
   const rows = stream.rows(plan);
   async function read(first, count = 1) {
     if (!(await rows.wait(first, count))) return undefined;
@@ -45,7 +45,7 @@ test('rows are served as they arrive, and again from the start', async () => {
   const input = new PassThrough();
   input.write('Log of today\ntimestamp,x,y\n0,1,2\n0,3,');
   const stream = await open({}, { input });
-  expect(describeTable(stream.plan, [stream.survey], ['0'])).toContain('Target: y');
+  expect(describeTable(stream.plan, [stream.summary], ['0'])).toContain('Target: y');
   expect(stream.take(1, 1, new Float64Array(2), 0)).toBe(false);
   const second = stream.read(1);
   input.end('45\n');
@@ -86,7 +86,7 @@ test('rows do not depend on how the input is cut', () =>
     { seed: 5, numRuns: 60 },
   ));
 
-test('a fast writer is held back, and old rows come from the journal', async () => {
+test('a fast writer is held back, and old rows come from the row log', async () => {
   let written = 0;
   function* endless() {
     for (;;) yield lines(Array.from({ length: 100 }, () => [written + 0.5, written++]));
@@ -139,17 +139,17 @@ test('a growing file ends with EOF, or with silence if that is asked for', async
 
 test('after a crash a torn record is mended and no row is repeated; replay needs no input', async () => {
   const folder = folderWith({ 'live.csv': 'x,y\n1,2\n3,4\n5,6\n7,8\nEOF\n' });
-  const journal = join(folder, '0.rows');
+  const rowLog = join(folder, '0.rows');
   const before = await open(FILE, { folder });
   await before.read(2);
   await before.close();
-  truncateSync(journal, statSync(journal).size - 5);
+  truncateSync(rowLog, statSync(rowLog).size - 5);
   expect(await (await open(FILE, { folder, recorded: true })).all()).toBe('1,2 3,4');
   expect(await (await open(FILE, { folder })).all()).toBe('1,2 3,4 5,6 7,8');
 
   writeFileSync(join(folder, 'live.csv'), 'x,y\n9,9\nEOF\n');
   await expect((await open(FILE, { folder })).all()).rejects.toThrow('no longer starts with');
-  writeFileSync(journal, '{"format":"peergrad-rows","version":2,"width":2}\n');
+  writeFileSync(rowLog, '{"format":"peergrad-rows","version":2,"width":2}\n');
   await expect(open(FILE, { folder })).rejects.toThrow('this version');
 });
 

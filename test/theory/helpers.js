@@ -4,7 +4,7 @@ import { localModel, modelStream } from '../../core/data/linear-model.ts';
 import { parseExperiment } from '../../core/experiment/parse.ts';
 import { denseWeights, weightedGraph } from '../../core/graph/index.ts';
 
-export const breathe = () => {};
+export const maybeYield = () => {};
 export const catalogue = new Catalogue();
 export const NAMES = ['dgd', 'diffusion', 'extra', 'exact-diffusion', 'diging', 'next', 'aug-dgm'];
 export const ALL = [...NAMES, 'non-cooperative', 'centralized'];
@@ -20,13 +20,13 @@ export async function subjectOf(spec, fields = {}) {
   };
   const experiment = parseExperiment(input, catalogue);
   const { topology, weights, seed, algorithms } = experiment;
-  const graph = await weightedGraph(topology, weights, seed, breathe);
+  const graph = await weightedGraph(topology, weights, seed, maybeYield);
   return { experiment, algorithm: algorithms[0], catalogue, graph };
 }
 
-export const withStep = (subject, stepSize) => ({
-  ...subject,
-  algorithm: { ...subject.algorithm, stepSize },
+export const withStep = (plan, stepSize) => ({
+  ...plan,
+  algorithm: { ...plan.algorithm, stepSize },
 });
 
 export const relativeError = (found, expected) =>

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { logistic, softplus } from '../../core/costs/logistic.ts';
+import { logistic, softplus } from '../../core/objectives/logistic.ts';
 import { linearModel } from '../../core/data/linear-model.ts';
-import { confidence } from '../../core/metrics/statistics.ts';
+import { confidence } from '../../core/statistics/intervals.ts';
 import { Random } from '../../core/random.ts';
 import { expectedLogistic } from '../../core/theory/logistic-expectation.ts';
 

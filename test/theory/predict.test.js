@@ -5,21 +5,21 @@ import {
   predictRun,
   stepWarning,
 } from '../../core/theory/index.ts';
-import { ALL, breathe, denseRecursion, subjectOf, withStep } from './helpers.js';
+import { ALL, maybeYield, denseRecursion, subjectOf, withStep } from './helpers.js';
 
 const db = (it) => 10 * Math.log10(it);
-const predict = (subject, targetDb) => predictRun(subject, {}, targetDb, breathe);
+const predict = (plan, targetDb) => predictRun(plan, {}, targetDb, maybeYield);
 
 describe.each([1, 'full'])('with batch %s, the largest stable step', (batch) => {
   test.each(ALL)('of %s: a tenth under stays bounded, a tenth over does not', async (name) => {
-    const subject = await subjectOf({ name, stepSize: 0.01 }, { batch });
-    const { largestStableStep: limit } = await predict(subject);
-    const [under, over] = [0.9, 1.1].map((share) => withStep(subject, share * limit));
+    const plan = await subjectOf({ name, stepSize: 0.01 }, { batch });
+    const { largestStableStep: limit } = await predict(plan);
+    const [under, over] = [0.9, 1.1].map((share) => withStep(plan, share * limit));
     const { steadyStateMsd } = await predict(under);
     expect(denseRecursion(under, 600).msd[600]).toBeCloseTo(steadyStateMsd, 4);
-    expect(await stepWarning(under, breathe)).toBeUndefined();
+    expect(await stepWarning(under, maybeYield)).toBeUndefined();
     expect(denseRecursion(over, 600).msd[600]).toBeGreaterThan(1e6);
-    expect(await stepWarning(over, breathe)).toContain(`step, ${Number(limit.toPrecision(4))}`);
+    expect(await stepWarning(over, maybeYield)).toContain(`step, ${Number(limit.toPrecision(4))}`);
     expect(await predict(over)).toMatchObject({ steadyStateMsd: null, settlingIterations: null });
   });
 });
@@ -30,10 +30,10 @@ test('a lone agent is stable up to 2 / (σ_h² (M + 2))', async () => {
 });
 
 test.each(ALL)('%s settles where the dense recursion comes within 1 dB for good', async (name) => {
-  const subject = await subjectOf({ name, stepSize: 0.02 }, { iterations: 10 });
-  const { steadyStateMsd, settlingIterations } = await predict(subject);
+  const plan = await subjectOf({ name, stepSize: 0.02 }, { iterations: 10 });
+  const { steadyStateMsd, settlingIterations } = await predict(plan);
   const outside = (msd) => Math.abs(db(msd / steadyStateMsd)) > 1;
-  expect(settlingIterations).toBe(denseRecursion(subject, 600).msd.findLastIndex(outside) + 1);
+  expect(settlingIterations).toBe(denseRecursion(plan, 600).msd.findLastIndex(outside) + 1);
 });
 
 test('an exact method with exact gradients has no floor to settle on', async () => {
@@ -47,11 +47,11 @@ describe('the step for a target', () => {
     ['aug-dgm', 1, -15],
     ['diging', 'full', -80],
   ])('of %s is beaten by no step on a grid', async (name, batch, targetDb) => {
-    const subject = await subjectOf({ name, stepSize: 0.01 }, { batch });
-    const { target } = await predict(subject, targetDb);
+    const plan = await subjectOf({ name, stepSize: 0.01 }, { batch });
+    const { target } = await predict(plan, targetDb);
     const all = [...Array(3 * target.iterations).keys()];
     const time = async (step) => {
-      const { msd } = await predictCurves(withStep(subject, step), all, breathe);
+      const { msd } = await predictCurves(withStep(plan, step), all, maybeYield);
       return msd.findLastIndex((it) => db(it) > targetDb) + 1;
     };
     expect(await time(target.stepSize)).toBe(target.iterations);
@@ -61,18 +61,18 @@ describe('the step for a target', () => {
   });
 
   test('is null when no step reaches it', async () => {
-    const subject = await subjectOf({ name: 'non-cooperative', stepSize: 0.01 });
-    expect((await predict(subject, -30)).target).toBeNull();
+    const plan = await subjectOf({ name: 'non-cooperative', stepSize: 0.01 });
+    expect((await predict(plan, -30)).target).toBeNull();
   });
 
   test('takes no iterations when the start already meets it', async () => {
-    const subject = await subjectOf({ name: 'diffusion', stepSize: 0.01 });
-    expect((await predict(subject, 20)).target.iterations).toBe(0);
+    const plan = await subjectOf({ name: 'diffusion', stepSize: 0.01 });
+    expect((await predict(plan, 20)).target.iterations).toBe(0);
   });
 });
 
 test("the lecture's quantities and orders, on two agents worked by hand", async () => {
-  const subject = await subjectOf(
+  const plan = await subjectOf(
     { name: 'diffusion', stepSize: 0.1 },
     {
       topology: { kind: 'path', agents: 2 },
@@ -83,7 +83,7 @@ test("the lecture's quantities and orders, on two agents worked by hand", async 
       data: { kind: 'linear-model', models: [[0], [2]], regressorVariance: 2 },
     },
   );
-  const { quantities, orders } = await predict(subject);
+  const { quantities, orders } = await predict(plan);
   const near = (it) => expect.closeTo(it, 10);
   // β² = 8 and σ_k² = 2, so σ² = 2 (3 × 8 + 2) / 4.
   const expected = { lambda2: near(0.5), sigmaSquared: near(13), heterogeneity: near(8) };
@@ -95,7 +95,7 @@ describe("uda's polynomials", () => {
   const check = async (polynomials, topology = { kind: 'ring', agents: 6 }) => {
     const valid = { combine: [0, 1], dual: [0], penalty: [0] };
     const spec = { name: 'uda', stepSize: 0.01, ...valid, ...polynomials };
-    return checkUnifiedForm(await subjectOf(spec, { topology }), breathe);
+    return checkUnifiedForm(await subjectOf(spec, { topology }), maybeYield);
   };
   // (1 − x)(x − a)(x − b), negative between a and b. A ring of 6 has −1/3, 0, 2/3 and 1.
   const dip = (a, b) => [a * b, -a - b - a * b, 1 + a + b, -1];

@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FRAME_NUMBERS, wireBytes } from '../../dist/core/network/framing.js';
+import { FRAME_BYTES, wireBytes } from '../../dist/core/network/framing.js';
+import { bytesOf, numbersOf } from '../../dist/core/vector.js';
+import { measurementFromWire, measurementToWire } from '../../dist/proto/measurement.js';
 import { Frame } from '../../dist/node/frame.js';
 import * as codec from '../../dist/proto/codec.js';
 import { framesOf, unframed } from './frames.js';
 
-const { bytesOf, decodeIterate, numbersOf, wire } = codec;
+const { decodeIterate, wire } = codec;
+const FRAME_NUMBERS = FRAME_BYTES / 8;
 const seeded = { seed: 7, numRuns: 60 };
 const uint32 = fc.nat(2 ** 32 - 1);
 const key = fc.record({ attempt: uint32, iteration: uint32, exchange: fc.nat(3) });
@@ -23,7 +26,7 @@ test('an iterate keeps every bit, at every byte offset', () => {
     const [frame] = framesOf(key, values, 1.5);
     for (let offset = 0; offset <= 16; offset++) {
       const decoded = decodeIterate(atOffset(frame, offset));
-      expect(decoded).toMatchObject({ ...key, offset: 0, total: values.length, sentAtMs: 1.5 });
+      expect(decoded).toMatchObject({ ...key, offset: 0, total: values.byteLength, sentAtMs: 1.5 });
       expect(bytesOf(numbersOf(decoded.values))).toEqual(bytesOf(values));
     }
   });
@@ -41,9 +44,14 @@ test('a frame that is cut short at any byte is refused', () => {
 
 test("a report's measurements keep every bit, at every byte offset", () => {
   const property = fc.property(fc.array(values, { maxLength: 4 }), fc.nat(16), (all, offset) => {
-    const frame = codec.encodeFromNode({ report: { attempt: 9, measurements: all.map(bytesOf) } });
+    const measurements = all.map((values) =>
+      measurementToWire({ values, logged: [], iterates: values }),
+    );
+    const frame = codec.encodeFromNode({ report: { attempt: 9, measurements } });
     const { report } = codec.decodeFromNode(atOffset(frame, offset));
-    expect(report.measurements.map((it) => bytesOf(numbersOf(it)))).toEqual(all.map(bytesOf));
+    const read = report.measurements.map(measurementFromWire);
+    for (const part of ['values', 'iterates'])
+      expect(read.map((it) => bytesOf(it[part]))).toEqual(all.map(bytesOf));
   });
   fc.assert(property, seeded);
 });
@@ -52,15 +60,15 @@ test.each([0, 1, 15, 16, 2047, 2048, FRAME_NUMBERS, FRAME_NUMBERS + 1, 2 * FRAME
   'the bytes counted for %i numbers are those encoded',
   (length) => {
     const frames = framesOf({ attempt: 0, iteration: 0, exchange: 0 }, new Float64Array(length), 0);
-    expect(frames.reduce((sum, frame) => sum + frame.length, 0)).toBe(wireBytes(length));
+    expect(frames.reduce((sum, frame) => sum + frame.length, 0)).toBe(wireBytes(8 * length));
     for (const frame of frames)
       expect(frame.length).toBeLessThanOrEqual(codec.MAX_LINK_FRAME_BYTES);
   },
 );
 
 test('another version is refused, by its number', () => {
-  expect(() => decodeIterate(wire.Iterate.encode({ version: 2, values: [] }).finish())).toThrow(
-    /version 2 .* 1 is spoken/,
+  expect(() => decodeIterate(wire.Iterate.encode({ version: 1, values: [] }).finish())).toThrow(
+    /version 1 .* 2 is spoken/,
   );
   expect(() => codec.decodeToNode(wire.ToNode.encode({ version: 7 }).finish())).toThrow(
     codec.WrongVersion,
@@ -73,9 +81,9 @@ test('a frame that a busy socket still holds is not overwritten by the next', ()
   const frame = new Frame();
   for (const iteration of [1, 2]) {
     frame.encode({
-      version: 1,
+      version: 2,
       iteration,
-      total: 1,
+      total: 8,
       sentAtMs: 0,
       values: bytesOf(Float64Array.of(iteration)),
     });

@@ -1,0 +1,196 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { Catalogue } from '../core/catalogue.js';
+import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
+import { InputError } from '../core/errors.js';
+import { isFile, isStream, pathFor } from '../core/experiment/types.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import { objectiveOf } from '../core/objectives/objective.js';
+import { digestOf, digestOfNumbers } from '../system/digest.js';
+import { yielder } from '../system/yielder.js';
+import type { Locate } from './locate.js';
+import {
+  answer,
+  sameRows,
+  type AgentData,
+  type Answer,
+  type Query,
+  type Setup,
+} from './queries.js';
+
+export interface DataAccess {
+  locate: Locate;
+  /** Where streams' rows are recorded. */
+  stateDir?: string;
+  stdin?(agent: number): Readable;
+  /** Read streams from their records alone. */
+  recorded?: boolean;
+}
+
+interface Share {
+  summary: ShardSummary;
+  rows(plan: TablePlan): Rows | RowStream;
+  /** A stream's rows that `missing: drop` has taken so far. */
+  dropped?(): number;
+  close?(): Promise<void> | void;
+}
+
+/** Keeps the last value made. A failure is not kept, so that asking again tries again. */
+class Last<T> {
+  private key?: string;
+  private value?: Promise<T>;
+
+  get(key: string, make: () => Promise<T>): Promise<T> {
+    if (key === this.key) return this.value!;
+    this.key = key;
+    return (this.value = make().catch((error) => {
+      if (this.key === key) this.key = undefined;
+      throw error;
+    }));
+  }
+}
+
+/** Holds the data of one agent on a node, or of all in the simulator, and answers for it. */
+export class DataHost {
+  private shares = new Last<Share[]>();
+  private held = new Last<AgentData[]>();
+  private opened: Share[] = [];
+  private closing = new AbortController();
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly access: DataAccess,
+  ) {}
+
+  private async openStreams(
+    { id, data, cost, agents }: Setup,
+    indices: number[],
+  ): Promise<Share[]> {
+    const { locate, stateDir, stdin = () => process.stdin, recorded = false } = this.access;
+    if (!isStream(data)) return [];
+    if (!stateDir)
+      throw new InputError(
+        'a live stream is recorded as it is read: give --state-dir, or stateDir in the library.',
+        'data',
+      );
+    const { openStream } = await import('../formats/streams/index.js');
+    const folder = join(stateDir, 'streams');
+    if (!recorded) await mkdir(folder, { recursive: true });
+    const source = { data, cost: this.catalogue.cost(cost.kind), agents };
+    const { signal } = this.closing;
+    const { opened } = this;
+    const open = async (index: number) => {
+      const name = `${encodeURIComponent(id)}-${digestOf([data, cost.kind, agents])}-${index}.rows`;
+      const rowLog = join(folder, name);
+      const share = await openStream(source, index, {
+        locate,
+        stdin: () => stdin(index),
+        rowLog,
+        recorded,
+        signal,
+      });
+      opened.push(share);
+      return share;
+    };
+    return Promise.all(indices.map(open));
+  }
+
+  private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
+    const { id, seed, data, cost, agents, holdoutDraws } = setup;
+    const seeded = isFile(data) && data.holdout > 0 ? seed : 0;
+    const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, indices]);
+    return this.shares.get(key, async () => {
+      await this.closeStreams();
+      if (!isFile(data)) return this.openStreams(setup, indices);
+      const { openShares } = await import('../formats/tables/index.js');
+      const source = { data, cost: this.catalogue.cost(cost.kind), seed, agents, holdoutDraws };
+      return openShares(source, indices, this.access.locate, yielder(this.closing.signal));
+    });
+  }
+
+  async hold(setup: Setup, indices: number[]): Promise<AgentData[]> {
+    const { fingerprints, ...problem } = setup;
+    const held = await this.dataOf(problem, indices);
+    const changed = indices.find(
+      (k, i) => fingerprints && !sameRows(held[i].fingerprint, fingerprints[k]),
+    );
+    if (changed === undefined) return held;
+    const detail = `the rows of agent ${setup.agents[changed]} have changed since the experiment began.`;
+    throw new InputError(detail, 'data.path');
+  }
+
+  /** Agents that name one test file share its rows. */
+  private testReader({ data, cost, table, agents }: Setup, maybeYield: MaybeYield) {
+    if (!(isFile(data) || isStream(data)) || !data.test) return undefined;
+    const read = new Map<string, Pick<AgentData, 'testRows' | 'test'>>();
+    return async (index: number, summary: ShardSummary) => {
+      const { readTestFile } = await import('../formats/tables/test-file.js');
+      const shown = pathFor(data.test!.path, agents[index]);
+      if (!read.has(shown)) {
+        const training = { data, cost: this.catalogue.cost(cost.kind), plan: table!, summary };
+        const { rows, about } = await readTestFile(shown, training, this.access.locate, maybeYield);
+        read.set(shown, { testRows: rows, test: { ...about, digest: digestOfNumbers(rows) } });
+      }
+      return read.get(shown);
+    };
+  }
+
+  private dataOf(setup: Setup, indices: number[]): Promise<AgentData[]> {
+    return this.held.get(digestOf([setup, indices]), async () => {
+      const shares = await this.sharesOf(setup, indices);
+      const maybeYield = yielder(this.closing.signal);
+      const testOf = this.testReader(setup, maybeYield);
+      const held = [];
+      for (const [i, index] of indices.entries()) {
+        const share: Share | undefined = shares[i];
+        const own = share?.rows(setup.table!);
+        const table = own && 'training' in own ? own : undefined;
+        const rows = table ? table.training : (own as RowStream | undefined);
+        const objective = await objectiveOf(setup, index, rows, this.catalogue, maybeYield);
+        const { testRows = table?.holdout, test } = (await testOf?.(index, share.summary)) ?? {};
+        const parts = [table?.training, table?.holdout].flatMap((it) => (it?.length ? [it] : []));
+        const fingerprint = parts.map(digestOfNumbers).join('') + (test?.digest ?? '');
+        held.push({ objective, testRows, test, fingerprint });
+      }
+      return held;
+    });
+  }
+
+  /** One answer for each of `indices`, at its own point. */
+  async ask(
+    setup: Setup,
+    indices: number[],
+    query: Query,
+    points: Float64Array[] = [],
+  ): Promise<Answer[]> {
+    if (query.kind === 'summary' || query.kind === 'dropped') {
+      const shares = await this.sharesOf(setup, indices);
+      return shares.map((it) => ({
+        json: query.kind === 'summary' ? it.summary : it.dropped!(),
+        vectors: [],
+      }));
+    }
+    const held = await this.hold(setup, indices);
+    const maybeYield = yielder(this.closing.signal);
+    const answers = [];
+    for (const [i, index] of indices.entries()) {
+      const answering = answer(setup, index, held[i], query, points[i], maybeYield);
+      answers.push(await answering.catch((error) => Promise.reject(this.catalogue.located(error))));
+    }
+    return answers;
+  }
+
+  private async closeStreams(): Promise<void> {
+    await Promise.all(this.opened.splice(0).map((share) => share.close?.()));
+  }
+
+  /** Lets go of the data, and ends any reading under way. */
+  async release(): Promise<void> {
+    this.closing.abort(new Error('the experiment has ended'));
+    this.closing = new AbortController();
+    this.shares = new Last();
+    this.held = new Last();
+    await this.closeStreams();
+  }
+}

@@ -1,0 +1,148 @@
+/** What an agent can be asked about its own data. No answer holds a row. */
+import { DelayedLosses } from '../core/agent/delayed-losses.js';
+import type { RunSettings } from '../core/agent/settings.js';
+import type { Problem } from '../core/data/problem.js';
+import type { TestSummary } from '../core/data/table-types.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import { looksConvex } from '../core/objectives/check-convex.js';
+import { checkGradient } from '../core/objectives/check-gradient.js';
+import type { Objective } from '../core/objectives/objective.js';
+import { SCORINGS } from '../core/objectives/score.js';
+import type { LinearCost } from '../core/plugin.js';
+import { findOptimum, NoOptimum, type SolverOptions } from '../core/solvers/optimum.js';
+import type { Oracle } from '../core/solvers/types.js';
+import { concatenated, stretchesOf } from '../core/vector.js';
+import { cameraPath, someRows } from './some-rows.js';
+
+/** A problem in one experiment. Every question carries it, so a restarted node can answer. */
+export interface Setup extends Problem {
+  /** The experiment's. */
+  id: string;
+  /** Of each agent's rows, so that a file that changes under a run is noticed. */
+  fingerprints?: string[];
+  /** Where agents have the same file: whose draw picks each one's held-out rows. */
+  holdoutDraws?: number[];
+}
+
+/** A fingerprint ends with that of any test rows, which one stored at version 1 lacks. */
+export const sameRows = (now = '', stored = '') => now.startsWith(stored) && !now === !stored;
+
+/** One trial's delayed losses. */
+export interface Delayed {
+  settings: RunSettings;
+  trial: number;
+}
+
+export type Query =
+  | { kind: 'summary' }
+  | { kind: 'dropped' }
+  | { kind: 'test-summary' }
+  /** J_k at a point, or the mean of the delayed losses: the value, the gradient, the Hessian. */
+  | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }
+  /** What one such answer takes. */
+  | { kind: 'work' }
+  | { kind: 'cumulative'; delayed: Delayed }
+  /** The point is several models: J_k at each, and then ∇J_k at each. */
+  | { kind: 'loss' }
+  /** The point is several models, or none: the sum of each over the test rows. */
+  | { kind: 'score' }
+  /** Of J_k alone, or else why it has none. */
+  | { kind: 'minimizer'; options: SolverOptions }
+  /** Fails if a plugin's cost contradicts itself. */
+  | { kind: 'check-gradient' }
+  /** Whether it looks convex around the point. */
+  | { kind: 'check-convex' }
+  /** Of a file's rows, or of a stream's first `rows`. */
+  | { kind: 'fingerprint'; rows?: number }
+  /** Whether generated rows depend on the round. */
+  | { kind: 'drifts'; rounds: number }
+  /** Where the camera was, without what it saw; and the target, if that is known. */
+  | { kind: 'camera-path'; iterations: number };
+
+export interface Answer {
+  json?: unknown;
+  vectors: Float64Array[];
+}
+
+/** What an agent holds of one problem. */
+export interface AgentData {
+  objective: Objective;
+  testRows?: Float64Array;
+  /** Of its test file. */
+  test?: TestSummary;
+  fingerprint: string;
+}
+
+/** All agents run the same code, so a few of them try it, each on a few rows. */
+const CHECK = { agents: 8, rows: 64 };
+
+export async function answer(
+  setup: Setup,
+  index: number,
+  { objective, testRows, test, fingerprint }: AgentData,
+  query: Exclude<Query, { kind: 'summary' | 'dropped' }>,
+  point: Float64Array,
+  maybeYield: MaybeYield,
+): Promise<Answer> {
+  const { data, dimension } = objective;
+  const json = (value: unknown) => ({ json: value, vectors: [] });
+  const losses = ({ settings, trial }: Delayed) =>
+    new DelayedLosses(settings, { index, name: setup.agents[index] }, objective, trial, maybeYield);
+  const rowsToCheck = () =>
+    index < CHECK.agents ? someRows(data, CHECK.rows) : new Float64Array(0);
+  const forEachModel = async <T>(compute: (w: Float64Array) => T) => {
+    const all = [];
+    for (const w of stretchesOf(point, dimension)) {
+      all.push(compute(w));
+      const pause = maybeYield();
+      if (pause) await pause;
+    }
+    return all;
+  };
+  switch (query.kind) {
+    case 'evaluate': {
+      const { value, gradient, hessian } = query.delayed
+        ? await losses(query.delayed).evaluate(point, query.hessian)
+        : await objective.evaluate(point, query.hessian, maybeYield);
+      return { vectors: [Float64Array.of(value), gradient, ...(hessian ? [hessian] : [])] };
+    }
+    case 'test-summary':
+      return json(test);
+    case 'work':
+      return json(objective.work());
+    case 'cumulative':
+      return { vectors: [await losses(query.delayed).cumulative(point)] };
+    case 'loss': {
+      const all = await forEachModel((w) => objective.lossAndGradient(w));
+      const values = Float64Array.from(all, ({ value }) => value);
+      return { vectors: [values, concatenated(all.map(({ gradient }) => gradient))] };
+    }
+    case 'score': {
+      const { sum } = SCORINGS[(objective.cost as LinearCost).target];
+      return { vectors: [Float64Array.from(await forEachModel((w) => sum(w, testRows!)))] };
+    }
+    case 'minimizer':
+      try {
+        const oracle: Oracle = async ([w], hessian) => [
+          await objective.evaluate(w, hessian, maybeYield),
+        ];
+        const options = { ...query.options, work: objective.work() };
+        return { vectors: [await findOptimum(oracle, options, maybeYield)] };
+      } catch (error) {
+        if (error instanceof NoOptimum) return json(error.detail);
+        throw error;
+      }
+    case 'check-gradient':
+      return json(checkGradient(objective, await rowsToCheck()));
+    case 'check-convex':
+      return json(looksConvex(objective, await rowsToCheck(), point));
+    case 'fingerprint':
+      return json(
+        query.rows === undefined ? fingerprint : await data.stream!.fingerprint(query.rows),
+      );
+    case 'drifts':
+      return json(await data.drifts!(query.rounds, maybeYield));
+    case 'camera-path':
+      return json(await cameraPath(data, setup.table !== undefined, query.iterations));
+  }
+}

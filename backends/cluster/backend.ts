@@ -1,0 +1,151 @@
+import type { Answer, Query, Setup } from '../../agent-data/queries.js';
+import type { Final } from '../../core/agent/agent.js';
+import { InputError } from '../../core/errors.js';
+import { parseWith } from '../../core/experiment/explain.js';
+import { LIMITS } from '../../core/experiment/limits.js';
+import { changeSchema } from '../../core/experiment/network-schema.js';
+import type { Change, Network } from '../../core/experiment/types.js';
+import { Conditions } from '../../core/network/conditions.js';
+import { listed } from '../../core/text.js';
+import { bytesOf, numbersOf } from '../../core/vector.js';
+import type { Backend, Host } from '../../runner/backend.js';
+import { pluginsOf, type ExperimentPlan } from '../../runner/plan.js';
+import type { Run } from '../../runner/run.js';
+import { NodePool } from './node-pool.js';
+import { placement } from './placement.js';
+import { unstored, type ClusterState, type ProgressStore } from './progress-store.js';
+import type { Registry } from './registry.js';
+import { Supervisor } from './supervisor.js';
+import { WarmUp } from './warm-up.js';
+
+/** The changes that bear on a run: those of earlier runs hold from its start, without their cuts in time. */
+function changesOf(changes: ClusterState['changes'], index: number): Change[] {
+  const earlier = changes.filter(({ run }) => run < index).map(({ change }) => change);
+  const { partitions, ...carried } = Object.assign({}, ...earlier, { atMs: 0 }) as Change;
+  const own = changes.filter(({ run }) => run === index).map(({ change }) => change);
+  return Object.keys(carried).length > 1 ? [carried, ...own] : own;
+}
+
+/** An experiment's agents on real nodes. */
+export class ClusterBackend implements Backend {
+  readonly engine = 'network';
+  readonly pool: NodePool;
+  supervisor?: Supervisor;
+  private readonly warming: WarmUp;
+
+  constructor(
+    id: string,
+    private readonly experimentPlan: ExperimentPlan,
+    registry: Registry,
+    private readonly progressStore: ProgressStore,
+    controller: AbortController,
+  ) {
+    const { stallTimeoutMs } = experimentPlan.experiment.network;
+    this.pool = new NodePool(id, progressStore.state.pool, registry, stallTimeoutMs, controller);
+    this.warming = new WarmUp(experimentPlan, (run) =>
+      this.supervise(this.supervisorOf(run, unstored([]))),
+    );
+  }
+
+  private nodesOf(agents: string[]): string[] {
+    return placement(agents, this.pool.names);
+  }
+
+  hostsOf(agents: string[]): Host[] {
+    return this.nodesOf(agents).map((node) => ({
+      node,
+      platform: this.pool.session(node)?.registration.platform,
+    }));
+  }
+
+  /** Waits for every node, and refuses one whose plugins are not the orchestrator's. */
+  private async awaitNodes(): Promise<void> {
+    const { pool } = this;
+    await pool.until(() => pool.names.every((name) => pool.session(name)));
+    for (const [part, digest] of Object.entries(pluginsOf(this.experimentPlan))) {
+      const theirs = (name: string) => pool.session(name)?.registration.plugins[part];
+      const odd = pool.names.filter((name) => pool.session(name) && theirs(name) !== digest);
+      const lacking = odd.filter((name) => !theirs(name));
+      const advice = "Start each with the same --plugin file as the orchestrator's.";
+      if (lacking.length > 0)
+        throw new InputError(
+          `the plugin for the ${part} is missing on node ${listed(lacking)}. ${advice}`,
+        );
+      if (odd.length > 0)
+        throw new InputError(
+          `the plugin for the ${part} is another version on node ${listed(odd)}. ${advice}`,
+        );
+    }
+  }
+
+  async ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<Answer[]> {
+    await this.awaitNodes();
+    const shared = { setupJson: JSON.stringify(setup), queryJson: JSON.stringify(query) };
+    const asked = this.nodesOf(setup.agents).map(async (name, agent) => {
+      const question = { ...shared, agent, point: points && bytesOf(points[agent]) };
+      const { answer } = await this.pool.requestWithRetry(name, { question });
+      return { json: JSON.parse(answer!.json!), vectors: answer!.vectors!.map(numbersOf) };
+    });
+    return Promise.all(asked);
+  }
+
+  private supervisorOf(run: Run, progressStore = this.progressStore): Supervisor {
+    run.applyLive(changesOf(progressStore.state.changes, run.index));
+    const nodes = this.nodesOf(run.plan.graph.agents);
+    return new Supervisor(run, nodes, this.pool, progressStore, () => this.awaitNodes());
+  }
+
+  recall(run: Run): void {
+    this.supervisor = this.progressStore.state.run && this.supervisorOf(run);
+  }
+
+  async warmUp(run: Run): Promise<boolean> {
+    const { pool, progressStore } = this;
+    // A run that an earlier process began is under way on the nodes.
+    if (this.supervisor) return false;
+    await this.awaitNodes();
+    run.applyLive(changesOf(progressStore.state.changes, run.index));
+    const nodes = this.nodesOf(run.plan.graph.agents);
+    const warm = await this.warming.before(
+      run,
+      nodes.flatMap((name) => pool.session(name) ?? []),
+    );
+    return !warm && this.experimentPlan.runPlans.length > 1;
+  }
+
+  private supervise(supervisor: Supervisor, signal?: AbortSignal): Promise<Final[]> {
+    this.pool.watcher = supervisor;
+    return supervisor.supervise(signal).finally(() => (this.pool.watcher = undefined));
+  }
+
+  execute(run: Run, signal: AbortSignal): Promise<Final[]> {
+    this.supervisor ??= this.supervisorOf(run);
+    return this.supervise(this.supervisor, signal).finally(() => (this.supervisor = undefined));
+  }
+
+  /** Changes the network from now on, in the run at `index` and those after it. Gives what is then in force. */
+  change(input: unknown, index: number): Network {
+    const { supervisor, progressStore, experimentPlan } = this;
+    const atMs = supervisor?.nowMs ?? 0;
+    const change = { ...parseWith(changeSchema, input, 'network'), atMs };
+    const changes = [...progressStore.state.changes, { run: index, change }];
+    if (changes.length > LIMITS.changes)
+      throw new InputError(`the limit is ${LIMITS.changes} changes.`, 'network');
+    const [now] = experimentPlan.runPlans
+      .slice(index)
+      .map(
+        ({ experiment, graph }, i) =>
+          new Conditions(experiment.network, graph, changesOf(changes, index + i)),
+      );
+    progressStore.state.changes = changes;
+    supervisor?.run.applyLive(changesOf(changes, index));
+    supervisor?.conditionsChanged();
+    return now.at(atMs);
+  }
+
+  /** What the experiment is held up by, if anything. */
+  get trouble(): string | undefined {
+    const lost = this.pool.names.filter((name) => this.pool.isLost(name));
+    return lost.length > 0 ? `waiting for node ${listed(lost)}` : this.pool.watcher?.trouble;
+  }
+}

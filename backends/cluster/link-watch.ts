@@ -1,0 +1,162 @@
+import type { Live } from '../../core/status.js';
+import type { wire } from '../../proto/codec.js';
+import { BackendLost } from '../../runner/backend.js';
+import type { Run } from '../../runner/run.js';
+import type { NodeSession } from './node-session.js';
+
+/** A node that is deep in a gradient cannot tend its links, so that time does not count. */
+const RESPONSIVE_MS = 750;
+/** Nor is a node still known to wait, once its last report is this old. */
+const FRESH_MS = 400;
+
+interface End {
+  k: number;
+  /** The other end's place among this one's neighbours. */
+  j: number;
+}
+
+interface Edge {
+  /** The first opens the connection. */
+  ends: [End, End];
+  /** How long it has been down, or has owed a message, since it last carried one. */
+  stalledMs: number;
+  progress: number;
+}
+
+interface Recent {
+  heldMs?: number;
+  transitMs?: number;
+}
+
+const meanSince = (
+  now: wire.LinkReport,
+  before: wire.LinkReport | undefined,
+  sum: 'heldMs' | 'transitMs',
+) => {
+  const count = sum === 'heldMs' ? 'messages' : 'frames';
+  const more = now[count] - (before?.[count] ?? 0);
+  return more > 0 ? (now[sum] - (before?.[sum] ?? 0)) / more : undefined;
+};
+
+/** What the nodes say about their links during one attempt. */
+export class LinkWatch {
+  private readonly edges: Edge[];
+  private readonly reports: wire.LinkReport[][];
+  private readonly recent: Recent[][];
+  private readonly reportAgesMs: number[];
+
+  constructor(private readonly run: Run) {
+    const { edges, neighbours } = run.plan.graph;
+    const end = (k: number, l: number) => ({ k, j: neighbours[k].indexOf(l) });
+    this.edges = (run.linked ? edges : []).map(([k, l]) => ({
+      ends: [end(k, l), end(l, k)],
+      stalledMs: 0,
+      progress: 0,
+    }));
+    this.reports = neighbours.map(() => []);
+    this.recent = neighbours.map(() => []);
+    this.reportAgesMs = neighbours.map(() => 0);
+  }
+
+  private at({ k, j }: End): wire.LinkReport | undefined {
+    return this.reports[k][j];
+  }
+
+  private isUp({ ends }: Edge): boolean {
+    return ends.every((end) => this.at(end)?.up);
+  }
+
+  get allUp(): boolean {
+    return this.edges.every((edge) => this.isUp(edge));
+  }
+
+  update(k: number, links: wire.ILinkReport[]): void {
+    this.recent[k] = (links as wire.LinkReport[]).map((now, j) => ({
+      heldMs: meanSince(now, this.at({ k, j }), 'heldMs') ?? this.recent[k][j]?.heldMs,
+      transitMs: meanSince(now, this.at({ k, j }), 'transitMs') ?? this.recent[k][j]?.transitMs,
+    }));
+    this.reports[k] = links as wire.LinkReport[];
+    this.reportAgesMs[k] = 0;
+  }
+
+  /** The real network's share of a delay is half a round trip, so clocks need not agree. */
+  counts(): Run['links'] {
+    const counts: Run['links'] = this.reports.map((links) =>
+      links.map(({ messages, lost, askedMs, heldMs }) => ({ messages, lost, askedMs, heldMs })),
+    );
+    for (const { ends } of this.edges) {
+      const [a, b] = ends.map(
+        (end) => this.at(end) && meanSince(this.at(end)!, undefined, 'transitMs'),
+      );
+      if (a === undefined || b === undefined) continue;
+      for (const { k, j } of ends) counts[k][j].transitMs = Math.max(0, (a + b) / 2);
+    }
+    return counts;
+  }
+
+  /** The ends that wait for a message which the other end has let go. */
+  private owed({ ends }: Edge): End[] {
+    return ends.filter((end, i) => {
+      const [own, other] = [this.at(end), this.at(ends[1 - i])];
+      return own?.awaited && other && other.released > own.sequence;
+    });
+  }
+
+  /** Throws once a link has stalled for too long while both of its nodes were there. */
+  tick(ms: number, sessions: (NodeSession | undefined)[], timeoutMs: number): void {
+    for (const edge of this.edges) {
+      const progress = edge.ends.reduce((sum, end) => sum + (this.at(end)?.progress ?? 0), 0);
+      const [up, owed] = [this.isUp(edge), this.owed(edge)];
+      const responsive = edge.ends.every(
+        ({ k }) => (sessions[k]?.silentMs ?? Infinity) < RESPONSIVE_MS,
+      );
+      if (progress !== edge.progress || (up && owed.length === 0)) edge.stalledMs = 0;
+      else if (responsive && (!up || owed.some(({ k }) => this.reportAgesMs[k] < FRESH_MS)))
+        edge.stalledMs += ms;
+      edge.progress = progress;
+      if (edge.stalledMs <= timeoutMs) continue;
+      throw new BackendLost(
+        `${this.describe(edge, sessions)} It has carried nothing for longer than network.stallTimeoutMs, ${timeoutMs} ms.`,
+      );
+    }
+    this.reportAgesMs.forEach((_, k, ages) => (ages[k] += ms));
+  }
+
+  /** A link that has stalled for more than a moment. */
+  trouble(sessions: (NodeSession | undefined)[]): string | undefined {
+    const edge = this.edges.find(
+      ({ stalledMs, ends }) => stalledMs > 1000 && ends.every(({ k }) => sessions[k]),
+    );
+    return edge && this.describe(edge, sessions);
+  }
+
+  private describe(edge: Edge, sessions: (NodeSession | undefined)[]): string {
+    const { ends } = edge;
+    const [from, to] = ends.map(({ k }) => sessions[k]);
+    const link = ends.map(({ k }) => this.run.neighbourhoods[k].name).join('–');
+    const error =
+      this.at(ends[0])?.error ||
+      (this.isUp(edge) ? 'it connects, but no message arrives' : 'no answer');
+    return (
+      `link ${link} is down: node ${from?.name} cannot reach node ${to?.name} at ${to?.registration.address} (${error}). ` +
+      `If its neighbours cannot use that address, start ${to?.name} with --advertise HOST[:PORT].`
+    );
+  }
+
+  live(nowMs: number): Live['links'] {
+    const { neighbourhoods, conditions } = this.run;
+    return this.edges.map((edge) => {
+      const [a, b] = edge.ends;
+      const parts = edge.ends.flatMap(({ k, j }) => [
+        this.recent[k][j]?.heldMs,
+        this.recent[k][j]?.transitMs,
+      ]);
+      const total = parts.reduce<number>((sum, part) => sum + (part ?? NaN), 0);
+      return {
+        between: [neighbourhoods[a.k].name, neighbourhoods[b.k].name],
+        measuredMs: Number.isNaN(total) ? null : Math.max(0, total / 2),
+        state: conditions.isCut(a.k, b.k, nowMs) ? 'cut' : this.isUp(edge) ? 'up' : 'down',
+      };
+    });
+  }
+}

@@ -1,0 +1,42 @@
+/** What a running experiment keeps, so that another orchestrator process can take it over. */
+import type { Change } from '../../core/experiment/types.js';
+import type { Sample } from '../../core/measurement/sample.js';
+import type { RunEvent } from '../../core/result.js';
+
+export interface RunState {
+  /** The run's place in the experiment. Version 1 has none, and never outlived its run. */
+  index?: number;
+  /** Names the run's checkpoints on the nodes. */
+  key: string;
+  attempt: number;
+  /** By the wall clock, in milliseconds. */
+  startedAt?: number;
+  iterations: number;
+  /** What its nodes measure, and how often it is evaluated. Version 1 has neither. */
+  metrics?: string[];
+  points?: number;
+  events: RunEvent[];
+  placed: Record<number, number>;
+}
+
+export interface ClusterState {
+  pool: string[];
+  /** Live changes of the network, each with the run during which it was made. */
+  changes: { run: number; change: Change }[];
+  run?: RunState;
+}
+
+export interface ProgressStore {
+  readonly state: ClusterState;
+  /** The running run's stored samples. */
+  samples(): Sample[];
+  /** Stores the state, with these samples in place of all from `first` on. False if it could not. */
+  save(first: number, samples: Sample[]): boolean;
+}
+
+/** For an experiment that ends with its process. */
+export const unstored = (pool: string[]): ProgressStore => ({
+  state: { pool, changes: [] },
+  samples: () => [],
+  save: () => true,
+});

@@ -1,0 +1,315 @@
+import { randomInt } from 'node:crypto';
+import type { Final } from '../../core/agent/agent.js';
+import { lastIteration } from '../../core/agent/settings.js';
+import type { Live } from '../../core/status.js';
+import { listed } from '../../core/text.js';
+import { numbersOf } from '../../core/vector.js';
+import type { wire } from '../../proto/codec.js';
+import { BackendLost } from '../../runner/backend.js';
+import type { Run } from '../../runner/run.js';
+import { digestOf } from '../../system/digest.js';
+import { assignmentsOf } from './assignments.js';
+import { Collector, Hub } from './collector.js';
+import { fetchIterates } from './iterates.js';
+import { LinkWatch } from './link-watch.js';
+import { liveOf } from './live.js';
+import { MOST_RETURNS, type NodePool, type Watcher } from './node-pool.js';
+import { Disconnected, type NodeSession } from './node-session.js';
+import type { ProgressStore, RunState } from './progress-store.js';
+import { Rollback, usableCheckpoints } from './rollback.js';
+
+const COMMIT_MS = 500;
+/** Healthy nodes find a restarted orchestrator within this time. */
+const RECONNECT_MS = 3000;
+
+/** One go at a run, from its start or a checkpoint. */
+interface Attempt {
+  id: number;
+  started: boolean;
+  /** By agent: the connection that is known to be in this attempt, and its newest report. */
+  sessions: (NodeSession | undefined)[];
+  reports: (wire.Report | undefined)[];
+  collector: Collector;
+  links: LinkWatch;
+  hub: Hub;
+}
+
+/** Sees one run through on real nodes, rolling it back as often as faults require. */
+export class Supervisor implements Watcher {
+  private readonly state: RunState;
+  private readonly places: Map<string, number>;
+  private attempt?: Attempt;
+  private readonly rollback: Rollback;
+  private failure?: string;
+  private stall?: { atMs: number; reason: string };
+  /** `performance.now()` at the run's time 0. */
+  private originMs?: number;
+  private stored = 0;
+  private sinceCommitMs = 0;
+  private graceMs = 0;
+  private readonly lost = new Set<string>();
+
+  constructor(
+    readonly run: Run,
+    private readonly nodes: string[],
+    private readonly pool: NodePool,
+    private readonly progressStore: ProgressStore,
+    /** Resolves once all nodes are there and fit to run. */
+    private readonly awaitNodes: () => Promise<void>,
+  ) {
+    const { index } = run;
+    this.rollback = new Rollback(run, nodes);
+    this.places = new Map(nodes.map((name, k) => [name, k]));
+    const stored = progressStore.state.run;
+    const earlier = (stored?.index ?? index) === index ? stored : undefined;
+    this.state = progressStore.state.run = earlier ?? {
+      index,
+      key: digestOf([run.prepared.setup.id, index]),
+      attempt: 0,
+      iterations: 0,
+      metrics: run.settings.metrics,
+      points: run.points,
+      events: [],
+      placed: {},
+    };
+    run.events = this.state.events;
+    run.placed = this.state.placed;
+    if (earlier) {
+      // Version 1 measured a table's distance to the truth in other units.
+      const comparable = (name: string) => name !== 'distanceToTruth' || !run.prepared.setup.table;
+      const ownFields = run.settings.metrics.filter(
+        (it) => run.plan.catalogue.metric(it).field && comparable(it),
+      );
+      run.measureAsBefore(earlier.metrics ?? ownFields, earlier.points ?? 0);
+    }
+    if (earlier?.startedAt) this.takeOver(earlier);
+    this.conditionsChanged();
+  }
+
+  private takeOver({ attempt, startedAt, iterations }: RunState): void {
+    const { run } = this;
+    run.endAt(iterations);
+    for (const sample of this.progressStore.samples()) run.history.add(sample);
+    this.stored = run.history.samples.length;
+    run.seconds = Math.max(run.history.counter('seconds'), (Date.now() - startedAt!) / 1000);
+    this.originMs = performance.now() - 1000 * run.seconds;
+    this.attempt = { ...this.newAttempt(attempt, []), started: true };
+    this.graceMs = RECONNECT_MS;
+    run.log('resumed', 'the orchestrator was restarted');
+  }
+
+  private newAttempt(id: number, sessions: NodeSession[]): Attempt {
+    const { run } = this;
+    const [collector, links, hub] = [
+      new Collector(run),
+      new LinkWatch(run),
+      new Hub(run.neighbourhoods.length),
+    ];
+    return { id, started: false, sessions: [...sessions], reports: [], collector, links, hub };
+  }
+
+  get nowMs(): number {
+    return this.originMs === undefined ? 0 : performance.now() - this.originMs;
+  }
+
+  get stallTimeoutMs(): number {
+    return this.run.conditions.at(this.nowMs).stallTimeoutMs;
+  }
+
+  private get present(): (NodeSession | undefined)[] {
+    return this.nodes.map((name) => this.pool.session(name));
+  }
+
+  async supervise(signal?: AbortSignal): Promise<Final[]> {
+    const { run, pool } = this;
+    const falseStarts = { count: 0, sinceMs: 0 };
+    for (;;) {
+      let launched = false;
+      try {
+        if (!this.attempt) await this.launch();
+        launched = true;
+        falseStarts.count = 0;
+        await pool.until(() => {
+          signal?.throwIfAborted();
+          return this.isIntact() && run.over && this.present.every(Boolean);
+        });
+        const finals = await this.collect();
+        if (finals) return finals;
+      } catch (error) {
+        if (!(error instanceof Disconnected)) {
+          // Its curves so far can still be evaluated, if all nodes answer.
+          if (this.attempt && !(error instanceof BackendLost) && this.present.every(Boolean))
+            await fetchIterates(run, pool, this.present as NodeSession[]).catch(() => undefined);
+          throw error;
+        }
+        if (this.attempt?.started === false) this.attempt = undefined;
+        if (launched) continue;
+        if (falseStarts.count++ === 0) falseStarts.sinceMs = performance.now();
+        if (
+          falseStarts.count > MOST_RETURNS &&
+          performance.now() - falseStarts.sinceMs > this.stallTimeoutMs
+        )
+          throw new BackendLost(
+            `the run could not start within network.stallTimeoutMs, ${this.stallTimeoutMs} ms: ${error.message || 'a node keeps disconnecting'}`,
+          );
+      }
+    }
+  }
+
+  /** Takes back the nodes that have only reconnected. Throws Disconnected if the attempt cannot go on. */
+  private isIntact(): true {
+    if (this.failure) throw new Error(this.failure);
+    for (const [k, session] of this.present.entries()) {
+      const { attempt } = this;
+      if (!attempt || session === attempt.sessions[k] || (!session && attempt.started)) continue;
+      // What passes through the hub is not sent again, so its run goes back on any break.
+      if (session?.registration.attempt === attempt.id && !this.run.hub)
+        this.start(attempt, k, session);
+      else this.giveUp(`node ${this.nodes[k]} came back`);
+    }
+    if (!this.attempt) throw new Disconnected();
+    return true;
+  }
+
+  private giveUp(fault: string): void {
+    if (this.attempt?.started) this.rollback.fault = fault;
+    this.attempt = undefined;
+  }
+
+  private start(attempt: Attempt, k: number, session: NodeSession): void {
+    if (session !== attempt.sessions[k]) this.sendConditions(attempt, k, session);
+    attempt.sessions[k] = session;
+    session.send({
+      start: { attempt: attempt.id, elapsedMs: this.nowMs, sample: attempt.collector.awaited(k) },
+    });
+  }
+
+  private async launch(): Promise<void> {
+    const { run, pool, state } = this;
+    await this.awaitNodes();
+    const sessions = this.present as NodeSession[];
+    if (!sessions.every(Boolean)) throw new Disconnected();
+    const halt = { run: state.key };
+    const replies = await Promise.all(sessions.map((it) => pool.request(it, { halt })));
+    const from = this.rollback.rewind(replies.map((it) => usableCheckpoints(it, run)));
+    this.stored = Math.min(this.stored, run.history.samples.length);
+
+    const id = randomInt(1, 2 ** 30);
+    const assignments = assignmentsOf(run, sessions, id, from);
+    await Promise.all(
+      sessions.map((session, k) => pool.request(session, { assignment: assignments[k] })),
+    );
+    const attempt = (this.attempt = this.newAttempt(id, sessions));
+    // The conditions may have been changed while the nodes were being assigned.
+    if (this.progressStore.state.changes.length > 0) this.conditionsChanged();
+    for (const session of sessions) session.send({ connect: { attempt: id } });
+    await pool.until(() => this.isIntact() && attempt.links.allUp);
+
+    state.startedAt ??= Date.now();
+    state.attempt = id;
+    this.commit(attempt);
+    this.originMs ??= performance.now();
+    attempt.started = true;
+    sessions.forEach((session, k) => this.start(attempt, k, session));
+  }
+
+  private async collect(): Promise<Final[] | undefined> {
+    const { attempt } = this;
+    if (!attempt) return undefined;
+    const collect = { attempt: attempt.id };
+    const replies = await Promise.all(
+      attempt.sessions.map((it) => this.pool.request(it!, { collect })),
+    );
+    const finals = replies.map(({ final }, k) => {
+      const { iterate, ages, links } = final as wire.Final;
+      attempt.links.update(k, links);
+      return {
+        iterate: numbersOf(iterate),
+        ages: ages ? new Uint16Array(new Uint8Array(ages).buffer) : undefined,
+      };
+    });
+    this.run.links = attempt.links.counts();
+    await fetchIterates(this.run, this.pool, attempt.sessions as NodeSession[]);
+    return finals;
+  }
+
+  message(session: NodeSession, { report, toHub }: wire.FromNode): void {
+    const { attempt, run } = this;
+    const k = this.places.get(session.name)!;
+    if (!attempt || attempt.sessions[k] !== session || (report ?? toHub)?.attempt !== attempt.id)
+      return;
+    if (toHub) {
+      const fromHub = attempt.hub.add(k, toHub as wire.HubMessage);
+      if (fromHub) for (const each of attempt.sessions) each?.send({ fromHub });
+      return;
+    }
+    const { links, failure, inputEnded, iteration, storageError } = (attempt.reports[k] =
+      report as wire.Report);
+    attempt.links.update(k, links);
+    attempt.collector.add(k, report as wire.Report);
+    if (storageError && !run.events.some(({ kind }) => kind === 'storage')) {
+      run.log('storage', `node ${session.name} cannot write checkpoints: ${storageError}`);
+    }
+    if (run.over) return;
+    if (failure) this.failure = `node ${session.name}, ${failure}`;
+    if (inputEnded && iteration < lastIteration(run.settings)) {
+      // Other agents may be past that round, so all return to a checkpoint and stop at it together.
+      run.endAt(iteration);
+      this.giveUp(run.settings.algorithm.maxStaleness > 0 ? 'the input ended' : '');
+    }
+  }
+
+  tick(ms: number): void {
+    const { run, attempt, pool, lost, stall } = this;
+    run.seconds = this.nowMs / 1000;
+    this.graceMs -= ms;
+    for (const name of this.nodes) {
+      if (!pool.isLost(name)) lost.delete(name);
+      else if (this.graceMs < 0 && !lost.has(name) && lost.add(name))
+        run.log('node-lost', `node ${name} does not answer`);
+    }
+    if (stall && !run.over && this.nowMs > stall.atMs) this.failure ??= stall.reason;
+    if (!attempt) return;
+    attempt.links.tick(ms, this.present, this.stallTimeoutMs);
+    if (!attempt.started || (this.sinceCommitMs += ms) < COMMIT_MS) return;
+    run.links = attempt.links.counts();
+    this.commit(attempt);
+  }
+
+  /** Stores the new samples, and then lets the nodes forget them. */
+  private commit({ id, sessions, reports }: Attempt): void {
+    const { settings, history } = this.run;
+    this.sinceCommitMs = 0;
+    this.state.iterations = lastIteration(settings);
+    // The last sample holds more than is stored of the others, so the nodes keep it.
+    const samples = history.samples.slice(this.stored, settings.samples.length - 1);
+    if (!this.progressStore.save(this.stored, samples)) return;
+    this.stored += samples.length;
+    const common = Math.min(...this.nodes.map((_, k) => reports[k]?.checkpoint ?? 0));
+    const checkpoint = common <= settings.samples[this.stored] ? common : 0;
+    for (const session of sessions)
+      session?.send({ commit: { attempt: id, samples: this.stored, checkpoint } });
+  }
+
+  conditionsChanged(): void {
+    const { attempt, run } = this;
+    this.stall = run.linked ? run.conditions.stall() : undefined;
+    attempt?.sessions.forEach((session, k) => session && this.sendConditions(attempt, k, session));
+  }
+
+  private sendConditions({ id }: Attempt, k: number, session: NodeSession): void {
+    session.send({ conditions: { attempt: id, json: JSON.stringify(this.run.conditionsOf(k)) } });
+  }
+
+  get trouble(): string | undefined {
+    const starved = this.nodes.filter((_, k) => this.attempt?.reports[k]?.waitingForData);
+    return (
+      this.attempt?.links.trouble(this.present) ??
+      (starved.length > 0 ? `waiting for data at node ${listed(starved)}` : undefined)
+    );
+  }
+
+  get live(): Live {
+    return liveOf(this.run, this.nodes, this.pool, this.nowMs, this.attempt);
+  }
+}

@@ -1,0 +1,53 @@
+/** A simulator's worker thread: it plays one range of trials after another. */
+import { once } from 'node:events';
+import { parentPort, workerData } from 'node:worker_threads';
+import type { RowStream } from '../../core/data/table-types.js';
+import { isStream } from '../../core/experiment/types.js';
+import { objectiveOf } from '../../core/objectives/objective.js';
+import { catalogueOf } from '../../system/plugins.js';
+import { yielder } from '../../system/yielder.js';
+import { Simulation, type Observer } from './simulation.js';
+import type { ThreadReport, ThreadTask } from './threads.js';
+
+const catalogue = await catalogueOf(workerData);
+
+const report = (message: ThreadReport) => parentPort!.postMessage(message);
+const received = async <T>() => (await once(parentPort!, 'message'))[0] as T;
+const observer: Observer = {
+  sample: (sample) => report({ sample }),
+  snapshots: (snapshots) => report({ snapshots }),
+};
+
+/** The main thread reads and records the stream, and hands over one round's rows at a time. */
+function relayedStream(agent: number): Pick<RowStream, 'take' | 'wait'> {
+  let held: { first: number; rows?: Float64Array } | undefined;
+  return {
+    take(first, _count, out, at) {
+      if (held?.first !== first || !held.rows) return false;
+      out.set(held.rows, at);
+      return true;
+    },
+    async wait(first, count) {
+      report({ wanted: { agent, first, count } });
+      held = { first, rows: (await received<Float64Array | null>()) ?? undefined };
+      return held.rows !== undefined;
+    },
+  };
+}
+
+async function play({ simulated, setup, rows, trials }: ThreadTask) {
+  const maybeYield = yielder();
+  const own = (k: number) => (isStream(setup.data) ? (relayedStream(k) as RowStream) : rows?.[k]);
+  const objectives = await Promise.all(
+    setup.agents.map((_, k) => objectiveOf(setup, k, own(k), catalogue, maybeYield)),
+  );
+  return new Simulation(simulated, objectives, catalogue, trials).play(observer, maybeYield);
+}
+
+/** What a plugin has printed would be lost with the thread. */
+const flush = () =>
+  Promise.all(
+    [process.stdout, process.stderr].map((it) => new Promise((done) => it.write('', done))),
+  );
+
+for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flush) });

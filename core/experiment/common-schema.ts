@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { count, label, pair } from './fields.js';
+import { LIMITS } from './limits.js';
+import { networkSchema } from './network-schema.js';
+import { topologySchema, weightsSchema } from './topology-schema.js';
+
+export const stepSize = z.union([
+  z.number().min(0),
+  z.discriminatedUnion('kind', [
+    z
+      .strictObject({
+        kind: z.literal('decaying'),
+        initial: z.number().positive(),
+        power: z.number().positive().max(2).default(1),
+        offset: z.number().positive().default(1),
+      })
+      .describe('initial / (1 + i / offset)^power at iteration i, counted from 0.'),
+    z
+      .strictObject({ kind: z.literal('horizon'), scale: z.number().positive().default(1) })
+      .describe('scale / √iterations, the same at every iteration.'),
+  ]),
+]);
+
+export const rounds = z.int().min(0).max(LIMITS.rounds);
+const constantRounds = z.strictObject({ kind: z.literal('constant'), rounds });
+const uniformRounds = z.strictObject({ kind: z.literal('uniform'), max: rounds });
+export const roundsDelay = z.discriminatedUnion('kind', [constantRounds, uniformRounds]);
+
+const byAgent = { agents: z.record(z.string(), roundsDelay).optional() };
+export const feedbackDelay = z.discriminatedUnion('kind', [
+  constantRounds.extend(byAgent),
+  uniformRounds.extend(byAgent),
+]);
+
+export const coordinate = z.number().min(-1e50).max(1e50);
+const point = z.union([coordinate, z.array(coordinate).min(1)]);
+export const domain = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('ball'), radius: coordinate.positive() }),
+  z.strictObject({ kind: z.literal('box'), min: point, max: point }),
+]);
+
+const gamma = z.number().positive().describe('The bound on ‖x_i − x_j‖².');
+
+/** The fields that do not depend on the catalogue. */
+export const common = z.strictObject({
+  name: label.default('experiment'),
+  seed: z.int().default(1),
+  iterations: count(LIMITS.iterations),
+  trials: count(LIMITS.trials).default(1),
+  topology: topologySchema,
+  weights: weightsSchema.default('metropolis'),
+  batch: z.union([count(LIMITS.batch), z.literal('full')]).default(1),
+  start: z
+    .union([point, z.array(z.array(coordinate).min(1)).min(1), z.literal('local')])
+    .default(0)
+    .describe(
+      "One number for every coordinate, a point, a point for each agent, or `local` for the minimizer of each agent's own cost.",
+    ),
+  truth: z
+    .array(coordinate)
+    .optional()
+    .describe(
+      "The point sought, where you know it. For a table it is in the file's units, with the intercept last.",
+    ),
+  optimum: z
+    .enum(['auto', 'always', 'never'])
+    .default('auto')
+    .describe('Whether w° is sought: for a few seconds, for as long as it takes, or not at all.'),
+  evaluate: z
+    .strictObject({ points: z.int().min(0).max(10_000) })
+    .optional()
+    .describe(
+      'How often the loss and the test scores are evaluated: by default 20 times for a file.',
+    ),
+  target: z
+    .strictObject({
+      curve: z.string().min(1).max(200),
+      below: z.number().optional(),
+      above: z.number().optional(),
+    })
+    .optional()
+    .describe('Reports the iterations, seconds and bytes until a curve first reaches a level.'),
+  domain: domain.optional(),
+  proximity: z
+    .strictObject({ gamma, edges: z.array(z.strictObject({ between: pair, gamma })).default([]) })
+    .optional(),
+  network: networkSchema.prefault({}),
+  sweep: z
+    .record(z.string(), z.array(z.unknown()).min(1).max(LIMITS.runs))
+    .optional()
+    .describe('Field paths with lists of values: a run for every combination.'),
+});

@@ -1,0 +1,38 @@
+import { InputError } from '../errors.js';
+import type { Cost } from '../plugin.js';
+import type { TableData } from './table-schema.js';
+
+/** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
+export function resolveTableData<Data extends TableData>(given: Data, cost: Cost): Data {
+  const data: TableData = given;
+  const refuse = (field: keyof TableData | 'holdout' | 'categories', why: string) => {
+    throw new InputError(why, `data.${field}`);
+  };
+  const linear = 'target' in cost;
+  if (!linear) {
+    const why = `does not apply to the ${cost.name} cost, which reads its columns as they are`;
+    if (data.target !== undefined) refuse('target', why);
+    if (data.test) refuse('test', `the ${cost.name} cost has no target to score`);
+    if (data.intercept) refuse('intercept', why);
+    if (data.standardize) refuse('standardize', why);
+    if (data.kind === 'file' && data.holdout > 0) refuse('holdout', why);
+    if (data.kind === 'file' && data.categories) refuse('categories', why);
+    if (data.split === 'sorted') refuse('split', `the ${cost.name} cost has no target to sort by`);
+  }
+  if (data.positive !== undefined && !(linear && cost.target === 'class')) {
+    refuse('positive', `applies to a two-class cost such as logistic, not to ${cost.name}`);
+  }
+  if (data.kind === 'file' && data.path === '-') {
+    refuse('path', 'standard input is read with kind: stream');
+  }
+  if (data.test && data.kind === 'file' && data.holdout > 0)
+    refuse('test', 'give test or holdout, not both');
+  if (data.test?.path === '-') refuse('test', 'must be a file, not standard input');
+  const own = data.path.includes('{agent}') || data.path === '-';
+  return {
+    ...given,
+    split: data.split ?? (own ? 'none' : 'round-robin'),
+    standardize: data.standardize ?? linear,
+    intercept: data.intercept ?? linear,
+  };
+}

@@ -1,0 +1,57 @@
+import type { BuiltInMetric } from '../metrics/types.js';
+import { payloadBytes, wireBytes } from '../network/framing.js';
+
+/** What one agent measures at a sampled iteration. */
+export interface Measurement {
+  /** The counters, then the columns of the run's metrics, then a column for each of `logged`. */
+  values: Float64Array;
+  logged: string[];
+  /** Every trial's, for the centroid split. */
+  iterates?: Float64Array;
+}
+
+/** A column has a value for each trial. */
+export const columnsOf = ({ edges }: BuiltInMetric, neighbours: number) => (edges ? neighbours : 1);
+
+export const copyOf = ({ values, logged, iterates }: Measurement): Measurement => ({
+  values: values.slice(),
+  logged,
+  iterates: iterates?.slice(),
+});
+
+export const COUNTER = {
+  seconds: 0,
+  messages: 1,
+  /** Of one trial. */
+  bytes: 2,
+  /** The first iteration at which the iterate blew up, or 0. */
+  divergedAt: 3,
+  ageSum: 4,
+  ageCount: 5,
+  ageMax: 6,
+  atBound: 7,
+  lagSum: 8,
+  lagMax: 9,
+  repeated: 10,
+  oscillating: 11,
+  /** The first trial's first two coordinates, for the view from above. */
+  x: 12,
+  y: 13,
+  /** Of all trials, which share each message. */
+  wireBytes: 14,
+} as const;
+export const COUNTERS = 15;
+
+export const placesOf = (...names: (keyof typeof COUNTER)[]) => names.map((name) => COUNTER[name]);
+
+/** Stored counters in today's form. Those of version 1 had all trials in `bytes`, and no `wireBytes`. */
+export function migrateCounters(stored: Float64Array, trials: number): Float64Array {
+  if (stored.length !== COUNTER.wireBytes) return stored;
+  const [messages, bytes] = [stored[COUNTER.messages], stored[COUNTER.bytes]];
+  const counters = Float64Array.of(...stored, bytes);
+  if (trials > 1 && messages > 0) {
+    const numbers = Math.floor(payloadBytes(bytes / messages) / 8) / trials;
+    counters[COUNTER.bytes] = Math.round(messages * wireBytes(8 * numbers));
+  }
+  return counters;
+}

@@ -1,0 +1,57 @@
+import { concatenated } from '../vector.js';
+import { COUNTER, placesOf } from './measurement.js';
+
+/** All agents' measurements at one sampled iteration, combined over agents but not yet over trials. */
+export interface Sample {
+  trials: number;
+  counters: Float64Array;
+  /** The first agent to blow up at `COUNTER.divergedAt`. */
+  culprit: number;
+  /** By curve, a value for each trial. NaN is no value. */
+  values: Map<string, Float64Array>;
+  /** For the metrics that are kept by agent: every agent's in one trial, and then in the next. */
+  agents: Map<string, Float64Array>;
+  /** Each agent's x and y in the first trial. */
+  positions: Float64Array;
+  /** To evaluate it: every agent's iterate in one trial, and then in the next. */
+  iterates?: Float64Array;
+  evaluated?: true;
+}
+
+const SUMMED = placesOf('ageSum', 'ageCount', 'atBound', 'lagSum', 'repeated', 'oscillating');
+const LARGEST = placesOf('seconds', 'ageMax', 'lagMax');
+
+/** The counters are whole numbers, so the order of merging cannot change them. */
+export function mergeCounters(sample: Sample, counters: Float64Array, culprit: number): void {
+  const total = sample.counters;
+  for (const i of SUMMED) total[i] += counters[i];
+  for (const i of LARGEST) total[i] = Math.max(total[i], counters[i]);
+  const theirs = counters[COUNTER.divergedAt];
+  const ours = total[COUNTER.divergedAt] || Infinity;
+  if (theirs > 0 && (theirs < ours || (theirs === ours && culprit < sample.culprit))) {
+    total[COUNTER.divergedAt] = theirs;
+    sample.culprit = culprit;
+  }
+}
+
+export const noValues = (trials: number) => new Float64Array(trials).fill(NaN);
+
+/** Joins the samples of consecutive ranges of trials. */
+export function joinSamples(parts: Sample[]): Sample {
+  const [first, ...rest] = parts;
+  for (const { counters, culprit } of rest) mergeCounters(first, counters, culprit);
+  const joined = (key: 'values' | 'agents') =>
+    new Map(
+      [...new Set(parts.flatMap((part) => [...part[key].keys()]))].map((name) => [
+        name,
+        concatenated(parts.map((part) => part[key].get(name) ?? noValues(part.trials))),
+      ]),
+    );
+  return {
+    ...first,
+    trials: parts.reduce((sum, { trials }) => sum + trials, 0),
+    values: joined('values'),
+    agents: joined('agents'),
+    iterates: first.iterates && concatenated(parts.map(({ iterates }) => iterates!)),
+  };
+}

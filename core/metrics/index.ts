@@ -1,0 +1,23 @@
+import { centroidError, disagreement, msd } from './deviation.js';
+import { distanceToTruth } from './distance.js';
+import { gradientNorm } from './gradient-norm.js';
+import { loss, suboptimality } from './loss.js';
+import { discrepancy, regret } from './online.js';
+import { testAccuracy, testRmse, worstTestAccuracy, worstTestRmse } from './test-scores.js';
+
+/** In the order in which they are shown. */
+export const builtInMetrics = [
+  msd,
+  centroidError,
+  disagreement,
+  regret,
+  discrepancy,
+  distanceToTruth,
+  loss,
+  suboptimality,
+  gradientNorm,
+  testAccuracy,
+  worstTestAccuracy,
+  testRmse,
+  worstTestRmse,
+];

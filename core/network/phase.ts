@@ -1,0 +1,72 @@
+import { InputError } from '../errors.js';
+import type { Network } from '../experiment/types.js';
+import type { Names } from '../graph/names.js';
+import type { Graph } from '../graph/types.js';
+import type { LinkPhase } from './link.js';
+import { measuredDelays } from './measured.js';
+
+type Override = Omit<Network['links'][number], 'between' | 'from' | 'to'>;
+
+/** The conditions between two changes, checked against the graph. */
+export class NetworkPhase {
+  private readonly overrides = new Map<string, Override>();
+  /** Of every link that has no conditions of its own. Unset where delays are measured. */
+  readonly usual?: LinkPhase;
+  private readonly measured?: (from: number, to: number) => number;
+
+  constructor(
+    readonly atMs: number,
+    readonly network: Network,
+    private readonly graph: Graph,
+    names: Names,
+  ) {
+    const { delay, loss, bandwidthMbps, links, computeMs } = network;
+    if (delay.kind === 'file') {
+      throw new InputError(
+        'no file is read here: give its times as a matrix.',
+        'network.delay.path',
+      );
+    }
+    if (delay.kind === 'matrix') this.measured = measuredDelays(delay, graph.agents);
+    else this.usual = { atMs, delay, loss, bandwidthMbps };
+    links.forEach(({ between, from, to, ...override }, i) => {
+      const [k, l] = names.edge(between ?? [from!, to!], `network.links.${i}`);
+      for (const key of between ? [`${k} ${l}`, `${l} ${k}`] : [`${k} ${l}`]) {
+        this.overrides.set(key, { ...this.overrides.get(key), ...override });
+      }
+    });
+    for (const name of typeof computeMs === 'number' ? [] : Object.keys(computeMs.agents)) {
+      names.agent(name, 'network.computeMs.agents');
+    }
+    // A time that was not measured is refused here, not in the middle of a run.
+    if (this.measured) graph.neighbours.forEach((all, k) => all.forEach((l) => this.phase(k, l)));
+  }
+
+  phase(from: number, to: number): LinkPhase {
+    const { network, measured } = this;
+    const own = this.overrides.get(`${from} ${to}`);
+    if (!own && this.usual) return this.usual;
+    const general = () =>
+      (measured
+        ? { kind: 'constant', ms: measured(from, to) }
+        : network.delay) as LinkPhase['delay'];
+    return {
+      atMs: this.atMs,
+      delay: own?.delay ?? general(),
+      loss: own?.loss ?? network.loss,
+      bandwidthMbps: own?.bandwidthMbps ?? network.bandwidthMbps,
+    };
+  }
+
+  /** The directions that are cut, each as "from to". */
+  cuts(): string[] {
+    return [...this.overrides].filter(([, { cut }]) => cut).map(([key]) => key);
+  }
+
+  computeMs(k: number): number {
+    const { computeMs } = this.network;
+    if (typeof computeMs === 'number') return computeMs;
+    const name = this.graph.agents[k];
+    return Object.hasOwn(computeMs.agents, name) ? computeMs.agents[name] : computeMs.default;
+  }
+}

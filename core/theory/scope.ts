@@ -1,0 +1,70 @@
+import type { Catalogue } from '../catalogue.js';
+import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
+import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
+import type { WeightedGraph } from '../graph/types.js';
+import { counted } from '../text.js';
+import { brokenAtConsensus } from './polynomial.js';
+
+/** One run, with its sweep values applied. */
+export interface TheoryInput {
+  experiment: Experiment;
+  algorithm: AlgorithmSpec;
+  catalogue: Catalogue;
+  graph: WeightedGraph;
+}
+
+/** A step of the recursion costs K³. */
+const AGENTS = 100;
+/** The local models are held all at once. */
+const MODEL_ENTRIES = 5_000_000;
+
+export const formOf = ({ algorithm, catalogue }: TheoryInput) =>
+  catalogue.algorithm(algorithm.name).unified?.(valuesOf(algorithm));
+
+export const startsApart = ({ start }: Experiment) =>
+  start === 'local' ||
+  (isPerAgent(start) && start.some((it) => it.some((x, i) => x !== start[0][i])));
+
+const late = (delay?: RoundsDelay) =>
+  delay !== undefined && (delay.kind === 'constant' ? delay.rounds : delay.max) > 0;
+
+/** Why the exact recursion does not describe this run, if it does not. */
+export function whyNoPrediction(input: TheoryInput): string | undefined {
+  const { experiment, algorithm, catalogue, graph } = input;
+  const { data, cost } = experiment;
+  const { stepSize, feedbackDelay } = algorithm;
+  const needs = (what: string) => `the exact recursion needs ${what}`;
+  if (!isLinearModel(data)) {
+    const source = isFile(data) ? 'a file' : isStream(data) ? 'a stream' : data.kind;
+    return needs(`linear-model data, not ${source}`);
+  }
+  if (cost.kind !== 'least-squares') return needs(`the least-squares cost, not ${cost.kind}`);
+  if (experiment.optimum === 'never') return needs('a w°, and optimum is never');
+  if (cost.l2 > 0) return needs('a cost with no l2');
+  const form = formOf(input);
+  if (!form) return needs(`a unified form, and ${algorithm.name} has none`);
+  const broken = brokenAtConsensus(form);
+  if (broken) return needs(`a unified form with ${broken.condition}`);
+  if (startsApart(experiment) && !form.fromAnyStart)
+    return needs(
+      `one start for all agents, since ${algorithm.name} otherwise differs from its unified form`,
+    );
+  if (algorithm.maxStaleness > 0 || late(algorithm.linkDelay)) {
+    return needs('lock-step, not stale messages');
+  }
+  if ([feedbackDelay, ...Object.values(feedbackDelay?.agents ?? {})].some(late)) {
+    return needs('feedback with no delay');
+  }
+  if (experiment.domain && catalogue.algorithm(algorithm.name).accepts?.domain) {
+    return needs('iterates that are not projected on a domain');
+  }
+  if (typeof stepSize !== 'number' && stepSize.kind === 'decaying') {
+    return needs('a constant step, not a decaying one');
+  }
+  const agents = graph.agents.length;
+  if (agents > AGENTS) return `the prediction is left out past ${counted(AGENTS, 'agent')}`;
+  if (agents * data.dimension > MODEL_ENTRIES) {
+    return `the prediction is left out past ${counted(MODEL_ENTRIES, 'unknown')} (agents × dimension)`;
+  }
+  return undefined;
+}

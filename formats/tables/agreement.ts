@@ -1,0 +1,217 @@
+/** From every agent's summary to the one plan that they all follow. */
+import type { Feature, Moments, ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import { InputError } from '../../core/errors.js';
+import { resolveTableData } from '../../core/experiment/table-defaults.js';
+import type { FileData, TableData } from '../../core/experiment/table-schema.js';
+import type { Cost } from '../../core/plugin.js';
+import { listed } from '../../core/text.js';
+import { indicatorMoments, valuesOf } from './categories.js';
+import { agreeOnLabels } from './labels.js';
+import { doubtfulFeature, finder, nameKey, quoted } from './names.js';
+
+export interface TableSetting {
+  data: TableData;
+  cost: Cost;
+  agents: string[];
+}
+
+const named = (agents: string[]) => `agent${agents.length > 1 ? 's' : ''} ${listed(agents)}`;
+
+/** "agents a, b: this; agent c: that", or undefined if all say the same. */
+function dissent(agents: string[], says: string[], key = (it: string) => it): string | undefined {
+  const camps = new Map<string, { said: string; members: string[] }>();
+  says.forEach((said, k) => {
+    if (!camps.has(key(said))) camps.set(key(said), { said, members: [] });
+    camps.get(key(said))!.members.push(agents[k]);
+  });
+  if (camps.size === 1) return undefined;
+  const some = [...camps.values()].slice(0, 4);
+  return some.map(({ said, members }) => `${named(members)}: ${said}`).join('; ');
+}
+
+function checkFiles(summaries: ShardSummary[], { data, agents }: TableSetting): void {
+  const digests = summaries.map(({ digest }) => `digest ${digest?.slice(0, 12)}`);
+  const files = data.split !== 'none' && dissent(agents, digests);
+  if (files) {
+    throw new InputError(
+      `this split needs the same whole file for every agent, and theirs differ (${files}). ` +
+        'If each has its own rows, set split: none',
+      'data.split',
+    );
+  }
+  const empty = agents.filter((_, k) => summaries[k].rows === 0);
+  if (empty.length > 0) {
+    const source = summaries.find(({ rows }) => rows === 0)!.source;
+    throw new InputError(`${named(empty)} would have no rows of ${source}`, 'data');
+  }
+  const kinds = summaries.map(({ format }) => (format === 'libsvm' ? 'LIBSVM' : 'columns'));
+  const formats = dissent(agents, kinds);
+  if (formats) throw new InputError(`the files' formats differ (${formats})`, 'data');
+  const names = summaries.map(({ target }) => quoted(target ?? ''));
+  const targets = dissent(agents, names, nameKey);
+  if (targets) {
+    throw new InputError(`the target columns differ (${targets}). Name one`, 'data.target');
+  }
+}
+
+function sharedColumns(summaries: ShardSummary[], { data, agents }: TableSetting): string[] {
+  const [first] = summaries;
+  if (first.format === 'libsvm' && !data.features) {
+    // An index that an agent never saw is zero in all its rows.
+    const indices = new Set(summaries.flatMap(({ columns }) => columns));
+    return [...indices].sort((a, b) => Number(a) - Number(b));
+  }
+  const inFirst = finder(first.columns);
+  summaries.forEach(({ columns, source }, k) => {
+    const inThis = finder(columns);
+    const lacks = first.columns.filter((name) => inThis(name) === undefined);
+    const extra = columns.filter((name) => inFirst(name) === undefined);
+    if (lacks.length + extra.length === 0 && columns.length === first.columns.length) return;
+    const how = [
+      lacks.length > 0 && `lacks ${listed(lacks.map(quoted))}`,
+      extra.length > 0 && `also has ${listed(extra.map(quoted))}`,
+    ];
+    throw new InputError(
+      `the columns of agent ${agents[k]} (${source}) differ from those of agent ${agents[0]} ` +
+        `(${first.source}): it ${how.filter(Boolean).join(' and ') || 'has a name twice'}. ` +
+        'List the ones that all have',
+      'data.features',
+    );
+  });
+  return first.columns;
+}
+
+/** Chan's update, in agent order. A constant column keeps exactly zero squares. */
+function pool(parts: (Moments & { rows: number })[]): { mean: number; deviation: number } {
+  let { rows, mean, squares } = parts[0];
+  for (const part of parts.slice(1)) {
+    const gap = part.mean - mean;
+    const share = part.rows / (rows + part.rows);
+    squares += part.squares + gap * gap * rows * share;
+    mean += gap * share;
+    rows += part.rows;
+  }
+  return { mean, deviation: Math.sqrt(squares / rows) };
+}
+
+/** What a column is, if it is surely no feature. Throws where its values alone make that doubtful. */
+function identifierKind(column: string, places: (number | undefined)[], summaries: ShardSummary[]) {
+  const suspect = summaries
+    .map(({ suspects }, k) => suspects?.find((it) => it.column === places[k]))
+    .find(Boolean);
+  const [{ named, target, columns }] = summaries;
+  if (!suspect || columns.length === 1) return undefined;
+  // In "ID, label, features" the layout says so too.
+  if (!named && column === 'column 1' && target === 'column 2') return suspect.as;
+  throw doubtfulFeature(column, suspect.as);
+}
+
+/** The features of a file, with their pooled scales: its numeric columns, and then its categories. */
+function chooseFeatures(
+  columns: string[],
+  summaries: ShardSummary[],
+  setting: TableSetting & { data: FileData },
+  notes: string[],
+) {
+  const { data, agents } = setting;
+  const finders = summaries.map((summary) => finder(summary.columns));
+  const [numeric, indicators]: Feature[][] = [[], []];
+  const constant: string[] = [];
+  const keepConstant = data.features !== undefined || summaries[0].format === 'libsvm';
+  const pooled = (momentsOf: (k: number) => Moments) =>
+    pool(summaries.map(({ rows }, k) => ({ rows: rows!, ...momentsOf(k) })));
+  const scaling = ({ mean, deviation }: ReturnType<typeof pool>, centred = true) => ({
+    shift: data.standardize && centred ? mean : 0,
+    scale: (data.standardize && deviation) || 1,
+  });
+
+  for (const column of columns) {
+    const places = finders.map((find) => find(column));
+    const as = identifierKind(column, places, summaries);
+    if (as) {
+      notes.push(`Left out ${quoted(column)}: it looks like ${as}. data.features can list it.`);
+      continue;
+    }
+    const categories = summaries.map((summary, k) => summary.categories?.[places[k]!]);
+    if (categories.some(Boolean)) {
+      const kinds = dissent(
+        agents,
+        categories.map((it) => (it ? 'names' : 'numbers')),
+      );
+      if (kinds)
+        throw new InputError(
+          `the column ${quoted(column)} differs (${kinds}). List it here if it is a category`,
+          'data.categories',
+        );
+      const counts = categories.map((it) => new Map(it!.counts));
+      const [base, ...values] = valuesOf(column, counts, categories[0]!.declared);
+      notes.push(
+        values.length > 0
+          ? `${quoted(column)} is a category: it has a 0/1 column for each value but ${quoted(base)}.`
+          : `Left out ${quoted(column)}: its only value is ${quoted(base)}.`,
+      );
+      for (const value of values) {
+        const moments = pooled((k) =>
+          indicatorMoments(counts[k].get(value) ?? 0, summaries[k].rows!),
+        );
+        indicators.push({
+          column: `${column}=${value}`,
+          ...scaling(moments),
+          category: { column, value, base },
+        });
+      }
+      continue;
+    }
+    const moments = pooled((k) => summaries[k].moments[places[k] ?? -1] ?? { mean: 0, squares: 0 });
+    // Without an intercept, a constant column is the user's own.
+    const idle = moments.deviation === 0 && (data.intercept || moments.mean === 0);
+    if (idle) constant.push(quoted(column));
+    if (!idle || keepConstant)
+      numeric.push({ column, ...scaling(moments, moments.deviation > 0 || Boolean(idle)) });
+  }
+  if (constant.length > 0) {
+    notes.push(
+      keepConstant
+        ? `Constant columns, whose weights only cost.l2 can settle: ${listed(constant)}.`
+        : `Left out as constant: ${listed(constant)}.`,
+    );
+  }
+  return [...numeric, ...indicators];
+}
+
+/** Refuses, by name, agents whose tables cannot be read as one. */
+export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan {
+  const { cost, agents } = given;
+  const data = resolveTableData(given.data, cost);
+  checkFiles(summaries, { data, cost, agents });
+  const columns = sharedColumns(summaries, { data, cost, agents });
+  const unscaled = columns.map((column) => ({ column, shift: 0, scale: 1 }));
+  const notes = [...new Set(summaries.flatMap((summary) => summary.notes))];
+  if (notes.length > 20) notes.splice(20, Infinity, `And ${notes.length - 20} more such notes.`);
+  const [{ digest, target }] = summaries;
+  const alike = digest && summaries.length > 1 && summaries.every((it) => it.digest === digest);
+  if (data.split === 'none' && alike) notes.push('Every agent has the same rows.');
+
+  if (!('target' in cost)) {
+    const { dimension } = cost.layouts.find((it) => it.columns.join() === columns.join())!;
+    const coordinates = Array.from({ length: dimension }, (_, i) => `w${i + 1}`);
+    const width = columns.length;
+    return { dimension, width, coordinates, features: unscaled, intercept: false, target, notes };
+  }
+
+  const before = notes.length;
+  const features =
+    data.kind === 'file'
+      ? chooseFeatures(columns, summaries, { data, cost, agents }, notes)
+      : unscaled;
+  if (features.length === 0) {
+    const why = notes.slice(before).join(' ');
+    throw new InputError(`no column is left to learn from. ${why}`.trim(), 'data.features');
+  }
+  const intercept = data.intercept!;
+  const coordinates = [...features.map((it) => it.column), ...(intercept ? ['intercept'] : [])];
+  const dimension = coordinates.length;
+  const labels = cost.target === 'class' && agreeOnLabels(summaries, data);
+  const width = dimension + 1;
+  return { dimension, width, coordinates, features, intercept, target, ...labels, notes };
+}

@@ -1,0 +1,44 @@
+/** A column of names becomes a 0/1 column for each of its values but the first. */
+import type { Moments } from '../../core/data/table-types.js';
+import { InputError } from '../../core/errors.js';
+import { compareLabels, quoted, roughKey } from './names.js';
+
+export const MOST_CATEGORY_VALUES = 256;
+
+export const tooManyValues = (column: string) =>
+  new InputError(
+    `the column ${quoted(column)} holds more than ${MOST_CATEGORY_VALUES} different names, which is the limit ` +
+      'for a category. List the columns to learn from, without it',
+    'data.features',
+  );
+
+export const compareValues = (a: string, b: string) => compareLabels(a, b) || (a < b ? -1 : 1);
+
+/** The values of all agents, in order. `asWritten` keeps apart those that look alike. */
+export function valuesOf(
+  column: string,
+  counts: Map<string, number>[],
+  asWritten: boolean,
+): string[] {
+  const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareValues);
+  if (values.length > MOST_CATEGORY_VALUES) throw tooManyValues(column);
+  const first = new Map<string, string>();
+  for (const value of asWritten ? [] : values) {
+    const twin = first.get(roughKey(value));
+    if (twin === undefined) first.set(roughKey(value), value);
+    else {
+      throw new InputError(
+        `the column ${quoted(column)} holds both ${quoted(twin)} and ${quoted(value)}. Spell them alike, or list ` +
+          'the column here to keep them apart',
+        'data.categories',
+      );
+    }
+  }
+  return values;
+}
+
+/** Of a column that is 1 in `ones` of its rows. */
+export const indicatorMoments = (ones: number, rows: number): Moments => ({
+  mean: ones / rows,
+  squares: ones * (1 - ones / rows),
+});

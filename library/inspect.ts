@@ -1,0 +1,42 @@
+/** What can be said about an experiment without running it. */
+import { relativeTo } from '../agent-data/locate.js';
+import { SimulatorBackend } from '../backends/simulator/backend.js';
+import { isStream } from '../core/experiment/types.js';
+import type { ValidationReport } from '../core/status.js';
+import type { Prediction } from '../core/theory/types.js';
+import { predictExperiment } from '../runner/predict.js';
+import { prepare } from '../runner/prepare.js';
+import { validationReportOf } from '../runner/validation-report.js';
+import { yielder } from '../system/yielder.js';
+import { open, type Options, type Source } from './options.js';
+
+export type PredictOptions = Pick<Options, 'folder' | 'set' | 'plugins' | 'signal'> & {
+  /** Also find the step that reaches this MSD, in dB, soonest. */
+  targetDb?: number;
+};
+
+/** Theory alone: each run's expected curves, steady state and largest stable step. */
+export async function predict(source: Source, options: PredictOptions = {}): Promise<Prediction> {
+  const { experimentPlan } = await open(source, options);
+  return predictExperiment(experimentPlan, options.targetDb, yielder(options.signal));
+}
+
+/** Checks an experiment and its files, and says what was understood. A live stream is not read. */
+export async function validate(
+  source: Source,
+  options: Omit<PredictOptions, 'targetDb'> = {},
+): Promise<ValidationReport> {
+  const { experimentPlan, local } = await open(source, options);
+  if (experimentPlan.runPlans.some(({ experiment }) => isStream(experiment.data)))
+    return validationReportOf(experimentPlan);
+  const { signal = new AbortController().signal } = options;
+  const backend = new SimulatorBackend(experimentPlan.catalogue, {
+    ...local,
+    locate: relativeTo(local.folder),
+    signal,
+  });
+  return validationReportOf(
+    experimentPlan,
+    await prepare('validate', experimentPlan, backend, yielder(signal)),
+  );
+}

@@ -1,0 +1,126 @@
+/**
+ * The curves that need the agents' data. Rows stay where they are, so the iterates go to them, and only
+ * once the run's clock has stopped.
+ */
+import type { Final } from '../core/agent/agent.js';
+import { testRowsOf } from '../core/data/test-rows.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import { networkPoint } from '../core/measurement/aggregator.js';
+import type { EvaluatedPoint, Metric } from '../core/metrics/types.js';
+import { SCORINGS } from '../core/objectives/score.js';
+import type { FittedModel } from '../core/result.js';
+import { addScaled, concatenated, mean, meanOf, stretchesOf } from '../core/vector.js';
+import type { Backend } from './backend.js';
+import type { Prepared } from './prepared.js';
+import type { Run } from './run.js';
+import { modelInFileUnits } from './table-model.js';
+
+/** Numbers in the models of one question, over all agents that it goes to. */
+const QUESTION_NUMBERS = 4_000_000;
+const NOTHING = new Float64Array(0);
+
+/** J and ∇J at each of the `models`. */
+async function lossesAt(models: Float64Array, { setup }: Prepared, backend: Backend) {
+  const answers = await backend.ask(
+    setup,
+    { kind: 'loss' },
+    setup.agents.map(() => models),
+  );
+  const [losses, gradients] = [0, 1].map((i) => meanOf(answers.map(({ vectors }) => vectors[i])));
+  return { losses, gradients };
+}
+
+/** Each model on all test rows, if there are any. `models` has every agent's in one trial, then in the next. */
+async function testScoresOf(models: Float64Array, prepared: Prepared, backend: Backend) {
+  const { setup, summaries, dimension } = prepared;
+  const test = testRowsOf(summaries, setup.holdoutDraws);
+  if (!test) return undefined;
+  const agents = setup.agents.length;
+  const ask = (pointOf: (k: number) => Float64Array) =>
+    backend.ask(
+      setup,
+      { kind: 'score' },
+      setup.agents.map((_, k) => pointOf(k)),
+    );
+  const sums = new Float64Array(models.length / dimension);
+  if (test.holders.length === 1) {
+    // Every agent has all the rows, so each scores its own models.
+    const all = stretchesOf(models, dimension);
+    const own = (k: number) =>
+      Array.from({ length: all.length / agents }, (_, t) => all[t * agents + k]);
+    (await ask((k) => concatenated(own(k)))).forEach(({ vectors: [byTrial] }, k) =>
+      byTrial.forEach((sum, trial) => (sums[trial * agents + k] = sum)),
+    );
+  } else {
+    const holders = new Set(test.holders);
+    const step = Math.ceil(QUESTION_NUMBERS / (holders.size * dimension));
+    for (let first = 0; first < sums.length; first += step) {
+      const some = models.subarray(first * dimension, (first + step) * dimension);
+      const part = sums.subarray(first, first + step);
+      const answers = await ask((k) => (holders.has(k) ? some : NOTHING));
+      for (const k of holders) addScaled(part, part, 1, answers[k].vectors[0]);
+    }
+  }
+  const { score } = SCORINGS[setup.table!.labels ? 'class' : 'number'];
+  return { rows: test.count, scores: sums.map((sum) => score(sum, test.count)) };
+}
+
+/** The mean of the agents' first trial, in the file's units. */
+export const meanModel = ({ setup: { table } }: Prepared, finals: Final[]) =>
+  table && modelInFileUnits(table, meanOf(finals.map(({ iterate }) => iterate)));
+
+export async function holdoutScore(
+  prepared: Prepared,
+  finals: Final[],
+  backend: Backend,
+): Promise<FittedModel['holdout']> {
+  const models = concatenated(finals.map(({ iterate }) => iterate));
+  const test = await testScoresOf(models, prepared, backend);
+  const key = prepared.setup.table!.labels ? 'accuracy' : 'rmse';
+  return test && { rows: test.rows, [key]: mean(test.scores) };
+}
+
+/** Adds the evaluated curves to a run's samples, in order and as far as their iterates are at hand. */
+export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYield): Promise<void> {
+  if (run.unevaluated.length === 0) return;
+  const { settings, prepared } = run;
+  const { catalogue } = run.plan;
+  const { dimension, optimum, setup } = prepared;
+  const agents = setup.agents.length;
+  const metrics = settings.metrics.map(catalogue.metric).filter((it) => it.evaluate);
+  const costed = metrics.some(({ needs }) => needs?.includes('cost'));
+  const [optimalLoss] =
+    costed && optimum ? (await lossesAt(optimum, prepared, backend)).losses : [NaN];
+  const valueOf = (metric: Metric, point: EvaluatedPoint) => {
+    try {
+      return metric.evaluate!(point);
+    } catch (error) {
+      throw new Error(`the metric ${metric.name}: ${catalogue.explain(error)}`);
+    }
+  };
+
+  for (const [iteration, sample] of run.unevaluated) {
+    if (!sample.iterates) return;
+    const trials = stretchesOf(sample.iterates, agents * dimension).map((iterates) =>
+      networkPoint(iterates, dimension, optimum),
+    );
+    const centroids = concatenated(trials.map(({ centroid }) => centroid));
+    const cost = costed ? await lossesAt(centroids, prepared, backend) : undefined;
+    const test = await testScoresOf(sample.iterates, prepared, backend);
+    const points = trials.map((point, t) => ({
+      ...point,
+      iteration,
+      loss: cost?.losses[t] ?? NaN,
+      gradient: cost?.gradients.subarray(t * dimension, (t + 1) * dimension) ?? NOTHING,
+      optimalLoss,
+      testScores: test?.scores.subarray(t * agents, (t + 1) * agents) ?? NOTHING,
+    }));
+    for (const metric of metrics)
+      sample.values.set(
+        metric.name,
+        Float64Array.from(points, (point) => valueOf(metric, point)),
+      );
+    Object.assign(sample, { iterates: undefined, evaluated: true });
+    await maybeYield();
+  }
+}

@@ -1,0 +1,181 @@
+import { messageOf } from '../core/errors.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import type { Result, RunResult } from '../core/result.js';
+import { hasEnded } from '../core/run-status.js';
+import { yielder } from '../system/yielder.js';
+import { BackendLost, type Backend } from './backend.js';
+import { evaluate, meanModel } from './evaluate.js';
+import type { Findings } from './findings.js';
+import { perform, type RunContext } from './perform.js';
+import type { ExperimentPlan } from './plan.js';
+import { prepare } from './prepare.js';
+import type { Prepared } from './prepared.js';
+import { checkStream, follow, recordOf, type ReplayRecord, type RunRecord } from './record.js';
+import type { Comparison } from './regret.js';
+import { resultOf, withOwnProblem } from './result.js';
+import { Run } from './run.js';
+import { runResult } from './run-result.js';
+
+/** How long a run that is cancelled may take to evaluate its curves so far. */
+const LAST_EVALUATION_MS = 3000;
+
+export interface Finished {
+  result: RunResult;
+  record: RunRecord | null;
+}
+
+export interface RunnerOptions {
+  id: string;
+  experimentPlan: ExperimentPlan;
+  backend: Backend;
+  /** The backend's. Aborted with a BackendLost, the runs left fail; with anything else, they are cancelled. */
+  controller: AbortController;
+  /** The runs that an earlier process finished. */
+  finished?: Finished[];
+  /** What the agents agreed on under that process. */
+  prepared?: Prepared[];
+  /** To replay. */
+  recorded?: ReplayRecord;
+  /** Awaited before each run's clock starts, and once the run is among the finished. */
+  onRun?(ended: boolean): Promise<void> | void;
+}
+
+/** Takes an experiment through its runs, on either backend. */
+export class ExperimentRunner {
+  readonly finished: Finished[];
+  /** What it is doing. */
+  activity = 'reading the data';
+  prepared?: Prepared[];
+  current?: { run: Run; findings: Findings };
+  private readonly maybeYield: MaybeYield;
+  private readonly comparisons = new Map<string, Comparison>();
+  /** Ends the run under way, while the backend can still be asked. */
+  private readonly stopping = new AbortController();
+  private lost?: BackendLost;
+
+  constructor(private readonly options: RunnerOptions) {
+    const { signal } = options.controller;
+    this.finished = [...(options.finished ?? [])];
+    this.maybeYield = yielder(signal);
+    if (signal.aborted) this.stopping.abort(signal.reason);
+    signal.addEventListener('abort', () => this.stopping.abort(signal.reason));
+  }
+
+  /** From 0 to 1, by iterations. */
+  get progress(): number {
+    const { runPlans } = this.options.experimentPlan;
+    const lengths = runPlans.map(({ experiment }) => experiment.iterations);
+    const sum = (some: number[]) => some.reduce((a, b) => a + b, 0);
+    const done = this.finished.map(({ result }, i) =>
+      hasEnded(result) ? lengths[i] : (result.iterations.at(-1) ?? 0),
+    );
+    return (sum(done) + (this.current?.run.reached ?? 0)) / sum(lengths);
+  }
+
+  /** The running run's curves so far. */
+  get running(): RunResult | undefined {
+    if (!this.current) return undefined;
+    const { run, findings } = this.current;
+    return withOwnProblem(
+      runResult(run, findings),
+      run,
+      this.options.experimentPlan,
+      this.prepared![0],
+    );
+  }
+
+  /** So far; undefined until the data has been read. */
+  get result(): Result | undefined {
+    const { experimentPlan, backend } = this.options;
+    const { running, prepared } = this;
+    const runs = [...this.finished.map(({ result }) => result), ...(running ? [running] : [])];
+    return prepared && resultOf(experimentPlan, backend.engine, prepared, runs);
+  }
+
+  /** Cancels the runs that are left. The one under way has a moment to evaluate its curves so far. */
+  cancel(): void {
+    const reason = new Error('cancelled');
+    const abort = () => this.options.controller.abort(reason);
+    this.stopping.abort(reason);
+    if (this.current?.run.unevaluated.length) setTimeout(abort, LAST_EVALUATION_MS).unref();
+    else abort();
+  }
+
+  /** Throws only if no run could start. */
+  async runAll(): Promise<Result> {
+    const { id, experimentPlan, backend, recorded, onRun } = this.options;
+    const { runPlans } = experimentPlan;
+    this.prepared =
+      this.options.prepared ??
+      (await prepare(id, experimentPlan, backend, this.maybeYield, recorded?.runs));
+    for (let index = this.finished.length; index < runPlans.length; index++) {
+      const run = new Run(index, runPlans[index], this.prepared[index]);
+      const record = recorded?.runs[index];
+      if (record) follow(run, record);
+      if (record?.stream && !this.stopping.signal.aborted)
+        await checkStream(run.prepared.setup, record.stream, backend);
+      backend.recall?.(run);
+      const findings: Findings = {
+        status: 'running',
+        hosts: backend.hostsOf(run.plan.graph.agents),
+      };
+      this.current = { run, findings };
+      Object.assign(findings, await this.outcomeOf(run, findings));
+      const made = hasEnded(findings)
+        ? await recordOf(run, runPlans[0].graph, findings.stream)
+        : null;
+      this.finished.push({ result: this.running!, record: made });
+      this.current = undefined;
+      await onRun?.(true);
+    }
+    return this.result!;
+  }
+
+  /** Also makes a run on a stream end where an earlier one found the end of the input. */
+  private contextOf(run: Run): RunContext {
+    const { backend, onRun } = this.options;
+    const { maybeYield, comparisons } = this;
+    const earlier = [...this.finished.entries()].filter(
+      ([i, { record }]) => record?.stream && this.prepared![i] === run.prepared,
+    );
+    for (const [i, { record }] of earlier) {
+      const { iterations } = this.options.experimentPlan.runPlans[i].experiment;
+      if (record!.iterations < iterations) run.endAt(record!.iterations);
+    }
+    return {
+      ...{ backend, maybeYield, comparisons, signal: this.stopping.signal },
+      earlierRows: earlier.at(-1)?.[1].record!.stream,
+      onActivity: (activity) => (this.activity = activity),
+      onStart: () => onRun?.(false),
+    };
+  }
+
+  private async outcomeOf(
+    run: Run,
+    findings: Findings,
+  ): Promise<Pick<Findings, 'status' | 'reason'>> {
+    const { backend, controller, recorded } = this.options;
+    const { signal } = this.stopping;
+    if (recorded && !recorded.runs[run.index]) {
+      return { status: 'cancelled', reason: 'the recorded run did not end, so it is not replayed' };
+    }
+    try {
+      signal.throwIfAborted();
+      if (this.lost) throw this.lost;
+      await perform(run, findings, this.contextOf(run));
+      const reason = run.history.divergence(run.settings.samples);
+      return { status: reason ? 'diverged' : 'completed', reason };
+    } catch (caught) {
+      const error: unknown = signal.aborted ? signal.reason : caught;
+      if (error instanceof BackendLost) this.lost = error;
+      const cancelled = signal.aborted && error !== this.lost;
+      // A stream's rows may never come again, so what was learnt from them is kept.
+      findings.stoppedAt = run.stopAtLatest();
+      if (findings.stoppedAt) findings.model = meanModel(run.prepared, findings.stoppedAt);
+      // Its notes say so if this fails too.
+      if (!this.lost && !controller.signal.aborted)
+        await evaluate(run, backend, this.maybeYield).catch(() => undefined);
+      return { status: cancelled ? 'cancelled' : 'failed', reason: messageOf(error) };
+    }
+  }
+}

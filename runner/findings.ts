@@ -1,0 +1,27 @@
+import type { CameraPath } from '../agent-data/some-rows.js';
+import type { Final } from '../core/agent/agent.js';
+import type { FittedModel } from '../core/result.js';
+import type { RunStatus } from '../core/run-status.js';
+import type { PredictedCurves } from '../core/theory/types.js';
+import type { Host } from './backend.js';
+import type { StreamRecord } from './record.js';
+import type { Comparison } from './regret.js';
+
+/** What is found out about a run beside its samples. */
+export interface Findings {
+  status: RunStatus;
+  reason?: string;
+  hosts?: Host[];
+  /** Its time is there to be compared, but its nodes were not at full speed. */
+  cold?: boolean;
+  predicted?: PredictedCurves;
+  noPrediction?: string;
+  comparison?: Comparison;
+  cameraPaths?: CameraPath[];
+  model?: FittedModel;
+  /** Rows of a stream. */
+  dropped?: number;
+  stream?: StreamRecord;
+  /** Where the agents stood when a run on a stream was stopped. */
+  stoppedAt?: (Final & { iteration: number })[];
+}

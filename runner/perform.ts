@@ -1,0 +1,105 @@
+/** The steps of one run: what must be known before it, the run itself, and what is found after it. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CameraPath } from '../agent-data/some-rows.js';
+import { lastIteration } from '../core/agent/settings.js';
+import { messageOf } from '../core/errors.js';
+import { isStream } from '../core/experiment/types.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import { predictCurves, whyNoPrediction } from '../core/theory/index.js';
+import { yielder } from '../system/yielder.js';
+import { askJson, type Backend } from './backend.js';
+import { evaluate, holdoutScore, meanModel } from './evaluate.js';
+import type { Findings } from './findings.js';
+import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
+import { compare, comparisonKey, type Comparison } from './regret.js';
+import type { Run } from './run.js';
+
+const PREDICTION_WAIT_MS = 2000;
+
+/** What a run needs of its experiment. */
+export interface RunContext {
+  backend: Backend;
+  maybeYield: MaybeYield;
+  /** Stops the agents, and leaves the backend able to answer. */
+  signal: AbortSignal;
+  /** Shared by the experiment's runs. */
+  comparisons: Map<string, Comparison>;
+  /** The rows that an earlier run took from the same stream. */
+  earlierRows?: StreamRecord;
+  onActivity(activity: string): void;
+  /** Awaited before the run's clock starts. */
+  onStart(): Promise<void> | void;
+}
+
+/** Runs beside the run, and never fails it. */
+async function predict({ plan, settings }: Run, findings: Findings, ended: AbortSignal) {
+  try {
+    findings.noPrediction = whyNoPrediction(plan);
+    if (findings.noPrediction) return;
+    findings.predicted = await predictCurves(plan, settings.samples, yielder(ended));
+  } catch (error) {
+    if (!ended.aborted) findings.noPrediction = `The prediction stopped: ${messageOf(error)}`;
+  }
+}
+
+async function findReferences(run: Run, findings: Findings, context: RunContext): Promise<void> {
+  const { backend, comparisons, maybeYield } = context;
+  const { setup } = run.prepared;
+  if (setup.cost.kind === 'bearing') {
+    const query = { kind: 'camera-path', iterations: lastIteration(run.settings) } as const;
+    findings.cameraPaths = await askJson<CameraPath>(backend, setup, query);
+  }
+  if (!run.settings.regret) return;
+  context.onActivity('finding the comparator');
+  const key = comparisonKey(run);
+  findings.comparison = comparisons.get(key) ?? (await compare(run, backend, maybeYield));
+  comparisons.set(key, findings.comparison);
+}
+
+/** A stream's losses are known only afterwards. */
+async function afterStream(run: Run, findings: Findings, context: RunContext): Promise<void> {
+  const { backend, earlierRows } = context;
+  const { settings, history } = run;
+  const { setup } = run.prepared;
+  const rounds = run.complete ? run.reached : settings.samples[history.samples.length];
+  if (earlierRows) await checkStream(setup, earlierRows, backend);
+  if (rounds === 0) throw new Error('the input ended before every agent had a row');
+  findings.stream = await streamRecordOf(setup, rounds * (settings.batch as number), backend);
+  if (!run.complete) return;
+  const dropped = await askJson<number>(backend, setup, { kind: 'dropped' });
+  findings.dropped = dropped.reduce((sum, rows) => sum + rows, 0);
+  await findReferences(run, findings, context);
+}
+
+/** Fills in the run and its findings. Throws if it fails or is stopped. */
+export async function perform(run: Run, findings: Findings, context: RunContext): Promise<void> {
+  const { backend, signal, maybeYield } = context;
+  const { prepared } = run;
+  const { label } = run.plan.algorithm;
+  const live = isStream(prepared.setup.data);
+  const ended = new AbortController();
+  const prediction = predict(run, findings, ended.signal);
+  // A prediction never holds a run up for long.
+  const isLate = () => Promise.race([prediction, sleep(PREDICTION_WAIT_MS, true, { ref: false })]);
+  try {
+    if (!live) await findReferences(run, findings, context);
+    if (backend.warmUp) {
+      context.onActivity(`warming up for ${label}`);
+      findings.cold = await backend.warmUp(run);
+      // Beside the run it would take the nodes' cores, and so lengthen their time.
+      await isLate();
+    }
+    context.onActivity(`running ${label}`);
+    await context.onStart();
+    run.finals = await backend.execute(run, signal);
+    if (live) await afterStream(run, findings, context);
+    context.onActivity(`evaluating ${label}`);
+    findings.model = run.complete ? meanModel(prepared, run.finals) : undefined;
+    await evaluate(run, backend, maybeYield);
+    if (findings.model) findings.model.holdout = await holdoutScore(prepared, run.finals, backend);
+    if (await isLate())
+      findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
+  } finally {
+    ended.abort();
+  }
+}

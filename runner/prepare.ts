@@ -1,0 +1,92 @@
+/** Has the agents agree on their data, and finds w°. */
+import type { Setup } from '../agent-data/queries.js';
+import { shapeOf } from '../core/data/problem.js';
+import type { ShardSummary, TablePlan, TestSummary } from '../core/data/table-types.js';
+import { sharedDraws } from '../core/data/test-rows.js';
+import { isFile, isStream } from '../core/experiment/types.js';
+import type { MaybeYield } from '../core/maybe-yield.js';
+import { agree } from '../formats/tables/agreement.js';
+import { digestOf } from '../system/digest.js';
+import { askJson, type Backend } from './backend.js';
+import { solved } from './optimum.js';
+import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
+import type { Prepared } from './prepared.js';
+import type { RunRecord } from './record.js';
+
+/** `record` is that of a run which is replayed. */
+async function agreed(
+  id: string,
+  plan: RunPlan,
+  backend: Backend,
+  record?: RunRecord,
+): Promise<Prepared> {
+  const { experiment, catalogue, graph } = plan;
+  const { seed, cost, data } = experiment;
+  const { agents } = graph;
+  const setup: Setup = { id, seed, cost, data, agents };
+  if (!isFile(data) && !isStream(data))
+    return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
+
+  let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
+  const draws =
+    isFile(data) && data.holdout > 0 && data.split === 'none' ? sharedDraws(summaries) : undefined;
+  setup.holdoutDraws = record ? record.holdoutDraws : draws;
+  // The moments are of the rows that are not held out.
+  if (setup.holdoutDraws)
+    summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
+  const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
+  checkWithDimension(plan, table.dimension);
+  setup.table = table;
+  if (isFile(data) || data.test)
+    setup.fingerprints = await askJson<string>(backend, setup, { kind: 'fingerprint' });
+  const tests = data.test
+    ? await askJson<TestSummary>(backend, setup, { kind: 'test-summary' })
+    : [];
+  tests.forEach((test, k) => (summaries[k] = { ...summaries[k], test, places: undefined }));
+  const leak =
+    'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
+  const noneHeld =
+    isFile(data) && data.holdout > 0 && summaries.every(({ heldOut }) => heldOut === 0);
+  if (noneHeld)
+    table.notes.push(
+      `holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`,
+    );
+  const notes = [
+    ...table.notes,
+    ...new Set(tests.flatMap((it) => it.notes)),
+    ...(draws && !setup.holdoutDraws ? [leak] : []),
+  ];
+  return { setup, dimension: table.dimension, summaries, notes };
+}
+
+/** One for each run; runs on the same problem share theirs. A replay keeps to what is `recorded`. */
+export async function prepare(
+  id: string,
+  experimentPlan: ExperimentPlan,
+  backend: Backend,
+  maybeYield: MaybeYield,
+  recorded: (RunRecord | null)[] = [],
+): Promise<Prepared[]> {
+  const keys = experimentPlan.runPlans.map(({ experiment: { seed, cost, data, optimum }, graph }) =>
+    digestOf([seed, cost, data, optimum, graph.agents]),
+  );
+  // A table has the same columns under every seed, so a sweep is refused as soon as it has been read once.
+  const sources = experimentPlan.runPlans.map(({ experiment: { data } }) => digestOf(data));
+  const tables = new Map<string, TablePlan>();
+  const all: Prepared[] = [];
+  for (const key of new Set(keys)) {
+    const places = [...keys.keys()].filter((i) => keys[i] === key);
+    const runPlans = places.map((i) => experimentPlan.runPlans[i]);
+    const record = places.map((i) => recorded[i]).find(Boolean) ?? undefined;
+    const agreement = await agreed(id, runPlans[0], backend, record);
+    for (const plan of runPlans) checkWithDimension(plan, agreement.dimension);
+    const { table } = agreement.setup;
+    if (table && !tables.has(sources[places[0]])) {
+      tables.set(sources[places[0]], table);
+      await checkWritable(experimentPlan, (i) => tables.get(sources[i]), maybeYield);
+    }
+    const prepared = await solved(agreement, runPlans, backend, maybeYield, record);
+    for (const i of places) all[i] = prepared;
+  }
+  return all;
+}

@@ -1,0 +1,129 @@
+/** `replay.json`: all that is needed to repeat an experiment's runs bit for bit. */
+import { promisify } from 'node:util';
+import { deflate, inflateSync } from 'node:zlib';
+import { sameRows, type Setup } from '../agent-data/queries.js';
+import { lastIteration } from '../core/agent/settings.js';
+import { InputError } from '../core/errors.js';
+import type { Experiment } from '../core/experiment/types.js';
+import type { WeightedGraph } from '../core/graph/types.js';
+import { listOf } from '../core/vector.js';
+import { askJson, type Backend } from './backend.js';
+import type { Run } from './run.js';
+
+export const REPLAY_FORMAT_VERSION = 1;
+
+/** The rows that each agent took from a stream in one run. */
+export interface StreamRecord {
+  rows: number;
+  fingerprints: string[];
+}
+
+export interface RunRecord {
+  /** Only where it differs from the first run's. */
+  graph?: WeightedGraph;
+  optimum: number[] | null;
+  /** Of each agent's data. */
+  fingerprints?: string[];
+  /** Where agents had the same file: whose draw picked each one's held-out rows. */
+  holdoutDraws?: number[];
+  stream?: StreamRecord;
+  /** Under the horizon where a stream ended. */
+  iterations: number;
+  /**
+   * For each agent under `maxStaleness`: the age of the message that it used, by iteration, exchange
+   * and neighbour, as 16-bit little-endian integers, deflated, in base64.
+   */
+  ages?: string[];
+}
+
+export interface ReplayRecord {
+  formatVersion: typeof REPLAY_FORMAT_VERSION;
+  id: string;
+  experiment: Experiment;
+  plugins: Record<string, string>;
+  /** Where data paths start, relative to the record's own folder. */
+  dataFolder?: string;
+  /** Where streams' rows were recorded, likewise. */
+  stateFolder?: string;
+  graph: WeightedGraph;
+  /** Null for a run that failed or was cancelled. */
+  runs: (RunRecord | null)[];
+}
+
+/** For a run that has ended. */
+export async function recordOf(
+  run: Run,
+  first: WeightedGraph,
+  stream?: StreamRecord,
+): Promise<RunRecord> {
+  const { prepared, plan } = run;
+  const finals = run.finals!;
+  const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
+  const ages = [];
+  for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
+  return {
+    graph: plan.graph === first ? undefined : plan.graph,
+    optimum: prepared.optimum ? listOf(prepared.optimum) : null,
+    fingerprints: prepared.setup.fingerprints,
+    holdoutDraws: prepared.setup.holdoutDraws,
+    stream,
+    iterations: lastIteration(run.settings),
+    ages: finals[0].ages && ages,
+  };
+}
+
+function unpacked(text: string, entries: number, bound: number): Uint16Array | undefined {
+  try {
+    const bytes = inflateSync(Buffer.from(text, 'base64'), { maxOutputLength: 2 * entries + 1 });
+    const ages = new Uint16Array(new Uint8Array(bytes).buffer);
+    return ages.length === entries && ages.every((age) => age <= bound) ? ages : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Makes a run follow its record. */
+export function follow(run: Run, record: RunRecord): void {
+  const { settings, neighbourhoods, prepared, plan } = run;
+  const changed = neighbourhoods.find(
+    (_, k) => !sameRows(prepared.setup.fingerprints?.[k], record.fingerprints?.[k]),
+  );
+  if (changed) {
+    throw new InputError(
+      `the data of agent ${changed.name} is not what the recorded run read.`,
+      'data.path',
+    );
+  }
+  run.endAt(record.iterations);
+  const { maxStaleness } = plan.algorithm;
+  if (maxStaleness === 0) return;
+  run.recordedAges = neighbourhoods.map(({ name, neighbours }, k) => {
+    const entries = record.iterations * settings.exchanges * neighbours.length;
+    const ages = unpacked(record.ages?.[k] ?? '', entries, maxStaleness);
+    if (!ages) throw new InputError(`the record of agent ${name}'s messages is damaged.`);
+    return ages;
+  });
+}
+
+export async function streamRecordOf(
+  setup: Setup,
+  rows: number,
+  backend: Backend,
+): Promise<StreamRecord> {
+  return {
+    rows,
+    fingerprints: await askJson<string>(backend, setup, { kind: 'fingerprint', rows }),
+  };
+}
+
+/** Throws unless every agent's record still starts with the rows that a run took. */
+export async function checkStream(
+  setup: Setup,
+  taken: StreamRecord,
+  backend: Backend,
+): Promise<void> {
+  const { fingerprints } = await streamRecordOf(setup, taken.rows, backend);
+  const changed = setup.agents.find((_, k) => fingerprints[k] !== taken.fingerprints[k]);
+  if (changed !== undefined)
+    throw new InputError(`the record of agent ${changed}'s rows is cut short or damaged.`);
+}

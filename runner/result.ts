@@ -1,0 +1,87 @@
+/** Puts an experiment's runs together into its result and its replay record. */
+import type { WeightedGraph } from '../core/graph/types.js';
+import {
+  RESULT_FORMAT_VERSION,
+  type GraphSummary,
+  type Result,
+  type RunResult,
+} from '../core/result.js';
+import { fitGrowth } from '../core/statistics/growth.js';
+import { listOf } from '../core/vector.js';
+import { VERSION } from '../system/package.js';
+import { pluginsOf, type ExperimentPlan } from './plan.js';
+import type { Prepared } from './prepared.js';
+import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
+import type { Run } from './run.js';
+import { modelInFileUnits } from './table-model.js';
+
+export function summaryOfGraph(graph: WeightedGraph): GraphSummary {
+  const { agents, lambda2, lambdaMin, mixingRate, positions } = graph;
+  const edges = graph.edges.map(([k, l]): [string, string] => [agents[k], agents[l]]);
+  return { agents, edges, lambda2, lambdaMin, mixingRate, positions };
+}
+
+const optimumOf = ({ optimum }: Prepared) => (optimum ? listOf(optimum) : null);
+
+/** Adds the graph and w° that a sweep has made this run's own. */
+export function withOwnProblem(
+  result: RunResult,
+  run: Run,
+  experimentPlan: ExperimentPlan,
+  first: Prepared,
+): RunResult {
+  const { graph } = run.plan;
+  return {
+    ...result,
+    graph: graph === experimentPlan.runPlans[0].graph ? undefined : summaryOfGraph(graph),
+    optimum: run.prepared === first ? undefined : optimumOf(run.prepared),
+  };
+}
+
+export function resultOf(
+  experimentPlan: ExperimentPlan,
+  engine: Result['engine'],
+  prepared: Prepared[],
+  runs: RunResult[],
+): Result {
+  const [{ setup, optimum }] = prepared;
+  const notes = [...experimentPlan.runPlans.map(({ graph }) => graph), ...prepared].flatMap(
+    (it) => it.notes,
+  );
+  const growth = fitGrowth(runs);
+  return {
+    formatVersion: RESULT_FORMAT_VERSION,
+    engine,
+    environment: {
+      peergrad: VERSION,
+      node: process.versions.node,
+      platform: process.platform,
+      architecture: process.arch,
+    },
+    plugins: pluginsOf(experimentPlan),
+    experiment: experimentPlan.experiment,
+    graph: summaryOfGraph(experimentPlan.runPlans[0].graph),
+    optimum: optimumOf(prepared[0]),
+    model: setup.table && optimum && modelInFileUnits(setup.table, optimum),
+    notes: [...new Set(notes)],
+    runs,
+    growth: growth.length > 0 ? growth : undefined,
+  };
+}
+
+export function replayRecordOf(
+  id: string,
+  experimentPlan: ExperimentPlan,
+  runs: (RunRecord | null)[],
+): ReplayRecord {
+  const { experiment, runPlans } = experimentPlan;
+  const plugins = pluginsOf(experimentPlan);
+  return {
+    formatVersion: REPLAY_FORMAT_VERSION,
+    id,
+    experiment,
+    plugins,
+    graph: runPlans[0].graph,
+    runs,
+  };
+}

@@ -1,0 +1,80 @@
+/** A run's samples as curves: the mean over trials of every metric, and of all that was logged. */
+import { LIMITS } from '../core/experiment/limits.js';
+import type { BuiltInMetric } from '../core/metrics/types.js';
+import type { Band, Curve, RunResult } from '../core/result.js';
+import { confidence } from '../core/statistics/intervals.js';
+import { mean } from '../core/vector.js';
+import type { Comparison } from './regret.js';
+import type { Run } from './run.js';
+
+function intervalOf(
+  values: Float64Array,
+  [least, most] = [-Infinity, Infinity] as readonly number[],
+) {
+  const { mean, low, high } = confidence(values);
+  return { mean, low: mean < least ? low : Math.max(least, low), high: Math.min(most, high) };
+}
+
+/** The curves that are fields of the run itself, with their bands. */
+export function fieldsOf(run: Run, comparison?: Comparison) {
+  const { history, settings, plan } = run;
+  const fields: Record<string, number[] | null> = {
+    msd: null,
+    centroidError: null,
+    disagreement: null,
+  };
+  const bands: Record<string, Band> = {};
+  for (const { name, field, range } of settings.metrics.map(plan.catalogue.metric)) {
+    if (!field || (name === 'regret' && !comparison)) continue;
+    let byTrial = history.byTrial(name);
+    if (name === 'regret')
+      byTrial = byTrial.map((losses, i) => losses.map((it, t) => it - comparison!.losses[t][i]));
+    // A source need not know its truth.
+    if (byTrial.some(([first]) => Number.isNaN(first))) continue;
+    fields[name] = byTrial.map(mean);
+    if (!field.band || settings.trials === 1) continue;
+    const intervals = byTrial.map((values) => intervalOf(values, range));
+    bands[name] = { low: intervals.map((it) => it.low), high: intervals.map((it) => it.high) };
+  }
+  return {
+    ...(fields as Pick<RunResult, 'msd' | 'centroidError' | 'disagreement' | 'distanceToTruth'>),
+    bands: settings.trials > 1 ? bands : undefined,
+  };
+}
+
+/** `metric` is unset for a curve that was logged. */
+function curveOf(
+  { history, settings }: Run,
+  name: string,
+  metric?: BuiltInMetric,
+): Curve | undefined {
+  const all = history.byTrial(name).map((byTrial, i) => {
+    const values = metric?.evaluate ? byTrial : byTrial.filter((value) => !Number.isNaN(value));
+    const sound = values.length > 0 && values.every(Number.isFinite);
+    return { iteration: settings.samples[i], ...(sound && intervalOf(values, metric?.range)) };
+  });
+  const points = metric?.evaluate ? all.filter((point) => 'mean' in point) : all;
+  if (metric && !points.some((point) => 'mean' in point)) return undefined;
+  const column = (key: 'mean' | 'low' | 'high') =>
+    key === 'mean' || settings.trials > 1 ? points.map((point) => point[key] ?? null) : [];
+  const iterations = points.map(({ iteration }) => iteration);
+  return { iterations, mean: column('mean'), low: column('low'), high: column('high') };
+}
+
+/** In name order, which no timing can change. */
+export const loggedNames = ({ history, plan }: Run) =>
+  history.names.filter((name) => !plan.catalogue.metrics.has(name)).sort();
+
+export function curvesOf(run: Run): Record<string, Curve> {
+  const { catalogue } = run.plan;
+  const metrics = run.settings.metrics.map(catalogue.metric).filter(({ field }) => !field);
+  const measured = metrics.flatMap((metric) => {
+    const { name, title, description, scale } = metric;
+    const curve = curveOf(run, name, metric);
+    // A report is drawn without the plugin, so the result says how to show its metric.
+    const about = `metric ${name}` in catalogue.digests && { title, description, scale };
+    return curve ? [[name, { ...curve, ...about }] as const] : [];
+  });
+  const logged = loggedNames(run).slice(0, LIMITS.logged);
+  return Object.fromEntries([...measured, ...logged.map((name) => [name, curveOf(run, name)!])]);
+}

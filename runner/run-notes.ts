@@ -1,0 +1,103 @@
+import { LIMITS } from '../core/experiment/limits.js';
+import { stepAt } from '../core/experiment/step.js';
+import { isStream } from '../core/experiment/types.js';
+import { curveNamed } from '../core/metrics/curves.js';
+import type { RunResult } from '../core/result.js';
+import { counted, listed } from '../core/text.js';
+import { PLATFORM } from '../system/package.js';
+import type { Findings } from './findings.js';
+import type { Run } from './run.js';
+import { loggedNames } from './run-curves.js';
+import { affordablePoints, EVALUATION_MEMORY, VECTOR_BUDGET, wantedPoints } from './settings.js';
+
+/** Staleness "sat at its bound" if this share of messages was as old as allowed. */
+const MOSTLY = 0.4;
+
+/** Why a run lacks curves, or points of them. */
+function notesOnCurves(run: Run, result: RunResult): (string | false | undefined)[] {
+  const { experiment, catalogue } = run.plan;
+  const { target } = experiment;
+  const wanted = Math.min(wantedPoints(run.plan, run.prepared), run.settings.samples.length);
+  const resumed = run.points < affordablePoints(run.plan, run.prepared);
+  const running = result.status === 'running';
+  const why =
+    experiment.evaluate || run.points === 0
+      ? `at most ${EVALUATION_MEMORY.toLocaleString('en-US')} numbers of the iterates are kept for that`
+      : 'more would take long. Set evaluate.points to have more';
+  const evaluated = run.settings.metrics.filter((name) => catalogue.metric(name).evaluate);
+  const gaps = evaluated.filter((name) =>
+    run.history.samples.some(({ values }) => values.get(name)?.some((it) => !Number.isFinite(it))),
+  );
+  return [
+    gaps.length > 0 &&
+      result.status === 'completed' &&
+      `Points are left out of ${listed(gaps)}, where the value was not finite.`,
+    run.history.byTrial('suboptimality').some((byTrial) => byTrial.some((gap) => gap < 0)) &&
+      'The loss fell below that at w°. So the cost is not convex, and the MSD is measured from a minimum that is only local. Declare convex: false in the cost.',
+    resumed && 'An earlier release began this run, so it has no loss or test curves.',
+    !resumed &&
+      run.points < wanted &&
+      `The loss and test curves have ${counted(run.points, 'point')}: ${why}.`,
+    run.unevaluated.length > 0 &&
+      (running
+        ? 'The loss and test curves are evaluated when the run ends, so that they take none of its time.'
+        : 'It stopped before its loss and test curves could be evaluated in full.'),
+    loggedNames(run).length > LIMITS.logged &&
+      `Only the first ${LIMITS.logged} of the logged curves are kept, in name order.`,
+    target &&
+      result.status === 'completed' &&
+      !curveNamed(result, target.curve) &&
+      `There is no curve "${target.curve}", so the target cannot be reached.`,
+  ];
+}
+
+/** What a reader of the summary should know about a run. */
+export function notesOn(run: Run, result: RunResult, findings: Findings): string[] {
+  const { settings, plan } = run;
+  const { dropped = 0, stoppedAt = [], cold } = findings;
+  const { algorithm, trials, horizon } = settings;
+  const { maxStaleness } = algorithm;
+  const { atBound } = result.staleness;
+  const delayed = result.links.some(({ askedMs, lost }) => askedMs > 0 || lost > 0);
+  const step = stepAt(algorithm.stepSize, 0, horizon);
+  const platforms = new Set([PLATFORM, ...result.agents.flatMap(({ platform }) => platform ?? [])]);
+  const furthest = stoppedAt.reduce((most, { iteration }) => Math.max(most, iteration), 0);
+  const notes = [
+    furthest > result.iterations.at(-1)! &&
+      `Some agents had come as far as iteration ${furthest.toLocaleString('en-US')}. The last sample and the model take each where it stopped.`,
+    cold &&
+      (isStream(plan.experiment.data)
+        ? "The first run waits for the stream's rows and later ones read their record, so their seconds do not compare."
+        : "The nodes' warm-up was too short to bring them to full speed, so earlier runs may show more seconds than later ones."),
+    platforms.size > 1 &&
+      `It ran on ${listed([...platforms])}. Equal bits are promised only on one platform and architecture.`,
+    delayed &&
+      maxStaleness === 0 &&
+      `${algorithm.linkDelay ? 'Under linkDelay' : 'In lock-step'} a delay changes only the time, never the iterates.`,
+    maxStaleness > 0 &&
+      atBound >= MOSTLY &&
+      `Staleness sat at its bound of ${maxStaleness} for ${Math.round(100 * atBound)}% of messages: agents with ` +
+        'nothing to wait for race to it. Set network.computeMs to give them a pace, so that link delay shapes it.',
+    maxStaleness > 0 &&
+      trials > 1 &&
+      'Trials travel in one message, so they shared one delay history. linkDelay draws one for each.',
+    result.oscillating &&
+      "The iterates oscillate along the domain's boundary: the step is too large for the delay. " +
+        `Try a smaller one, such as stepSize: ${Number((step / 4).toPrecision(2))}.`,
+    plan.experiment.domain &&
+      !settings.domain &&
+      'It does not project, so the domain does not apply.',
+    plan.experiment.proximity &&
+      !settings.regret &&
+      'It is not an online algorithm, so proximity does not apply.',
+    dropped > 0 &&
+      `Dropped ${counted(dropped, 'row')} of the stream with a missing or unreadable cell.`,
+    result.predictedMsd &&
+      result.predictedMsd.length < result.iterations.length &&
+      'The prediction ends early, where it overflows or would take too long.',
+    !settings.vectors &&
+      `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
+    ...notesOnCurves(run, result),
+  ];
+  return [...plan.warnings, ...notes.filter((note) => typeof note === 'string')];
+}

@@ -1,0 +1,169 @@
+/** Turns what a run's agents reported into its part of the result. */
+import type { CameraPath } from '../agent-data/some-rows.js';
+import { lastIteration } from '../core/agent/settings.js';
+import { COUNTER } from '../core/measurement/measurement.js';
+import { reachedOf } from '../core/metrics/curves.js';
+import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
+import { steadyState } from '../core/statistics/intervals.js';
+import { listOf, mean } from '../core/vector.js';
+import type { Findings } from './findings.js';
+import type { RunPlan } from './plan.js';
+import type { Run } from './run.js';
+import { curvesOf, fieldsOf } from './run-curves.js';
+import { notesOn } from './run-notes.js';
+
+function samplesOf(run: Run, { comparison, predicted, noPrediction, status }: Findings) {
+  const { history, settings } = run;
+  const count = history.samples.length;
+  const iterations = settings.samples.slice(0, count);
+  const fields = fieldsOf(run, comparison);
+  // Bursts of an unstable step can look level, though their mean has no bound.
+  const settles = fields.msd && status === 'completed' && !run.plan.unstable;
+  return {
+    iterations,
+    ...fields,
+    elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
+    bytesSent: history.samples.map(({ counters }) => counters[COUNTER.bytes]),
+    curves: curvesOf(run),
+    steadyState: settles ? steadyState(iterations, history.byTrial('msd')) : undefined,
+    predictedMsd: predicted?.msd.slice(0, count),
+    predictedCentroidError: predicted?.centroidError.slice(0, count),
+    predictedDisagreement: predicted?.disagreement.slice(0, count),
+    noPrediction,
+  };
+}
+
+function agentsOf(run: Run, { hosts, comparison }: Findings): AgentResult[] {
+  const { history, prepared, settings, plan } = run;
+  const kept = settings.metrics.filter((name) => plan.catalogue.metric(name).field?.byAgent);
+  const columns = kept.map((name) => {
+    const values = history.byAgent(name);
+    if (name !== 'regret') return values;
+    return comparison && run.complete
+      ? values?.map((it, k) => it - comparison.byAgent[k])
+      : undefined;
+  });
+  return run.neighbourhoods.map(({ name }, k) => {
+    const values = kept.map((name, i) => [name, columns[i]?.[k]] as const);
+    return {
+      name,
+      node: hosts?.[k].node ?? null,
+      platform: hosts?.[k].platform,
+      rows: prepared.summaries?.[k].rows ?? null,
+      msd: null,
+      ...Object.fromEntries(values.filter(([, value]) => Number.isFinite(value))),
+    };
+  });
+}
+
+function linksOf({ links, neighbourhoods, history, linked }: Run): LinkResult[] {
+  // Every link carries the same messages.
+  const directions = neighbourhoods.reduce((sum, { neighbours }) => sum + neighbours.length, 0);
+  const [messages, bytes] = [
+    history.counter('messages') / directions,
+    history.counter('bytes') / directions,
+  ];
+  return (linked ? neighbourhoods : []).flatMap(({ name: from, neighbours }, k) =>
+    neighbours.map(({ name: to }, j) => {
+      const counts = links[k]?.[j];
+      const passed = counts?.messages;
+      const askedMs = passed ? counts.askedMs / passed : 0;
+      const measuredMs = passed ? counts.heldMs / passed + (counts.transitMs ?? 0) : null;
+      return { from, to, askedMs, measuredMs, messages, bytes, lost: counts?.lost ?? 0 };
+    }),
+  );
+}
+
+function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
+  const { horizon } = run.settings;
+  const seconds = ended ? (elapsed.at(-1) ?? 0) : Math.max(run.seconds, elapsed.at(-1) ?? 0);
+  const injected = run.injected(seconds);
+  const iteration = lastIteration(run.settings);
+  const end: RunEvent = { seconds, iteration, kind: 'input-ended', detail: 'the input ended' };
+  const all = [
+    ...injected,
+    ...run.events,
+    ...(run.complete && run.finals && iteration < horizon ? [end] : []),
+  ];
+  return all.sort((a, b) => a.seconds - b.seconds);
+}
+
+function localizationOf(
+  { neighbourhoods, history, settings }: Run,
+  cameraPaths: CameraPath[],
+): Localization {
+  return {
+    target: (settings.truth ?? cameraPaths[0].target)?.slice(0, 2) ?? null,
+    agents: neighbourhoods.map(({ name }, k) => ({
+      name,
+      path: cameraPaths[k].path,
+      estimates: history.samples.map(({ positions }) => [positions[2 * k], positions[2 * k + 1]]),
+    })),
+  };
+}
+
+export function runResult(run: Run, findings: Findings): RunResult {
+  const { history, settings, plan, neighbourhoods } = run;
+  const { status, reason, comparison, cameraPaths, model, stoppedAt } = findings;
+  const finals = stoppedAt ?? (run.complete ? run.finals : undefined);
+  const samples = samplesOf(run, findings);
+  const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
+  const used = history.counter('ageCount');
+  const rounds =
+    settings.samples[history.samples.length - (history.blownUp ? 0 : 1)] *
+    neighbourhoods.length *
+    settings.trials;
+  const losses = settings.regret ? history.byTrial('regret').at(-1) : undefined;
+  const result: RunResult = {
+    label: plan.algorithm.label,
+    algorithm: plan.algorithm.name,
+    parameters: plan.parameters,
+    status,
+    reason,
+    notes: [],
+    outsideGraph: run.hub || undefined,
+    ...samples,
+    comparator: comparison?.points.map(listOf),
+    comparatorResidual: comparison?.residual,
+    totalLoss: losses && mean(losses),
+    oscillating: settings.domain && history.counter('oscillating') > 0,
+    localization: cameraPaths && localizationOf(run, cameraPaths),
+    model,
+    finalIterates: finals?.map(({ iterate }) => listOf(iterate)) ?? [],
+    seconds: samples.elapsedSeconds.at(-1) ?? 0,
+    messages: history.counter('messages'),
+    bytes: history.counter('bytes'),
+    wireBytes: history.counter('wireBytes'),
+    staleness: {
+      mean: share(history.counter('ageSum'), used),
+      max: history.counter('ageMax'),
+      atBound: share(history.counter('atBound'), used),
+    },
+    lag: settings.algorithm.feedbackDelay && {
+      mean: share(history.counter('lagSum'), rounds),
+      max: history.counter('lagMax'),
+      repeated: share(history.counter('repeated'), rounds),
+    },
+    agents: agentsOf(run, findings),
+    links: linksOf(run),
+    events: eventsOf(run, samples.elapsedSeconds, run.over),
+  };
+  const { target } = plan.experiment;
+  return {
+    ...result,
+    reached: target && reachedOf(result, target),
+    notes: notesOn(run, result, findings),
+  };
+}
+
+/** Stands for a run that had not ended when the others were stored. */
+export function unfinishedResult({ algorithm, parameters }: RunPlan): RunResult {
+  return {
+    ...{ label: algorithm.label, algorithm: algorithm.name, parameters, status: 'cancelled' },
+    ...{ reason: 'it had not ended when this result was stored', notes: [] },
+    ...{ iterations: [], msd: null, centroidError: null, disagreement: null },
+    ...{ elapsedSeconds: [], bytesSent: [], curves: {}, finalIterates: [], seconds: 0 },
+    ...{ messages: 0, bytes: 0, wireBytes: 0, staleness: { mean: 0, max: 0, atBound: 0 } },
+    ...{ agents: [], links: [], events: [] },
+  };
+}

@@ -1,0 +1,187 @@
+import type { Final, Snapshot } from '../core/agent/agent.js';
+import type { Point } from '../core/agent/domain.js';
+import { lastIteration, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
+import { isPerAgent, type Change } from '../core/experiment/types.js';
+import { Aggregator } from '../core/measurement/aggregator.js';
+import { MetricHistory } from '../core/measurement/history.js';
+import { COUNTER } from '../core/measurement/measurement.js';
+import type { Sample } from '../core/measurement/sample.js';
+import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
+import { Conditions } from '../core/network/conditions.js';
+import type { AgentConditions, LinkCounts } from '../core/network/link.js';
+import type { RunEvent } from '../core/result.js';
+import { concatenated, listOf, meanOf } from '../core/vector.js';
+import type { RunPlan } from './plan.js';
+import type { Prepared } from './prepared.js';
+import { affordablePoints, neighbourhoodsOf, settingsOf } from './settings.js';
+
+/** A stream that ends before this share of the horizon gets a finer set of samples. */
+const EARLY = 0.2;
+
+/** One run under way: what its agents are told, and what they have reported. */
+export class Run {
+  readonly settings: RunSettings;
+  readonly neighbourhoods: Neighbourhood[];
+  readonly hub: boolean;
+  /** Whether its agents talk over the graph's edges. */
+  readonly linked: boolean;
+  readonly history: MetricHistory;
+  conditions: Conditions;
+  /** Since its first iteration, by the engine's clock. */
+  seconds = 0;
+  /** What befell it, beside the injected conditions. */
+  events: RunEvent[] = [];
+  /** Where the run stood at each injected event before a rollback, by the event's seconds. */
+  placed: Record<number, number> = {};
+  /** By sender, to each neighbour. `transitMs` is the mean time on the real network. */
+  links: (LinkCounts & { transitMs?: number })[][] = [];
+  /** By agent, once it has ended. */
+  finals?: Final[];
+  /** By agent, to replay it. */
+  recordedAges?: Uint16Array[];
+  /** On a stream, by agent: the furthest that it is known to have come. */
+  readonly latest: Snapshot[] = [];
+
+  constructor(
+    readonly index: number,
+    readonly plan: RunPlan,
+    readonly prepared: Prepared,
+    /** How often it is evaluated. */
+    public points = affordablePoints(plan, prepared),
+  ) {
+    const { experiment, algorithm, catalogue, graph } = plan;
+    const { hub = false } = catalogue.algorithm(algorithm.name);
+    this.settings = settingsOf(plan, prepared, points);
+    this.hub = hub;
+    this.linked = this.settings.exchanges > 0 && !hub;
+    this.neighbourhoods = neighbourhoodsOf(plan, hub, this.linked);
+    this.history = new MetricHistory(
+      graph.agents,
+      experiment.trials,
+      experiment.cost.kind === 'bearing',
+    );
+    this.conditions = new Conditions(experiment.network, graph);
+  }
+
+  /** The last iteration that every agent is known to have reached. */
+  get reached(): number {
+    return this.settings.samples[this.history.samples.length - 1] ?? 0;
+  }
+
+  /** The samples so far that are still to be evaluated, each with its iteration. */
+  get unevaluated(): [number, Sample][] {
+    const { samples, evaluated } = this.settings;
+    return this.history.samples
+      .map((sample, i): [number, Sample] => [samples[i], sample])
+      .filter(([iteration, sample]) => evaluated.includes(iteration) && !sample.evaluated);
+  }
+
+  get complete(): boolean {
+    return this.history.samples.length === this.settings.samples.length;
+  }
+
+  get over(): boolean {
+    return this.complete || this.history.blownUp !== undefined;
+  }
+
+  /** By agent. */
+  get starts(): Point[] {
+    const { start } = this.plan.experiment;
+    const own = start === 'local' ? this.prepared.localStarts! : start;
+    if (!isPerAgent(own)) return this.neighbourhoods.map(() => own);
+    // A hub's agents all take the same steps, so they would stay apart for ever.
+    const mean = this.hub && listOf(meanOf(own.map((it) => Float64Array.from(it))));
+    return mean ? own.map(() => mean) : own;
+  }
+
+  aggregator(): Aggregator {
+    const { settings, neighbourhoods, plan, prepared } = this;
+    return new Aggregator({ ...prepared, settings, neighbourhoods, catalogue: plan.catalogue });
+  }
+
+  /** Takes the measurements that an earlier process began it with. */
+  measureAsBefore(metrics: string[], points: number): void {
+    this.points = points;
+    this.settings.metrics = metrics;
+    this.settings.evaluated = settingsOf(this.plan, this.prepared, points).evaluated;
+  }
+
+  conditionsOf(k: number): AgentConditions {
+    return this.conditions.of(k, this.linked);
+  }
+
+  /** Throws an InputError, and changes nothing, if a change does not fit the graph. */
+  applyLive(changes: Change[]): void {
+    this.conditions = new Conditions(this.plan.experiment.network, this.plan.graph, changes);
+  }
+
+  log(kind: RunEvent['kind'], detail: string): void {
+    this.events.push({ seconds: this.seconds, iteration: this.reached, kind, detail });
+  }
+
+  /** The changes, cuts and healings up to a moment. */
+  injected(seconds: number): RunEvent[] {
+    const reachedAt = (moment: number) =>
+      this.settings.samples[
+        this.history.samples.findLastIndex((it) => it.counters[COUNTER.seconds] <= moment)
+      ] ?? 0;
+    return this.conditions
+      .happenings()
+      .filter((event) => event.seconds <= seconds)
+      .map((event) => ({
+        ...event,
+        iteration: this.placed[event.seconds] ?? reachedAt(event.seconds),
+      }));
+  }
+
+  /** Makes the run end where its input does. Only the samples that still stand are kept. */
+  endAt(iterations: number): void {
+    const { settings } = this;
+    if (iterations >= lastIteration(settings)) return;
+    const { samples: before, evaluated } = settings;
+    const spacing = sampledIterations(
+      iterations < EARLY * settings.horizon ? iterations : settings.horizon,
+    );
+    const cut = (all: number[]) => [...all.filter((it) => it < iterations), iterations];
+    settings.samples = cut(spacing);
+    if (settings.evaluated.length > 0)
+      settings.evaluated = cut(evaluatedIterations(spacing, this.points));
+    const differs = settings.samples.findIndex(
+      (it, i) => it !== before[i] || settings.evaluated.includes(it) !== evaluated.includes(it),
+    );
+    this.history.truncate(differs < 0 ? settings.samples.length - 1 : differs);
+  }
+
+  keepLatest(k: number, snapshot: Snapshot): void {
+    if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0)) this.latest[k] = snapshot;
+  }
+
+  /** Ends the curves of a run that was stopped with the agents' snapshots, and gives those if they are sound. */
+  stopAtLatest(): (Final & { iteration: number })[] | undefined {
+    const { settings, neighbourhoods, history, reached } = this;
+    const latest = neighbourhoods.map((_, k) => this.latest[k]);
+    if (!latest.every((it) => it?.iteration > 0)) return undefined;
+    const iteration = latest.reduce((least, it) => Math.min(least, it.iteration), Infinity);
+    if (!history.blownUp && iteration > reached) {
+      const measurements = latest.map(({ measurement }) => measurement);
+      settings.samples = [...settings.samples.slice(0, history.samples.length), iteration];
+      const sample = this.aggregator().sample(measurements);
+      if (settings.evaluated.length > 0) {
+        settings.evaluated = [...settings.evaluated.filter((it) => it <= reached), iteration];
+        sample.iterates = concatenated(measurements.map(({ iterates }) => iterates!));
+      }
+      history.add(sample);
+    }
+    if (history.blownUp) return undefined;
+    return latest.map(({ iteration, measurement }) => ({
+      iteration,
+      iterate: measurement.iterates!,
+    }));
+  }
+
+  /** Forgets what was measured after an iteration, which is about to be run again. */
+  rewindTo(iteration: number): void {
+    for (const event of this.injected(this.seconds)) this.placed[event.seconds] = event.iteration;
+    this.history.truncate(this.settings.samples.indexOf(iteration));
+  }
+}

@@ -1,0 +1,109 @@
+/** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
+import { exchangesOf, hasRegret } from '../core/agent/lateness.js';
+import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
+import { hasClosedForm, referenceRows } from '../core/data/problem.js';
+import { testRowsOf } from '../core/data/test-rows.js';
+import { pointsOf } from '../core/experiment/check-curves.js';
+import { isLinearModel, isStream } from '../core/experiment/types.js';
+import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
+import type { Need } from '../core/metrics/types.js';
+import type { RunPlan } from './plan.js';
+import type { Prepared } from './prepared.js';
+
+/** Numbers that a run's measurements may spend on iterates. Past it the centroid split is null. */
+export const VECTOR_BUDGET = 16_000_000;
+/** Numbers in the iterates that are kept until the run is evaluated. */
+export const EVALUATION_MEMORY = 64_000_000;
+/** Multiplications that evaluating may take where the user has not asked for it: a few seconds. */
+const EVALUATION_WORK = 5e9;
+
+function offered({ experiment, algorithm }: RunPlan, prepared: Prepared): Record<Need, boolean> {
+  const { data, truth } = experiment;
+  const { setup, summaries, optimum, drifts } = prepared;
+  const regret = hasRegret(experiment, algorithm);
+  const tested = testRowsOf(summaries, setup.holdoutDraws) !== undefined;
+  const classes = setup.table?.labels !== undefined;
+  return {
+    optimum: optimum !== undefined,
+    // A local model is the goal only of an agent that need not agree with the others.
+    truth: truth !== undefined || (!setup.table && (regret || !isLinearModel(data))),
+    regret,
+    cost: !isStream(data) && !drifts,
+    testClasses: tested && classes,
+    testNumbers: tested && !classes,
+  };
+}
+
+/** None where the run has nothing that could be evaluated. */
+export function wantedPoints(plan: RunPlan, prepared: Prepared): number {
+  const { experiment, catalogue } = plan;
+  const has = offered(plan, prepared);
+  const applies = [...catalogue.metrics.values()].some(
+    ({ evaluate, needs = [] }) => evaluate && needs.every((need) => has[need]),
+  );
+  return applies ? pointsOf(experiment, catalogue, has.optimum) : 0;
+}
+
+/** As many of the points that are wanted as the budgets allow. */
+export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
+  const { experiment } = plan;
+  const { setup, summaries, dimension } = prepared;
+  const agents = setup.agents.length;
+  const perTrial = experiment.trials * dimension;
+  const fitting = Math.floor(EVALUATION_MEMORY / (agents * perTrial));
+  const wanted = Math.min(wantedPoints(plan, prepared), fitting < 2 ? 0 : fitting);
+  if (experiment.evaluate) return wanted;
+  const generated = hasClosedForm(setup) ? 1 : referenceRows(agents, dimension + 1);
+  const rows = summaries?.reduce((sum, it) => sum + (it.rows ?? 0), 0) ?? agents * generated;
+  const testRows = testRowsOf(summaries, setup.holdoutDraws)?.count ?? 0;
+  const work = perTrial * (3 * rows + agents * testRows);
+  return Math.min(wanted, Math.max(2, Math.floor(EVALUATION_WORK / work)));
+}
+
+export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {
+  const { experiment, algorithm, catalogue, graph } = plan;
+  const { seed, iterations: horizon, trials, batch, truth } = experiment;
+  const samples = sampledIterations(horizon);
+  const vectors =
+    samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
+  const has = offered(plan, prepared);
+  const metrics = [...catalogue.metrics.values()].filter(
+    ({ needs = [], compare, evaluate }) =>
+      needs.every((need) => has[need]) && (vectors || !compare) && (points > 0 || !evaluate),
+  );
+  return {
+    ...{ seed, horizon, samples, trials, batch, truth, algorithm, vectors },
+    evaluated: evaluatedIterations(samples, points),
+    metrics: metrics.map(({ name }) => name),
+    exchanges: exchangesOf(experiment, algorithm, catalogue),
+    domain: catalogue.algorithm(algorithm.name).accepts?.domain ? experiment.domain : undefined,
+    regret: has.regret,
+  };
+}
+
+/** Each edge's γ, in either direction. */
+export function gammasOf({ experiment: { proximity }, graph }: RunPlan) {
+  const key = (ends: string[]) => JSON.stringify(ends.toSorted());
+  const own = new Map(proximity?.edges.map(({ between, gamma }) => [key(between), gamma]));
+  return (k: number, l: number) =>
+    (own.size > 0 ? own.get(key([graph.agents[k], graph.agents[l]])) : undefined) ??
+    proximity?.gamma ??
+    null;
+}
+
+export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): Neighbourhood[] {
+  const { agents, neighbours, weights } = plan.graph;
+  const gamma = gammasOf(plan);
+  const toHub = [{ index: HUB, name: 'hub', weight: 1, gamma: null }];
+  return agents.map((name, index) => {
+    if (hub) return { index, name, weight: 0, neighbours: toHub };
+    if (!linked) return { index, name, weight: 1, neighbours: [] };
+    const around = neighbours[index].map((l, j) => ({
+      index: l,
+      name: agents[l],
+      weight: weights.neighbours[index][j],
+      gamma: gamma(index, l),
+    }));
+    return { index, name, weight: weights.self[index], neighbours: around };
+  });
+}

@@ -1,0 +1,34 @@
+/** What `peergrad validate` and `POST /api/validate` say that they understood. */
+import { testRowsOf } from '../core/data/test-rows.js';
+import type { ValidationReport } from '../core/status.js';
+import { warningsOf, type ExperimentPlan } from './plan.js';
+import type { Prepared } from './prepared.js';
+import { summaryOfGraph } from './result.js';
+import { describeTable } from './table-model.js';
+
+export function validationReportOf(
+  experimentPlan: ExperimentPlan,
+  prepared?: Prepared[],
+): ValidationReport {
+  const { experiment, runPlans } = experimentPlan;
+  const first = prepared?.[0];
+  const notes = [...runPlans.map(({ graph }) => graph), ...(prepared ?? [])].flatMap(
+    (it) => it.notes,
+  );
+  return {
+    experiment,
+    graph: summaryOfGraph(runPlans[0].graph),
+    runs: runPlans.map(({ algorithm, parameters }) => ({ label: algorithm.label, parameters })),
+    dimension: first?.dimension,
+    data: first?.summaries
+      ? describeTable(
+          first.setup.table!,
+          first.summaries,
+          first.setup.agents,
+          testRowsOf(first.summaries, first.setup.holdoutDraws)?.count ?? 0,
+        )
+      : [],
+    notes: [...new Set(notes)],
+    warnings: warningsOf(experimentPlan),
+  };
+}
