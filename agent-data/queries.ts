@@ -9,8 +9,8 @@ import { checkGradient } from '../core/objectives/check-gradient.js';
 import type { Objective } from '../core/objectives/objective.js';
 import { SCORINGS } from '../core/objectives/score.js';
 import type { LinearCost } from '../core/plugin.js';
-import { findOptimum, NoOptimum, type SolverOptions } from '../core/solvers/optimum.js';
-import type { Oracle } from '../core/solvers/types.js';
+import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
+import { NoOptimum, type Oracle } from '../core/solvers/types.js';
 import { concatenated, stretchesOf } from '../core/vector.js';
 import { cameraPath, someRows } from './some-rows.js';
 

@@ -25,6 +25,9 @@ const UNREPEATED = [
   'graph',
 ];
 
+/** What a run lacks, or has in part, if it was stopped while it was being evaluated. */
+const UNEVALUATED = ['status', 'reason', 'curves', 'reached'];
+
 /** The figures that release 0.1.0 defined in another way, where an experiment has them. */
 function redefined({ runs }: Result): string[] {
   const former = runs.filter(({ wireBytes }) => wireBytes === undefined);
@@ -76,10 +79,12 @@ export async function replay(dir: string, options: Options): Promise<void> {
 
   const uncompared = redefined(original);
   const ended = [...result.runs.entries()].filter(([, run]) => hasEnded(run));
+  const wasStopped = (i: number) => original.runs[i] && !hasEnded(original.runs[i]);
   const differing = ended.flatMap(([i, run]) => {
     const fields = differences(original.runs[i] ?? { status: null }, run, [
       ...UNREPEATED,
       ...uncompared,
+      ...(wasStopped(i) ? UNEVALUATED : []),
     ]);
     return fields.length > 0 ? `${bracketed(runName(run))}: ${listed(fields, 3)}` : [];
   });
@@ -98,4 +103,9 @@ export async function replay(dir: string, options: Options): Promise<void> {
       ? `, apart from ${listed(uncompared)}, which release 0.1.0 defined in another way`
       : '';
   say(`The replay${part} equals ${path} bit for bit${but}.`);
+  const completed = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(run));
+  if (completed.length > 0)
+    say(
+      `The curves of ${listed(completed)} were not compared, since only the replay has them in full.`,
+    );
 }

@@ -189,7 +189,11 @@ export function listOf(vector: Float64Array): number[] {
   return list;
 }
 
-export const mean = (values: Float64Array) => values.reduce((sum, x) => sum + x, 0) / values.length;
+export function mean(values: Float64Array | number[]): number {
+  let sum = 0;
+  for (const value of values) sum += value;
+  return sum / values.length;
+}
 
 export function concatenated(parts: Float64Array[]): Float64Array {
   const all = new Float64Array(parts.reduce((length, part) => length + part.length, 0));

@@ -67,7 +67,7 @@ export class Attempt implements Driver {
       attempt: this.id,
       iteration: agent.iteration,
       checkpoint: options.checkpoints.newest,
-      storageError: options.checkpoints.error,
+      storageError: options.checkpoints.error || options.iterates.error,
       links: this.channels.map((channel) => channel.report()),
       latest: this.latest && {
         iteration: this.latest.iteration,

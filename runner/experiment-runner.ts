@@ -121,7 +121,7 @@ export class ExperimentRunner {
       };
       this.current = { run, findings };
       Object.assign(findings, await this.outcomeOf(run, findings));
-      const made = hasEnded(findings)
+      const made = findings.executed
         ? await recordOf(run, runPlans[0].graph, findings.stream)
         : null;
       this.finished.push({ result: this.running!, record: made });
@@ -170,7 +170,7 @@ export class ExperimentRunner {
       if (error instanceof BackendLost) this.lost = error;
       const cancelled = signal.aborted && error !== this.lost;
       // A stream's rows may never come again, so what was learnt from them is kept.
-      findings.stoppedAt = run.stopAtLatest();
+      if (!findings.executed) findings.stoppedAt = run.stopAtLatest();
       if (findings.stoppedAt) findings.model = meanModel(run.prepared, findings.stoppedAt);
       // Its notes say so if this fails too.
       if (!this.lost && !controller.signal.aborted)

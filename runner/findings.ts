@@ -12,6 +12,8 @@ export interface Findings {
   status: RunStatus;
   reason?: string;
   hosts?: Host[];
+  /** The agents came to their end, so the run can be replayed whatever becomes of its evaluation. */
+  executed?: boolean;
   /** Its time is there to be compared, but its nodes were not at full speed. */
   cold?: boolean;
   predicted?: PredictedCurves;

@@ -93,6 +93,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     await context.onStart();
     run.finals = await backend.execute(run, signal);
     if (live) await afterStream(run, findings, context);
+    findings.executed = true;
     context.onActivity(`evaluating ${label}`);
     findings.model = run.complete ? meanModel(prepared, run.finals) : undefined;
     await evaluate(run, backend, maybeYield);

@@ -46,11 +46,11 @@ export interface ReplayRecord {
   /** Where streams' rows were recorded, likewise. */
   stateFolder?: string;
   graph: WeightedGraph;
-  /** Null for a run that failed or was cancelled. */
+  /** Null for a run that failed or was cancelled before its last iteration. */
   runs: (RunRecord | null)[];
 }
 
-/** For a run that has ended. */
+/** For a run whose agents came to their end. */
 export async function recordOf(
   run: Run,
   first: WeightedGraph,

@@ -103,7 +103,7 @@ export class Run {
   measureAsBefore(metrics: string[], points: number): void {
     this.points = points;
     this.settings.metrics = metrics;
-    this.settings.evaluated = settingsOf(this.plan, this.prepared, points).evaluated;
+    this.settings.evaluated = evaluatedIterations(sampledIterations(this.settings.horizon), points);
   }
 
   conditionsOf(k: number): AgentConditions {

@@ -17,8 +17,6 @@ const USUAL_STEPS = 10;
 /** What asking an agent takes, in multiplications, however little it has to do. */
 const QUESTION = 2e5;
 
-export { NoOptimum };
-
 export interface SolverOptions {
   agents: number;
   dimension: number;

@@ -1,8 +1,8 @@
 import type { Growth, RunResult } from '../result.js';
 import { listed } from '../text.js';
+import { mean } from '../vector.js';
 
 const horizon = (run: RunResult) => Number(run.parameters.iterations);
-const mean = (values: number[]) => values.reduce((sum, it) => sum + it, 0) / values.length;
 const at = (runs: RunResult[]) => `at T = ${listed(runs.map(horizon))}`;
 
 /** The least-squares slope of log y against log x. */

@@ -1,5 +1,5 @@
 // Curves, starts and plugins' state on real nodes: through kills, a cancel, REST and a replay.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { resultSchema } from '../../dist/core/result.js';
@@ -118,6 +118,44 @@ test('a run in which timing mattered replays with all its curves, and a changed 
   result.runs[0].curves['squared gradient'].mean[5] += 1e-9;
   written('result.json', result, out);
   expect((await replay()).stderr).toMatch(/differs .* langevin: curves/);
+});
+
+test('a run that is stopped while it is evaluated keeps its record, and the replay has its curves', async () => {
+  const broken = written('broken', '');
+  const plugin = written(
+    'fragile.js',
+    `import { existsSync } from 'node:fs';
+    export default { metrics: [{ name: 'fragile', description: 'The iteration', evaluate({ iteration }) {
+      if (iteration > 40 && existsSync(${JSON.stringify(broken)})) throw new Error('broken');
+      return iteration;
+    } }] };`,
+  );
+  const experiment = experimentOf({
+    iterations: 100,
+    algorithms: [{ name: 'diffusion', stepSize: 0.05, maxStaleness: 3 }],
+    network: { delay: { kind: 'exponential', meanMs: 2 } },
+  });
+  const [out, again] = [scratch(), scratch()];
+  const runIn = (dir) => JSON.parse(readFileSync(join(dir, 'result.json'), 'utf8')).runs[0];
+  await peergrad(['run', written('it.json', experiment, folder), '--plugin', plugin, '--out', out]);
+  expect(runIn(out)).toMatchObject({ status: 'failed', reason: expect.stringMatching(/broken/) });
+
+  rmSync(broken);
+  const { stdout } = await peergrad(['replay', out, '--plugin', plugin, '--out', again]);
+  expect(stdout).toMatch(/bit for bit\.\nThe curves of diffusion were not compared/);
+  expect(runIn(again).finalIterates).toEqual(runIn(out).finalIterates);
+  expect(runIn(again).curves.fragile.mean.at(-1)).toBe(100);
+});
+
+test('a node that cannot write the iterates that it puts aside says so, and the run goes on', async () => {
+  const iterates = join(cluster.stateOf('0'), 'iterates');
+  rmSync(iterates, { recursive: true });
+  writeFileSync(iterates, '');
+  const experiment = experimentOf({ iterations: 200 });
+  const result = await cluster.result(await cluster.submit(experiment));
+  rmSync(iterates);
+  expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { folder, plugins })));
+  expect(result.runs[0].events.map(({ kind }) => kind)).toContain('storage');
 });
 
 test("no row is scored before the run's last iteration, on the nodes that hold the rows", async () => {
