@@ -103,9 +103,9 @@ export async function replay(dir: string, options: Options): Promise<void> {
       ? `, apart from ${listed(uncompared)}, which release 0.1.0 defined in another way`
       : '';
   say(`The replay${part} equals ${path} bit for bit${but}.`);
-  const completed = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(run));
-  if (completed.length > 0)
+  const stopped = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(run));
+  if (stopped.length > 0)
     say(
-      `The curves of ${listed(completed)} were not compared, since only the replay has them in full.`,
+      `The curves of ${listed(stopped)} were not compared, since only the replay has them in full.`,
     );
 }

@@ -53,6 +53,10 @@ export class Catalogue {
     return this;
   }
 
+  isPlugged(what: 'algorithm' | 'cost' | 'metric', name: string): boolean {
+    return `${what} ${name}` in this.digests;
+  }
+
   /** An error's message, with the innermost line of a plugin that led to it. */
   explain(error: unknown): string {
     for (const frame of (error instanceof Error && error.stack?.split('\n')) || []) {

@@ -14,7 +14,7 @@ import { useRoute, type Route } from './route.js';
 
 function Page({ route, overview }: { route: Route; overview: Overview }) {
   const [fault] = useErrorBoundary();
-  const { page, plan, query } = route;
+  const { page, parameter, query } = route;
   if (fault) {
     return (
       <Blank title="This page cannot be drawn">
@@ -26,8 +26,9 @@ function Page({ route, overview }: { route: Route; overview: Overview }) {
   if (page === '') return <HistoryPage overview={overview} />;
   if (page === 'new') return <StartPage overview={overview} query={query} />;
   if (page === 'nodes') return <NodesPage overview={overview} />;
-  if (page === 'experiments' && plan) return <ExperimentPage overview={overview} id={plan} />;
-  if (page === 'compare' && plan) return <ComparePage overview={overview} list={plan} />;
+  if (page === 'experiments' && parameter)
+    return <ExperimentPage overview={overview} id={parameter} />;
+  if (page === 'compare' && parameter) return <ComparePage overview={overview} list={parameter} />;
   return <NotFound title="There is no such page" />;
 }
 
@@ -35,7 +36,7 @@ export function App() {
   const route = useRoute();
   const { overview, error, refresh } = useOverview(storedToken());
   const locked = error?.status === 401;
-  const place = `${route.page}/${route.plan}`;
+  const place = `${route.page}/${route.parameter}`;
   const main = useRef<HTMLElement>(null);
   // As after a page load, the keyboard goes on from the top of what is new.
   useEffect(() => {

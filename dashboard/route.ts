@@ -19,8 +19,8 @@ export function go(address: string): void {
 function currentRoute() {
   takeTokenFromAddress();
   const [path, query] = location.hash.replace(/^#\/?/, '').split('?');
-  const [page, plan = ''] = path.split('/');
-  return { page, plan, query: new URLSearchParams(query) };
+  const [page, parameter = ''] = path.split('/');
+  return { page, parameter, query: new URLSearchParams(query) };
 }
 
 export type Route = ReturnType<typeof currentRoute>;

@@ -128,7 +128,7 @@ export async function solved(
   };
   const { kind } = setup.cost;
   const { convex: declared, quadratic } = first.catalogue.cost(kind);
-  const plugged = `cost ${kind}` in first.catalogue.digests;
+  const plugged = first.catalogue.isPlugged('cost', kind);
   const notConvex = `the cost ${kind} is not convex${declared === false ? '' : '. If you know that it is, declare convex: true in it'}`;
   // A replay repeats the run as it was, and does not try a plugin's cost again.
   if (plugged && !record) await backend.ask(setup, { kind: 'check-gradient' });

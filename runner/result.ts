@@ -21,6 +21,12 @@ export function summaryOfGraph(graph: WeightedGraph): GraphSummary {
   return { agents, edges, lambda2, lambdaMin, mixingRate, positions };
 }
 
+/** On the graphs and the data, each said once. */
+export function notesOf({ runPlans }: ExperimentPlan, prepared: Prepared[] = []): string[] {
+  const noted = [...runPlans.map(({ graph }) => graph), ...prepared];
+  return [...new Set(noted.flatMap(({ notes }) => notes))];
+}
+
 const optimumOf = ({ optimum }: Prepared) => (optimum ? listOf(optimum) : null);
 
 /** Adds the graph and w° that a sweep has made this run's own. */
@@ -45,9 +51,6 @@ export function resultOf(
   runs: RunResult[],
 ): Result {
   const [{ setup, optimum }] = prepared;
-  const notes = [...experimentPlan.runPlans.map(({ graph }) => graph), ...prepared].flatMap(
-    (it) => it.notes,
-  );
   const growth = fitGrowth(runs);
   return {
     formatVersion: RESULT_FORMAT_VERSION,
@@ -63,7 +66,7 @@ export function resultOf(
     graph: summaryOfGraph(experimentPlan.runPlans[0].graph),
     optimum: optimumOf(prepared[0]),
     model: setup.table && optimum && modelInFileUnits(setup.table, optimum),
-    notes: [...new Set(notes)],
+    notes: notesOf(experimentPlan, prepared),
     runs,
     growth: growth.length > 0 ? growth : undefined,
   };

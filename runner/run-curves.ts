@@ -72,7 +72,7 @@ export function curvesOf(run: Run): Record<string, Curve> {
     const { name, title, description, scale } = metric;
     const curve = curveOf(run, name, metric);
     // A report is drawn without the plugin, so the result says how to show its metric.
-    const about = `metric ${name}` in catalogue.digests && { title, description, scale };
+    const about = catalogue.isPlugged('metric', name) && { title, description, scale };
     return curve ? [[name, { ...curve, ...about }] as const] : [];
   });
   const logged = loggedNames(run).slice(0, LIMITS.logged);

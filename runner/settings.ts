@@ -34,13 +34,14 @@ function offered({ experiment, algorithm }: RunPlan, prepared: Prepared): Record
   };
 }
 
+const applicable = ({ catalogue }: RunPlan, has: Record<Need, boolean>) =>
+  [...catalogue.metrics.values()].filter(({ needs = [] }) => needs.every((need) => has[need]));
+
 /** None where the run has nothing that could be evaluated. */
 export function wantedPoints(plan: RunPlan, prepared: Prepared): number {
   const { experiment, catalogue } = plan;
   const has = offered(plan, prepared);
-  const applies = [...catalogue.metrics.values()].some(
-    ({ evaluate, needs = [] }) => evaluate && needs.every((need) => has[need]),
-  );
+  const applies = applicable(plan, has).some(({ evaluate }) => evaluate);
   return applies ? pointsOf(experiment, catalogue, has.optimum) : 0;
 }
 
@@ -67,9 +68,8 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
   const vectors =
     samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
   const has = offered(plan, prepared);
-  const metrics = [...catalogue.metrics.values()].filter(
-    ({ needs = [], compare, evaluate }) =>
-      needs.every((need) => has[need]) && (vectors || !compare) && (points > 0 || !evaluate),
+  const metrics = applicable(plan, has).filter(
+    ({ compare, evaluate }) => (vectors || !compare) && (points > 0 || !evaluate),
   );
   return {
     ...{ seed, horizon, samples, trials, batch, truth, algorithm, vectors },

@@ -3,7 +3,7 @@ import { testRowsOf } from '../core/data/test-rows.js';
 import type { ValidationReport } from '../core/status.js';
 import { warningsOf, type ExperimentPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
-import { summaryOfGraph } from './result.js';
+import { notesOf, summaryOfGraph } from './result.js';
 import { describeTable } from './table-model.js';
 
 export function validationReportOf(
@@ -12,9 +12,6 @@ export function validationReportOf(
 ): ValidationReport {
   const { experiment, runPlans } = experimentPlan;
   const first = prepared?.[0];
-  const notes = [...runPlans.map(({ graph }) => graph), ...(prepared ?? [])].flatMap(
-    (it) => it.notes,
-  );
   return {
     experiment,
     graph: summaryOfGraph(runPlans[0].graph),
@@ -28,7 +25,7 @@ export function validationReportOf(
           testRowsOf(first.summaries, first.setup.holdoutDraws)?.count ?? 0,
         )
       : [],
-    notes: [...new Set(notes)],
+    notes: notesOf(experimentPlan, prepared),
     warnings: warningsOf(experimentPlan),
   };
 }

@@ -44,7 +44,7 @@ export class Recorder {
     this.excesses = new Float64Array(settings.regret ? degree * trials : 0);
     this.bound = largestAge(settings.algorithm);
     this.metrics = settings.metrics.map(catalogue.metric).filter((it) => it.measure ?? it.edges);
-    this.plugged = this.metrics.filter(({ name }) => `metric ${name}` in catalogue.digests);
+    this.plugged = this.metrics.filter(({ name }) => catalogue.isPlugged('metric', name));
     this.length = this.metrics.reduce((sum, it) => sum + trials * columnsOf(it, degree), COUNTERS);
     this.measured = { values: new Float64Array(this.length), logged: [], iterates: undefined };
     this.iterates = Array.from({ length: trials }, (_, trial) =>

@@ -44,7 +44,7 @@ export function pointsOf(
   const { evaluate, data, target } = experiment;
   const asked = [...catalogue.metrics.values()].some(
     ({ name, evaluate }) =>
-      evaluate && (name === target?.curve || `metric ${name}` in catalogue.digests),
+      evaluate && (name === target?.curve || catalogue.isPlugged('metric', name)),
   );
   return (
     evaluate?.points ??
@@ -62,7 +62,7 @@ export function checkTarget(experiment: Experiment, catalogue: Catalogue): void 
   const refusal = (detail: string) => new InputError(detail, 'target.curve');
   if (!metric) {
     // What a plugin logs is known only once it runs.
-    if (algorithms.some(({ name }) => `algorithm ${name}` in catalogue.digests)) return;
+    if (algorithms.some(({ name }) => catalogue.isPlugged('algorithm', name))) return;
     const known = [...catalogue.metrics.keys()];
     throw refusal(
       `there is no such curve. There are ${listed(known, 30)}.${suggestion(curve, known)}`,

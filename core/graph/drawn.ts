@@ -5,7 +5,7 @@ import { counted } from '../text.js';
 import { circulant } from './fixed.js';
 import type { Ends } from './simple.js';
 
-const BREATHE_EVERY = 4096;
+const YIELD_EVERY = 4096;
 
 /** Jumps from one chosen pair to the next, so that the cost grows with edges and not with pairs. */
 export function erdosRenyi(size: number, p: number, random: Random): Ends {
@@ -62,7 +62,7 @@ export async function smallWorld(
   const ends = circulant(size, degree / 2);
   const graph = adjacency(size, ends);
   for (let i = 0; i < ends.length; i += 2) {
-    if (i % BREATHE_EVERY === 0) await maybeYield();
+    if (i % YIELD_EVERY === 0) await maybeYield();
     if (random.uniform() >= p || graph.degree(ends[i]) === size - 1) continue;
     let to = random.integer(size);
     while (!graph.canJoin(ends[i], to)) to = random.integer(size);
@@ -102,7 +102,7 @@ export async function regular(
   if (degree <= 2 || degree === size - 1) return ends;
   const graph = adjacency(size, ends);
   for (let tries = 0; tries < 3 * ends.length; tries++) {
-    if (tries % BREATHE_EVERY === 0) await maybeYield();
+    if (tries % YIELD_EVERY === 0) await maybeYield();
     const [i, j] = [random.integer(ends.length), random.integer(ends.length)];
     const [a, b] = [ends[i], ends[j]];
     if (!graph.canJoin(ends[i ^ 1], b) || !graph.canJoin(ends[j ^ 1], a)) continue;

@@ -81,7 +81,7 @@ export async function lanczos(laplacian: Laplacian, maybeYield: MaybeYield): Pro
   normalize(current);
   const diagonal: number[] = [];
   const beside = [0];
-  const breatheEvery = Math.ceil(SLICE / (size + weight.length));
+  const yieldEvery = Math.ceil(SLICE / (size + weight.length));
   let last = { least: Infinity, most: -Infinity };
   let bound = 0;
   for (let step = 1, checkAt = 16; ; step++) {
@@ -101,6 +101,6 @@ export async function lanczos(laplacian: Laplacian, maybeYield: MaybeYield): Pro
       last = { least, most };
       checkAt += 16 + Math.floor(step / 10);
     }
-    if (step % breatheEvery === 0) await maybeYield();
+    if (step % yieldEvery === 0) await maybeYield();
   }
 }
