@@ -6,6 +6,7 @@ import * as local from '../library/inspect.js';
 import { read } from '../library/options.js';
 import { bracketed, runName } from '../report/names.js';
 import { predictionText } from '../report/prediction.js';
+import { describeSchedule, sizeOfGraph, spectrumOf } from '../report/remarks.js';
 import { Client } from './client.js';
 import type { ExperimentOptions } from './run.js';
 
@@ -18,8 +19,7 @@ function validationText({
   notes,
   warnings,
 }: ValidationReport): string {
-  const { agents, edges, lambda2, lambdaMin, mixingRate } = graph;
-  const spectrum = Object.entries({ 'λ₂': lambda2, λ_min: lambdaMin, 'mixing rate': mixingRate });
+  const spectrum = spectrumOf(graph, (value) => value.toFixed(6));
   const lines = [
     `${experiment.name} is valid: ${counted(experiment.iterations, 'iteration')}, ${counted(experiment.trials, 'trial')}, seed ${experiment.seed}.`,
     `Runs: ${listed(
@@ -29,8 +29,9 @@ function validationText({
     ...(experiment.sweep
       ? ["Every run was checked. The graph and data below are the first's."]
       : []),
-    `Graph: ${counted(agents.length, 'agent')}, ${counted(edges.length, 'edge')}, ${spectrum.map(([name, value]) => `${name} = ${value.toFixed(6)}`).join(', ')}`,
-    `Agents: ${listed(agents, 20)}`,
+    `Graph: ${[sizeOfGraph(graph), ...spectrum].join(', ')}`,
+    ...(experiment.schedule ? [`Schedule: ${describeSchedule(experiment.schedule)}`] : []),
+    `Agents: ${listed(graph.agents, 20)}`,
     `Problem: ${experiment.cost.kind} on ${experiment.data.kind} data${dimension ? `, M = ${dimension}` : ''}`,
     ...(isStream(experiment.data)
       ? ['The stream was not read, so that none of its rows is used up.']

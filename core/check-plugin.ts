@@ -1,7 +1,7 @@
 import { InputError } from './errors.js';
 import { checkCurveName } from './metrics/names.js';
 import { COMBINATIONS, NEEDS, SCALES } from './metrics/types.js';
-import type { Parameters, Plugin } from './plugin.js';
+import { NETWORK_NEEDS, type Parameters, type Plugin } from './plugin.js';
 import { listed, suggestion } from './text.js';
 
 const TYPES = ['number', 'integer', 'numbers', 'boolean', 'string'];
@@ -46,6 +46,7 @@ const OTHERS = [
   'description',
   'parameters',
   'exchanges',
+  'network',
   'accepts',
   'requires',
   'waitsBecause',
@@ -63,6 +64,7 @@ const OTHERS = [
 ];
 /** Keys whose value, or each of whose values, is one of a few words. */
 const CHOICES: Record<string, readonly unknown[]> = {
+  network: NETWORK_NEEDS,
   scale: SCALES,
   needs: NEEDS,
   combine: COMBINATIONS,

@@ -26,7 +26,7 @@ export type Values<P extends Parameters> = { [Name in keyof P]: ValueTypes[P[Nam
 
 export interface Neighbour {
   name: string;
-  /** The mixing weight a_lk. */
+  /** Its weight in `mix` on the whole topology: 0 if no arc leads from it to this agent. */
   weight: number;
   /** The edge's proximity bound, or Infinity without `proximity`. */
   gamma: number;
@@ -41,7 +41,7 @@ export interface AgentView {
   readonly iteration: number;
   /** This iteration's step. */
   readonly stepSize: number;
-  /** In agent order. */
+  /** In agent order. On a directed graph, all that it has an arc to or from. */
   readonly neighbours: readonly Neighbour[];
   /** The iterate. Update it in place. */
   readonly w: Float64Array;
@@ -72,6 +72,10 @@ export type Message = readonly (Float64Array | readonly Float64Array[])[];
 export interface Received {
   /** out = Σ_l a_lk v_l over the agent and its neighbours. `out` may be the vector that was sent. */
   mix(out: Float64Array, field?: number): void;
+  /** The same with the push weights, whose columns sum to 1: the sum over agents is kept. */
+  push(out: Float64Array, field?: number): void;
+  /** Whether a trial, by default the first, has a message of the j-th neighbour. */
+  has(j: number, trial?: number): boolean;
   /** What the j-th neighbour sent. Do not write to it. */
   from(j: number, field?: number): Float64Array;
   /** How many rounds old the j-th neighbour's message is. */
@@ -90,12 +94,21 @@ export interface UnifiedForm {
   fromAnyStart?: boolean;
 }
 
+/** What an algorithm can need of the network, from the least to the most. */
+export const NETWORK_NEEDS = ['any', 'balanced-on-average', 'balanced', 'undirected'] as const;
+export type NetworkNeed = (typeof NETWORK_NEEDS)[number];
+
 export interface Algorithm<P extends Parameters = Parameters, S extends State = State> {
   name: string;
   description: string;
   parameters?: P;
   /** Yields in each iteration. */
   exchanges: number | ((parameters: Values<P>, context: { proximity: boolean }) => number);
+  /**
+   * `balanced` is weights whose columns sum to 1, and `undirected` is the same undirected graph in every
+   * iteration. On any other network it is refused.
+   */
+  network?: NetworkNeed;
   accepts?: {
     /**
      * `maxStaleness` and `linkDelay`. A neighbour's round −1 holds the starting point in its first
@@ -108,6 +121,8 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
      */
     feedbackDelay?: boolean;
     domain?: boolean;
+    /** `neighbourTimeoutMs`: a neighbour may stay away, and come back with an older state. */
+    absence?: boolean;
   };
   /** Fields of the experiment that it cannot do without, each with the reason. */
   requires?: { domain?: string; proximity?: string };

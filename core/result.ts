@@ -19,9 +19,10 @@ export const described = <T>(description: string) =>
 export const graphSummary = z.object({
   agents: z.array(text),
   edges: z.array(z.array(text).length(2) as unknown as z.ZodType<[string, string]>),
-  lambda2: number,
-  lambdaMin: number,
-  mixingRate: number,
+  directed: z.literal(true).optional().describe('Each edge is then an arc: [from, to].'),
+  lambda2: number.nullable().describe('Null for a directed graph, like `lambdaMin`.'),
+  lambdaMin: number.nullable(),
+  mixingRate: number.nullable().describe('Of the whole topology. Null for a large directed graph.'),
   positions: points.optional(),
 });
 
@@ -76,6 +77,9 @@ const linkResult = z
     messages: number,
     bytes: number,
     lost: number.describe('Transmissions that injected loss took, each sent again.'),
+    inUse: number
+      .optional()
+      .describe('Where links change: the share of iterations in which its message was used.'),
   })
   .describe('One direction of an edge.');
 

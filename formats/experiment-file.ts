@@ -29,7 +29,7 @@ const SLOTS: Slot[] = [
   {
     field: 'topology',
     readingKeys: [
-      ...['path', 'format', 'header', 'names', 'symmetrize', 'largestComponent'],
+      ...['path', 'format', 'header', 'names', 'directed', 'symmetrize', 'largestComponent'],
       ...['positions', 'columns', 'missing'],
     ],
     namesFile: ({ kind, positions }) => kind === 'file' || typeof positions === 'string',

@@ -15,6 +15,7 @@ const graph = z
   .looseObject({
     agents: z.array(z.string()),
     edges: z.array(z.tuple([z.int(), z.int()])),
+    arcs: z.array(z.tuple([z.int(), z.int()])).optional(),
     neighbours: z.array(z.array(z.int().min(0))),
     weights: z.object({ self: numbers, neighbours: z.array(numbers) }),
     notes: z.array(z.string()),

@@ -28,6 +28,16 @@ export function levelsTable(runs: AlgorithmPrediction[], targetDb: number | unde
       },
       {
         header: 'best step',
+        unit: 'for the drift',
+        cell: ({ tracking }) => shown(tracking?.stepSize, formatNumber),
+      },
+      {
+        header: 'its steady state',
+        unit: 'MSD, dB',
+        cell: ({ tracking }) => shown(tracking?.steadyStateMsd, formatDb),
+      },
+      {
+        header: 'best step',
         unit: goal,
         cell: ({ target }) => (target === null ? 'none' : shown(target?.stepSize, formatNumber)),
       },

@@ -1,5 +1,6 @@
 /** The sentences around the tables: what was run, and what happened on the way. */
-import type { Result, RunEvent, RunResult } from '../core/result.js';
+import type { Schedule } from '../core/experiment/types.js';
+import type { GraphSummary, Result, RunEvent, RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
 import { bracketed, runName, sweptPaths, type Labelled } from './names.js';
@@ -27,17 +28,29 @@ export function describeGraph({ experiment, graph, runs }: Result): string {
   // The result's graph is the first run's.
   const { topology = experiment.topology, ...swept } = runs[0]?.parameters ?? {};
   const kind = swept['topology.kind'] ?? (topology as typeof experiment.topology).kind;
-  const size = `${counted(graph.agents.length, 'agent')}, ${counted(graph.edges.length, 'edge')}`;
-  const spectrum = Object.entries({
-    'λ₂': graph.lambda2,
-    λ_min: graph.lambdaMin,
-    'mixing rate': graph.mixingRate,
-  }).map(([name, value]) => `${name} = ${nearOne(value)}`);
+  const scheduled = experiment.schedule && !sweptPaths(runs).some((it) => it.startsWith('schedule'));
   return [
-    `${kind} graph: ${size}`,
-    ...(graph.edges.length > 0 ? spectrum : []),
+    `${graph.directed ? 'directed ' : ''}${kind} graph: ${sizeOfGraph(graph)}`,
+    ...(graph.edges.length > 0 ? spectrumOf(graph, nearOne) : []),
     ...(runs.some((run) => run.graph) ? ['varied by the sweep'] : []),
+    ...(scheduled ? [`under ${describeSchedule(experiment.schedule!)}`] : []),
   ].join(', ');
+}
+
+export const sizeOfGraph = ({ agents, edges, directed }: GraphSummary) =>
+  `${counted(agents.length, 'agent')}, ${counted(edges.length, directed ? 'arc' : 'edge')}`;
+
+/** As much of it as the graph has. */
+export function spectrumOf(graph: GraphSummary, format: (value: number) => string): string[] {
+  const all = { 'λ₂': graph.lambda2, λ_min: graph.lambdaMin, 'mixing rate': graph.mixingRate };
+  return Object.entries(all).flatMap(([name, it]) => (it === null ? [] : `${name} = ${format(it)}`));
+}
+
+export function describeSchedule(schedule: Schedule): string {
+  if (schedule.kind === 'sequence') return `a sequence of ${counted(schedule.edges.length, 'graph')}`;
+  const { kind, ...rest } = schedule;
+  const settings = Object.entries(rest).map(([key, value]) => `${key} = ${value}`);
+  return settings.length > 0 ? `${kind} (${settings.join(', ')})` : kind;
 }
 
 /** An eigenvalue, with enough digits to tell it from 1. */

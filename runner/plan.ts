@@ -1,15 +1,17 @@
 /** All that can be known and checked about an experiment without its data. */
-import { hasRegret } from '../core/agent/lateness.js';
+import { hasRegret, optionsOf } from '../core/agent/lateness.js';
 import type { Catalogue } from '../core/catalogue.js';
 import type { TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
 import { generatedDimension } from '../core/experiment/check-data.js';
+import { checkNetwork } from '../core/experiment/check-network.js';
 import { checkPoints } from '../core/experiment/check-points.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { parseExperiment } from '../core/experiment/parse.js';
 import { checkResultSize } from '../core/experiment/result-size.js';
 import { runsOf, type RunSpec } from '../core/experiment/sweep.js';
-import { isLinearModel, isPerAgent, isStream, type Experiment } from '../core/experiment/types.js';
+import { isLinearModel, isPerAgent, isStream } from '../core/experiment/types.js';
+import type { Experiment, LinearModelData } from '../core/experiment/types.js';
 import { isDrawn, weightedGraph } from '../core/graph/index.js';
 import { Names } from '../core/graph/names.js';
 import type { WeightedGraph } from '../core/graph/types.js';
@@ -54,16 +56,14 @@ function checkNames({ experiment, algorithm, place, graph }: RunPlan): void {
     names.agent(name, `algorithms.${place}.feedbackDelay.agents`);
   }
   const size = graph.agents.length;
-  if (isPerAgent(start) && start.length !== size)
-    throw new InputError(
-      `has ${counted(start.length, 'point')}, for ${counted(size, 'agent')}.`,
-      'start',
-    );
-  if (isLinearModel(data) && data.models && data.models.length !== size) {
-    throw new InputError(
-      `has ${counted(data.models.length, 'model')}, for ${counted(size, 'agent')}.`,
-      'data.models',
-    );
+  const { models, noiseVariance } = isLinearModel(data) ? data : ({} as Partial<LinearModelData>);
+  for (const [field, noun, list] of [
+    ['start', 'point', isPerAgent(start) && start],
+    ['data.models', 'model', models],
+    ['data.noiseVariance', 'variance', noiseVariance],
+  ] as const) {
+    if (Array.isArray(list) && list.length !== size)
+      throw new InputError(`has ${counted(list.length, noun)}, for ${counted(size, 'agent')}.`, field);
   }
 }
 
@@ -82,6 +82,7 @@ export function checkWithDimension(
 async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> {
   const { experiment, catalogue, graph, place } = plan;
   checkNames(plan);
+  const misfit = checkNetwork(plan);
   const dimension = generatedDimension(experiment, catalogue);
   if (dimension) checkWithDimension(plan, dimension);
   await checkUnifiedForm(plan, maybeYield).catch((error) => {
@@ -92,9 +93,12 @@ async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> 
       error.field?.replace(/^algorithms\.\d+/, `algorithms.${place}`),
     );
   });
-  const stall = new Conditions(experiment.network, graph).stall();
+  const conditions = new Conditions(experiment.network, graph);
+  // With a timeout, the agents go on without a link that is cut.
+  const stall = optionsOf(plan.algorithm, catalogue).neighbourTimeoutMs ? undefined : conditions.stall();
   const tooLarge = await stepWarning(plan, maybeYield);
   const warnings = [
+    misfit,
     tooLarge,
     stall && `The run fails if it lasts ${stall.atMs / 1000} s: ${stall.reason}.`,
   ];

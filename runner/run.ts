@@ -1,5 +1,7 @@
 import type { Final, Snapshot } from '../core/agent/agent.js';
 import type { Point } from '../core/agent/domain.js';
+import { isLinked } from '../core/agent/lateness.js';
+import type { LinkUse } from '../core/agent/links.js';
 import { lastIteration, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { isPerAgent, type Change } from '../core/experiment/types.js';
 import { Aggregator } from '../core/measurement/aggregator.js';
@@ -34,7 +36,7 @@ export class Run {
   /** Where the run stood at each injected event before a rollback, by the event's seconds. */
   placed: Record<number, number> = {};
   /** By sender, to each neighbour. `transitMs` is the mean time on the real network. */
-  links: (LinkCounts & { transitMs?: number })[][] = [];
+  links: (LinkCounts & { transitMs?: number; use?: LinkUse })[][] = [];
   /** By agent, once it has ended. */
   finals?: Final[];
   /** By agent, to replay it. */
@@ -53,7 +55,7 @@ export class Run {
     const { hub = false } = catalogue.algorithm(algorithm.name);
     this.settings = settingsOf(plan, prepared, points);
     this.hub = hub;
-    this.linked = this.settings.exchanges > 0 && !hub;
+    this.linked = isLinked(experiment, algorithm, catalogue);
     this.neighbourhoods = neighbourhoodsOf(plan, hub, this.linked);
     this.history = new MetricHistory(
       graph.agents,

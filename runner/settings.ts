@@ -1,5 +1,5 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
-import { exchangesOf, hasRegret } from '../core/agent/lateness.js';
+import { exchangesOf, hasRegret, optionsOf } from '../core/agent/lateness.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, referenceRows } from '../core/data/problem.js';
 import { testRowsOf } from '../core/data/test-rows.js';
@@ -7,6 +7,7 @@ import { pointsOf } from '../core/experiment/check-curves.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
 import type { Need } from '../core/metrics/types.js';
+import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 
@@ -71,8 +72,13 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
   const metrics = applicable(plan, has).filter(
     ({ compare, evaluate }) => (vectors || !compare) && (points > 0 || !evaluate),
   );
+  const schedule = scheduleIn(experiment);
   return {
     ...{ seed, horizon, samples, trials, batch, truth, algorithm, vectors },
+    ...optionsOf(algorithm, catalogue),
+    directed: graph.arcs && true,
+    schedule: isRandom(schedule) ? schedule : undefined,
+    edges: isPairwise(schedule) ? graph.edges : undefined,
     evaluated: evaluatedIterations(samples, points),
     metrics: metrics.map(({ name }) => name),
     exchanges: exchangesOf(experiment, algorithm, catalogue),
@@ -95,15 +101,23 @@ export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): 
   const { agents, neighbours, weights } = plan.graph;
   const gamma = gammasOf(plan);
   const toHub = [{ index: HUB, name: 'hub', weight: 1, gamma: null }];
+  const { experiment, algorithm, catalogue, graph } = plan;
+  const schedule = scheduleIn(experiment);
+  const changing = schedule ?? graph.arcs ?? optionsOf(algorithm, catalogue).neighbourTimeoutMs;
+  const arcs =
+    linked && changing ? phasesOf(experiment, graph).map((it) => arcsIn(it, graph)) : undefined;
+  // An agent with no links can still sleep.
+  const alone = schedule?.kind === 'random-agents' ? [{ pull: 1, push: 1, inbound: [], outbound: [] }] : undefined;
   return agents.map((name, index) => {
     if (hub) return { index, name, weight: 0, neighbours: toHub };
-    if (!linked) return { index, name, weight: 1, neighbours: [] };
+    if (!linked) return { index, name, weight: 1, neighbours: [], phases: alone };
     const around = neighbours[index].map((l, j) => ({
       index: l,
       name: agents[l],
       weight: weights.neighbours[index][j],
       gamma: gamma(index, l),
     }));
-    return { index, name, weight: weights.self[index], neighbours: around };
+    const phases = arcs?.map((byAgent) => byAgent[index]);
+    return { index, name, weight: weights.self[index], neighbours: around, phases };
   });
 }

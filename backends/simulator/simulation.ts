@@ -1,5 +1,6 @@
 import { Agent, type Final, type Snapshot } from '../../core/agent/agent.js';
 import type { Point } from '../../core/agent/domain.js';
+import type { LinkUse } from '../../core/agent/links.js';
 import {
   HUB,
   lastIteration,
@@ -35,7 +36,7 @@ export interface Ending {
   /** Set where a stream ended before the run did. */
   inputEndedAt?: number;
   /** For each agent: its first trial's iterate, the ages that it used, and its links' counts. */
-  agents: (Final & { links: LinkCounts[] })[];
+  agents: (Final & { links: (LinkCounts & { use?: LinkUse })[] })[];
 }
 
 /** Whoever follows a simulation. */
@@ -122,7 +123,7 @@ export class Simulation {
     for (; this.k < this.agents.length; this.k++) {
       const agent = this.agents[this.k];
       if (!agent.begin()) return false;
-      if (this.paced)
+      if (this.paced && !agent.links?.allAsleep)
         clocks[this.k] += inForce(this.run.conditions[this.k].pace, clocks[this.k]).computeMs;
       this.proceed(this.k);
     }
@@ -159,7 +160,9 @@ export class Simulation {
     return {
       agents: this.agents.map((agent, k) => ({
         ...agent.final(),
-        links: this.network.countsOf(k),
+        links: this.network
+.countsOf(k)
+.map((counts, j) => ({ ...counts, use: agent.links?.useOf(j, agent.iteration) })),
       })),
     };
   }

@@ -103,7 +103,7 @@ export class VirtualNetwork {
       const place = 2 * wire + (sequence & 1);
       const arrival = arrivals[place];
       const payload = payloads[place];
-      if (!payload) continue;
+      if (!payload || !agent.expects(wire - first)) continue;
       if (inFlight) inFlight[wire].push({ sequence, arrival, payload });
       else {
         agent.mailbox.put(wire - first, sequence, payload);

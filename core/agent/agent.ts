@@ -4,18 +4,24 @@ import { copyOf, COUNTER, migrateCounters, type Measurement } from '../measureme
 import { wireBytes } from '../network/framing.js';
 import type { Objective } from '../objectives/objective.js';
 import type { Algorithm, Message, Received, State } from '../plugin.js';
+import { scheduleOf } from '../schedule/random.js';
+import type { LinkSchedule } from '../schedule/types.js';
 import { bytesOf, numbersOf } from '../vector.js';
 import { doubles, type Codec } from './codec.js';
 import { pointOf, type Point } from './domain.js';
 import { Feedback } from './feedback.js';
 import { Inbox } from './inbox.js';
 import { largestAge } from './lateness.js';
-import { fixedLinks, type LinkSchedule } from './links.js';
+import { Links } from './links.js';
 import { Logs } from './logs.js';
 import { Mailbox } from './mailbox.js';
 import { Outbox } from './outbox.js';
 import { Recorder } from './recorder.js';
+import { RunningSums } from './running-sums.js';
+import { ScheduledInbox } from './scheduled-inbox.js';
+import { ScheduledOutbox } from './scheduled-outbox.js';
 import { HUB, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
+import { Sleep } from './sleep.js';
 import { stalenessOf, type Staleness } from './staleness.js';
 import { STREAMS, View } from './view.js';
 
@@ -29,7 +35,7 @@ export interface AgentOptions {
   trials?: Trials;
   /** To replay a run whose staleness depended on timing. */
   recordedAges?: Uint16Array;
-  /** Every link in every iteration by default. */
+  /** Where the driver decides the links, in place of the seed. */
   schedule?: LinkSchedule;
   /** Plain doubles by default. */
   codec?: Codec;
@@ -67,6 +73,8 @@ const LOG = 'log ';
 export class Agent {
   readonly outbox: Outbox;
   readonly mailbox: Mailbox;
+  /** Unset on an undirected graph whose links are always there. */
+  readonly links?: Links;
   /** What one trial of the newest message would take on the wire, to one neighbour. */
   bytes = 0;
   private readonly view: View;
@@ -81,11 +89,10 @@ export class Agent {
   private readonly recorder: Recorder;
   private readonly codec: Codec;
   private readonly largestAge: number;
-  /** Unset where the links never change. */
-  private readonly schedule?: LinkSchedule;
-  /** The neighbours that this iteration sends to, unless it is all, and their number. A hub does not count. */
-  private sends?: readonly boolean[];
-  private addressees = 0;
+  private readonly sums?: RunningSums;
+  private readonly sleep?: Sleep;
+  /** Its neighbours. A hub does not count. */
+  private readonly addressees: number;
   /** By exchange: a message's bytes on the wire for one trial, and for all. */
   private readonly sizes: number[] = [];
   private steps?: Generator<Message, void, Received>;
@@ -95,34 +102,36 @@ export class Agent {
   constructor(options: AgentOptions) {
     const { settings, neighbourhood, objective, catalogue, optimum, recordedAges } = options;
     const { trials = { first: 0, count: settings.trials }, codec = doubles } = options;
-    const { schedule = fixedLinks(neighbourhood) } = options;
     const degree = neighbourhood.neighbours.length;
-    const { exchanges } = settings;
+    const { exchanges, force = false } = settings;
     this.settings = settings;
     this.catalogue = catalogue;
     this.codec = codec;
     this.algorithm = catalogue.algorithm(settings.algorithm.name);
     this.largestAge = largestAge(settings.algorithm);
-    const feedback = (this.feedback = new Feedback(settings, neighbourhood, objective, trials));
-    const logs = (this.logs = new Logs(trials.count, catalogue));
+    this.addressees = neighbourhood.neighbours[0]?.index === HUB ? 0 : degree;
+    const links = (this.links =
+      neighbourhood.phases &&
+      new Links(options.schedule ?? scheduleOf(settings, neighbourhood), neighbourhood, trials));
+    if (links?.lossy) this.sums = new RunningSums(degree);
+    if (links?.canSleep) this.sleep = new Sleep(links, trials.count);
+    const feedback = new Feedback(settings, neighbourhood, objective, trials, links);
+    const logs = new Logs(trials.count, catalogue);
     const start = pointOf(options.start, objective.dimension);
-    const view = (this.view = new View(settings, neighbourhood, feedback, logs, trials, start));
+    const view = new View(settings, neighbourhood, feedback, logs, trials, start, links);
     const ring = (2 * this.largestAge + 2) * exchanges;
-    this.outbox = new Outbox(ring, degree, trials.count, codec);
-    this.mailbox = new Mailbox(ring, degree, codec);
-    this.staleness = stalenessOf(settings, neighbourhood, trials, this.mailbox, recordedAges);
-    this.inbox = new Inbox(
-      neighbourhood,
-      this.mailbox,
-      this.staleness,
-      codec,
-      exchanges,
-      trials.count,
-      view.w.slice(0, this.largestAge > 0 ? undefined : 0),
-    );
-    this.useLinks(schedule);
-    if (neighbourhood.neighbours[0]?.index === HUB) this.addressees = 0;
-    if (!schedule.fixed) this.schedule = schedule;
+    const outbox = links
+      ? new ScheduledOutbox(ring, degree, trials.count, codec, links, this.sums)
+      : new Outbox(ring, degree, trials.count, codec);
+    const mailbox = new Mailbox(ring, degree, codec);
+    const staleness = stalenessOf(settings, neighbourhood, trials, mailbox, recordedAges);
+    const parts = {
+      ...{ neighbourhood, outbox, mailbox, staleness, codec, exchanges, trials: trials.count },
+      start: view.w.slice(0, this.largestAge > 0 ? undefined : 0),
+    };
+    this.inbox = links ? new ScheduledInbox(parts, links, this.sums, force) : new Inbox(parts);
+    [this.feedback, this.logs, this.view] = [feedback, logs, view];
+    [this.outbox, this.mailbox, this.staleness] = [outbox, mailbox, staleness];
     const truth = settings.truth ?? objective.data.truth;
     this.recorder = new Recorder(settings, neighbourhood, view, feedback, logs, catalogue, {
       optimum,
@@ -133,13 +142,6 @@ export class Agent {
     if (!this.state) throw new Error('its init must return its state, or {} if it has none');
     const odd = Object.entries(this.state).find(([, it]) => ![it].flat().every(isVector));
     if (odd) throw new Error(`its state "${odd[0]}" is not a vector, so it could not be saved`);
-  }
-
-  private useLinks(schedule: LinkSchedule): void {
-    const links = schedule.at(this.view.iteration);
-    this.inbox.use(links);
-    this.sends = links.sends;
-    this.addressees = links.sends?.filter(Boolean).length ?? this.view.neighbours.length;
   }
 
   /** Iterations completed. */
@@ -155,20 +157,26 @@ export class Agent {
   /** Starts an iteration. False if a stream does not have its rows yet. */
   begin(): boolean {
     const { view, settings } = this;
+    this.links?.moveTo(view.iteration);
     if (!this.feedback.advance(view.iteration)) return false;
     view.begin();
-    if (this.schedule) this.useLinks(this.schedule);
+    this.sleep?.remember(this.learnt);
     this.staleness.advance?.(view.iteration);
     if (settings.regret) this.recorder.recordLoss();
     this.steps = this.algorithm.iterate(view, this.state, valuesOf(settings.algorithm));
     return true;
   }
 
+  /** Whether this iteration uses a message of the j-th neighbour. */
+  expects(j: number): boolean {
+    return !this.links || this.links.rowsFrom(j) > 0;
+  }
+
   /** Whether the exchange under way must still wait for the j-th neighbour. */
   lacks(j: number): boolean {
     return (
       this.exchange >= 0 &&
-      this.inbox.expects(j) &&
+      this.expects(j) &&
       !this.staleness.choose(j, this.view.iteration, this.exchange)
     );
   }
@@ -182,15 +190,11 @@ export class Agent {
   proceed(): boolean {
     const { view, outbox, inbox, recorder, settings, exchange } = this;
     if (exchange >= 0) {
-      inbox.open(
-        view.iteration,
-        exchange,
-        outbox.layouts[exchange],
-        outbox.payload(outbox.next - 1, 0),
-      );
+      inbox.open(view.iteration, exchange);
       recorder.receive(inbox, settings.regret && exchange === 0 ? view.played : undefined);
     }
     const step = this.steps!.next(inbox);
+    if (exchange >= 0) inbox.close();
     const made = step.done ? exchange + 1 : exchange + 2;
     const short = step.done && made < settings.exchanges && view.neighbours.length > 0;
     if (short || made > settings.exchanges) {
@@ -198,31 +202,46 @@ export class Agent {
     }
     if (step.done) {
       this.exchange = -1;
+      this.links?.tally();
+      this.sleep?.restore(this.learnt);
       view.oscillation?.observe(view.w, view.iteration);
       this.moveTo(view.iteration + 1);
       recorder.checkDivergence(view.w, view.iteration);
       return false;
     }
-    this.count(outbox.post(++this.exchange, step.value, this.sends).widths);
+    this.count(outbox.post(++this.exchange, step.value).widths);
     return true;
   }
 
   private count(widths: number[]): void {
-    const { sizes, codec, addressees } = this;
+    const { sizes, codec, links, settings } = this;
     const { counters } = this.recorder;
     const at = 2 * this.exchange;
     if (at === sizes.length)
-      for (const trials of [1, this.settings.trials])
+      for (const trials of [1, settings.trials])
         sizes.push(wireBytes(codec.byteLength(widths, trials)));
     this.bytes = sizes[at];
-    counters[COUNTER.messages] += addressees;
-    counters[COUNTER.bytes] += addressees * sizes[at];
-    counters[COUNTER.wireBytes] += addressees * sizes[at + 1];
+    let [messages, allBytes] = links ? [0, 0] : [this.addressees, this.addressees * sizes[at + 1]];
+    for (let j = 0; links && j < this.addressees; j++) {
+      const rows = links.rowsTo(j);
+      messages += rows / links.rows;
+      if (rows === links.rows) allBytes += sizes[at + 1];
+      else if (rows > 0) allBytes += wireBytes(codec.byteLength(widths, rows));
+    }
+    counters[COUNTER.messages] += messages;
+    counters[COUNTER.bytes] += messages * sizes[at];
+    counters[COUNTER.wireBytes] += allBytes;
   }
 
   private moveTo(iteration: number): void {
     this.view.iteration = iteration;
     this.mailbox.oldest = (iteration - this.largestAge) * this.settings.exchanges;
+  }
+
+  /** Between iterations: passes over those before `iteration`, and changes nothing else. */
+  sleepUntil(iteration: number): void {
+    this.outbox.restore(iteration * this.settings.exchanges, []);
+    this.moveTo(iteration);
   }
 
   /** The reason to give for what `begin` or `proceed` threw. */
@@ -245,9 +264,14 @@ export class Agent {
     return { iterate: w.slice(0, dimension), ages: this.staleness.ages };
   }
 
+  /** All that its algorithm can change. */
+  private get learnt(): Float64Array[] {
+    return [this.view.w, ...Object.values(this.state).flat()];
+  }
+
   private get vectors(): Float64Array[] {
-    const parts = [this.view, this.feedback, this.staleness, this.recorder];
-    return [...parts.flatMap(({ state }) => state), ...Object.values(this.state).flat()];
+    const parts = [this.view, this.feedback, this.staleness, this.recorder, this.links];
+    return [...parts.flatMap((part) => part?.state ?? []), ...Object.values(this.state).flat()];
   }
 
   /** Between iterations. */
@@ -258,6 +282,7 @@ export class Agent {
     const named: Saved['named'] = { extraBatches: copied(Float64Array.of(feedback.extraBatches)) };
     for (const [name, { state }] of Object.entries(view.streams)) named[name] = copied(state);
     for (const [name, values] of logs.curves) named[LOG + name] = copied(values);
+    this.sums?.save(named);
     return { parts: [...this.vectors, ...sent].map(copied), named };
   }
 
@@ -279,6 +304,7 @@ export class Agent {
     for (const [name, bytes] of Object.entries(named))
       if (name.startsWith(LOG)) this.logs.curve(name.slice(LOG.length)).set(numbersOf(bytes));
     if (named.extraBatches) [this.feedback.extraBatches] = numbersOf(named.extraBatches);
+    this.sums?.restore(named);
     this.outbox.restore(iteration * settings.exchanges, parts.slice(vectors.length));
     this.moveTo(iteration);
   }

@@ -1,7 +1,9 @@
+import { Drift } from '../data/drift.js';
 import type { RoundsDelay } from '../experiment/types.js';
 import type { Batch, Objective } from '../objectives/objective.js';
 import { Random } from '../random.js';
 import { feedbackOf, largestLag, lateRound, mostRounds } from './lateness.js';
+import type { Links } from './links.js';
 import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
 
 /** The loss that each trial learns in a round: which round's it is, and that round's rows. */
@@ -16,6 +18,9 @@ export class Feedback implements Batch {
   readonly size: number;
   /** Batches drawn beyond one for each round. */
   extraBatches = 0;
+  readonly drift?: Drift;
+  /** The batches that each trial has slept through. */
+  private readonly missed?: Float64Array;
   private round = 0;
   /** Whether a gradient has read the rows at hand, and whether the next must have others. */
   private use: 'fresh' | 'read' | 'replace' = 'fresh';
@@ -30,6 +35,7 @@ export class Feedback implements Batch {
     { index, name }: Pick<Neighbourhood, 'index' | 'name'>,
     private readonly objective: Objective,
     trials: Trials,
+    private readonly links?: Links,
   ) {
     const delay = feedbackOf(settings.algorithm, name);
     this.depth = mostRounds(delay) + 1;
@@ -42,20 +48,31 @@ export class Feedback implements Batch {
       new Random(...(needed ? trialKeys(trials, settings.seed, purpose, index) : []));
     this.samples = stream('samples', this.size > 0);
     this.delays = stream('feedback', this.delay !== undefined);
+    // A stream does not wait for an agent that sleeps, so its rows are passed over.
+    if (links?.canSleep && !objective.data.stream) this.missed = new Float64Array(trials.count);
+    const { drift, dimension } = objective;
+    if (drift) this.drift = new Drift(drift, dimension, trialKeys(trials, settings.seed, 'drift'));
   }
 
   get state(): Float64Array[] {
     const kept = this.delay ? [this.rounds, this.rows] : [];
-    return [this.samples.state, this.delays.state, this.lags, ...kept];
+    const optional = [this.missed ?? [], this.drift?.state ?? []].flat();
+    return [this.samples.state, this.delays.state, this.lags, ...kept, ...optional];
   }
 
   private draw(round: number): boolean {
-    const { rounds, rows, size, numbers, samples } = this;
+    const { rounds, rows, size, numbers, samples, missed, drift } = this;
     const { data } = this.objective;
     const first = (round + this.extraBatches) * size;
     let at = (round % this.depth) * rounds.length * numbers;
     for (let trial = 0; trial < rounds.length; trial++, at += numbers) {
-      if (!data.draw(rows, at, round, first, size, samples.use(trial))) return false;
+      if (missed && this.links!.sleeps(trial)) {
+        missed[trial]++;
+        continue;
+      }
+      const own = missed ? first - missed[trial] * size : first;
+      if (!data.draw(rows, at, round, own, size, samples.use(trial))) return false;
+      drift?.moveTargets(rows, at, size, trial);
     }
     return true;
   }
@@ -63,6 +80,7 @@ export class Feedback implements Batch {
   /** Moves on to a round. False, with nothing changed, if a stream does not have its rows yet. */
   advance(round: number): boolean {
     const { rounds, delay, lags } = this;
+    this.drift?.moveTo(round);
     if (this.size > 0 && !this.draw(round)) return false;
     this.round = round;
     this.use = 'fresh';
@@ -113,11 +131,15 @@ export class Feedback implements Batch {
 
   /** Every trial's gradient at its point in `w`. */
   gradient(out: Float64Array, w: Float64Array): void {
-    this.objective.gradient(out, w, this.read());
+    const batch = this.read();
+    if (this.links?.allAsleep) return void out.fill(0);
+    this.objective.gradient(out, w, batch);
+    if (this.size === 0) this.drift?.moveGradients(out);
   }
 
   /** Adds `scale` times its gradient to every trial's point. False where that takes two passes. */
   addGradient(w: Float64Array, scale: number): boolean {
-    return !this.delay && this.objective.addGradient(w, scale, this.read());
+    if (this.delay || (this.drift && this.size === 0) || this.links?.allAsleep) return false;
+    return this.objective.addGradient(w, scale, this.read());
   }
 }

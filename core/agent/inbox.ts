@@ -1,96 +1,112 @@
 import type { Received } from '../plugin.js';
-import { addScaled, addTwiceScaled, combine, copy, copyScaled } from '../vector.js';
-import type { Codec, Layout, Payload } from './codec.js';
-import { ownPlace, type Links } from './links.js';
+import { addScaled, combine, copy, copyScaled } from '../vector.js';
+import type { Codec, Payload } from './codec.js';
 import type { Mailbox } from './mailbox.js';
+import type { Outbox, Shape } from './outbox.js';
 import type { Neighbourhood } from './settings.js';
 import type { Staleness } from './staleness.js';
 
 const NOTHING = new Float64Array(0);
 
-/** The messages of one exchange, as the algorithm sees them. */
+export interface InboxParts {
+  neighbourhood: Neighbourhood;
+  outbox: Outbox;
+  mailbox: Mailbox;
+  staleness: Staleness;
+  codec: Codec;
+  exchanges: number;
+  trials: number;
+  /** Of every trial, where messages can be stale. */
+  start: Float64Array;
+}
+
+/** The messages of one exchange, as the algorithm sees them, on an undirected graph that never changes. */
 export class Inbox implements Received {
+  /** The agent's own place among itself and its neighbours, in agent order. */
+  protected readonly ownPlace: number;
+  protected readonly trials: number;
+  protected layout!: Shape;
+  protected iteration = 0;
+  protected exchange = 0;
   /** The agent's own message and its neighbours', in agent order: sums never follow arrival. */
   private readonly terms: Float64Array[];
-  private weights: Float64Array = NOTHING;
-  /** Where trials have weights of their own. */
-  private weightsByTrial?: Float64Array[];
-  private receives?: readonly boolean[];
-  private readonly ownPlace: number;
+  private readonly weights: Float64Array;
   /** By exchange: round −1, and each neighbour's message put together from several rounds. */
   private readonly initial: Float64Array[] = [];
   private readonly pieced: Float64Array[][] = [];
-  private layout: Layout = { starts: [], shared: [], length: 0 };
-  private iteration = 0;
 
-  constructor(
-    private readonly neighbourhood: Neighbourhood,
-    private readonly mailbox: Mailbox,
-    private readonly staleness: Staleness,
-    private readonly codec: Codec,
-    private readonly exchanges: number,
-    private readonly trials: number,
-    private readonly start: Float64Array,
-  ) {
-    this.ownPlace = ownPlace(neighbourhood);
-    this.terms = Array.from({ length: neighbourhood.neighbours.length + 1 }, () => NOTHING);
+  constructor(protected readonly parts: InboxParts) {
+    const { index, weight, neighbours } = parts.neighbourhood;
+    this.trials = parts.trials;
+    this.ownPlace = neighbours.filter((neighbour) => neighbour.index < index).length;
+    const theirs = neighbours.map(({ weight }) => weight);
+    this.weights = Float64Array.from(theirs.toSpliced(this.ownPlace, 0, weight));
+    this.terms = Array.from(this.weights, () => NOTHING);
   }
 
-  use({ weights, receives }: Links): void {
-    this.weights = weights[0];
-    this.weightsByTrial = weights.length > 1 ? weights : undefined;
-    this.receives = receives;
-  }
-
-  /** Whether this iteration has a message from the j-th neighbour. */
-  expects(j: number): boolean {
-    return this.receives?.[j] ?? true;
-  }
-
-  /** Takes up the messages that staleness has chosen. The agent's own is decoded as its neighbours do. */
-  open(iteration: number, exchange: number, layout: Layout, sent: Payload): void {
-    const { terms, ownPlace, staleness } = this;
+  /** Takes up the messages that staleness has chosen. */
+  open(iteration: number, exchange: number): void {
+    const { terms, ownPlace } = this;
     this.iteration = iteration;
-    this.layout = layout;
-    const own = (terms[ownPlace] = this.codec.decode(sent, layout, terms.length - 1));
-    for (let j = 0; j < terms.length - 1; j++) {
-      // An absent neighbour's weight is 0, so any vector can stand for its term.
-      terms[j < ownPlace ? j : j + 1] = !this.expects(j)
-        ? own
-        : staleness.perTrial
-          ? this.pieceTogether(j, exchange)
-          : this.message(j, staleness.rounds[j], exchange);
-    }
+    this.exchange = exchange;
+    this.layout = this.parts.outbox.layouts[exchange];
+    terms[ownPlace] = this.yieldedFor(0);
+    for (let j = 0; j < terms.length - 1; j++) terms[j < ownPlace ? j : j + 1] = this.termOf(j);
   }
 
-  private message(j: number, round: number, exchange: number): Float64Array {
+  /** Once the algorithm is done with them. */
+  close(): void {}
+
+  protected get own(): Float64Array {
+    return this.terms[this.ownPlace];
+  }
+
+  /** The agent's own message, decoded as its neighbours do. */
+  protected yieldedFor(j: number): Float64Array {
+    const { outbox, codec } = this.parts;
+    return codec.decode(outbox.yielded(outbox.next - 1, j), this.layout, this.terms.length - 1);
+  }
+
+  protected termOf(j: number): Float64Array {
+    const { staleness } = this.parts;
+    return staleness.perTrial
+      ? this.pieceTogether(j, this.exchange)
+      : this.message(j, staleness.rounds[j], this.exchange);
+  }
+
+  protected payloadFrom(j: number, round: number, exchange: number): Payload {
+    return this.parts.mailbox.get(j, round * this.parts.exchanges + exchange)!;
+  }
+
+  protected message(j: number, round: number, exchange: number): Float64Array {
     if (round < 0) return (this.initial[exchange] ??= this.roundBeforeTheFirst());
-    const { layout } = this;
-    const payload = this.mailbox.get(j, round * this.exchanges + exchange)!;
-    const fields = this.codec.decode(payload, layout, j);
-    if (fields.length !== layout.length) {
-      const { name } = this.neighbourhood.neighbours[j];
-      throw new Error(`agent ${name} sent ${fields.length} numbers, not ${layout.length}`);
-    }
+    const fields = this.parts.codec.decode(this.payloadFrom(j, round, exchange), this.layout, j);
+    this.checkLength(j, fields.length, this.layout.length);
     return fields;
   }
 
+  protected checkLength(j: number, length: number, wanted: number): void {
+    if (length === wanted) return;
+    const { name } = this.parts.neighbourhood.neighbours[j];
+    throw new Error(`agent ${name} sent ${length} numbers, not ${wanted}`);
+  }
+
   private roundBeforeTheFirst(): Float64Array {
+    const { start } = this.parts;
     const payload = new Float64Array(this.layout.length);
-    if (this.layout.starts[1] === this.start.length) payload.set(this.start);
+    if (this.layout.starts[1] === start.length) payload.set(start);
     return payload;
   }
 
   private pieceTogether(j: number, exchange: number): Float64Array {
     const { trials } = this;
-    const { starts, length } = this.layout;
+    const { starts, widths, length } = this.layout;
     const out = ((this.pieced[exchange] ??= [])[j] ??= new Float64Array(length));
     for (let trial = 0; trial < trials; trial++) {
-      const payload = this.message(j, this.staleness.rounds[j * trials + trial], exchange);
-      for (let f = 1; f < starts.length; f++) {
-        const width = (starts[f] - starts[f - 1]) / trials;
-        const at = starts[f - 1] + trial * width;
-        copy(out, at, payload, at, width);
+      const payload = this.message(j, this.parts.staleness.rounds[j * trials + trial], exchange);
+      for (let f = 0; f < widths.length; f++) {
+        const at = starts[f] + trial * widths[f];
+        copy(out, at, payload, at, widths[f]);
       }
     }
     return out;
@@ -101,7 +117,7 @@ export class Inbox implements Received {
     return this.terms[j < this.ownPlace ? j : j + 1];
   }
 
-  private field(payload: Float64Array, field: number): Float64Array {
+  protected field(payload: Float64Array, field: number): Float64Array {
     const { starts } = this.layout;
     if (!(field + 1 < starts.length)) throw new Error(`the message has no field ${field}`);
     return starts.length === 2 ? payload : payload.subarray(starts[field], starts[field + 1]);
@@ -111,13 +127,16 @@ export class Inbox implements Received {
     return this.field(this.terms[k], field);
   }
 
+  /** One term of a field that can be combined into `out`: the agent's own by default. */
+  protected sharedField(out: Float64Array, field: number, k = this.ownPlace): Float64Array {
+    const term = this.term(k, field);
+    if (this.layout.shared[field] && out.length === term.length) return term;
+    throw new Error('mix and push need a field that all neighbours got, and a vector of its size');
+  }
+
   mix(out: Float64Array, field = 0): void {
     const { weights } = this;
-    const first = this.term(0, field);
-    if (!this.layout.shared[field] || out.length !== first.length) {
-      throw new Error('mix needs a field that all neighbours got, and a vector of its size');
-    }
-    if (this.weightsByTrial) return this.mixByTrial(out, field, this.weightsByTrial);
+    const first = this.sharedField(out, field, 0);
     // Two more terms in each pass give the same bits as one at a time, with less traffic to memory.
     let k = 1;
     for (; k + 1 < weights.length; k += 2) {
@@ -137,14 +156,17 @@ export class Inbox implements Received {
     if (k < weights.length) addScaled(out, out, weights[k], this.term(k, field));
   }
 
-  private mixByTrial(out: Float64Array, field: number, byTrial: Float64Array[]): void {
-    const width = out.length / this.trials;
-    out.fill(0);
-    for (let k = 0; k < this.terms.length; k++) {
-      const term = this.term(k, field);
-      for (let trial = 0, at = 0; trial < this.trials; trial++, at += width)
-        addTwiceScaled(out, at, 1, byTrial[trial][k], term, at, width);
-    }
+  /** Symmetric weights serve for both. */
+  push(out: Float64Array, field = 0): void {
+    this.mix(out, field);
+  }
+
+  hears(_j: number, _trial: number): boolean {
+    return true;
+  }
+
+  has(j: number, trial = 0): boolean {
+    return this.hears(j, trial);
   }
 
   from(j: number, field = 0): Float64Array {
@@ -152,7 +174,7 @@ export class Inbox implements Received {
   }
 
   age(j: number, trial = 0): number {
-    const { rounds, perTrial } = this.staleness;
-    return this.iteration - rounds[perTrial ? j * this.trials + trial : j];
+    const { rounds, perTrial } = this.parts.staleness;
+    return this.hears(j, trial) ? this.iteration - rounds[perTrial ? j * this.trials + trial : j] : 0;
   }
 }

@@ -1,6 +1,6 @@
 /** What an algorithm's settings say about rounds and messages. */
 import type { Catalogue } from '../catalogue.js';
-import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
+import type { AlgorithmSpec, Experiment, MethodOptions, RoundsDelay } from '../experiment/types.js';
 import { valuesOf } from '../experiment/types.js';
 import type { Random } from '../random.js';
 
@@ -31,6 +31,17 @@ export function exchangesOf(experiment: Experiment, spec: AlgorithmSpec, catalog
   const { exchanges } = catalogue.algorithm(spec.name);
   const context = { proximity: experiment.proximity !== undefined };
   return typeof exchanges === 'number' ? exchanges : exchanges(valuesOf(spec), context);
+}
+
+/** Whether its agents talk over the graph's links. */
+export const isLinked = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  !catalogue.algorithm(spec.name).hub && exchangesOf(experiment, spec, catalogue) > 0;
+
+/** An algorithm's own parameter of the same name is no option. */
+export function optionsOf(spec: AlgorithmSpec, catalogue: Catalogue): MethodOptions {
+  const { parameters = {} } = catalogue.algorithm(spec.name);
+  const keys: (keyof MethodOptions)[] = ['neighbourTimeoutMs', 'force'];
+  return Object.fromEntries(keys.flatMap((key) => (key in parameters ? [] : [[key, spec[key]]])));
 }
 
 /** Online algorithms under proximity constraints report regret and discrepancy. */

@@ -3,7 +3,7 @@ import { bytesOf } from '../vector.js';
 import type { Codec, Layout, Payload } from './codec.js';
 
 /** An exchange's layout, with the numbers that each field has in one trial. */
-type Shape = Layout & { widths: number[]; byteLength: number };
+export type Shape = Layout & { widths: number[]; byteLength: number };
 
 /**
  * The messages that a neighbour may still need, by sequence number: iteration × exchanges +
@@ -16,13 +16,11 @@ export class Outbox {
   private first = 0;
   /** For each place in the ring, one payload for all neighbours, or one each. */
   private readonly payloads: Payload[][];
-  /** For each place, the neighbours that it goes to. Unset while all have gone to all. */
-  private addressees?: (readonly boolean[] | undefined)[];
 
   constructor(
     readonly size: number,
-    private readonly neighbours: number,
-    private readonly trials: number,
+    protected readonly neighbours: number,
+    protected readonly trials: number,
     private readonly codec: Codec,
   ) {
     this.payloads = Array.from({ length: size }, () => []);
@@ -33,11 +31,17 @@ export class Outbox {
   }
 
   /** Whether a message goes to the j-th neighbour. */
-  isFor(sequence: number, j: number): boolean {
-    return this.addressees?.[sequence % this.size]?.[j] ?? true;
+  isFor(_sequence: number, _j: number): boolean {
+    return true;
   }
 
+  /** What crosses the link to it. */
   payload(sequence: number, j: number): Payload {
+    return this.yielded(sequence, j);
+  }
+
+  /** All that the algorithm had for it. */
+  yielded(sequence: number, j: number): Payload {
     const payloads = this.payloads[sequence % this.size];
     return payloads[payloads.length > 1 ? j : 0];
   }
@@ -61,13 +65,12 @@ export class Outbox {
     return { starts, shared, length: starts.at(-1)!, widths, byteLength };
   }
 
-  /** Encodes a message for all neighbours, or those in `sends`. The algorithm may then change its vectors. */
-  post(exchange: number, message: Message, sends?: readonly boolean[]): Shape {
+  /** Encodes a message. The algorithm may then change its vectors. */
+  post(exchange: number, message: Message): Shape {
     const { codec } = this;
     const layout = (this.layouts[exchange] ??= this.layoutOf(message));
     const { starts, shared } = layout;
     const place = this.next++ % this.size;
-    if (sends || this.addressees) (this.addressees ??= [])[place] = sends;
     const payloads = this.payloads[place];
     const copies = shared.includes(false) ? Math.max(1, this.neighbours) : 1;
     if (payloads.length > copies) payloads.length = copies;

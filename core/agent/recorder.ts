@@ -36,8 +36,9 @@ export class Recorder {
     private readonly feedback: Feedback,
     private readonly logs: Logs,
     private readonly catalogue: Catalogue,
-    { optimum, truth, table }: References,
+    private readonly references: References,
   ) {
+    const { optimum, truth, table } = references;
     const { w, trials, dimension, name } = view;
     const degree = neighbourhood.neighbours.length;
     this.losses = new Float64Array(trials);
@@ -72,6 +73,7 @@ export class Recorder {
     const { neighbours } = this.neighbourhood;
     for (let j = 0; j < neighbours.length; j++) {
       for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
+        if (!inbox.hears(j, trial)) continue;
         const age = inbox.age(j, trial);
         counters[COUNTER.ageSum] += age;
         counters[COUNTER.ageCount]++;
@@ -92,6 +94,8 @@ export class Recorder {
   /** Writes a metric's columns at `at`, and gives where they end. */
   private take(metric: BuiltInMetric, out: Float64Array, at: number): number {
     const { point, iterates, losses } = this;
+    const { drift } = this.feedback;
+    const { optimum, truth } = this.references;
     const columns = columnsOf(metric, this.neighbourhood.neighbours.length);
     // A plugin's metric must not be able to change the run, as by sorting w.
     const guarded = this.plugged.includes(metric);
@@ -101,6 +105,10 @@ export class Recorder {
           this.trial = trial;
           point.w = guarded ? iterates[trial].slice() : iterates[trial];
           point.totalLoss = losses[trial];
+          if (drift) {
+            point.optimum = optimum && drift.moved(optimum, drift.law.follows, trial);
+            point.truth = truth && drift.moved(truth, 1, trial);
+          }
           out[at++] = metric.edges ? metric.edges.measure(point, j) : metric.measure!(point);
         }
       }
@@ -119,6 +127,8 @@ export class Recorder {
       measured.logged = [...curves.keys()];
       measured.values = new Float64Array(this.length + trials * curves.size);
     }
+    const { drift } = this.feedback;
+    drift?.moveTo(view.iteration);
     const out = measured.values;
     copy(out, 0, this.counters, 0, COUNTERS);
     copy(out, COUNTER.lagSum, this.feedback.lags, 0, 3);
@@ -133,7 +143,7 @@ export class Recorder {
       out.set(curves.get(name)!, at);
       at += trials;
     }
-    measured.iterates = withIterates ? w : undefined;
+    measured.iterates = withIterates ? (drift?.relative(w) ?? w) : undefined;
     return measured;
   }
 }

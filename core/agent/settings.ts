@@ -1,8 +1,9 @@
 /** What an agent is told about a run. Plain JSON. */
-import type { AlgorithmSpec, Domain } from '../experiment/types.js';
+import type { AlgorithmSpec, Domain, MethodOptions, Schedule } from '../experiment/types.js';
+import type { Arcs } from '../schedule/types.js';
 
 /** The same for every agent. */
-export interface RunSettings {
+export interface RunSettings extends MethodOptions {
   seed: number;
   /** The experiment's T, which sets the step. */
   horizon: number;
@@ -19,6 +20,11 @@ export interface RunSettings {
   domain?: Domain;
   algorithm: AlgorithmSpec;
   exchanges: number;
+  directed?: boolean;
+  /** Only one that is drawn. The others are in each agent's `phases`. */
+  schedule?: Schedule;
+  /** Of the whole graph, for a schedule that pairs agents off. */
+  edges?: [number, number][];
   /** Measure the losses and the discrepancy. */
   regret: boolean;
   /** Send the iterates with each measurement, for the centroid split. */
@@ -31,8 +37,10 @@ export interface Neighbourhood {
   name: string;
   /** a_kk. */
   weight: number;
-  /** In agent order. */
+  /** In agent order: all that it has an arc to or from. */
   neighbours: { index: number; name: string; weight: number; gamma: number | null }[];
+  /** Its arcs in each iteration in turn. Unset on an undirected graph whose links are always there. */
+  phases?: Arcs[];
 }
 
 /** The trials that one copy of an agent runs: all of them, except on a simulator's thread. */

@@ -4,6 +4,7 @@ import { Random } from '../random.js';
 import { addScaled, copy } from '../vector.js';
 import { projectionOn, type Projection } from './domain.js';
 import type { Feedback } from './feedback.js';
+import type { Links } from './links.js';
 import type { Logs } from './logs.js';
 import { OscillationDetector } from './oscillation.js';
 import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
@@ -29,6 +30,8 @@ export class View implements AgentView {
   private readonly history: Float64Array;
   private readonly slope: Float64Array;
   private readonly projection?: Projection;
+  /** For trials that sleep, whose own streams must not move. */
+  private spare?: Random;
 
   constructor(
     private readonly settings: RunSettings,
@@ -37,6 +40,7 @@ export class View implements AgentView {
     private readonly logs: Logs,
     private readonly range: Trials,
     start: Float64Array,
+    private readonly links?: Links,
   ) {
     const [trials, dimension] = [range.count, start.length];
     this.name = neighbourhood.name;
@@ -114,7 +118,8 @@ export class View implements AgentView {
   }
 
   random(trial: number): Random {
-    return this.stream('random').byTrial[this.checked(trial, 'random(trial)')];
+    const own = this.stream('random').byTrial[this.checked(trial, 'random(trial)')];
+    return this.links?.sleeps(trial) ? (this.spare ??= new Random(['asleep'])) : own;
   }
 
   sharedRandom(trial: number): Random {
@@ -122,6 +127,8 @@ export class View implements AgentView {
   }
 
   log(name: string, trial: number, value: number): void {
-    this.logs.log(name, this.checked(trial, 'log(name, trial, value)'), value);
+    this.checked(trial, 'log(name, trial, value)');
+    if (this.links?.sleeps(trial)) this.logs.curve(name);
+    else this.logs.log(name, trial, value);
   }
 }

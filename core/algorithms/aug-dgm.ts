@@ -7,6 +7,7 @@ export const augDgm = defineAlgorithm({
   name: 'aug-dgm',
   description: 'Aug-DGM: gradient tracking that adapts before both combinations.',
   exchanges: 2,
+  network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [0, 0, 1], dual: [1, -2, 1], penalty: [0] }),
   init: initTracking,

@@ -5,7 +5,8 @@ export const dgd = defineAlgorithm({
   name: 'dgd',
   description: 'Decentralized gradient descent: mix, then step along the old gradient.',
   exchanges: 1,
-  accepts: { staleness: true },
+  network: 'balanced-on-average',
+  accepts: { staleness: true, absence: true },
   unified: () => ({ combine: [1], dual: [0], penalty: [1, -1], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {

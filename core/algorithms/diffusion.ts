@@ -5,7 +5,8 @@ export const diffusion = defineAlgorithm({
   name: 'diffusion',
   description: 'Adapt, then combine.',
   exchanges: 1,
-  accepts: { staleness: true },
+  network: 'balanced-on-average',
+  accepts: { staleness: true, absence: true },
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {

@@ -7,6 +7,7 @@ export const diging = defineAlgorithm({
   name: 'diging',
   description: 'DIGing: DGD along a tracked mean gradient.',
   exchanges: 1,
+  network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [1], dual: [1, -2, 1], penalty: [1, 0, -1] }),
   init: initTracking,

@@ -5,9 +5,12 @@ import { diffusion } from './diffusion.js';
 import { diging } from './diging.js';
 import { exactDiffusion } from './exact-diffusion.js';
 import { extra } from './extra.js';
+import { gradientPush } from './gradient-push.js';
 import { next } from './next.js';
 import { nonCooperative } from './non-cooperative.js';
 import { onlineGradient } from './online-gradient.js';
+import { pushDiging } from './push-diging.js';
+import { pushPull } from './push-pull.js';
 import { saddlePoint } from './saddle-point.js';
 import { uda } from './uda.js';
 
@@ -20,6 +23,9 @@ export const builtInAlgorithms = [
   next,
   augDgm,
   uda,
+  gradientPush,
+  pushDiging,
+  pushPull,
   nonCooperative,
   centralized,
   saddlePoint,

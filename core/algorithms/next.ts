@@ -7,6 +7,7 @@ export const next = defineAlgorithm({
   name: 'next',
   description: 'NEXT: diffusion along a tracked mean gradient.',
   exchanges: 2,
+  network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [0, 1], dual: [1, -2, 1], penalty: [1, -1] }),
   init: initTracking,

@@ -6,6 +6,7 @@ export const onlineGradient = defineAlgorithm({
   description: 'Baseline: projected online gradient descent, with no neighbour term.',
   // Its messages serve only to measure the discrepancy.
   exchanges: (_, { proximity }) => (proximity ? 1 : 0),
+  network: 'undirected',
   accepts: { staleness: true, feedbackDelay: true, domain: true },
   init: () => ({}),
   *iterate(agent) {

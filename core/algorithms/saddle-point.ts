@@ -13,6 +13,7 @@ export const saddlePoint = defineAlgorithm({
     delta: { type: 'number', default: 1, min: 0, description: 'δ, the decay of the duals.' },
   },
   exchanges: 1,
+  network: 'undirected',
   accepts: { staleness: true, feedbackDelay: true, domain: true },
   requires: {
     proximity:

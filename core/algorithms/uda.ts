@@ -18,6 +18,7 @@ export const uda = defineAlgorithm({
   description: 'The unified decentralized algorithm, from your own three polynomials.',
   parameters: { combine: coefficients('Ā'), dual: coefficients('B²'), penalty: coefficients('C') },
   exchanges: (p) => degree(p.penalty) + Math.max(degree(p.combine), degree(p.dual)),
+  network: 'undirected',
   waitsBecause,
   unified: ({ combine, dual, penalty }) => ({ combine, dual, penalty, fromAnyStart: true }),
   init: (agent) => ({ y: agent.vector(), z: agent.vector() }),

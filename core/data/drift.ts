@@ -1,27 +1,67 @@
-import type { MaybeYield } from '../maybe-yield.js';
-import type { Sampler } from '../plugin.js';
 import { Random } from '../random.js';
+import { addScaled, dot } from '../vector.js';
 
-/**
- * Whether a sampler's rows depend on the round: the same draws then give another row than in round 0.
- * It tries the first `count` rounds, and as many spread evenly over any further `rounds`.
- */
-export async function dependsOnRound(
-  sampler: Sampler,
-  { width, count, rounds }: { width: number; count: number; rounds: number },
-  maybeYield: MaybeYield,
-): Promise<boolean> {
-  const [first, later] = [new Float64Array(width), new Float64Array(width)];
-  const [random, twin] = [new Random(['drift']), new Random(['drift'])];
-  const further = Math.max(0, rounds - count);
-  const tries = Math.min(further, count);
-  for (let i = 1; i < count + tries; i++) {
-    const round = i < count ? i : count - 1 + Math.ceil(((i - count + 1) * further) / tries);
-    twin.state.set(random.state);
-    sampler.sample(first, 0, 0, random);
-    sampler.sample(later, 0, round, twin);
-    if (first.some((x, j) => !Object.is(x, later[j]))) return true;
-    if (i % 256 === 0) await maybeYield();
+/** How the local models of `linear-model` move, under least squares. */
+export interface DriftLaw {
+  /** σ_q² and σ_h². */
+  variance: number;
+  curvature: number;
+  /** The share of the models' move that w° makes: less than 1 with an l2 term. */
+  follows: number;
+}
+
+/** The random walk that all local models take together. Every agent draws the same one. */
+export class Drift {
+  /** How far they have moved, in each trial. */
+  readonly offsets: Float64Array;
+  private readonly steps = new Float64Array(1);
+  private readonly step: Float64Array;
+  private readonly random: Random;
+
+  /** `keys` has one for each trial. */
+  constructor(
+    readonly law: DriftLaw,
+    private readonly dimension: number,
+    keys: (string | number)[][],
+  ) {
+    this.offsets = new Float64Array(keys.length * dimension);
+    this.step = this.offsets.slice();
+    this.random = new Random(...keys);
   }
-  return false;
+
+  get state(): Float64Array[] {
+    return [this.offsets, this.steps, this.random.state];
+  }
+
+  moveTo(iteration: number): void {
+    const { offsets, step, steps, dimension, random } = this;
+    const deviation = Math.sqrt(this.law.variance);
+    for (; steps[0] < iteration; steps[0]++) {
+      for (let trial = 0, at = 0; at < step.length; trial++, at += dimension)
+        random.use(trial).normals(step, at, dimension, deviation);
+      addScaled(offsets, offsets, 1, step);
+    }
+  }
+
+  /** Makes rows that were drawn around the first model rows of the moved one. */
+  moveTargets(rows: Float64Array, at: number, count: number, trial: number): void {
+    const { offsets, dimension: n } = this;
+    for (const end = at + count * (n + 1); at < end; at += n + 1)
+      rows[at + n] += dot(rows, at, offsets, trial * n, n);
+  }
+
+  /** The same for every trial's exact gradient. */
+  moveGradients(gradients: Float64Array): void {
+    addScaled(gradients, gradients, -this.law.curvature, this.offsets);
+  }
+
+  /** A point that has made `share` of one trial's move. */
+  moved(point: Float64Array, share: number, trial: number): Float64Array {
+    return point.map((x, i) => x + share * this.offsets[trial * this.dimension + i]);
+  }
+
+  /** Every trial's iterate, as far from the first w° as it is from the moved one. */
+  relative(w: Float64Array): Float64Array {
+    return w.map((x, i) => x - this.law.follows * this.offsets[i]);
+  }
 }

@@ -10,6 +10,17 @@ export const modelStream = (seed: number, index: number) => new Random([seed, 'm
 
 type Models = Pick<LinearModelData, 'dimension' | 'modelVariance' | 'models'>;
 
+/** The model as one agent has it. */
+export type AgentModel = LinearModelData & { noiseVariance: number };
+
+const ofAgent = (value: number | number[], index: number) =>
+  typeof value === 'number' ? value : value[index];
+
+export const modelOfAgent = (data: LinearModelData, index: number): AgentModel => ({
+  ...data,
+  noiseVariance: ofAgent(data.noiseVariance, index),
+});
+
 /** w_k°: as given, or drawn from N(1, σ_w² I). */
 export function localModel(data: Models, index: number, random: Random): number[] {
   const deviation = Math.sqrt(data.modelVariance);
@@ -17,7 +28,7 @@ export function localModel(data: Models, index: number, random: Random): number[
   return data.models?.[index] ?? Array.from({ length: data.dimension }, draw);
 }
 
-/** y = hᵀw_k° + v, or its sign for a two-class cost. The schema adds the optional `models`. */
+/** y = hᵀw_k° + v, or its sign for a two-class cost. The schema adds `models`, `drift` and a noise for each agent. */
 export const linearModel = defineSource({
   name: 'linear-model',
   description: 'Gaussian regressors and noise around a local model for each agent.',
@@ -32,7 +43,7 @@ export const linearModel = defineSource({
     const truth = localModel(data, index, random);
     const model = Float64Array.from(truth);
     const regressor = Math.sqrt(data.regressorVariance);
-    const noise = Math.sqrt(data.noiseVariance / data.regressorVariance);
+    const noise = Math.sqrt(ofAgent(data.noiseVariance, index) / data.regressorVariance);
     const signed = target === 'class';
     return {
       truth,

@@ -4,7 +4,7 @@ import { isFile, isStream, valuesOf } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { copy } from '../vector.js';
-import { dependsOnRound } from './drift.js';
+import { dependsOnRound } from './round-dependence.js';
 import { modelStream } from './linear-model.js';
 import { hasClosedForm, referenceRows, shapeOf, type Problem } from './problem.js';
 import type { RowStream } from './table-types.js';

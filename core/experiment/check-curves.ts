@@ -4,7 +4,7 @@ import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import type { Need } from '../metrics/types.js';
 import { listed, suggestion } from '../text.js';
-import { isFile, isStream, type Experiment } from './types.js';
+import { driftOf, isFile, isStream, type Experiment } from './types.js';
 
 const DEFAULT_POINTS = 20;
 
@@ -29,7 +29,9 @@ function lacking(
     truth: (isFile(data) || isStream(data)) && !experiment.truth && 'the field truth',
     regret:
       !algorithms.some((it) => hasRegret(experiment, it)) && 'proximity and an online algorithm',
-    cost: isStream(data) && 'a fixed cost, and a live stream has none',
+    cost:
+      (isStream(data) && 'a fixed cost, and a live stream has none') ||
+      (driftOf(data) > 0 && 'a fixed cost, and this one drifts'),
     testClasses: scored('class', 'a cost on classes. This one has testRmse'),
     testNumbers: scored('number', 'a cost on numbers. This one has testAccuracy'),
   };
@@ -42,6 +44,7 @@ export function pointsOf(
   hasOptimum = experiment.optimum !== 'never',
 ): number {
   const { evaluate, data, target } = experiment;
+  if (driftOf(data) > 0) return 0;
   const asked = [...catalogue.metrics.values()].some(
     ({ name, evaluate }) =>
       evaluate && (name === target?.curve || catalogue.isPlugged('metric', name)),
@@ -52,8 +55,10 @@ export function pointsOf(
   );
 }
 
-export function checkTarget(experiment: Experiment, catalogue: Catalogue): void {
-  const { target, algorithms } = experiment;
+export function checkCurves(experiment: Experiment, catalogue: Catalogue): void {
+  const { target, algorithms, evaluate, data } = experiment;
+  if (evaluate?.points && driftOf(data) > 0)
+    throw new InputError('needs a fixed cost, and this one drifts.', 'evaluate.points');
   if (!target) return;
   const { curve, below, above } = target;
   if ((below === undefined) === (above === undefined))

@@ -2,7 +2,7 @@ import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import { counted } from '../text.js';
 import { resolveTableData } from './table-defaults.js';
-import { isFile, isLinearModel, isStream, valuesOf } from './types.js';
+import { driftOf, isFile, isLinearModel, isStream, valuesOf } from './types.js';
 import type { Experiment, LinearModelData } from './types.js';
 
 function resolveModels(data: LinearModelData): void {
@@ -13,6 +13,16 @@ function resolveModels(data: LinearModelData): void {
   const odd = data.models?.findIndex((model) => model.length !== dimension) ?? -1;
   if (odd >= 0)
     throw new InputError(`must have ${counted(dimension, 'number')}.`, `data.models.${odd}`);
+}
+
+function checkDrift({ cost, batch, algorithms }: Experiment): void {
+  if (cost.kind !== 'least-squares')
+    throw new InputError(
+      `needs the least-squares cost: under ${cost.kind}, it is not known where w° moves.`,
+      'data.drift',
+    );
+  if (batch === 'full' && algorithms.some(({ feedbackDelay }) => feedbackDelay))
+    throw new InputError("needs rows for an online algorithm's losses, not batch: full.", 'data.drift');
 }
 
 /** M, where it is known before any file is read. */
@@ -38,6 +48,7 @@ export function resolveData(experiment: Experiment, catalogue: Catalogue): void 
     return;
   }
   if (isLinearModel(data)) resolveModels(data);
+  if (driftOf(data) > 0) checkDrift(experiment);
   const { dimension, width } = catalogue.source(data.kind).shape(valuesOf(data));
   const fits =
     'layouts' in cost

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { count, label, pair } from './fields.js';
+import { count, label, milliseconds, pair } from './fields.js';
 import { LIMITS } from './limits.js';
 import { networkSchema } from './network-schema.js';
+import { scheduleSchema } from './schedule-schema.js';
 import { topologySchema, weightsSchema } from './topology-schema.js';
 
 export const stepSize = z.union([
@@ -32,6 +33,16 @@ export const feedbackDelay = z.discriminatedUnion('kind', [
   uniformRounds.extend(byAgent),
 ]);
 
+/** Settings of every algorithm, unless it declares a parameter of the same name. */
+export const methodOptions = z
+  .object({
+    neighbourTimeoutMs: milliseconds
+      .min(10)
+      .describe('Carries on without a neighbour that has been silent for this long.'),
+    force: z.boolean().describe('Runs it on a network that it does not fit.'),
+  })
+  .partial();
+
 export const coordinate = z.number().min(-1e50).max(1e50);
 const point = z.union([coordinate, z.array(coordinate).min(1)]);
 export const domain = z.discriminatedUnion('kind', [
@@ -49,6 +60,7 @@ export const common = z.strictObject({
   trials: count(LIMITS.trials).default(1),
   topology: topologySchema,
   weights: weightsSchema.default('metropolis'),
+  schedule: scheduleSchema.nullish(),
   batch: z.union([count(LIMITS.batch), z.literal('full')]).default(1),
   start: z
     .union([point, z.array(z.array(coordinate).min(1)).min(1), z.literal('local')])

@@ -6,6 +6,12 @@ export const LIMITS = {
   /** Agents on real nodes. */
   nodes: 512,
   edges: 500_000,
+  /** Lists in a `sequence`. */
+  phases: 10_000,
+  /** Those lists × agents. */
+  scheduled: 500_000,
+  /** Spells of links in one run, under `neighbourTimeoutMs`. */
+  spells: 20_000,
   dimension: 1_000_000,
   trials: 10_000,
   iterations: 100_000_000,

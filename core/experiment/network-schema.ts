@@ -3,6 +3,14 @@ import { delayLawSchema, delaySchema } from './delay-schema.js';
 import { milliseconds, name, pair } from './fields.js';
 import { LIMITS } from './limits.js';
 
+export const burstLength = z.number().min(1).max(1000).describe('Losses in a row, on average.');
+export const canLoseInBursts = ({ rate, meanLength }: { rate: number; meanLength: number }) =>
+  meanLength * (1 - rate) >= rate;
+export const TOO_SHORT_BURSTS = {
+  path: ['meanLength'],
+  error: 'must be at least rate / (1 − rate): shorter bursts cannot lose so much',
+};
+
 const lossRate = z.number().min(0).max(0.95);
 const loss = z.union([
   lossRate.describe('The probability that a transmission is lost.'),
@@ -10,12 +18,9 @@ const loss = z.union([
     .strictObject({
       kind: z.literal('burst'),
       rate: lossRate.describe('The share of transmissions lost in the long run.'),
-      meanLength: z.number().min(1).max(1000).describe('Transmissions lost in a row, on average.'),
+      meanLength: burstLength,
     })
-    .refine((it) => it.meanLength * (1 - it.rate) >= it.rate, {
-      path: ['meanLength'],
-      error: 'must be at least rate / (1 − rate): shorter bursts cannot lose so much',
-    }),
+    .refine(canLoseInBursts, TOO_SHORT_BURSTS),
 ]);
 const bandwidthMbps = z.number().min(0.001);
 

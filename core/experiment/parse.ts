@@ -1,7 +1,7 @@
 import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import { checkAlgorithms } from './check-algorithms.js';
-import { checkTarget } from './check-curves.js';
+import { checkCurves } from './check-curves.js';
 import { resolveData } from './check-data.js';
 import { checkSize } from './check-size.js';
 import { parseWith } from './explain.js';
@@ -34,7 +34,7 @@ export function parseExperiment(input: unknown, catalogue: Catalogue): Experimen
   const written = { ...experiment.data };
   resolveData(experiment, catalogue);
   checkAlgorithms(experiment, catalogue);
-  checkTarget(experiment, catalogue);
+  checkCurves(experiment, catalogue);
   checkSize(experiment, catalogue);
   // Some of the data's defaults follow from other fields, so each swept run derives its own.
   const swept = Object.keys(experiment.sweep ?? {}).some((path) => /^(data\.|cost)/.test(path));

@@ -5,6 +5,7 @@ import {
   common,
   coordinate,
   feedbackDelay,
+  methodOptions,
   rounds,
   roundsDelay,
   stepSize,
@@ -26,6 +27,7 @@ function algorithmSchema(algorithm: Algorithm) {
       feedbackDelay: online
         ? feedbackDelay.default({ kind: 'constant', rounds: 0 })
         : feedbackDelay.optional(),
+      ...methodOptions.shape,
       ...declared(algorithm.parameters),
     })
     .describe(algorithm.description);
@@ -36,6 +38,14 @@ function sourceSchema(source: DataSource) {
   if (source.name === 'linear-model') {
     fields.models = z.array(z.array(coordinate).min(1)).optional().describe('The w_k°, by agent.');
     fields.dimension = fields.dimension.optional();
+    const variance = z.number().min(0).max(1e12);
+    fields.noiseVariance = z
+      .union([variance, z.array(variance).min(1)])
+      .default(1)
+      .describe('σ_v², for all agents or for each.');
+    fields.drift = variance
+      .optional()
+      .describe('σ_q²: the variance of the step that all local models take after each iteration.');
   }
   return z.strictObject({ kind: z.literal(source.name), ...fields }).describe(source.description);
 }

@@ -12,6 +12,7 @@ const lattice = {
   agents: names.optional(),
 };
 const largestComponent = z.boolean().optional().describe('Keep the largest connected component.');
+const directed = z.boolean().optional().describe('Each edge carries messages one way: [from, to].');
 
 export const graphFormats = [
   'edges',
@@ -27,8 +28,12 @@ export const graphFormats = [
 ] as const;
 
 export const topologySchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.enum(['ring', 'path', 'star', 'complete']), agents }),
-  z.strictObject({ kind: z.literal('erdos-renyi'), agents, p: probability }),
+  z.strictObject({ kind: z.literal('ring'), agents, directed }),
+  z.strictObject({ kind: z.enum(['path', 'star', 'complete']), agents }),
+  z
+    .strictObject({ kind: z.literal('exponential'), agents, directed: z.literal(true).optional() })
+    .describe('Directed, with an arc from each agent to those 1, 2, 4, … places on.'),
+  z.strictObject({ kind: z.literal('erdos-renyi'), agents, p: probability, directed }),
   z.strictObject({ kind: z.enum(['grid', 'torus']), ...lattice }),
   z.strictObject({
     kind: z.literal('geometric'),
@@ -65,6 +70,7 @@ export const topologySchema = z.discriminatedUnion('kind', [
     kind: z.literal('edges'),
     edges: z.array(pair).min(1).max(LIMITS.edges),
     source: filePath.optional().describe('The file that the edges came from. Never read.'),
+    directed,
     largestComponent,
   }),
   z.strictObject({
@@ -81,6 +87,7 @@ export const topologySchema = z.discriminatedUnion('kind', [
       .enum(['id', 'label'])
       .optional()
       .describe('What names the agents. By default their labels, if each has its own.'),
+    directed,
     symmetrize: z.boolean().optional().describe('Take a one-way edge as going both ways.'),
     largestComponent,
   }),
@@ -95,3 +102,6 @@ export type Topology = z.output<typeof topologySchema>;
 export type WeightRule = z.output<typeof weightsSchema>;
 export type GraphFormat = (typeof graphFormats)[number];
 export type TopologyOf<Kind extends Topology['kind']> = Topology & { kind: Kind };
+
+export const isDirected = (topology: Topology) =>
+  topology.kind === 'exponential' || ('directed' in topology && topology.directed === true);

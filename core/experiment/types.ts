@@ -5,12 +5,14 @@ import type { FileData, StreamData } from './table-schema.js';
 
 export type { Delay, DelayLaw } from './delay-schema.js';
 export type { Change, Loss, Network } from './network-schema.js';
+export type { Schedule } from './schedule-schema.js';
 export type { Topology, WeightRule } from './topology-schema.js';
 export type { FileData, StreamData };
 
 export type StepSize = z.output<typeof schema.stepSize>;
 export type RoundsDelay = z.output<typeof schema.roundsDelay>;
 export type FeedbackDelay = z.output<typeof schema.feedbackDelay>;
+export type MethodOptions = z.output<typeof schema.methodOptions>;
 export type Domain = z.output<typeof schema.domain>;
 
 /** Beside its fixed fields, each of these holds the parameters that its catalogue entry declares. */
@@ -30,9 +32,10 @@ export type LinearModelData = {
   kind: 'linear-model';
   dimension: number;
   regressorVariance: number;
-  noiseVariance: number;
+  noiseVariance: number | number[];
   modelVariance: number;
   models?: number[][];
+  drift?: number;
 };
 export type Data = FileData | StreamData | GeneratedData;
 
@@ -47,12 +50,15 @@ export type Experiment = z.output<typeof schema.common> & {
 export type ExperimentInput = z.input<typeof schema.common> & {
   cost: { kind: string; l2?: number } & Declared;
   data: { kind: string } & Declared;
-  algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
+  algorithms: ({ name: string } & Partial<AlgorithmSpec> & MethodOptions)[];
 };
 
 export const isFile = (data: Data): data is FileData => data.kind === 'file';
 export const isStream = (data: Data): data is StreamData => data.kind === 'stream';
 export const isLinearModel = (data: Data): data is LinearModelData => data.kind === 'linear-model';
+
+/** σ_q², or 0. */
+export const driftOf = (data: Data) => (isLinearModel(data) ? (data.drift ?? 0) : 0);
 
 /** The schema has checked a spec's declared parameters, so it can stand for their values. */
 export const valuesOf = (spec: Declared) => spec as Values<Parameters>;

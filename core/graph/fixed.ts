@@ -18,9 +18,19 @@ function complete(size: number): Ends {
 const tree = (size: number, parent: (k: number) => number): Ends =>
   Array.from({ length: size - 1 }, (_, k) => [parent(k + 1), k + 1]).flat();
 
+/** How far the arcs of an exponential graph reach: 1, 2, 4, … */
+export const hopsOf = (size: number) =>
+  Array.from({ length: 32 - Math.clz32(size - 1) }, (_, j) => 2 ** j);
+
+/** An arc from each agent to the one that is `hop` places on, around a circle. */
+export const arcsOfHop = (size: number, hop: number): Ends =>
+  Array.from({ length: size }, (_, k) => [k, (k + hop) % size]).flat();
+
 /** The topologies that their number of agents settles. */
 export const fixed = {
-  ring: (size: number) => (size > 2 ? circulant(size, 1) : complete(size)),
+  ring: (size: number, directed: boolean) =>
+    size > (directed ? 1 : 2) ? circulant(size, 1) : complete(size),
+  exponential: (size: number) => hopsOf(size).flatMap((hop) => arcsOfHop(size, hop)),
   path: (size: number) => tree(size, (k) => k - 1),
   star: (size: number) => tree(size, () => 0),
   complete,

@@ -22,13 +22,3 @@ export async function weightedGraph(
   await maybeYield();
   return { ...graph, ...(await weigh(graph, weights, maybeYield, notes)), notes };
 }
-
-/** The K × K matrix A, in agent order. */
-export function denseWeights({ agents, neighbours, weights }: WeightedGraph): number[][] {
-  return agents.map((_, k) => {
-    const row = new Array<number>(agents.length).fill(0);
-    row[k] = weights.self[k];
-    neighbours[k].forEach((l, i) => (row[l] = weights.neighbours[k][i]));
-    return row;
-  });
-}

@@ -1,10 +1,12 @@
 import { InputError } from '../errors.js';
 import { listed, suggestion } from '../text.js';
+import { arcTest } from './directed.js';
 import type { Graph } from './types.js';
 
 /** Finds the agents and edges that an experiment's overrides name. */
 export class Names {
   private readonly places: Map<string, number>;
+  private leads?: ReturnType<typeof arcTest>;
 
   constructor(private readonly graph: Graph) {
     this.places = new Map(graph.agents.map((name, k) => [name, k]));
@@ -30,5 +32,12 @@ export class Names {
       `no edge joins ${a} and ${b}. The neighbours of ${a} are ${known}.`,
       field,
     );
+  }
+
+  /** One direction of an edge, which a directed graph need not have. */
+  arc(ends: readonly string[], field: string): [number, number] {
+    const [k, l] = this.edge(ends, field);
+    if (!this.graph.arcs || (this.leads ??= arcTest(this.graph))(k, l)) return [k, l];
+    throw new InputError(`no arc leads from ${ends[0]} to ${ends[1]}, only the other way.`, field);
   }
 }

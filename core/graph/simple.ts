@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js';
 import { LIMITS } from '../experiment/limits.js';
 import { counted, listed, sortNames } from '../text.js';
+import { strongRoots, unreachablePair } from './directed.js';
 import type { Graph } from './types.js';
 
 /** Edges as a flat list of agents' places: from, to, from, to, … Repeats and loops may occur. */
@@ -10,6 +11,7 @@ export type Ends = number[];
 export interface Sketch {
   agents: string[];
   ends: Ends;
+  directed?: boolean;
   positions?: number[][];
 }
 
@@ -37,31 +39,39 @@ export function sketchOfPairs(pairs: [string, string][], others: string[] = []):
   return { agents, ends };
 }
 
-/** Merges repeated edges and drops self-loops, and says so in `notes`. */
-export function simpleGraph({ agents, ends, positions }: Sketch, notes: string[]): Graph {
-  const size = agents.length;
+/** Each pair once, in ascending order, and how many were loops. */
+function distinctPairs(size: number, ends: Ends, directed: boolean) {
   const keys = new Float64Array(ends.length / 2).map((_, i) => {
     const [from, to] = [ends[2 * i], ends[2 * i + 1]];
-    return Math.min(from, to) * size + Math.max(from, to);
+    return directed || from < to ? from * size + to : to * size + from;
   });
-  const edges: [number, number][] = [];
-  const neighbours = agents.map((): number[] => []);
+  const pairs: [number, number][] = [];
   let loops = 0;
   keys.sort().forEach((key, i) => {
-    const low = Math.floor(key / size);
-    const high = key - low * size;
-    if (low === high) loops++;
-    else if (key !== keys[i - 1]) {
-      edges.push([low, high]);
-      neighbours[low].push(high);
-      neighbours[high].push(low);
-    }
+    const from = Math.floor(key / size);
+    const to = key - from * size;
+    if (from === to) loops++;
+    else if (key !== keys[i - 1]) pairs.push([from, to]);
   });
-  checkSize(size, edges.length);
-  const repeats = keys.length - loops - edges.length;
+  return { pairs, loops };
+}
+
+/** Merges repeated edges and drops self-loops, and says so in `notes`. */
+export function simpleGraph({ agents, ends, directed, positions }: Sketch, notes: string[]): Graph {
+  const size = agents.length;
+  const { pairs: edges, loops } = distinctPairs(size, ends, false);
+  const arcs = directed ? distinctPairs(size, ends, true).pairs : undefined;
+  const { length } = arcs ?? edges;
+  checkSize(size, length);
+  const neighbours = agents.map((): number[] => []);
+  for (const [low, high] of edges) {
+    neighbours[low].push(high);
+    neighbours[high].push(low);
+  }
+  const repeats = ends.length / 2 - loops - length;
   if (repeats > 0) notes.push(`Merged ${counted(repeats, 'repeated edge')}.`);
   if (loops > 0) notes.push(`Dropped ${counted(loops, 'self-loop')}.`);
-  return { agents, edges, neighbours, ...(positions && { positions }) };
+  return { agents, edges, neighbours, ...(arcs && { arcs }), ...(positions && { positions }) };
 }
 
 /** For each agent, the first agent of its connected component. */
@@ -81,13 +91,14 @@ function roots(size: number, ends: Ends): Int32Array {
   return parent;
 }
 
-export function isConnected(size: number, ends: Ends): boolean {
-  return ends.length >= 2 * (size - 1) && roots(size, ends).every((root) => root === 0);
+export function isConnected({ agents: { length: size }, ends, directed }: Sketch): boolean {
+  if (ends.length < 2 * (size - 1)) return false;
+  return directed ? !unreachablePair(size, ends) : roots(size, ends).every((root) => root === 0);
 }
 
 /** The largest component (of equals, the one with the first agent) and what lies outside it. */
-function split({ agents, ends }: Sketch) {
-  const root = roots(agents.length, ends);
+function split({ agents, ends, directed }: Sketch) {
+  const root = (directed ? strongRoots : roots)(agents.length, ends);
   const sizes = new Int32Array(agents.length);
   for (const first of root) sizes[first]++;
   const largest = sizes.indexOf(sizes.reduce((a, b) => Math.max(a, b)));
@@ -100,6 +111,13 @@ function split({ agents, ends }: Sketch) {
 
 /** Why the graph is not connected, or undefined if it is. */
 export function disconnection(sketch: Sketch): string | undefined {
+  if (sketch.directed) {
+    const pair = unreachablePair(sketch.agents.length, sketch.ends);
+    const [from, to] = pair?.map((k) => sketch.agents[k]) ?? [];
+    return (
+      pair && `the graph is not strongly connected: no path leads from agent ${from} to agent ${to}`
+    );
+  }
   const { components, inside, outside } = split(sketch);
   if (components === 1) return undefined;
   return (
@@ -114,14 +132,15 @@ export function largestComponent(sketch: Sketch, notes: string[]): Sketch {
   const { inside, outside } = split(sketch);
   if (outside.length === 0) return sketch;
   notes.push(
-    `Kept the largest component, of ${counted(inside.length, 'agent')}, ` +
+    `Kept the largest ${sketch.directed ? 'strongly connected ' : ''}component, of ${counted(inside.length, 'agent')}, ` +
       `and left out ${listed(outside)}.`,
   );
-  const { agents, ends, positions } = sketch;
+  const { agents, ends, directed, positions } = sketch;
   const place = new Map(inside.map((k, i) => [k, i]));
   return {
     agents: inside.map((k) => agents[k]),
-    ends: ends.filter((k) => place.has(k)).map((k) => place.get(k)!),
+    ends: ends.filter((k, i) => place.has(k) && place.has(ends[i ^ 1])).map((k) => place.get(k)!),
+    directed,
     positions: positions && inside.map((k) => positions[k]),
   };
 }

@@ -1,8 +1,7 @@
-import type { Topology } from '../experiment/topology-schema.js';
+import { isDirected, type Topology } from '../experiment/topology-schema.js';
 
 const sizeOf = (agents: number | string[] = 0) =>
   typeof agents === 'number' ? agents : agents.length;
-const pairs = (size: number) => (size * (size - 1)) / 2;
 
 /** The chance that two random points of the unit square lie within r; an upper bound past 1. */
 const chanceWithin = (r: number) => (r > 1 ? 1 : r * r * (Math.PI - (8 * r) / 3 + (r * r) / 2));
@@ -28,19 +27,22 @@ export function topologySize(topology: Topology): { agents: number; edges: numbe
     return { agents, edges: Math.max(0, agents - 1) };
   }
   const agents = sizeOf(topology.agents);
-  const sized = (edges: number) => ({ agents, edges: Math.ceil(Math.min(edges, pairs(agents))) });
+  const pairs = (agents * (agents - 1)) / (isDirected(topology) ? 1 : 2);
+  const sized = (edges: number) => ({ agents, edges: Math.ceil(Math.min(edges, pairs)) });
   switch (topology.kind) {
     case 'ring':
       return sized(agents);
+    case 'exponential':
+      return sized(agents * Math.ceil(Math.log2(agents)));
     case 'path':
     case 'star':
       return sized(agents - 1);
     case 'complete':
-      return sized(pairs(agents));
+      return sized(pairs);
     case 'erdos-renyi':
-      return sized(pairs(agents) * topology.p);
+      return sized(pairs * topology.p);
     case 'geometric':
-      return sized(pairs(agents) * chanceWithin(topology.radius));
+      return sized(pairs * chanceWithin(topology.radius));
     case 'small-world':
     case 'regular':
       return sized((agents * topology.degree) / 2);

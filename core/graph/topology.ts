@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Topology, TopologyOf } from '../experiment/topology-schema.js';
+import { isDirected, type Topology, type TopologyOf } from '../experiment/topology-schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { counted, listed } from '../text.js';
@@ -58,7 +58,7 @@ async function redrawn(
   for (let effort = 0; effort < EFFORT;) {
     const drawn = await draw();
     draws++;
-    if (isConnected(agents.length, drawn.ends)) {
+    if (isConnected({ agents, ...drawn })) {
       if (draws > 1) notes.push(`The graph was drawn ${draws} times before it was connected.`);
       return { agents, ...drawn };
     }
@@ -123,15 +123,21 @@ async function sketchOf(topology: Topology, context: Context): Promise<Sketch> {
   if (topology.kind === 'geometric') return geometric(topology, context);
   if ('rows' in topology) return latticeSketch(topology);
   const { random, maybeYield, notes } = context;
+  const directed = isDirected(topology);
   if (topology.kind === 'edges') {
     const keepLargest = topology.largestComponent ?? false;
-    return connected(sketchOfPairs(topology.edges), keepLargest, 'Or add edges.', notes);
+    const sketch = { ...sketchOfPairs(topology.edges), directed };
+    return connected(sketch, keepLargest, 'Or add edges.', notes);
   }
   const agents = agentNames(topology.agents);
   const size = agents.length;
   switch (topology.kind) {
     case 'erdos-renyi': {
-      const draw = async () => ({ ends: erdosRenyi(size, topology.p, random) });
+      const upward = () => erdosRenyi(size, topology.p, random);
+      const draw = async () => ({
+        ends: directed ? upward().concat(upward().reverse()) : upward(),
+        directed,
+      });
       return redrawn(agents, draw, ['p', raiseTo(threshold(size))], context);
     }
     case 'small-world': {
@@ -143,7 +149,7 @@ async function sketchOf(topology: Topology, context: Context): Promise<Sketch> {
       return redrawn(agents, draw, ['degree', 'Raise it.'], context);
     }
     default:
-      return { agents, ends: fixed[topology.kind](size) };
+      return { agents, directed, ends: fixed[topology.kind](size, directed) };
   }
 }
 

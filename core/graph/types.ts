@@ -1,15 +1,17 @@
-/** An undirected, connected graph. Agents are known by their place in `agents`. */
+/** A connected graph. Agents are known by their place in `agents`. */
 export interface Graph {
   agents: string[];
-  /** Each once, as [lower, higher], in ascending order. */
+  /** The pairs that a link joins, in either direction. Each once, as [lower, higher], in ascending order. */
   edges: [number, number][];
   /** For each agent, in ascending order. */
   neighbours: number[][];
+  /** Only if it is directed: each as [from, to], in ascending order. */
+  arcs?: [number, number][];
   /** Where the topology has a geometry: for drawing only. */
   positions?: number[][];
 }
 
-/** A symmetric mixing matrix A, stored by the graph's edges. */
+/** The mixing matrix A, stored by the graph's edges. It is symmetric unless the graph is directed. */
 export interface Weights {
   /** a_kk. */
   self: number[];
@@ -24,8 +26,8 @@ export interface Spectrum {
   mixingRate: number;
 }
 
-/** A graph with its checked weights. Plain JSON. */
-export interface WeightedGraph extends Graph, Spectrum {
+/** A graph with its checked weights. A directed one has no real eigenvalues. Plain JSON. */
+export interface WeightedGraph extends Graph, Record<keyof Spectrum, number | null> {
   weights: Weights;
   /** What was merged, dropped or redrawn. */
   notes: string[];

@@ -1,9 +1,28 @@
+import { InputError } from '../errors.js';
 import type { WeightRule } from '../experiment/topology-schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
+import { directedMixingRate, pullWeights } from './directed.js';
 import type { Extremes } from './lanczos.js';
 import { checkMixing, ownEdgeWeights } from './own-weights.js';
 import { extremes, laplacianOf } from './spectrum.js';
-import type { Graph, Spectrum, Weights } from './types.js';
+import type { Graph, Spectrum, WeightedGraph, Weights } from './types.js';
+
+/** In the order of the edges. */
+export function weightsByDegree({ edges, neighbours }: Graph, rule: 'metropolis' | 'max-degree') {
+  const degrees = neighbours.map(({ length }) => length);
+  const most = Math.max(...degrees);
+  return edges.map(([k, l]) => 1 / (1 + (rule === 'metropolis' ? Math.max(degrees[k], degrees[l]) : most)));
+}
+
+/** The matrix with these weights on the edges, and the rest of each row on its diagonal. */
+export function symmetricWeights({ agents, edges }: Graph, edgeWeights: number[]): Weights {
+  const neighbours = agents.map((): number[] => []);
+  edges.forEach(([k, l], i) => {
+    neighbours[k].push(edgeWeights[i]);
+    neighbours[l].push(edgeWeights[i]);
+  });
+  return { self: neighbours.map((row) => 1 - row.reduce((sum, a) => sum + a, 0)), neighbours };
+}
 
 /** Each edge's weight, and the extreme eigenvalues of I − A. */
 async function weighEdges(
@@ -11,13 +30,12 @@ async function weighEdges(
   rule: WeightRule,
   maybeYield: MaybeYield,
 ): Promise<[number[], Extremes]> {
-  const degrees = graph.neighbours.map((neighbours) => neighbours.length);
   const all = (weight: number) => graph.edges.map(() => weight);
   const weights = Array.isArray(rule)
     ? ownEdgeWeights(graph, rule)
-    : rule === 'metropolis'
-      ? graph.edges.map(([k, l]) => 1 / (1 + Math.max(degrees[k], degrees[l])))
-      : all(rule === 'max-degree' ? 1 / (1 + Math.max(...degrees)) : 1);
+    : rule === 'best-constant'
+      ? all(1)
+      : weightsByDegree(graph, rule);
   // One agent has nothing to disagree with: it reports the zeros of exact averaging.
   if (graph.agents.length === 1) return [weights, { least: 1, most: 1, settled: true }];
   const found = await extremes(laplacianOf(graph, weights), maybeYield);
@@ -32,17 +50,21 @@ export async function weigh(
   rule: WeightRule,
   maybeYield: MaybeYield,
   notes: string[],
-): Promise<Spectrum & { weights: Weights }> {
+): Promise<Pick<WeightedGraph, 'weights' | keyof Spectrum>> {
+  if (graph.arcs) {
+    if (rule !== 'metropolis')
+      throw new InputError(
+        "is for undirected graphs. A directed graph's weights follow from its degrees, so leave it out.",
+        'weights',
+      );
+    const weights = pullWeights(graph);
+    const mixingRate = await directedMixingRate({ ...graph, weights }, maybeYield);
+    return { weights, lambda2: null, lambdaMin: null, mixingRate };
+  }
   const [edgeWeights, { least, most, settled }] = await weighEdges(graph, rule, maybeYield);
   const [lambda2, lambdaMin] = [1 - least, 1 - most];
   const spectrum = { lambda2, lambdaMin, mixingRate: Math.max(lambda2, most - 1) };
   if (Array.isArray(rule)) checkMixing(spectrum);
   if (!settled) notes.push('The eigenvalues had not settled: the mixing rate is a lower bound.');
-  const neighbours = graph.agents.map((): number[] => []);
-  graph.edges.forEach(([k, l], i) => {
-    neighbours[k].push(edgeWeights[i]);
-    neighbours[l].push(edgeWeights[i]);
-  });
-  const self = neighbours.map((row) => 1 - row.reduce((sum, a) => sum + a, 0));
-  return { weights: { self, neighbours }, ...spectrum };
+  return { weights: symmetricWeights(graph, edgeWeights), ...spectrum };
 }

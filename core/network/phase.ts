@@ -30,7 +30,8 @@ export class NetworkPhase {
     if (delay.kind === 'matrix') this.measured = measuredDelays(delay, graph.agents);
     else this.usual = { atMs, delay, loss, bandwidthMbps };
     links.forEach(({ between, from, to, ...override }, i) => {
-      const [k, l] = names.edge(between ?? [from!, to!], `network.links.${i}`);
+      const field = `network.links.${i}`;
+      const [k, l] = between ? names.edge(between, field) : names.arc([from!, to!], field);
       for (const key of between ? [`${k} ${l}`, `${l} ${k}`] : [`${k} ${l}`]) {
         this.overrides.set(key, { ...this.overrides.get(key), ...override });
       }

@@ -1,5 +1,5 @@
 /** An agent's whole cost J_k, without its l2 term: for `batch: full`, and to find w°. */
-import type { LinearModelData } from '../experiment/types.js';
+import type { AgentModel } from '../data/linear-model.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Evaluation } from '../solvers/types.js';
 import { expectedLogistic } from '../theory/logistic-expectation.js';
@@ -62,7 +62,7 @@ export async function withMoments(
 }
 
 /** ½ (σ_h² ‖w − w_k°‖² + σ_v²) */
-export function expectedSquares(data: LinearModelData, model: Float64Array): ExactCost {
+export function expectedSquares(data: AgentModel, model: Float64Array): ExactCost {
   const { regressorVariance, noiseVariance, dimension: n } = data;
   const cost: ExactCost = {
     value: (w, at) => (regressorVariance * squaredDistance(w, at, model, 0, n) + noiseVariance) / 2,
@@ -82,7 +82,7 @@ export function expectedSquares(data: LinearModelData, model: Float64Array): Exa
   return cost;
 }
 
-export function expectedLogisticCost(data: LinearModelData, model: Float64Array): ExactCost {
+export function expectedLogisticCost(data: AgentModel, model: Float64Array): ExactCost {
   const evaluate = expectedLogistic(data, model);
   const evaluateAt = (w: Float64Array, at: number) =>
     evaluate(w.subarray(at, at + model.length), false);

@@ -1,9 +1,11 @@
 /** One agent's cost J_k on its own data. It need not be convex, nor have a minimizer. */
 import type { Catalogue } from '../catalogue.js';
+import type { DriftLaw } from '../data/drift.js';
+import { modelOfAgent } from '../data/linear-model.js';
 import { localData, type LocalData, type OwnRows } from '../data/local.js';
 import { hasClosedForm, shapeOf, type Problem } from '../data/problem.js';
 import type { TablePlan } from '../data/table-types.js';
-import type { LinearModelData } from '../experiment/types.js';
+import { driftOf, type LinearModelData } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Cost } from '../plugin.js';
 import type { Evaluation, Work } from '../solvers/types.js';
@@ -27,6 +29,7 @@ interface Parts {
   rowLoss: RowLoss;
   l2: number;
   table?: TablePlan;
+  drift?: DriftLaw;
   exact?: ExactCost;
   fast?: ExactCost;
 }
@@ -41,6 +44,8 @@ export class Objective {
   readonly rowLoss: RowLoss;
   /** Where w is a linear model of a table's columns. */
   readonly table?: TablePlan;
+  /** The cost here is that of iteration 0, where it moves. */
+  readonly drift?: DriftLaw;
   private readonly l2: number;
   /** The whole cost without its penalty, which a stream does not have. */
   private readonly exact?: ExactCost;
@@ -53,6 +58,7 @@ export class Objective {
     this.data = parts.data;
     this.rowLoss = parts.rowLoss;
     this.table = parts.table;
+    this.drift = parts.drift;
     this.l2 = parts.l2;
     this.exact = parts.exact;
     this.fast = parts.fast ?? parts.exact;
@@ -140,7 +146,11 @@ export async function objectiveOf(
   const parts: Parts = { cost, dimension, data, rowLoss: loss, l2: problem.cost.l2, table };
   if (hasClosedForm(problem)) {
     const expected = cost.name === 'logistic' ? expectedLogisticCost : expectedSquares;
-    parts.exact = expected(problem.data as LinearModelData, Float64Array.from(data.truth!));
+    const own = modelOfAgent(problem.data as LinearModelData, index);
+    const [variance, curvature] = [driftOf(own), own.regressorVariance];
+    parts.exact = expected(own, Float64Array.from(data.truth!));
+    if (variance > 0)
+      parts.drift = { variance, curvature, follows: curvature / (curvature + parts.l2) };
   } else if (data.rows) {
     parts.exact = meanOverRows(loss, data.rows, width);
     const pays = dimension <= Math.min(MOMENTS_DIMENSION, data.rows.length / width);

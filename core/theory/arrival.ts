@@ -1,26 +1,24 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { total } from './mean.js';
-import type { Model } from './model.js';
-import { largestStep, steadyMsd } from './steady.js';
-import { Trajectory } from './trajectory.js';
+import type { Recursion } from './recursion.js';
+import { GOLDEN, largestStep } from './steps.js';
 
 /** Crossing a level needs fewer digits than a curve does. */
 const EFFORT = { tolerance: 1e-6, work: 2e9 };
 const HORIZON = 1e13;
-const GOLDEN = (3 - Math.sqrt(5)) / 2;
 
 /** The iteration from which the MSD stays `inside`; Infinity if none was found by `latest`. */
 export async function arrival(
-  model: Model,
+  recursion: Recursion,
   stepSize: number,
   inside: (msd: number) => boolean,
   maybeYield: MaybeYield,
   latest = HORIZON,
 ): Promise<number> {
-  const trajectory = new Trajectory(model, stepSize, EFFORT, maybeYield);
+  const trajectory = recursion.trajectory(stepSize, EFFORT);
   const after = (iteration: number) => iteration + 1 + Math.floor(iteration / 200);
   // To have stayed is to be inside for as long again, and for a few of the centroid's time constants.
-  const watch = 20 + 4 / (stepSize * model.curvature);
+  const watch = 20 + 4 / (stepSize * recursion.curvature);
   let outside = -1;
   for (let iteration = 0; iteration < 2 * outside + watch; iteration = after(iteration)) {
     const split = await trajectory.at(iteration);
@@ -37,25 +35,30 @@ export async function arrival(
   return arrived;
 }
 
-/** The step under `limit` whose MSD is soonest at or under `msd` for good, or null if none is. */
+/**
+ * The step under `limit` whose MSD is soonest at or under `msd` for good, or null if none is. Under
+ * drift small steps miss it too, and `surest` is the one with the lowest steady MSD.
+ */
 export async function soonestStep(
-  model: Model,
+  recursion: Recursion,
   limit: number,
   msd: number,
   maybeYield: MaybeYield,
+  surest = 0,
 ) {
-  const reaches = async (step: number) => ((await steadyMsd(model, step, maybeYield)) ?? NaN) < msd;
-  const ceiling = limit > 0 ? await largestStep(limit, reaches) : 0;
+  const reaches = async (step: number) => ((await recursion.steadyMsd(step)) ?? NaN) < msd;
+  const ceiling = limit > 0 ? await largestStep(limit, async (it) => it <= surest || reaches(it)) : 0;
   if (ceiling === 0) return null;
   let best = { stepSize: ceiling, iterations: Infinity };
   const attempt = async (stepSize: number) => {
     if (!(await reaches(stepSize))) return Infinity;
     const latest = Math.min(HORIZON, 2 * best.iterations);
-    const iterations = await arrival(model, stepSize, (it) => it <= msd, maybeYield, latest);
+    const iterations = await arrival(recursion, stepSize, (it) => it <= msd, maybeYield, latest);
     if (iterations < best.iterations) best = { stepSize, iterations };
     return iterations;
   };
 
+  if (surest > 0 && (await attempt(surest)) === Infinity) return null;
   // The time grows toward the ceiling, where the target is barely met, and toward small steps.
   for (let step = 0.8 * ceiling, tries = 0; tries < 16; step /= 2, tries++) {
     if ((await attempt(step)) > 1.2 * best.iterations || best.iterations === 0) break;

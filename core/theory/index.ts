@@ -1,12 +1,16 @@
 import { stepAt } from '../experiment/step.js';
+import { driftOf } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { sampledIterations } from '../measurement/sampling.js';
 import { arrival, soonestStep } from './arrival.js';
 import { total } from './mean.js';
 import { modelOf, type Model } from './model.js';
 import { lectureTerms } from './orders.js';
-import { whyNoPrediction, type TheoryInput } from './scope.js';
-import { largestStableStep, steadyMsd } from './steady.js';
+import { randomNetworkOf } from './random-network.js';
+import { Unsettled, type Recursion } from './recursion.js';
+import { mixesUnevenly, whyNoPrediction, type TheoryInput } from './scope.js';
+import { steadyMsd } from './steady.js';
+import { bestTrackingStep, largestStableStep } from './steps.js';
 import { Trajectory } from './trajectory.js';
 import type { AlgorithmPrediction, PredictedCurves } from './types.js';
 
@@ -19,13 +23,36 @@ const fromDb = (db: number) => Math.exp((db * Math.LN10) / 10);
 const stepOf = ({ algorithm, experiment }: TheoryInput) =>
   stepAt(algorithm.stepSize, 0, experiment.iterations);
 
+function inModes(model: Model, maybeYield: MaybeYield): Recursion {
+  return {
+    curvature: model.curvature,
+    trajectory: (stepSize, effort) => new Trajectory(model, stepSize, effort, maybeYield),
+    steadyMsd: (stepSize) => steadyMsd(model, stepSize, maybeYield),
+    isStable: async (stepSize) => (await steadyMsd(model, stepSize, maybeYield)) !== null,
+  };
+}
+
+/** Only an undirected graph that never changes has a `model` in its modes. */
+async function recursionOf(input: TheoryInput, maybeYield: MaybeYield) {
+  if (mixesUnevenly(input)) return { recursion: await randomNetworkOf(input, maybeYield) };
+  const model = await modelOf(input, maybeYield);
+  return { recursion: inModes(model, maybeYield), model };
+}
+
+function unlessUnsettled<T>(finding: Promise<T>): Promise<T | undefined> {
+  return finding.catch((error) => {
+    if (error instanceof Unsettled) return undefined;
+    throw error;
+  });
+}
+
 async function curvesOf(
-  model: Model,
+  recursion: Recursion,
   stepSize: number,
   iterations: number[],
   maybeYield: MaybeYield,
 ) {
-  const trajectory = new Trajectory(model, stepSize, EFFORT, maybeYield);
+  const trajectory = recursion.trajectory(stepSize, EFFORT);
   const curves: PredictedCurves = { msd: [], centroidError: [], disagreement: [] };
   for (const iteration of iterations) {
     const split = await trajectory.at(iteration);
@@ -44,7 +71,8 @@ export async function predictCurves(
   iterations: number[],
   maybeYield: MaybeYield,
 ): Promise<PredictedCurves> {
-  return curvesOf(await modelOf(input, maybeYield), stepOf(input), iterations, maybeYield);
+  const { recursion } = await recursionOf(input, maybeYield);
+  return curvesOf(recursion, stepOf(input), iterations, maybeYield);
 }
 
 /** A sentence, if the theory applies and the step is not mean-square stable. */
@@ -53,15 +81,15 @@ export async function stepWarning(
   maybeYield: MaybeYield,
 ): Promise<string | undefined> {
   if (whyNoPrediction(input)) return undefined;
-  const model = await modelOf(input, maybeYield);
+  const { recursion } = await recursionOf(input, maybeYield);
   const stepSize = stepOf(input);
   // Under this, 1 − μσ_h² rounds to 1, which would read as unstable.
-  if (stepSize * model.curvature < 1e-15) return undefined;
-  if ((await steadyMsd(model, stepSize, maybeYield)) !== null) return undefined;
-  const limit = await largestStableStep(model, maybeYield);
+  if (stepSize * recursion.curvature < 1e-15) return undefined;
+  if ((await unlessUnsettled(recursion.isStable(stepSize))) !== false) return undefined;
+  const limit = await unlessUnsettled(largestStableStep(recursion));
   const shown = (step: number) => Number(step.toPrecision(4));
   const verdict =
-    stepSize > limit && limit > 0
+    limit && stepSize > limit
       ? `is past the largest mean-square stable step, ${shown(limit)}`
       : 'is not mean-square stable on this graph';
   return `The step ${shown(stepSize)} of ${input.algorithm.label} ${verdict}: its expected MSD grows without bound.`;
@@ -78,15 +106,21 @@ export async function predictRun(
   const noPrediction = whyNoPrediction(input);
   if (noPrediction) return { ...run, noPrediction };
 
-  const model = await modelOf(input, maybeYield);
+  const { recursion, model } = await recursionOf(input, maybeYield);
   const stepSize = stepOf(input);
   const iterations = sampledIterations(input.experiment.iterations);
-  const curves = await curvesOf(model, stepSize, iterations, maybeYield);
-  const steady = await steadyMsd(model, stepSize, maybeYield);
+  const curves = await curvesOf(recursion, stepSize, iterations, maybeYield);
+  const steady = await unlessUnsettled(recursion.steadyMsd(stepSize));
   const near = (msd: number) => msd <= steady! * fromDb(1) && msd >= steady! * fromDb(-1);
   const settling =
-    steady && stepSize > 0 ? await arrival(model, stepSize, near, maybeYield) : Infinity;
-  const limit = await largestStableStep(model, maybeYield);
+    steady && stepSize > 0 ? await arrival(recursion, stepSize, near, maybeYield) : Infinity;
+  const limit = await unlessUnsettled(largestStableStep(recursion));
+  const tracking =
+    limit && driftOf(input.experiment.data) > 0
+      ? await unlessUnsettled(bestTrackingStep(recursion, limit))
+      : undefined;
+  const soonest = (db: number) =>
+    unlessUnsettled(soonestStep(recursion, limit!, fromDb(db), maybeYield, tracking?.stepSize));
   return {
     ...run,
     stepSize,
@@ -95,9 +129,8 @@ export async function predictRun(
     steadyStateMsd: steady,
     settlingIterations: settling < Infinity ? settling : null,
     largestStableStep: limit,
-    ...(targetDb !== undefined && {
-      target: await soonestStep(model, limit, fromDb(targetDb), maybeYield),
-    }),
-    ...lectureTerms(input, model, stepSize),
+    ...(tracking && { tracking }),
+    ...(targetDb !== undefined && limit !== undefined && { target: await soonest(targetDb) }),
+    ...(model && lectureTerms(input, model, stepSize)),
   };
 }

@@ -1,4 +1,4 @@
-import type { LinearModelData } from '../experiment/types.js';
+import type { AgentModel } from '../data/linear-model.js';
 import type { Evaluation } from '../solvers/types.js';
 import { dot } from '../vector.js';
 
@@ -42,7 +42,7 @@ function moments(deviation: number) {
  * softplus(u) − u [y = 1], and Stein's lemma makes the second term's expectation linear in w.
  */
 export function expectedLogistic(
-  data: LinearModelData,
+  data: AgentModel,
   model: Float64Array,
 ): (w: Float64Array, hessian: boolean) => Evaluation {
   const variance = data.regressorVariance;

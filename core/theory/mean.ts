@@ -32,16 +32,25 @@ function product({ gram, basis }: Model, multiples: Float64Array, i: number, j: 
 export const biasOf = (model: Model, mean: Float64Array) =>
   splitOf(model.basis.agents, (i) => Math.max(0, product(model, mean, i, i)));
 
+/** What drift adds to every agent's error. It moves all alike, so only the centroid's mode follows it. */
+export function lagOf({ drift, curvature }: Model, stepSize: number, iteration: number): number {
+  if (drift === 0 || iteration === 0) return 0;
+  const pull = stepSize * curvature;
+  // 1 − (1 − pull)², without the rounding of a small step.
+  const fading = pull * (2 - pull);
+  return drift * (fading === 0 ? iteration : -Math.expm1(iteration * Math.log1p(-fading)) / fading);
+}
+
 /** Each agent's gradient noise q_k, from the modes' means and the covariance of w by pair. */
-export function gradientNoise(model: Model, mean: Float64Array, covariance?: Float64Array) {
-  const { basis, noiseFloor, noiseSlope } = model;
+export function gradientNoise(model: Model, mean: Float64Array, lag: number, covariance?: Float64Array) {
+  const { basis, noiseFloors, noiseSlope } = model;
   // Against the local models, which are what drives every mode but the first.
   const error = mean.map((it, i) => (i > 0 && i < basis.agents ? it - 1 : it));
   const moment = covariance ? covariance.slice(0, basis.pairs) : new Float64Array(basis.pairs);
   for (let i = 0, pair = 0; i < basis.agents; i++) {
     for (let j = 0; j <= i; j++, pair++) moment[pair] += product(model, error, i, j);
   }
-  return basis.toAgents(moment).map((it) => noiseFloor + noiseSlope * it);
+  return basis.toAgents(moment).map((it, k) => noiseFloors[k] + noiseSlope * (it + lag));
 }
 
 /** A mode's (w, y) ← [ww wy; yw yy] (w, y) + (w1, y1). */

@@ -1,14 +1,12 @@
-import { EigenvalueDecomposition } from 'ml-matrix';
-import { pointOf } from '../agent/domain.js';
-import { localModel, modelStream } from '../data/linear-model.js';
-import { isPerAgent, type LinearModelData } from '../experiment/types.js';
-import { denseWeights } from '../graph/index.js';
+import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { denseWeights } from '../graph/directed.js';
 import type { WeightedGraph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { inner, moved } from '../solvers/line-search.js';
 import { addScaled } from '../vector.js';
 import { PairBasis } from './pair-basis.js';
 import { sizeOf, valueAt } from './polynomial.js';
+import { problemOf, type Constants } from './problem.js';
 import { formOf, startsApart, type TheoryInput } from './scope.js';
 
 /** The values of Ā, B² and C on one eigenvector of A. */
@@ -19,7 +17,7 @@ export interface Mode {
 }
 
 /** All of the recursion but the step, in A's eigenvectors. Mode 0 is the centroid. */
-export interface Model {
+export interface Model extends Constants {
   modes: Mode[];
   basis: PairBasis;
   /**
@@ -29,11 +27,6 @@ export interface Model {
   drives: number;
   /** The inner products of the drives, by pair. */
   gram: Float64Array;
-  /** σ_h². */
-  curvature: number;
-  /** Agent k's gradient noise is noiseFloor + noiseSlope × E‖w_k − w_k°‖². */
-  noiseFloor: number;
-  noiseSlope: number;
   /** Σ_k ‖w_k° − w°‖². */
   spread: number;
 }
@@ -43,7 +36,10 @@ const decomposed = new WeakMap<WeightedGraph, { values: number[]; basis: PairBas
 /** From the largest eigenvalue down. All the runs on a graph share one decomposition. */
 function decompose(graph: WeightedGraph) {
   if (!decomposed.has(graph)) {
-    const found = new EigenvalueDecomposition(denseWeights(graph), { assumeSymmetric: true });
+    const { length } = graph.agents;
+    // On a directed graph only a baseline comes here, and it needs no more than the centroid's mode.
+    const matrix = graph.arcs ? Matrix.ones(length, length).div(length) : denseWeights(graph);
+    const found = new EigenvalueDecomposition(matrix, { assumeSymmetric: true });
     const vectors = found.eigenvectorMatrix.transpose().to2DArray().reverse();
     vectors[0].fill(1 / Math.sqrt(vectors.length));
     const values = found.realEigenvalues.toReversed();
@@ -71,13 +67,11 @@ function modesOf(input: TheoryInput, eigenvalues: number[]): Mode[] {
 /** For a run that `whyNoPrediction` lets through. */
 export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promise<Model> {
   const { experiment, graph } = input;
-  const { seed, start, batch } = experiment;
-  const data = experiment.data as LinearModelData;
+  const { local, startOf, constants } = problemOf(input);
   const agents = graph.agents.length;
   const { values, basis } = decompose(graph);
 
   // Taken from the first model, so that equal models differ by exactly zero.
-  const local = (k: number) => new Float64Array(localModel(data, k, modelStream(seed, k)));
   const first = local(0);
   const inModes = async (ofAgent: (k: number) => Float64Array) => {
     const origin = ofAgent(0);
@@ -89,8 +83,6 @@ export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promi
     }
     return modes;
   };
-  const startOf = (k: number) =>
-    start === 'local' ? local(k) : pointOf(isPerAgent(start) ? start[k] : start, first.length);
   const drives = await inModes(local);
   const starts = startsApart(experiment) ? await inModes(startOf) : [];
   const origin = startOf(0);
@@ -109,16 +101,5 @@ export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promi
     if (i > 0 && i < agents) spread += gram[pair - 1];
     await maybeYield();
   }
-  const curvature = data.regressorVariance;
-  const share = batch === 'full' ? 0 : 1 / batch;
-  return {
-    modes: modesOf(input, values),
-    basis,
-    drives: drives.length,
-    gram,
-    curvature,
-    noiseFloor: share * first.length * curvature * data.noiseVariance,
-    noiseSlope: share * (first.length + 1) * curvature * curvature,
-    spread,
-  };
+  return { ...constants, modes: modesOf(input, values), basis, drives: drives.length, gram, spread };
 }

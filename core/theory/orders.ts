@@ -1,3 +1,5 @@
+import type { Spectrum } from '../graph/types.js';
+import { mean } from '../vector.js';
 import type { Model } from './model.js';
 import type { TheoryInput } from './scope.js';
 import type { AlgorithmPrediction } from './types.js';
@@ -17,13 +19,14 @@ const FACTORS = ['', ' λ₂', ' λ₂²'];
 /** The lecture's quantities, and the terms of its bound for the algorithms that it covers. */
 export function lectureTerms(
   { graph, algorithm }: TheoryInput,
-  { curvature, noiseFloor, noiseSlope, spread }: Model,
+  { curvature, noiseFloors, noiseSlope, spread }: Model,
   stepSize: number,
 ): Pick<AlgorithmPrediction, 'quantities' | 'orders'> {
-  const { lambda2, lambdaMin, mixingRate } = graph;
+  if (graph.arcs) return {};
+  const { lambda2, lambdaMin, mixingRate } = graph as Spectrum;
   const agents = graph.agents.length;
   // σ² = Σ_k (3 β_k² ‖w_k° − w°‖² + σ_k²) / K².
-  const sigmaSquared = (3 * noiseSlope * spread + agents * noiseFloor) / (agents * agents);
+  const sigmaSquared = (3 * noiseSlope * spread + agents * mean(noiseFloors)) / (agents * agents);
   const heterogeneity = curvature * curvature * spread;
   const quantities = { lambda2, lambdaMin, mixingRate, sigmaSquared, heterogeneity };
   const powers = POWERS.get(algorithm.name);

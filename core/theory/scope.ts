@@ -1,7 +1,9 @@
+import { isLinked } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
 import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
 import type { WeightedGraph } from '../graph/types.js';
+import { scheduleIn } from '../schedule/phases.js';
 import { counted } from '../text.js';
 import { brokenAtConsensus } from './polynomial.js';
 
@@ -28,6 +30,25 @@ export const startsApart = ({ start }: Experiment) =>
 const late = (delay?: RoundsDelay) =>
   delay !== undefined && (delay.kind === 'constant' ? delay.rounds : delay.max) > 0;
 
+/** Whether it mixes with other weights than those of one undirected graph. */
+export const mixesUnevenly = ({ experiment, algorithm, catalogue, graph }: TheoryInput) =>
+  isLinked(experiment, algorithm, catalogue) &&
+  graph.agents.length > 1 &&
+  (scheduleIn(experiment) ?? graph.arcs) !== undefined;
+
+function networkNeeded(input: TheoryInput): string | undefined {
+  const { name } = input.algorithm;
+  const schedule = scheduleIn(input.experiment);
+  if (schedule?.kind === 'random-agents' && !input.catalogue.algorithm(name).hub)
+    return 'agents that never sleep';
+  if (!mixesUnevenly(input)) return undefined;
+  if (name !== 'diffusion') return 'one undirected graph, for any algorithm but diffusion';
+  if (schedule?.kind === 'drops' && schedule.meanLength) return 'drops with no bursts';
+  return schedule && !['random-links', 'drops', 'gossip'].includes(schedule.kind)
+    ? `the schedule random-links, drops or gossip, not ${schedule.kind}`
+    : undefined;
+}
+
 /** Why the exact recursion does not describe this run, if it does not. */
 export function whyNoPrediction(input: TheoryInput): string | undefined {
   const { experiment, algorithm, catalogue, graph } = input;
@@ -43,6 +64,8 @@ export function whyNoPrediction(input: TheoryInput): string | undefined {
   if (cost.l2 > 0) return needs('a cost with no l2');
   const form = formOf(input);
   if (!form) return needs(`a unified form, and ${algorithm.name} has none`);
+  const network = networkNeeded(input);
+  if (network) return needs(network);
   const broken = brokenAtConsensus(form);
   if (broken) return needs(`a unified form with ${broken.condition}`);
   if (startsApart(experiment) && !form.fromAnyStart)

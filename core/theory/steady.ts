@@ -1,6 +1,6 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve } from '../solvers/cholesky.js';
-import { biasOf, gradientNoise, splitOf, total } from './mean.js';
+import { biasOf, gradientNoise, lagOf, splitOf, total } from './mean.js';
 import type { Model } from './model.js';
 import { diagonalPair } from './pair-basis.js';
 
@@ -50,12 +50,13 @@ export async function steadyMsd(
   const { agents, pairs, products } = basis;
   const pull = stepSize * model.curvature;
   const loops = modes.map((it) => ({ ...it, pole: it.combine * (1 - it.penalty - pull) }));
-  if (pull === 0) return averagedMsd(model, loops);
+  if (pull === 0) return model.drift > 0 ? null : averagedMsd(model, loops);
   if (!loops.every(decays)) return null;
   const mean = Float64Array.from(loops, ({ combine, dual, pole }, i) =>
     i === 0 || dual > 0 ? 0 : (combine * pull) / (1 - pole),
   );
-  const bias = total(biasOf(model, mean));
+  const lag = lagOf(model, stepSize, Infinity);
+  const bias = total(biasOf(model, mean)) + lag;
   if (noiseSlope === 0) return bias;
 
   const gains = new Float64Array(pairs);
@@ -71,24 +72,6 @@ export async function steadyMsd(
     await maybeYield();
   }
   if ((await factor(feedback, agents, (pivot) => pivot > 0, maybeYield)) < agents) return null;
-  basis.toModes(byPair, solve(feedback, gradientNoise(model, mean)));
+  basis.toModes(byPair, solve(feedback, gradientNoise(model, mean, lag)));
   return bias + total(splitOf(agents, (i) => gains[diagonalPair(i)] * byPair[diagonalPair(i)]));
 }
-
-/** The largest step under `above` that passes a test which small steps pass; 0 if none does. */
-export async function largestStep(above: number, passes: (step: number) => Promise<boolean>) {
-  let [low, high] = [above / 2, above];
-  for (; !(await passes(low)); [low, high] = [low / 2, low]) {
-    if (low < 1e-12 * above) return 0;
-  }
-  while (high - low > 1e-6 * low) {
-    const middle = (low + high) / 2;
-    if (await passes(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
-/** The centroid alone is unstable from 2 / σ_h². */
-export const largestStableStep = (model: Model, maybeYield: MaybeYield) =>
-  largestStep(2 / model.curvature, async (it) => (await steadyMsd(model, it, maybeYield)) !== null);

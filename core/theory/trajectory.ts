@@ -1,16 +1,10 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { largest } from '../solvers/optimality.js';
-import { biasOf, gradientNoise, Mean, splitOf, total, type Split } from './mean.js';
+import { biasOf, gradientNoise, lagOf, Mean, splitOf, total, type Split } from './mean.js';
 import type { Model } from './model.js';
 import { diagonalPair } from './pair-basis.js';
+import type { Effort } from './recursion.js';
 import { NODES, Strides } from './strides.js';
-
-export interface Effort {
-  /** The relative error allowed in extrapolating the gradient noise over a stride. */
-  tolerance: number;
-  /** Multiplications, after which the trajectory ends. */
-  work: number;
-}
 
 interface Visit {
   iteration: number;
@@ -82,8 +76,9 @@ export class Trajectory {
     }
     const bias = biasOf(this.model, this.mean.at(iteration));
     const variance = this.varianceAt(iteration);
+    const lag = lagOf(this.model, this.stepSize, iteration);
     const split = {
-      centroidError: bias.centroidError + Math.max(0, variance.centroidError),
+      centroidError: bias.centroidError + lag + Math.max(0, variance.centroidError),
       disagreement: bias.disagreement + Math.max(0, variance.disagreement),
     };
     return isFinite(total(split)) ? split : undefined;
@@ -92,7 +87,8 @@ export class Trajectory {
   private visit(iteration: number, covariance: Float64Array): Visit {
     const { basis, noiseSlope, spread } = this.model;
     const { agents } = basis;
-    const q = gradientNoise(this.model, this.mean.at(iteration), covariance);
+    const lag = lagOf(this.model, this.stepSize, iteration);
+    const q = gradientNoise(this.model, this.mean.at(iteration), lag, covariance);
     const variance = splitOf(agents, (i) => covariance[diagonalPair(i)]);
     const signal = new Float64Array(agents + 2);
     signal.set(q);

@@ -16,11 +16,13 @@ export interface AlgorithmPrediction {
   stepSize?: number;
   iterations?: number[];
   curves?: PredictedCurves;
-  /** Null where the step is not mean-square stable. */
+  /** Null where the step is not mean-square stable, and absent where it could not be found. */
   steadyStateMsd?: number | null;
   /** To come within 1 dB of the steady state and stay there; null if there is none, or it is 0. */
   settlingIterations?: number | null;
   largestStableStep?: number;
+  /** Under drift: the step with the lowest steady state. */
+  tracking?: { stepSize: number; steadyStateMsd: number };
   /** With a target: the step that reaches it soonest, or null if none does. */
   target?: { stepSize: number; iterations: number } | null;
   /** The lecture's bound: orders of magnitude with no constants, never a predicted level. */

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { WeightedGraph } from '../graph/types.js';
+import type { Spectrum, WeightedGraph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { inner } from '../solvers/line-search.js';
@@ -36,8 +36,8 @@ async function hasNegativeEigenvalue(
   graph: WeightedGraph,
   maybeYield: MaybeYield,
 ) {
-  const { agents, edges, lambda2, lambdaMin } = graph;
-  if (agents.length === 1) return false;
+  const { agents, edges, arcs, lambda2, lambdaMin } = graph as WeightedGraph & Spectrum;
+  if (agents.length === 1 || arcs) return false;
   const rounding = 1e-10 * sizeOf(polynomial);
   const negative = (x: number) => valueAt(polynomial, x) < -rounding;
   if (negative(lambdaMin) || negative(lambda2)) return true;
@@ -79,7 +79,7 @@ export async function checkUnifiedForm(input: TheoryInput, maybeYield: MaybeYiel
     if (!(await hasNegativeEigenvalue(form[key], graph, maybeYield))) continue;
     throw new InputError(
       `${SYMBOLS[key]} has a negative eigenvalue on this graph: the polynomial must not be negative ` +
-        `at any eigenvalue of A, here from ${graph.lambdaMin.toFixed(4)} to 1`,
+        `at any eigenvalue of A, here from ${graph.lambdaMin!.toFixed(4)} to 1`,
       `${path}.${key}`,
     );
   }

@@ -2,11 +2,10 @@
 import { useMemo } from 'preact/hooks';
 import type { RunResult } from '../../core/result.js';
 import type { ValidationReport } from '../../core/status.js';
-import { counted } from '../../core/text.js';
 import type { AlgorithmPrediction, Prediction } from '../../core/theory/types.js';
 import { isDrawable } from '../../report/figures/graph.js';
 import { levelsTable } from '../../report/prediction.js';
-import { nearOne, noPredictionRemarks } from '../../report/remarks.js';
+import { nearOne, noPredictionRemarks, sizeOfGraph } from '../../report/remarks.js';
 import { call } from '../api/client.js';
 import { useLoaded } from '../api/hooks.js';
 import { Picture } from '../network/picture.js';
@@ -68,8 +67,8 @@ export function GraphCard({
       <h2>
         Graph{' '}
         <small>
-          {counted(graph.agents.length, 'agent')}, {counted(graph.edges.length, 'edge')}, mixing
-          rate {nearOne(graph.mixingRate)}
+          {sizeOfGraph(graph)}
+          {graph.mixingRate !== null && `, mixing rate ${nearOne(graph.mixingRate)}`}
         </small>
       </h2>
       {isDrawable(graph) && (

@@ -1,4 +1,5 @@
 /** A line for each agent: its name, and then its neighbours. */
+import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import type { Cells } from './cells.js';
 import { emptyListing, fault, type Listing } from './listing.js';
@@ -15,19 +16,20 @@ const namesOf = ({ rows }: Cells) =>
     };
   });
 
-export function readAdjacencyList(cells: Cells, shown: string): Listing {
+export function readAdjacencyList(cells: Cells, { path: shown, directed }: TopologyOf<'file'>): Listing {
   const listing = emptyListing();
+  const pairs = directed ? listing.arcs : listing.edges;
   const key = (a: string, b: string) => `${a}\n${b}`;
   const listed = new Set<string>();
   for (const { line, own, neighbours } of namesOf(cells)) {
     if (!own) throw fault(shown, line, 'a line of an adjacency list starts with a name.');
     listing.nodes.push({ id: own });
     // An edge may stand in the lines of both of its ends.
-    for (const other of neighbours.filter((it) => !listed.has(key(it, own)))) {
+    for (const other of neighbours.filter((it) => directed || !listed.has(key(it, own)))) {
       listed.add(key(own, other));
-      listing.edges.push([own, other]);
+      pairs.push([own, other]);
     }
-    checkSize(0, listing.edges.length);
+    checkSize(0, pairs.length);
   }
   return listing;
 }

@@ -1,3 +1,4 @@
+import { InputError } from '../../core/errors.js';
 import type { GraphFormat, TopologyOf } from '../../core/experiment/topology-schema.js';
 import { fault, type Listing } from './listing.js';
 import { readMatrixMarket } from './matrix-market.js';
@@ -54,12 +55,15 @@ async function list(text: string, file: TopologyOf<'file'>, notes: string[]): Pr
   }
 }
 
-/** The connected, undirected graph in a file's text, or an InputError that says why it is none. */
+/** The connected graph in a file's text, or an InputError that says why it is none. */
 export async function parseGraph(
   text: string,
   file: TopologyOf<'file'>,
   notes: string[],
 ): Promise<TopologyOf<'edges'>> {
+  if (file.directed && file.symmetrize)
+    throw new InputError('give directed or symmetrize, not both.', 'topology.symmetrize');
   const listing = await list(text.replace(/\r\n?/g, '\n'), file, notes);
-  return { kind: 'edges', edges: settle(listing, file, notes), source: file.path };
+  const edges = settle(listing, file, notes);
+  return { kind: 'edges', edges, source: file.path, ...(file.directed && { directed: true }) };
 }

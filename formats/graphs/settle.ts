@@ -65,17 +65,22 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
   const names = namesOf(listing, file, notes);
   const named = (pairs: Pair[]) => pairs.map(([a, b]): Pair => [names.get(a)!, names.get(b)!]);
   const edges = named(listing.edges);
-  const { joined, oneWay } = pairUp(named(listing.arcs), edges);
+  const { directed } = file;
+  const arcs = named(listing.arcs);
+  const { joined, oneWay } = directed
+    ? { joined: [...arcs, ...edges.map(([a, b]): Pair => [b, a])], oneWay: [] }
+    : pairUp(arcs, edges);
   const pairs = [...edges, ...joined];
   if (pairs.every(([from, to]) => from === to)) {
     throw fault(file.path, undefined, 'it has no edge between two agents.');
   }
-  const sketch = sketchOfPairs(pairs, [...names.values()]);
+  const sketch = { ...sketchOfPairs(pairs, [...names.values()]), directed };
 
   const causes: string[] = [];
   const oneWayEdges = `${counted(oneWay.length, 'one-way edge')} (${listed(oneWay)})`;
   if (oneWay.length > 0 && !file.symmetrize) {
-    const remedy = 'Set topology.symmetrize: true to take each as going both ways.';
+    const remedy =
+ 'Set topology.directed: true to keep it so, or topology.symmetrize: true to take each as going both ways.';
     causes.push(`the graph is directed: it has ${oneWayEdges}. ${remedy}`);
   }
   const apart = file.largestComponent ? undefined : disconnection(sketch);
@@ -86,12 +91,17 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
   if (causes.length > 0) throw fault(file.path, undefined, causes.join(' Also, '));
 
   if (oneWay.length > 0) notes.push(`Took ${oneWayEdges} as going both ways.`);
+  if (directed && arcs.length === 0)
+    notes.push('It says that its edges go both ways, so each is taken as two arcs.');
   noteLookalikes(sketch.agents, notes);
   if (listing.weighted) {
-    notes.push('The numbers on its edges are not used: the weights field sets the mixing weights.');
+    const source = directed ? 'the degrees set' : 'the weights field sets';
+    notes.push(`The numbers on its edges are not used: ${source} the mixing weights.`);
   }
-  const { agents, edges: simple } = simpleGraph(largestComponent(sketch, notes), notes);
-  return simple.map(([k, l]) => [agents[k], agents[l]]);
+  const graph = simpleGraph(largestComponent(sketch, notes), notes);
+  if (graph.edges.length === 0)
+    throw fault(file.path, undefined, 'it has no cycle, so no two agents can reach each other.');
+  return (graph.arcs ?? graph.edges).map(([k, l]) => [graph.agents[k], graph.agents[l]]);
 }
 
 export function checkNames(names: string[], shown: string): void {

@@ -21,6 +21,7 @@ type File = TopologyOf<'file'>;
 
 /** How the SNAP and KONECT collections say, in a comment, that the order of the ends matters. */
 const DIRECTED = /^(#\s*directed\b|%\s*asym\b)/im;
+const UNDIRECTED = /^(#\s*undirected\b|%\s*(sym|bip)\b)/im;
 /** KONECT's first line. The two columns of a bipartite graph number two different sets. */
 const KONECT = /^\s*%\s*(sym|asym|bip)\b/i;
 /** networkx ends each edge with its attributes. */
@@ -85,7 +86,7 @@ function edgeList(given: Cells, file: File, text: string, marked: boolean): List
   if (file.header === undefined && !headed && !marked) checkCounts(cells, file.path);
   if (!headed && !file.format) checkNotIndexed(cells, file.path);
   checkNoArrows(cells, file.path);
-  const directed = DIRECTED.test(text);
+  const directed = DIRECTED.test(text) || (file.directed && !UNDIRECTED.test(text));
   const spaced = !/[,;|\t]/.test(text);
   const header = headed ? cells.rows[0] : undefined;
   const rows = cells.rows.slice(header ? 1 : 0);
@@ -118,13 +119,14 @@ function edgeList(given: Cells, file: File, text: string, marked: boolean): List
       throw fault(file.path, line, `has ${row.length} cells. ${advice}`);
     }
     listing.weighted ||= numeric > 0;
-    const oneWay = directed || row[typeColumn]?.toLowerCase() === 'directed';
+    const type = row[typeColumn]?.toLowerCase();
+    const oneWay = type === 'directed' || (directed && type !== 'undirected');
     const [a, b] = [nameOf(from), nameOf(to)];
     listing[oneWay ? 'arcs' : 'edges'].push(
       konect === 'bip' ? [`left-${a}`, `right-${b}`] : [a, b],
     );
   }
-  const [first, ...rest] = listing.edges;
+  const [first, ...rest] = file.directed ? listing.arcs : listing.edges;
   if (first && !header && file.header === undefined)
     listing.strayFirst = !rest.some((pair) => pair.some((name) => first.includes(name)));
   return listing;
@@ -160,13 +162,13 @@ export function readTabular(text: string, file: File, notes: string[]): Listing 
         undefined,
         'it is a multiline adjacency list. Save it with write_adjlist or write_edgelist.',
       );
-    return readAdjacencyList({ ...all, rows: all.rows.slice(file.header ? 1 : 0) }, file.path);
+    return readAdjacencyList({ ...all, rows: all.rows.slice(file.header ? 1 : 0) }, file);
   }
   const { rows, isList } =
     given || marked ? { rows: all, isList: false } : asList(all, file.header);
   if (isList === true) {
     notes.push('It is read as an adjacency list: each line has an agent, and then its neighbours.');
-    return readAdjacencyList(rows, file.path);
+    return readAdjacencyList(rows, file);
   }
   // Tuples must not pass for a matrix with decimal commas.
   const told = marked || file.header !== undefined || (bare !== written && !isList);

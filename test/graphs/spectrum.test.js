@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { denseWeights, weightedGraph } from '../../core/graph/index.js';
+import { denseWeights } from '../../core/graph/directed.js';
+import { weightedGraph } from '../../core/graph/index.js';
 import { lanczos } from '../../core/graph/lanczos.js';
 import { denseExtremes, laplacianOf } from '../../core/graph/spectrum.js';
 import { build, seeded } from './helpers.js';

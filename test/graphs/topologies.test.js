@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../core/errors.js';
-import { denseWeights, topologySize } from '../../core/graph/index.js';
+import { denseWeights } from '../../core/graph/directed.js';
+import { topologySize } from '../../core/graph/index.js';
 import { build, seeded } from './helpers.js';
 
 const RULES = ['metropolis', 'max-degree', 'best-constant'];

@@ -2,7 +2,8 @@ import { Matrix } from 'ml-matrix';
 import { Catalogue } from '../../core/catalogue.ts';
 import { localModel, modelStream } from '../../core/data/linear-model.ts';
 import { parseExperiment } from '../../core/experiment/parse.ts';
-import { denseWeights, weightedGraph } from '../../core/graph/index.ts';
+import { denseWeights } from '../../core/graph/directed.ts';
+import { weightedGraph } from '../../core/graph/index.ts';
 
 export const maybeYield = () => {};
 export const catalogue = new Catalogue();
