@@ -54,7 +54,7 @@ function runStorer(output: Output) {
 export async function present(
   output: Output,
   perform: (options: CommandOptions) => Promise<Outcome>,
-  mustEnd = (runs: RunResult[]) => runs,
+  mustEnd = ({ result }: Outcome): RunResult[] => result.runs,
 ): Promise<Outcome> {
   const signal = stopSignal();
   signal.addEventListener('abort', () => (process.exitCode = signal.reason.cause));
@@ -74,7 +74,7 @@ export async function present(
     .finish(outcome, warn)
     .finally(() => process.stdout.write(summaryText(outcome.result)));
   process.stdout.write(`\nReport: ${plain(report)}\n`);
-  const stopped = mustEnd(outcome.result.runs).find((run) => !hasEnded(run));
+  const stopped = mustEnd(outcome).find((run) => !hasEnded(run));
   if (stopped && !signal.aborted) {
     process.stderr.write(
       `peergrad: ${plain(`${stopped.label} ${stopped.status}: ${stopped.reason}`)}\n`,

@@ -1,11 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.js';
 import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
 import { readVersioned, replayLocally } from '../library/replay.js';
 import { bracketed, runName } from '../report/names.js';
+import type { Outcome } from '../library/run.js';
 import { Output } from './output.js';
 import { present } from './present.js';
 
@@ -58,6 +60,14 @@ const differences = (original: object, replayed: object, skipped: string[]): str
       !repeats(original[key as never], replayed[key as never], key === 'curves' ? [] : skipped),
   );
 
+/** The runs that went as far as they had gone, by their places. One with lives may have been stopped. */
+function repeatedRuns({ result, record, recorded }: Outcome) {
+  const stoppedAlike = (i: number) =>
+    recorded?.runs[i]?.stopped &&
+    isDeepStrictEqual(recorded.runs[i].stopped, record.runs[i]?.stopped);
+  return [...result.runs.entries()].filter(([i, run]) => hasEnded(run) || stoppedAlike(i));
+}
+
 export async function replay(dir: string, options: Options): Promise<void> {
   const { dataDir: folder, stateDir, plugin: plugins, threads, out } = options;
   if (out && existsSync(out) && existsSync(dir) && realpathSync(out) === realpathSync(dir)) {
@@ -68,17 +78,23 @@ export async function replay(dir: string, options: Options): Promise<void> {
     ? ((await readVersioned(path, RESULT_FORMAT_VERSION)) as Result)
     : undefined;
   if (original && !Array.isArray(original.runs)) throw new InputError(`${path} has no runs.`);
-  const { result } = await present(
+  const outcome = await present(
     await Output.open(out, dir),
     (shown) => replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
     // Runs that never ended have no record, which is no fault of the replay.
-    (runs) => runs.filter((run) => run.status !== 'cancelled' || !runs.some(hasEnded)),
+    (outcome) => {
+      const repeated = repeatedRuns(outcome).map(([, run]) => run);
+      return outcome.result.runs.filter(
+        (run) => !repeated.includes(run) && (run.status !== 'cancelled' || repeated.length === 0),
+      );
+    },
   );
+  const { result } = outcome;
   const say = (sentence: string) => void process.stdout.write(`${plain(sentence)}\n`);
   if (!original) return say(`There is no ${path}, so the replay was compared with nothing.`);
 
   const uncompared = redefined(original);
-  const ended = [...result.runs.entries()].filter(([, run]) => hasEnded(run));
+  const ended = repeatedRuns(outcome);
   const wasStopped = (i: number) => original.runs[i] && !hasEnded(original.runs[i]);
   const differing = ended.flatMap(([i, run]) => {
     const fields = differences(original.runs[i] ?? { status: null }, run, [

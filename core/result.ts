@@ -96,10 +96,17 @@ const runEvent = z.object({
     'resumed',
     'storage',
     'input-ended',
+    'link-down',
+    'link-up',
+    'new-life',
   ]),
   detail: text,
   network: described<Network>('The conditions that a change put in force.').optional(),
 });
+
+const absence = z
+  .object({ agent: text, from: number, to: number })
+  .describe('The first and the last of a stretch of sampled iterations that leave an agent out.');
 
 const fittedModel = z
   .object({
@@ -212,6 +219,7 @@ const runResult = z.object({
   agents: z.array(agentResult),
   links: z.array(linkResult),
   events: z.array(runEvent),
+  absences: z.array(absence).optional().describe('Under `neighbourTimeoutMs`.'),
 });
 
 const growth = z
@@ -250,6 +258,7 @@ export type SteadyState = z.output<typeof steadyState>;
 export type AgentResult = z.output<typeof agentResult>;
 export type LinkResult = z.output<typeof linkResult>;
 export type RunEvent = z.output<typeof runEvent>;
+export type Absence = z.output<typeof absence>;
 export type FittedModel = z.output<typeof fittedModel>;
 export type Localization = z.output<typeof localization>;
 export type RunResult = z.output<typeof runResult>;

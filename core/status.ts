@@ -80,9 +80,17 @@ export interface Live {
     /** The neighbours whose message it lacks. */
     waitingFor: string[];
     waitingForData: boolean;
+    /** Under `neighbourTimeoutMs`: it has no link in use. */
+    absent?: boolean;
   }[];
-  /** One for each edge. `measuredMs` is over the last few messages. */
-  links: { between: [string, string]; measuredMs: number | null; state: 'up' | 'cut' | 'down' }[];
+  /** One for each pair of neighbours. `measuredMs` is over the last few messages. */
+  links: {
+    between: [string, string];
+    measuredMs: number | null;
+    state: 'up' | 'cut' | 'down';
+    /** Under a schedule: the share of iterations so far in which it was used, in its busier direction. */
+    inUse?: number;
+  }[];
 }
 
 /** The server-sent events of `GET …/events`, by name. The stream ends with the experiment. */

@@ -1,6 +1,7 @@
 import { constants } from 'node:buffer';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { absenceSchema } from '../core/absence/types.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { parseWith } from '../core/experiment/explain.js';
 import type { ExperimentInput } from '../core/experiment/types.js';
@@ -49,6 +50,10 @@ const recordSchema = z.looseObject({
         holdoutDraws: z.array(z.int()).optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),
+        absence: absenceSchema.optional(),
+        stopped: z
+          .object({ status: z.enum(['failed', 'cancelled']), reason: z.string() })
+          .optional(),
       })
       .nullable(),
   ),

@@ -18,6 +18,8 @@ const PROGRESS_MS = 100;
 export interface Outcome {
   result: Result;
   record: ReplayRecord;
+  /** The record that it is a replay of. */
+  recorded?: ReplayRecord;
   /** Where its data paths start. */
   folder: string;
   /** Where its streams' rows are recorded. */
@@ -83,6 +85,7 @@ export async function runAll(
         experimentPlan,
         runs.map(({ record }) => record),
       ),
+      recorded,
       folder: local.folder,
       stateDir: local.stateDir,
     };

@@ -1,14 +1,18 @@
 import type { Agent, Snapshot } from '../core/agent/agent.js';
-import { HUB, type RunSettings } from '../core/agent/settings.js';
+import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';
 import { inForce, Link, type AgentConditions } from '../core/network/link.js';
 import { bytesOf, numbersOf } from '../core/vector.js';
 import type { wire } from '../proto/codec.js';
 import { measurementToWire } from '../proto/measurement.js';
+import { sameSecret } from '../system/digest.js';
 import { Alarm } from './alarm.js';
-import { Channel, type Driver } from './channel.js';
+import type { Channel, Driver } from './channel.js';
 import type { Checkpoints } from './checkpoints.js';
+import type { Connection, Target } from './connection.js';
+import { CreditChannel } from './credit-channel.js';
 import { Reporter, type Uplink } from './reporter.js';
+import { RingChannel } from './ring-channel.js';
 import { Transmitter } from './transmitter.js';
 
 /** Samples from one checkpoint to the next: about twenty in a run. */
@@ -18,7 +22,9 @@ const TURN_MS = 4;
 export interface AttemptOptions {
   assignment: wire.Assignment;
   settings: RunSettings;
+  neighbourhood: Neighbourhood;
   agent: Agent;
+  ca?: string;
   stream?: RowStream;
   checkpoints: Checkpoints;
   /** Where the iterates wait to be evaluated. */
@@ -38,68 +44,102 @@ export class Attempt implements Driver {
   originMs = 0;
   started = false;
   private conditions: AgentConditions;
-  /** `paused` waits for an alarm, a turn of the event loop or data; `exchanging`, for neighbours. */
-  private state: 'paused' | 'between' | 'exchanging' | 'stopped' = 'paused';
+  private peers: wire.IPeer[];
+  /**
+   * `paused` waits for an alarm, a turn of the event loop or data; `exchanging`, for its neighbours'
+   * messages; and `blocked`, for leave to begin an iteration.
+   */
+  private state: 'paused' | 'between' | 'exchanging' | 'blocked' | 'stopped' = 'paused';
   private readonly outcome = { waitingForData: false, inputEnded: false, failure: '' };
-  private nextSample: number;
+  protected nextSample: number;
   private latest?: Snapshot;
   private readonly hub: boolean;
 
   constructor(readonly options: AttemptOptions) {
-    const { assignment, settings, agent, uplink } = options;
+    const { assignment, settings, neighbourhood, agent, uplink } = options;
+    const { index, neighbours } = neighbourhood;
     this.id = assignment.attempt;
     this.agent = agent;
     this.exchanges = settings.exchanges;
-    this.hub = assignment.neighbours[0]?.agent === HUB;
-    this.transmitter = new Transmitter(this.id, this.exchanges, agent.outbox);
+    this.hub = neighbours[0]?.index === HUB;
+    this.peers = assignment.peers;
+    this.transmitter = new Transmitter(this.id, this.exchanges);
     this.conditions = JSON.parse(assignment.conditionsJson);
-    this.channels = this.conditions.links.map((conditions, j) => {
-      const link = new Link(
-        conditions,
-        settings.seed,
-        assignment.agent,
-        assignment.neighbours[j].agent!,
-      );
-      return new Channel(this, j, link);
-    });
+    this.channels = this.conditions.links.map((conditions, j) =>
+      this.channelTo(j, new Link(conditions, settings.seed, index, neighbours[j].index)),
+    );
     this.nextSample = settings.samples.indexOf(agent.iteration);
-    this.reporter = new Reporter(this.nextSample, uplink, () => ({
+    this.reporter = new Reporter(this.nextSample, uplink, () => this.status());
+  }
+
+  protected channelTo(j: number, link: Link): Channel {
+    return new (this.agent.links ? CreditChannel : RingChannel)(this, j, link);
+  }
+
+  protected status(): wire.IReport {
+    const { checkpoints, iterates } = this.options;
+    return {
       attempt: this.id,
-      iteration: agent.iteration,
-      checkpoint: options.checkpoints.newest,
-      storageError: options.checkpoints.error || options.iterates.error,
+      iteration: this.agent.iteration,
+      checkpoint: checkpoints.newest,
+      storageError: checkpoints.error || iterates.error,
       links: this.channels.map((channel) => channel.report()),
       latest: this.latest && {
         iteration: this.latest.iteration,
         measurement: measurementToWire(this.latest.measurement),
       },
       ...this.outcome,
-    }));
+    };
   }
 
-  connect(ca?: string): void {
-    const { agent, neighbours } = this.options.assignment;
-    this.channels.forEach(({ connection }, j) => {
-      const { agent: other, address, secret } = neighbours[j] as wire.Neighbour;
-      if (agent < other) connection.dial(address, secret, ca);
-    });
+  /** The lower-numbered agent of an edge opens its connection. */
+  private dials(j: number): boolean {
+    const { index, neighbours } = this.options.neighbourhood;
+    return index < neighbours[j].index;
+  }
+
+  protected targetOf(j: number, path = ''): Target {
+    const { address, secret } = this.peers[j] as wire.Peer;
+    return { address: address && address + path, secret, ca: this.options.ca };
+  }
+
+  connect(peers: wire.IPeer[]): void {
+    this.peers = peers;
+    this.channels.forEach(
+      ({ connection }, j) => this.dials(j) && connection.dial(this.targetOf(j)),
+    );
     this.linkOpened();
+  }
+
+  /** Of the neighbour whose secret this is, or −1. */
+  protected placeOf(secret: string): number {
+    return this.peers.findIndex((it) => it.secret && sameSecret(it.secret, secret));
+  }
+
+  admit(secret: string, _path: string): Connection | undefined {
+    const j = this.placeOf(secret);
+    return j < 0 || this.dials(j) ? undefined : this.channels[j].connection;
   }
 
   linkOpened(): void {
     if (this.channels.every(({ connection }) => connection.up)) this.reporter.send();
   }
 
-  start({ elapsedMs, sample }: wire.Start): void {
+  start({ elapsedMs, sample }: wire.IStart): void {
     try {
-      this.reporter.resumeFrom(sample);
+      this.reporter.resumeFrom(sample!);
     } catch (error) {
       this.fail(error);
     }
     if (this.started) return this.reporter.send();
     this.started = true;
-    this.originMs = performance.now() - elapsedMs;
+    this.originMs = performance.now() - elapsedMs!;
     this.resume();
+  }
+
+  commit({ samples, checkpoint }: wire.ICommit): void {
+    this.reporter.stored(samples!);
+    this.options.checkpoints.drop((iteration) => iteration < checkpoint!);
   }
 
   change(conditions: AgentConditions): void {
@@ -112,6 +152,7 @@ export class Attempt implements Driver {
 
   arrived(): void {
     if (this.state === 'exchanging') this.work();
+    else if (this.state === 'blocked') this.resume();
   }
 
   fromHub({ iteration, exchange, values }: wire.HubMessage): void {
@@ -119,7 +160,7 @@ export class Attempt implements Driver {
     this.arrived();
   }
 
-  private readonly resume = (computed = false): void => {
+  protected readonly resume = (computed = false): void => {
     if (this.state === 'stopped') return;
     this.state = 'between';
     this.work(computed);
@@ -127,22 +168,19 @@ export class Attempt implements Driver {
 
   /** Runs until the agent must wait. `computed` says that an iteration has begun and had its time. */
   private work(computed = false): void {
-    const { agent } = this;
     let turnEnds = Infinity;
     // The newest message can be used only if the sockets are read between iterations.
     const free = this.options.settings.algorithm.maxStaleness > 0;
     try {
       if (computed) this.proceed();
       for (let fresh = !computed; ; fresh = false) {
-        while (this.state === 'exchanging' && agent.ready()) this.proceed();
+        while (this.state === 'exchanging' && this.ready()) this.proceed();
         if (this.state !== 'between' || !this.measure()) return;
         const now = performance.now();
         if (!fresh && (free || now > turnEnds)) return this.pause(() => setImmediate(this.resume));
         turnEnds = Math.min(turnEnds, now + TURN_MS);
-        if (!agent.begin()) return this.pause(() => this.awaitData());
-        const { computeMs } = inForce(this.conditions.pace, now - this.originMs);
-        if (computeMs > 0)
-          return this.pause(() => this.alarm.at(now + computeMs, () => this.resume(true)));
+        this.state = 'blocked';
+        if (!this.mayBegin() || !this.begin(now)) return;
         this.proceed();
       }
     } catch (error) {
@@ -150,7 +188,32 @@ export class Attempt implements Driver {
     }
   }
 
-  private pause(wake: () => unknown): void {
+  protected ready(): boolean {
+    return this.agent.ready();
+  }
+
+  protected mayBegin(): boolean {
+    for (const channel of this.channels) if (channel.full) return false;
+    return true;
+  }
+
+  protected computeMs(now: number): number {
+    const { computeMs } = inForce(this.conditions.pace, now - this.originMs);
+    return computeMs > 0 && this.agent.links?.allAsleep ? 0 : computeMs;
+  }
+
+  /** Begins an iteration. False if it has paused instead of going on. */
+  protected begin(now: number): boolean {
+    if (!this.agent.begin()) {
+      this.pause(() => this.awaitData());
+      return false;
+    }
+    const computeMs = this.computeMs(now);
+    if (computeMs > 0) this.pause(() => this.alarm.at(now + computeMs, () => this.resume(true)));
+    return computeMs === 0;
+  }
+
+  protected pause(wake: () => unknown): void {
     this.state = 'paused';
     wake();
   }
@@ -173,27 +236,35 @@ export class Attempt implements Driver {
     });
   }
 
-  private get seconds(): number {
+  protected get seconds(): number {
     return this.agent.iteration && (performance.now() - this.originMs) / 1000;
   }
 
   /** Measures and saves where the schedule says so. False once the run's last iteration is done. */
   private measure(): boolean {
-    const { agent, reporter } = this;
-    const { settings, checkpoints, iterates, stream } = this.options;
+    const { agent } = this;
+    const { settings, stream } = this.options;
     if (stream && this.latest?.iteration !== agent.iteration)
       this.latest = agent.snapshot(this.seconds);
     if (agent.iteration !== settings.samples[this.nextSample]) return true;
-    reporter.add(agent.measure(this.seconds));
-    if (settings.evaluated.includes(agent.iteration))
-      iterates.save(agent.iteration, { parts: [bytesOf(agent.iterates.slice())], named: {} });
-    const repeatable = settings.algorithm.maxStaleness === 0;
-    if (repeatable && agent.iteration > 0 && this.nextSample % CHECKPOINT_SAMPLES === 0) {
-      checkpoints.save(agent.iteration, agent.save());
-    }
+    this.sample(settings.evaluated.includes(agent.iteration));
+    this.checkpoint(agent.iteration > 0 && this.nextSample % CHECKPOINT_SAMPLES === 0);
     if (++this.nextSample < settings.samples.length) return true;
     this.finish();
     return false;
+  }
+
+  protected sample(evaluated: boolean): void {
+    const { agent, options } = this;
+    this.reporter.add(agent.measure(this.seconds));
+    if (!evaluated) return;
+    options.iterates.save(agent.iteration, { parts: [bytesOf(agent.iterates.slice())], named: {} });
+  }
+
+  protected checkpoint(due: boolean): void {
+    const { agent, options } = this;
+    const repeatable = options.settings.algorithm.maxStaleness === 0;
+    if (due && repeatable) options.checkpoints.save(agent.iteration, agent.save());
   }
 
   private async awaitData(): Promise<void> {
@@ -215,7 +286,7 @@ export class Attempt implements Driver {
   }
 
   /** The links stay, for the neighbours that are not done. */
-  private finish(): void {
+  protected finish(): void {
     this.state = 'stopped';
     this.reporter.send();
   }
@@ -234,6 +305,6 @@ export class Attempt implements Driver {
     this.state = 'stopped';
     this.alarm.clear();
     this.reporter.stop();
-    for (const { connection } of this.channels) connection.close();
+    for (const channel of this.channels) channel.close();
   }
 }

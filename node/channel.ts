@@ -1,4 +1,5 @@
 import type { Agent } from '../core/agent/agent.js';
+import type { Payload } from '../core/agent/codec.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import type { Link } from '../core/network/link.js';
 import { decodeIterate, type wire } from '../proto/codec.js';
@@ -18,22 +19,21 @@ export interface Driver {
   /** `performance.now()` at the run's time 0. */
   readonly originMs: number;
   readonly transmitter: Transmitter;
+  /** Something has come that the agent may be waiting for. */
   arrived(): void;
   linkOpened(): void;
 }
 
 /**
- * The messages to and from one neighbour. The sender holds each for its injected delay. There are no
- * acknowledgements: a new connection gets the whole outbox, and the mailbox ignores repeats. No agent
- * can run further ahead than the outbox is long, which bounds every queue.
+ * The messages to and from one neighbour. The sender holds each for its injected delay, and the receiver
+ * puts its frames together. What is kept, and for how long, depends on the kind of channel.
  */
-export class Channel {
+export abstract class Channel {
   readonly connection: Connection;
   /** The messages not yet let go, with their times on the run's clock. */
-  private readonly held = new Map<number, { sentMs: number; dueMs: number }>();
+  protected readonly held = new Map<number, { payload: Payload; sentMs: number; dueMs: number }>();
   /** The message whose frames are coming, and how many of its bytes have. */
-  private partial = -1;
-  private filled = 0;
+  private partial?: { sequence: number; payload: Payload; filled: number };
   /** The furthest that any try at an unfinished message has come, since a broken link starts it over. */
   private readonly furthest = new Map<number, number>();
   private progress = 0;
@@ -42,28 +42,45 @@ export class Channel {
   private transitMs = 0;
 
   constructor(
-    private readonly driver: Driver,
-    private readonly j: number,
+    protected readonly driver: Driver,
+    protected readonly j: number,
     readonly link: Link,
   ) {
     this.connection = new Connection({
       frame: (bytes) => this.receive(bytes),
-      opened: () => this.resend(),
+      opened: () => {
+        this.partial = undefined;
+        this.opened();
+        driver.linkOpened();
+      },
+      closed: () => this.closed(),
     });
   }
 
-  /** Sends the outbox's newest message, now or when it is due. `now` is `performance.now()`. */
-  post(now: number): void {
+  /** Called for each message of the outbox, as it is made. `now` is `performance.now()`. */
+  abstract post(now: number): void;
+  protected abstract opened(): void;
+  protected closed(): void {}
+  /** Throws for a message that the neighbour cannot have sent yet. */
+  protected abstract wants(sequence: number): boolean;
+  protected abstract space(sequence: number, byteLength: number): Payload;
+  protected abstract put(sequence: number, payload: Payload): void;
+  /** Called for every frame. */
+  protected heard(_notice?: wire.INotice | null): void {}
+
+  /** Whether the agent must wait before it begins another iteration. */
+  get full(): boolean {
+    return false;
+  }
+
+  /** Now, or when it is due. The payload must last until then. */
+  protected send(sequence: number, payload: Payload, now: number): void {
     const { agent, originMs } = this.driver;
     const nowMs = now - originMs;
-    const sequence = agent.outbox.next - 1;
-    if (!agent.outbox.isFor(sequence, this.j)) return;
     const dueMs = this.link.due(nowMs, agent.bytes);
-    if (dueMs === nowMs && this.link.openAt(nowMs) === nowMs) return this.pass(sequence, 0, now);
-    const superseded = this.held.get(sequence - agent.outbox.size);
-    if (superseded) this.link.passed(superseded.dueMs - superseded.sentMs);
-    this.held.delete(sequence - agent.outbox.size);
-    this.held.set(sequence, { sentMs: nowMs, dueMs });
+    if (dueMs === nowMs && this.link.openAt(nowMs) === nowMs)
+      return this.pass(sequence, payload, 0, now);
+    this.held.set(sequence, { payload, sentMs: nowMs, dueMs });
     this.review(sequence);
   }
 
@@ -73,7 +90,7 @@ export class Channel {
   }
 
   private review(sequence: number): void {
-    const { originMs, alarm, agent } = this.driver;
+    const { originMs, alarm } = this.driver;
     const message = this.held.get(sequence);
     if (!message) return;
     const now = performance.now();
@@ -82,49 +99,47 @@ export class Channel {
     if (freeMs === Infinity) return;
     if (freeMs > nowMs) return alarm.at(originMs + freeMs, () => this.review(sequence));
     this.held.delete(sequence);
-    if (sequence >= agent.outbox.oldest) this.pass(sequence, nowMs - message.sentMs, now);
+    this.pass(sequence, message.payload, nowMs - message.sentMs, now);
   }
 
-  private pass(sequence: number, heldMs: number, now: number): void {
+  private pass(sequence: number, payload: Payload, heldMs: number, now: number): void {
     this.link.passed(heldMs);
-    this.driver.transmitter.transmit(this.connection, sequence, this.j, now);
+    this.driver.transmitter.transmit(this.connection, sequence, payload, now);
   }
 
-  private resend(): void {
-    const {
-      agent: { outbox },
-      transmitter,
-    } = this.driver;
-    this.filled = 0;
-    for (let sequence = outbox.oldest; sequence < outbox.next; sequence++) {
-      if (outbox.isFor(sequence, this.j) && !this.held.has(sequence))
-        transmitter.transmit(this.connection, sequence, this.j, performance.now());
-    }
-    this.driver.linkOpened();
+  /** For a new connection: a message again, unless it has yet to be let go. */
+  protected resend(sequence: number, payload: Payload): void {
+    if (this.held.has(sequence)) return;
+    this.driver.transmitter.transmit(this.connection, sequence, payload, performance.now());
+  }
+
+  /** No injected delay holds a notice. */
+  protected notify(notice: wire.INotice): void {
+    this.driver.transmitter.notify(this.connection, notice);
   }
 
   private receive(bytes: Buffer): void {
-    const { driver, j } = this;
-    const { mailbox } = driver.agent;
-    const { attempt, iteration, exchange, offset, total, sentAtMs, values } = decodeIterate(bytes);
+    const { driver } = this;
+    const frame = decodeIterate(bytes);
+    const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } = frame;
     if (attempt !== driver.id || exchange >= driver.exchanges || total > MOST_BYTES) {
       throw new Error('a frame came that does not belong to this run');
     }
-    const sequence = iteration * driver.exchanges + exchange;
-    const wanted = mailbox.wants(j, sequence);
     const end = offset + values.length;
     if (end === total) {
       this.frames++;
       this.transitMs += performance.now() - sentAtMs;
     }
-    if (!wanted) return;
-    if (offset > 0 && (sequence !== this.partial || offset !== this.filled)) {
+    this.heard(notice);
+    const sequence = iteration * driver.exchanges + exchange;
+    if (notice || !this.wants(sequence)) return;
+    const { partial } = this;
+    if (offset > 0 && (sequence !== partial?.sequence || offset !== partial.filled)) {
       throw new Error("a message's frames came out of order");
     }
-    const payload = mailbox.space(j, sequence, total);
+    const payload = offset > 0 ? partial!.payload : this.space(sequence, total);
     this.bytesOf(payload).set(values, offset);
-    this.partial = sequence;
-    this.filled = end;
+    this.partial = end < total ? { sequence, payload, filled: end } : undefined;
     if (end < total) {
       if (end <= (this.furthest.get(sequence) ?? 0)) return;
       this.furthest.set(sequence, end);
@@ -132,24 +147,29 @@ export class Channel {
     }
     if (offset > 0) this.furthest.delete(sequence);
     this.progress++;
-    mailbox.put(j, sequence, payload);
+    this.put(sequence, payload);
     driver.arrived();
   }
 
   report(): wire.ILinkReport {
-    const { connection, frames, transitMs, progress } = this;
+    const { connection, frames, transitMs, progress, j } = this;
     const { agent } = this.driver;
     const { next } = agent.outbox;
     return {
       up: connection.up,
       error: connection.error,
-      awaited: agent.lacks(this.j),
+      awaited: agent.lacks(j),
       sequence: next - 1,
       released: Math.min(next, ...this.held.keys()),
       progress,
       ...this.link.counts,
       frames,
       transitMs,
+      use: agent.links?.useOf(j, agent.iteration),
     };
+  }
+
+  close(): void {
+    this.connection.close();
   }
 }

@@ -15,12 +15,21 @@ export interface ConnectionEvents {
   /** Throws to have the socket closed. */
   frame(bytes: Buffer): void;
   opened(): void;
+  closed?(): void;
+}
+
+export interface Target {
+  address: string;
+  secret: string;
+  ca?: string;
 }
 
 /** An edge's one WebSocket, opened again whenever it breaks. */
 export class Connection {
   /** Why it last failed. */
   error = '';
+  patienceMs = SILENCE_MS;
+  private target?: Target;
   private socket?: WebSocket;
   private stream?: Socket;
   private liveness?: Liveness;
@@ -40,7 +49,19 @@ export class Connection {
       frame.writeTo(this.stream!, this.dialling !== undefined);
   }
 
-  dial(address: string, secret: string, ca?: string): void {
+  /** Opens it, and keeps it open. A later target serves from the next try on. */
+  dial(target: Target): void {
+    const moved = target.address !== this.target?.address;
+    if (!target.address) return;
+    this.target = target;
+    if (moved) this.failures = 0;
+    if (!this.dialling || (moved && this.dialling.readyState === WebSocket.CLOSED)) this.open();
+    else if (moved) this.dialling.terminate();
+  }
+
+  private open(): void {
+    const { address, secret, ca } = this.target!;
+    clearTimeout(this.retry);
     const socket = new WebSocket(address, {
       headers: bearer(secret),
       ca,
@@ -57,11 +78,8 @@ export class Connection {
       socket.once('open', () => this.adopt(socket, response.socket)),
     );
     socket.once('close', () => {
-      if (this.closed) return;
-      this.retry = setTimeout(
-        () => this.dial(address, secret, ca),
-        backOffMs(this.failures++, 1000),
-      );
+      if (this.closed || this.dialling !== socket) return;
+      this.retry = setTimeout(() => this.open(), backOffMs(this.failures++, 1000));
     });
   }
 
@@ -69,16 +87,14 @@ export class Connection {
   adopt(socket: WebSocket, stream: Socket): void {
     this.socket?.terminate();
     if (this.closed) return socket.terminate();
-    const drop = (error: string) => {
-      if (this.socket === socket) [this.socket, this.error] = [undefined, error];
-      socket.terminate();
-    };
+    const drop = (error: string) =>
+      this.socket === socket ? this.drop(error) : socket.terminate();
     this.socket = socket;
     this.stream = stream;
     this.failures = 0;
     this.error = '';
     this.liveness = new Liveness(socket, stream, (silentMs) => {
-      if (silentMs >= SILENCE_MS) drop('it answered no ping');
+      if (silentMs >= this.patienceMs) drop('it answered no ping');
     });
     socket.on('error', (error) => drop(error.message));
     socket.on('close', () => drop('the connection was closed'));
@@ -90,6 +106,20 @@ export class Connection {
       }
     });
     this.events.opened();
+  }
+
+  /** Ends the socket that it has, so that another is opened. */
+  drop(error: string): void {
+    const { socket } = this;
+    if (!socket) return;
+    [this.socket, this.error] = [undefined, error];
+    socket.terminate();
+    if (!this.closed) this.events.closed?.();
+  }
+
+  /** The other end is known to be busy, so its silence does not count. */
+  excuse(): void {
+    if (this.liveness) this.liveness.silentMs = 0;
   }
 
   close(): void {

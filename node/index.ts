@@ -43,7 +43,7 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
     log,
     async hello(localAddress) {
       address = await listener.open(localAddress);
-      const { experiment, underWay: attempt } = service;
+      const { experiment, underWay } = service;
       const plugins = catalogue.digests;
       return {
         registration: {
@@ -54,7 +54,7 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
           platform,
           plugins,
           experiment,
-          attempt,
+          ...underWay,
         },
       };
     },
@@ -66,7 +66,7 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
     },
   });
   const service = new Service({ ...options, ca, onHeavyWork: startHeartbeat }, control);
-  const listener = new Listener(options, (secret) => service.admit(secret));
+  const listener = new Listener(options, (secret, path) => service.admit(secret, path));
   options.onStart?.(() => !control.congested);
   try {
     await control.keepUp(signal);

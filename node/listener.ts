@@ -39,7 +39,7 @@ export class Listener {
   constructor(
     private readonly options: ListenOptions,
     /** The connection that a secret is the key to. */
-    private readonly admit: (secret: string) => Connection | undefined,
+    private readonly admit: (secret: string, path: string) => Connection | undefined,
   ) {}
 
   /** Listens, unless it already does, and gives the address to advertise. */
@@ -64,7 +64,7 @@ export class Listener {
   }
 
   private upgrade(request: IncomingMessage, stream: Socket, head: Buffer): void {
-    const connection = this.admit(bearerOf(request));
+    const connection = this.admit(bearerOf(request), request.url ?? '');
     if (!connection) return refuseUpgrade(stream, 401);
     this.sockets.handleUpgrade(request, stream, head, (socket) => connection.adopt(socket, stream));
   }

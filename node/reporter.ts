@@ -22,7 +22,7 @@ export class Reporter {
 
   constructor(
     /** The sample that `kept` starts with. */
-    private first: number,
+    public first: number,
     private readonly uplink: Uplink,
     private readonly status: () => wire.IReport,
   ) {
@@ -31,6 +31,11 @@ export class Reporter {
 
   add(measurement: Measurement): void {
     this.kept.push(copyOf(measurement));
+  }
+
+  /** For a sample that the agent has no measurement for. */
+  skip(): void {
+    this.kept.push({ values: new Float64Array(0), logged: [] });
   }
 
   send(): void {

@@ -1,18 +1,23 @@
 import { join } from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import { DataHost, type DataAccess } from '../agent-data/data-host.js';
 import type { Setup } from '../agent-data/queries.js';
+import { firstLife, Spells } from '../core/absence/spells.js';
 import { Agent } from '../core/agent/agent.js';
 import { numbersRead, type RunSettings, type Neighbourhood } from '../core/agent/settings.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { bytesOf, numbersOf } from '../core/vector.js';
 import type { wire } from '../proto/codec.js';
-import { digestOf, sameSecret } from '../system/digest.js';
+import { digestOf } from '../system/digest.js';
 import type { Log } from '../system/log.js';
 import { Serial } from '../system/serial.js';
+import { startThread } from '../system/start-thread.js';
 import { Attempt } from './attempt.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Connection } from './connection.js';
+import { Life, lifeOf } from './life.js';
+import type { HeartbeatTask } from './link-heartbeat.js';
 import type { Uplink } from './reporter.js';
 
 /** Multiplications in one gradient that may hold the event loop for a good part of a second. */
@@ -29,19 +34,6 @@ export interface ServiceOptions extends DataAccess {
   onHeavyWork(): void;
 }
 
-function neighbourhoodOf(
-  { agent, weight, neighbours }: wire.Assignment,
-  { agents }: Setup,
-): Neighbourhood {
-  const around = (neighbours as wire.Neighbour[]).map((it) => ({
-    index: it.agent,
-    name: it.name,
-    weight: it.weight,
-    gamma: it.gamma ?? null,
-  }));
-  return { index: agent, name: agents[agent], weight, neighbours: around };
-}
-
 /** Does what the orchestrator asks, for one experiment after another. */
 export class Service {
   experiment = '';
@@ -54,6 +46,8 @@ export class Service {
   private readonly iterates: Checkpoints;
   /** One for both, so that a checkpoint is never on disk before the iterates that came before it. */
   private readonly files = new Serial();
+  /** Started for the first run under `neighbourTimeoutMs`. */
+  private heartbeats?: Worker;
 
   constructor(
     private readonly options: ServiceOptions,
@@ -68,17 +62,14 @@ export class Service {
     this.iterates = new Checkpoints(folder('iterates'), this.files, log);
   }
 
-  /** The attempt that it can go on with, or 0. */
-  get underWay(): number {
-    return this.attempt?.started ? this.attempt.id : 0;
+  /** The attempt that it can go on with, if any. */
+  get underWay(): Pick<wire.IRegistration, 'attempt' | 'life'> {
+    const { attempt } = this;
+    return attempt?.started ? { attempt: attempt.id, life: attempt.options.assignment.life } : {};
   }
 
-  admit(secret: string): Connection | undefined {
-    const { agent, neighbours } = this.attempt?.options.assignment ?? { agent: 0, neighbours: [] };
-    const j = neighbours.findIndex(
-      (it) => it.agent! < agent && it.secret && sameSecret(it.secret, secret),
-    );
-    return this.attempt?.channels[j]?.connection;
+  admit(secret: string, path: string): Connection | undefined {
+    return this.attempt?.admit(secret, path);
   }
 
   /** `reply` goes back over the connection that the message came by. */
@@ -89,14 +80,11 @@ export class Service {
     const { attempt } = this;
     if (!attempt || (connect ?? start ?? commit ?? conditions ?? fromHub)?.attempt !== attempt.id)
       return;
-    if (connect) attempt.connect(this.options.ca);
+    if (connect) attempt.connect(connect.peers!);
     if (start) attempt.start(start as wire.Start);
     if (conditions) attempt.change(JSON.parse(conditions.json!));
     if (fromHub) attempt.fromHub(fromHub as wire.HubMessage);
-    if (commit) {
-      attempt.reporter.stored(commit.samples!);
-      this.checkpoints.drop((iteration) => iteration < commit.checkpoint!);
-    }
+    if (commit) attempt.commit(commit);
   }
 
   private async serve({
@@ -111,7 +99,7 @@ export class Service {
     this.experiment = experiment;
     try {
       if (question) return { id, answer: await this.answer(question as wire.Question) };
-      if (assignment) await this.assign(assignment as wire.Assignment);
+      if (assignment) return { id, savedBy: await this.assign(assignment as wire.Assignment) };
       if (collect) return { id, final: this.attempt!.collect() };
       if (iteratesAt != null) return { id, iterates: this.iterates.at(iteratesAt)?.parts[0] };
       if (!halt) return { id };
@@ -143,34 +131,51 @@ export class Service {
     return { json: JSON.stringify(json), vectors: vectors.map(bytesOf) };
   }
 
-  private async assign(assignment: wire.Assignment): Promise<void> {
-    const { catalogue, log, onHeavyWork } = this.options;
-    const { checkpoints, iterates, uplink } = this;
+  private readonly heartbeatThread = (task: HeartbeatTask): void => {
+    if (task.targets.length > 0)
+      this.heartbeats ??= startThread(
+        new URL('./link-heartbeat.js', import.meta.url),
+        undefined,
+      ).on('error', (error) =>
+        this.options.log.warn({ error: error.message }, "the links' heartbeats stopped"),
+      );
+    this.heartbeats?.postMessage(task);
+  };
+
+  /** Gives the life that saved its checkpoint, where there are lives. */
+  private async assign(assignment: wire.Assignment): Promise<number | undefined> {
+    const { catalogue, log, ca, onHeavyWork } = this.options;
+    const { checkpoints, iterates, uplink, heartbeatThread } = this;
     const halts = this.halt();
     const setup: Setup = JSON.parse(assignment.setupJson);
     const settings: RunSettings = JSON.parse(assignment.settingsJson);
-    const [{ objective }] = await this.host.hold(setup, [assignment.agent]);
+    const neighbourhood: Neighbourhood = JSON.parse(assignment.neighbourhoodJson);
+    const [{ objective }] = await this.host.hold(setup, [neighbourhood.index]);
     const { data } = objective;
     if (halts !== this.halts) throw new Error('the run was called off');
     if (numbersRead(settings, data) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
-    const neighbourhood = neighbourhoodOf(assignment, setup);
     const start = JSON.parse(assignment.startJson);
-    const agent = new Agent({ settings, neighbourhood, objective, start, catalogue, optimum });
+    const { length } = neighbourhood.neighbours;
+    const spells = settings.neighbourTimeoutMs
+      ? new Spells(length, assignment.life === 0 ? firstLife(length).spells : [])
+      : undefined;
+    const agent = new Agent({
+      ...{ settings, neighbourhood, objective, start, catalogue, optimum },
+      schedule: spells?.schedule,
+    });
     const from = assignment.fromIteration;
     const saved = checkpoints.rollBack(from);
     iterates.rollBack(from);
     if (from > 0) agent.restore(from, saved!);
     data.stream?.checkUsed(from * (settings.batch as number));
-    this.attempt = new Attempt({
-      assignment,
-      settings,
-      agent,
+    const options = {
+      ...{ assignment, settings, neighbourhood, agent, ca, checkpoints, iterates, uplink },
       stream: data.stream,
-      checkpoints,
-      iterates,
-      uplink,
-    });
+    };
+    this.attempt = spells
+      ? new Life({ ...options, spells, heartbeatThread })
+      : new Attempt(options);
     log.info(
       {
         experiment: this.experiment,
@@ -180,6 +185,7 @@ export class Service {
       },
       'assigned',
     );
+    return from > 0 ? lifeOf(saved) : undefined;
   }
 
   private turnTo(run: string): Promise<number[][]> {
@@ -201,6 +207,7 @@ export class Service {
   /** The checkpoints stay, for the next process. */
   async close(): Promise<void> {
     this.halt();
-    await Promise.all([this.host.release(), this.files.run(() => undefined)]);
+    const { host, files, heartbeats } = this;
+    await Promise.all([host.release(), files.run(() => undefined), heartbeats?.terminate()]);
   }
 }

@@ -1,18 +1,22 @@
 import type { Payload } from '../core/agent/codec.js';
-import type { Outbox } from '../core/agent/outbox.js';
 import { FRAME_BYTES } from '../core/network/framing.js';
 import { bytesOf } from '../core/vector.js';
-import { LINK_VERSION } from '../proto/codec.js';
+import { LINK_VERSION, type wire } from '../proto/codec.js';
 import type { Connection } from './connection.js';
 import { Frame } from './frame.js';
+
+const NO_MESSAGE = { iteration: 0, exchange: 0, offset: 0, total: 0, values: new Uint8Array(0) };
 
 /** Gives the bytes of payloads that are used again and again, without making a view each time. */
 export function byteViews(): (payload: Payload) => Uint8Array {
   const views = new WeakMap<Payload, Uint8Array>();
-  return (payload) => views.get(payload) ?? views.set(payload, bytesOf(payload)).get(payload)!;
+  return (payload) =>
+    payload instanceof Uint8Array
+      ? payload
+      : (views.get(payload) ?? views.set(payload, bytesOf(payload)).get(payload)!);
 }
 
-/** Puts the outbox's messages on the wire. */
+/** Puts an agent's messages on the wire. */
 export class Transmitter {
   private readonly frame = new Frame();
   private readonly bytesOf = byteViews();
@@ -24,12 +28,16 @@ export class Transmitter {
   constructor(
     private readonly attempt: number,
     private readonly exchanges: number,
-    private readonly outbox: Outbox,
   ) {}
 
-  transmit(connection: Connection, sequence: number, j: number, sentAtMs: number): void {
+  notify(connection: Connection, notice: wire.INotice): void {
+    const header = { version: LINK_VERSION, attempt: this.attempt, sentAtMs: performance.now() };
+    this.payload = undefined;
+    connection.send(this.frame.encode({ ...NO_MESSAGE, ...header, notice }));
+  }
+
+  transmit(connection: Connection, sequence: number, payload: Payload, sentAtMs: number): void {
     const { frame, attempt, exchanges } = this;
-    const payload = this.outbox.payload(sequence, j);
     if (payload === this.payload && sequence === this.sequence && sentAtMs === this.sentAtMs) {
       return connection.send(frame);
     }

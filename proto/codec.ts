@@ -4,8 +4,9 @@ import { peergrad as wire } from './generated/messages.js';
 export { wire };
 
 /** Of `control.proto` with its measurements and questions, and of `link.proto`. */
-export const CONTROL_VERSION = 3;
-export const LINK_VERSION = 2;
+export const CONTROL_VERSION = 4;
+export const LINK_VERSION = 3;
+export const HEARTBEAT_PATH = '/heartbeat';
 /** The WebSocket close code of a node that must not try again. */
 export const REFUSED = 4000;
 export const MAX_LINK_FRAME_BYTES = FRAME_BYTES + 64;

@@ -2,6 +2,7 @@
 import type { Result, RunResult } from '../core/result.js';
 import { counted } from '../core/text.js';
 import { aboveFigure, MOST_CAMERAS, sceneOf } from './figures/above.js';
+import { absencesFigure, absentAgents, MOST_ABSENT } from './figures/absences.js';
 import { delaysFigure, localRegretFigure, MOST_PLACES } from './figures/by-name.js';
 import { curvesFigure } from './figures/curves.js';
 import type { Canvas, Drawing } from './figures/frame.js';
@@ -9,7 +10,7 @@ import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
 import { isRunaway, seriesOf, type Series } from './figures/series.js';
 import { MOST_DISTINCT } from './figures/style.js';
 import { sweepAxis, sweepFigure, sweptRuns, theoremOn } from './figures/sweep.js';
-import { thinned } from './format.js';
+import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
 import {
   QUANTITIES,
@@ -50,15 +51,17 @@ const isSwept = ({ name, listed }: Quantity) =>
   listed || ['regret', 'discrepancy', 'msd', 'distanceToTruth'].includes(name);
 
 const MOST_VIEWS = 6;
-const viewName = (index: number) => (index === 0 ? 'above' : `above-${index + 1}`);
+const viewName = (stem: string, index: number) => (index === 0 ? stem : `${stem}-${index + 1}`);
 
 export const FIGURE_NAMES = [
   ...Object.values(QUANTITIES).flatMap((it) => [
     ...axesOf(it).map((x) => fileOf(it, x)),
     ...(isSwept(it) ? [`sweep-${it.file}`] : []),
   ]),
-  ...Array.from({ length: MOST_VIEWS }, (_, index) => viewName(index)),
-  ...['local-regret', 'graph', 'delays'],
+  ...['above', 'links'].flatMap((stem) =>
+    Array.from({ length: MOST_VIEWS }, (_, index) => viewName(stem, index)),
+  ),
+  ...['local-regret', 'graph', 'delays', 'absences'],
 ];
 
 /** Joins the sentences that apply. */
@@ -122,7 +125,7 @@ function viewFigures({ runs }: Result): Figure[] {
   const shown = thinned(all, MOST_VIEWS);
   const stable = shown.map(({ run }) => run).filter((run) => !run.oscillating);
   return shown.map(({ run, view }, index) => ({
-    name: viewName(index),
+    name: viewName('above', index),
     section: 'localization',
     title: `From above: ${runName(run)}`,
     caption: sentences(
@@ -137,6 +140,30 @@ function viewFigures({ runs }: Result): Figure[] {
   }));
 }
 
+/** One for each way in which the runs used their links. */
+function linkFigures({ graph: first, runs }: Result): Figure[] {
+  const graphOf = (run: RunResult) => run.graph ?? first;
+  const changing = runs.filter(
+    (run) => run.links.some(({ inUse = 1 }) => inUse < 1) && isDrawable(graphOf(run)),
+  );
+  const alike = [
+    ...groupBy(changing, ({ links }) =>
+      String(links.map((it) => [it.from, it.to, it.inUse])),
+    ).values(),
+  ];
+  const shown = thinned(alike, MOST_VIEWS);
+  return shown.map(([run, ...others], index) => ({
+    name: viewName('links', index),
+    section: 'network',
+    title: `Links in use: ${runName(run)}${others.length > 0 ? ` and ${counted(others.length, 'other run')}` : ''}`,
+    caption: sentences(
+      'A link is as thick as the share of iterations in which its messages were used, and dotted if they never were.',
+      shown.length < alike.length && 'Other runs are in links.csv.',
+    ),
+    draw: (canvas) => graphFigure(canvas, graphOf(run), run.links),
+  }));
+}
+
 function otherFigures(result: Result, all: Series[]): Figure[] {
   const { graph, runs } = result;
   const sample = (count: number, file: string) =>
@@ -144,7 +171,19 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
   const regretful = all.filter(
     ({ run }) => run.status === 'completed' && run.agents.some(({ regret }) => regret != null),
   );
+  const incomplete = all.filter(({ run }) => run.absences?.length);
   const figures: (Figure | false)[] = [
+    incomplete.length > 0 && {
+      name: 'absences',
+      section: 'network',
+      title: 'Who was absent when',
+      caption: sentences(
+        'The sampled iterations that leave an agent out.',
+        absentAgents(incomplete).length > MOST_ABSENT &&
+          'An even sample is drawn; absences.csv has all.',
+      ),
+      draw: (canvas) => absencesFigure(canvas, incomplete),
+    },
     regretful.length > 0 && {
       name: 'local-regret',
       section: 'regret',
@@ -168,7 +207,7 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
       title: 'Link delays',
       caption: sentences(
         'From send to arrival, over all runs, for each direction of each edge.',
-        sample(2 * graph.edges.length, 'links.csv'),
+        sample((graph.directed ? 1 : 2) * graph.edges.length, 'links.csv'),
       ),
       draw: (canvas) => delaysFigure(canvas, runs),
     },
@@ -184,5 +223,6 @@ export function figuresOf(result: Result): Figure[] {
     ...viewFigures(result),
     ...quantities.flatMap((it) => curveFigures(result, series, it)),
     ...otherFigures(result, series),
+    ...linkFigures(result),
   ];
 }

@@ -121,7 +121,8 @@ const TABLES: Record<string, (run: RunResult) => Columns | undefined> = {
     ...columnsOf(agents, ['node', 'rows', 'msd', 'regret', 'distanceToTruth']),
   }),
   'links.csv': ({ links }) =>
-    columnsOf(links, ['from', 'to', 'askedMs', 'measuredMs', 'messages', 'bytes', 'lost']),
+    columnsOf(links, ['from', 'to', 'askedMs', 'measuredMs', 'messages', 'bytes', 'lost', 'inUse']),
+  'absences.csv': ({ absences = [] }) => columnsOf(absences, ['agent', 'from', 'to']),
   'events.csv': ({ events }) => columnsOf(events, ['seconds', 'iteration', 'kind', 'detail']),
   'distance.csv': ({ iterations, elapsedSeconds, distanceToTruth }) =>
     distanceToTruth && { iteration: iterations, elapsedSeconds, distanceToTruth },

@@ -89,3 +89,10 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map
   }
   return groups;
 }
+
+/** Never 0% for a share that is not 0, nor 100% for one under 1. */
+export function percentage(share: number): string {
+  const whole = Math.round(100 * share);
+  if (whole === 0 && share > 0) return '<1%';
+  return whole === 100 && share < 1 ? '>99%' : `${whole}%`;
+}

@@ -28,7 +28,8 @@ export function describeGraph({ experiment, graph, runs }: Result): string {
   // The result's graph is the first run's.
   const { topology = experiment.topology, ...swept } = runs[0]?.parameters ?? {};
   const kind = swept['topology.kind'] ?? (topology as typeof experiment.topology).kind;
-  const scheduled = experiment.schedule && !sweptPaths(runs).some((it) => it.startsWith('schedule'));
+  const scheduled =
+    experiment.schedule && !sweptPaths(runs).some((it) => it.startsWith('schedule'));
   return [
     `${graph.directed ? 'directed ' : ''}${kind} graph: ${sizeOfGraph(graph)}`,
     ...(graph.edges.length > 0 ? spectrumOf(graph, nearOne) : []),
@@ -43,11 +44,14 @@ export const sizeOfGraph = ({ agents, edges, directed }: GraphSummary) =>
 /** As much of it as the graph has. */
 export function spectrumOf(graph: GraphSummary, format: (value: number) => string): string[] {
   const all = { 'λ₂': graph.lambda2, λ_min: graph.lambdaMin, 'mixing rate': graph.mixingRate };
-  return Object.entries(all).flatMap(([name, it]) => (it === null ? [] : `${name} = ${format(it)}`));
+  return Object.entries(all).flatMap(([name, it]) =>
+    it === null ? [] : `${name} = ${format(it)}`,
+  );
 }
 
 export function describeSchedule(schedule: Schedule): string {
-  if (schedule.kind === 'sequence') return `a sequence of ${counted(schedule.edges.length, 'graph')}`;
+  if (schedule.kind === 'sequence')
+    return `a sequence of ${counted(schedule.edges.length, 'graph')}`;
   const { kind, ...rest } = schedule;
   const settings = Object.entries(rest).map(([key, value]) => `${key} = ${value}`);
   return settings.length > 0 ? `${kind} (${settings.join(', ')})` : kind;
@@ -86,6 +90,13 @@ export function describeEvent({ seconds, iteration, detail }: RunEvent): string 
   return `at ${formatNumber(seconds)} s, iteration ${formatCount(iteration)}: ${detail}`;
 }
 
+function describeAbsences({ absences = [] }: RunResult): string[] {
+  return [...groupBy(absences, ({ agent }) => agent)].map(([agent, all]) => {
+    const times = all.map(({ from, to }) => [...new Set([from, to])].map(formatCount).join(' to '));
+    return `agent ${agent}, at iterations ${listed(times)}`;
+  });
+}
+
 /** What a run's figures mean, where a stored result of release 0.1.0 means something else by them. */
 function definitionsOf({ wireBytes, bytes, bands, model }: RunResult): string[] {
   const former = wireBytes === undefined;
@@ -107,6 +118,7 @@ export function remarksOn({ runs, notes, growth }: Result): Remarks[] {
   const growthNotes = shared(growth ?? [], (fit) => fit.note);
   return [
     { title: 'Runs that stopped', lines: shared(runs, (run) => run.reason) },
+    { title: 'Absent', lines: shared(runs, describeAbsences) },
     { title: 'Events', lines: shared(runs, (run) => run.events.map(describeEvent)) },
     { title: 'Notes', lines: [...new Set([...notes, ...runNotes, ...growthNotes])] },
   ].filter(({ lines }) => lines.length > 0);

@@ -44,10 +44,10 @@ async function testScoresOf(models: Float64Array, prepared: Prepared, backend: B
     );
   const sums = new Float64Array(models.length / dimension);
   if (test.holders.length === 1) {
-    // Every agent has all the rows, so each scores its own models.
+    // Every agent has all the rows, so they take the models in turn.
     const all = stretchesOf(models, dimension);
     const own = (k: number) =>
-      Array.from({ length: all.length / agents }, (_, t) => all[t * agents + k]);
+      Array.from({ length: Math.ceil((all.length - k) / agents) }, (_, t) => all[t * agents + k]);
     (await ask((k) => concatenated(own(k)))).forEach(({ vectors: [byTrial] }, k) =>
       byTrial.forEach((sum, trial) => (sums[trial * agents + k] = sum)),
     );
@@ -85,8 +85,7 @@ export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYiel
   if (run.unevaluated.length === 0) return;
   const { settings, prepared } = run;
   const { catalogue } = run.plan;
-  const { dimension, optimum, setup } = prepared;
-  const agents = setup.agents.length;
+  const { dimension, optimum } = prepared;
   const metrics = settings.metrics.map(catalogue.metric).filter((it) => it.evaluate);
   const costed = metrics.some(({ needs }) => needs?.includes('cost'));
   const [optimalLoss] =
@@ -101,6 +100,7 @@ export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYiel
 
   for (const [iteration, sample] of run.unevaluated) {
     if (!sample.iterates) return;
+    const agents = sample.iterates.length / (sample.trials * dimension);
     const trials = stretchesOf(sample.iterates, agents * dimension).map((iterates) =>
       networkPoint(iterates, dimension, optimum),
     );

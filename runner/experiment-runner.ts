@@ -121,9 +121,7 @@ export class ExperimentRunner {
       };
       this.current = { run, findings };
       Object.assign(findings, await this.outcomeOf(run, findings));
-      const made = findings.executed
-        ? await recordOf(run, runPlans[0].graph, findings.stream)
-        : null;
+      const made = await recordOf(run, runPlans[0].graph, findings);
       this.finished.push({ result: this.running!, record: made });
       this.current = undefined;
       await onRun?.(true);
@@ -133,7 +131,7 @@ export class ExperimentRunner {
 
   /** Also makes a run on a stream end where an earlier one found the end of the input. */
   private contextOf(run: Run): RunContext {
-    const { backend, onRun } = this.options;
+    const { backend, recorded, onRun } = this.options;
     const { maybeYield, comparisons } = this;
     const earlier = [...this.finished.entries()].filter(
       ([i, { record }]) => record?.stream && this.prepared![i] === run.prepared,
@@ -145,6 +143,7 @@ export class ExperimentRunner {
     return {
       ...{ backend, maybeYield, comparisons, signal: this.stopping.signal },
       earlierRows: earlier.at(-1)?.[1].record!.stream,
+      stopped: recorded?.runs[run.index]?.stopped,
       onActivity: (activity) => (this.activity = activity),
       onStart: () => onRun?.(false),
     };
@@ -168,7 +167,9 @@ export class ExperimentRunner {
     } catch (caught) {
       const error: unknown = signal.aborted ? signal.reason : caught;
       if (error instanceof BackendLost) this.lost = error;
-      const cancelled = signal.aborted && error !== this.lost;
+      const cancelled = signal.aborted
+        ? error !== this.lost
+        : recorded?.runs[run.index]?.stopped?.status === 'cancelled';
       // A stream's rows may never come again, so what was learnt from them is kept.
       if (!findings.executed) findings.stoppedAt = run.stopAtLatest();
       if (findings.stoppedAt) findings.model = meanModel(run.prepared, findings.stoppedAt);

@@ -9,8 +9,8 @@ import { predictCurves, whyNoPrediction } from '../core/theory/index.js';
 import { yielder } from '../system/yielder.js';
 import { askJson, type Backend } from './backend.js';
 import { evaluate, holdoutScore, meanModel } from './evaluate.js';
-import type { Findings } from './findings.js';
-import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
+import type { Findings, StreamRecord } from './findings.js';
+import { checkStream, streamRecordOf } from './record.js';
 import { compare, comparisonKey, type Comparison } from './regret.js';
 import type { Run } from './run.js';
 
@@ -26,6 +26,8 @@ export interface RunContext {
   comparisons: Map<string, Comparison>;
   /** The rows that an earlier run took from the same stream. */
   earlierRows?: StreamRecord;
+  /** Why the run that is replayed was stopped, if it was. */
+  stopped?: { reason: string };
   onActivity(activity: string): void;
   /** Awaited before the run's clock starts. */
   onStart(): Promise<void> | void;
@@ -91,7 +93,9 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     }
     context.onActivity(`running ${label}`);
     await context.onStart();
-    run.finals = await backend.execute(run, signal);
+    const finals = await backend.execute(run, signal);
+    if (context.stopped) throw new Error(context.stopped.reason);
+    run.finals = finals;
     if (live) await afterStream(run, findings, context);
     findings.executed = true;
     context.onActivity(`evaluating ${label}`);

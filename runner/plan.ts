@@ -63,7 +63,10 @@ function checkNames({ experiment, algorithm, place, graph }: RunPlan): void {
     ['data.noiseVariance', 'variance', noiseVariance],
   ] as const) {
     if (Array.isArray(list) && list.length !== size)
-      throw new InputError(`has ${counted(list.length, noun)}, for ${counted(size, 'agent')}.`, field);
+      throw new InputError(
+        `has ${counted(list.length, noun)}, for ${counted(size, 'agent')}.`,
+        field,
+      );
   }
 }
 
@@ -95,7 +98,9 @@ async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> 
   });
   const conditions = new Conditions(experiment.network, graph);
   // With a timeout, the agents go on without a link that is cut.
-  const stall = optionsOf(plan.algorithm, catalogue).neighbourTimeoutMs ? undefined : conditions.stall();
+  const stall = optionsOf(plan.algorithm, catalogue).neighbourTimeoutMs
+    ? undefined
+    : conditions.stall();
   const tooLarge = await stepWarning(plan, maybeYield);
   const warnings = [
     misfit,

@@ -2,21 +2,18 @@
 import { promisify } from 'node:util';
 import { deflate, inflateSync } from 'node:zlib';
 import { sameRows, type Setup } from '../agent-data/queries.js';
+import type { AbsenceRecord } from '../core/absence/types.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import { listOf } from '../core/vector.js';
+import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
+import type { Findings, StreamRecord } from './findings.js';
 import type { Run } from './run.js';
 
 export const REPLAY_FORMAT_VERSION = 1;
-
-/** The rows that each agent took from a stream in one run. */
-export interface StreamRecord {
-  rows: number;
-  fingerprints: string[];
-}
 
 export interface RunRecord {
   /** Only where it differs from the first run's. */
@@ -34,6 +31,9 @@ export interface RunRecord {
    * and neighbour, as 16-bit little-endian integers, deflated, in base64.
    */
   ages?: string[];
+  absence?: AbsenceRecord;
+  /** Set if a run with such a record was stopped before its end, where its replay stops too. */
+  stopped?: { status: 'failed' | 'cancelled'; reason: string };
 }
 
 export interface ReplayRecord {
@@ -46,18 +46,18 @@ export interface ReplayRecord {
   /** Where streams' rows were recorded, likewise. */
   stateFolder?: string;
   graph: WeightedGraph;
-  /** Null for a run that failed or was cancelled before its last iteration. */
+  /** Null for a run that was stopped before its last iteration, unless it has lives. */
   runs: (RunRecord | null)[];
 }
 
-/** For a run whose agents came to their end. */
 export async function recordOf(
   run: Run,
   first: WeightedGraph,
-  stream?: StreamRecord,
-): Promise<RunRecord> {
-  const { prepared, plan } = run;
-  const finals = run.finals!;
+  { executed, stream, status, reason }: Findings,
+): Promise<RunRecord | null> {
+  const { prepared, plan, finals = [] } = run;
+  const absence = run.lives && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
+  if (!executed && !absence) return null;
   const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
   const ages = [];
   for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
@@ -68,7 +68,9 @@ export async function recordOf(
     holdoutDraws: prepared.setup.holdoutDraws,
     stream,
     iterations: lastIteration(run.settings),
-    ages: finals[0].ages && ages,
+    ages: finals[0]?.ages && ages,
+    absence,
+    stopped: executed ? undefined : ({ status, reason } as RunRecord['stopped']),
   };
 }
 
@@ -95,6 +97,13 @@ export function follow(run: Run, record: RunRecord): void {
     );
   }
   run.endAt(record.iterations);
+  if (settings.neighbourTimeoutMs) {
+    const { lives, samples } = record.absence ?? {};
+    const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);
+    if (!whole || samples!.length > settings.samples.length)
+      throw new InputError('the record of who was absent when is damaged.');
+    [run.lives, run.recordedCoverage] = [lives, samples];
+  }
   const { maxStaleness } = plan.algorithm;
   if (maxStaleness === 0) return;
   run.recordedAges = neighbourhoods.map(({ name, neighbours }, k) => {

@@ -17,7 +17,10 @@ import { modelInFileUnits } from './table-model.js';
 
 export function summaryOfGraph(graph: WeightedGraph): GraphSummary {
   const { agents, lambda2, lambdaMin, mixingRate, positions } = graph;
-  const edges = (graph.arcs ?? graph.edges).map(([k, l]): [string, string] => [agents[k], agents[l]]);
+  const edges = (graph.arcs ?? graph.edges).map(([k, l]): [string, string] => [
+    agents[k],
+    agents[l],
+  ]);
   return { agents, edges, directed: graph.arcs && true, lambda2, lambdaMin, mixingRate, positions };
 }
 

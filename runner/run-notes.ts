@@ -1,6 +1,7 @@
 import { LIMITS } from '../core/experiment/limits.js';
 import { stepAt } from '../core/experiment/step.js';
 import { isStream } from '../core/experiment/types.js';
+import { isEmpty } from '../core/measurement/sample.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import type { RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
@@ -51,6 +52,28 @@ function notesOnCurves(run: Run, result: RunResult): (string | false | undefined
   ];
 }
 
+/** How a schedule, or agents that were absent, bear on a run's figures. */
+function notesOnNetwork({ settings, history, linked, hub }: Run, result: RunResult) {
+  const { schedule, trials } = settings;
+  return [
+    schedule &&
+      linked &&
+      trials > 1 &&
+      schedule.kind !== 'drops' &&
+      'Each trial draws its own links, so messages and bytes are means over trials.',
+    schedule &&
+      trials > 1 &&
+      !hub &&
+      result.seconds > 0 &&
+      'Trials run together, and wait for whatever any of them needs. To time a random schedule, use one trial.',
+    schedule?.kind === 'random-agents' && hub && 'Its agents never sleep: the hub waits for all.',
+    result.absences?.length &&
+      'A sample covers only the agents that were present, and its MSD is still measured from the w° of all.',
+    history.samples.some(isEmpty) &&
+      'Where agentsPresent is 0, every measurement was lost with its node, and the curves repeat the sample before.',
+  ];
+}
+
 /** What a reader of the summary should know about a run. */
 export function notesOn(run: Run, result: RunResult, findings: Findings): string[] {
   const { settings, plan } = run;
@@ -73,6 +96,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       `It ran on ${listed([...platforms])}. Equal bits are promised only on one platform and architecture.`,
     delayed &&
       maxStaleness === 0 &&
+      !run.lives &&
       `${algorithm.linkDelay ? 'Under linkDelay' : 'In lock-step'} a delay changes only the time, never the iterates.`,
     maxStaleness > 0 &&
       atBound >= MOSTLY &&
@@ -97,6 +121,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       'The prediction ends early, where it overflows or would take too long.',
     !settings.vectors &&
       `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
+    ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),
   ];
   return [...plan.warnings, ...notes.filter((note) => typeof note === 'string')];

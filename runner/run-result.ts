@@ -1,19 +1,47 @@
 /** Turns what a run's agents reported into its part of the result. */
 import type { CameraPath } from '../agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
+import { arcTest } from '../core/graph/directed.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import { reachedOf } from '../core/metrics/curves.js';
 import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
+import { scheduleIn } from '../core/schedule/phases.js';
 import { steadyState } from '../core/statistics/intervals.js';
 import { listOf, mean } from '../core/vector.js';
+import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf, messagesBefore } from './absence.js';
 import type { Findings } from './findings.js';
 import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, fieldsOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
 
-function samplesOf(run: Run, { comparison, predicted, noPrediction, status }: Findings) {
+/** The counts of messages and bytes: at each sample, and last where the run blew up, if it did. */
+function trafficOf({ history, settings, lives }: Run) {
+  const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
+  const column = (name: keyof typeof COUNTER) => samples.map((it) => it.counters[COUNTER[name]]);
+  const counted = column('messages');
+  // Samples leave agents out, and a new life counts anew, so the spells say what was sent.
+  const messages = lives
+    ? messagesBefore(lives, settings.samples.slice(0, samples.length))
+    : counted;
+  const some = counted.findIndex((it) => it > 0);
+  const inAll = (bytes: number[]) =>
+    lives ? messages.map((it) => it * (bytes[some] / counted[some] || 0)) : bytes;
+  // Under a random schedule they are means over trials.
+  const [bytes, wireBytes] = [column('bytes'), column('wireBytes')].map(inAll);
+  return { messages: messages.map(Math.round), bytes: bytes.map(Math.round), wireBytes };
+}
+
+function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
+  const { comparison, status } = findings;
+  const { predicted, noPrediction } =
+    findings.predicted && run.lives && !isUndisturbed(run)
+      ? {
+          predicted: undefined,
+          noPrediction: 'the exact recursion needs every link, and some were given up',
+        }
+      : findings;
   const count = history.samples.length;
   const iterations = settings.samples.slice(0, count);
   const fields = fieldsOf(run, comparison);
@@ -23,7 +51,6 @@ function samplesOf(run: Run, { comparison, predicted, noPrediction, status }: Fi
     iterations,
     ...fields,
     elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
-    bytesSent: history.samples.map(({ counters }) => counters[COUNTER.bytes]),
     curves: curvesOf(run),
     steadyState: settles ? steadyState(iterations, history.byTrial('msd')) : undefined,
     predictedMsd: predicted?.msd.slice(0, count),
@@ -56,20 +83,28 @@ function agentsOf(run: Run, { hosts, comparison }: Findings): AgentResult[] {
   });
 }
 
-function linksOf({ links, neighbourhoods, history, linked }: Run): LinkResult[] {
-  // Every link carries the same messages.
-  const directions = neighbourhoods.reduce((sum, { neighbours }) => sum + neighbours.length, 0);
-  const [messages, bytes] = [
-    history.counter('messages') / directions,
-    history.counter('bytes') / directions,
-  ];
-  return (linked ? neighbourhoods : []).flatMap(({ name: from, neighbours }, k) =>
-    neighbours.map(({ name: to }, j) => {
+function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
+  const { links, neighbourhoods, linked, lives, settings, plan } = run;
+  if (!linked) return [];
+  const { edges, arcs, neighbours: around } = plan.graph;
+  const leads = arcs ? arcTest(plan.graph) : () => true;
+  const changing = lives ?? scheduleIn(plan.experiment);
+  const uses = lives ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
+  return neighbourhoods.flatMap(({ name: from, neighbours }, k) =>
+    neighbours.flatMap(({ name: to, index: l }, j) => {
+      if (!leads(k, l)) return [];
       const counts = links[k]?.[j];
       const passed = counts?.messages;
-      const askedMs = passed ? counts.askedMs / passed : 0;
-      const measuredMs = passed ? counts.heldMs / passed + (counts.transitMs ?? 0) : null;
-      return { from, to, askedMs, measuredMs, messages, bytes, lost: counts?.lost ?? 0 };
+      const own = changing
+        ? (uses[k]?.[j]?.sent ?? 0) * settings.exchanges
+        : messages / (arcs?.length ?? 2 * edges.length);
+      return {
+        ...{ from, to, askedMs: passed ? counts.askedMs / passed : 0 },
+        measuredMs: passed ? counts.heldMs / passed + (counts.transitMs ?? 0) : null,
+        ...{ messages: Math.round(own), bytes: Math.round(own * (bytes / messages || 0)) },
+        lost: counts?.lost ?? 0,
+        inUse: changing && (uses[l]?.[around[l].indexOf(k)]?.heard ?? 0),
+      };
     }),
   );
 }
@@ -83,6 +118,7 @@ function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
   const all = [
     ...injected,
     ...run.events,
+    ...(run.lives ? lifeEventsOf(run) : []),
     ...(run.complete && run.finals && iteration < horizon ? [end] : []),
   ];
   return all.sort((a, b) => a.seconds - b.seconds);
@@ -107,6 +143,8 @@ export function runResult(run: Run, findings: Findings): RunResult {
   const { status, reason, comparison, cameraPaths, model, stoppedAt } = findings;
   const finals = stoppedAt ?? (run.complete ? run.finals : undefined);
   const samples = samplesOf(run, findings);
+  const traffic = trafficOf(run);
+  const [messages = 0, bytes = 0, wireBytes = 0] = Object.values(traffic).map((it) => it.at(-1));
   const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
   const used = history.counter('ageCount');
   const rounds =
@@ -123,6 +161,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     notes: [],
     outsideGraph: run.hub || undefined,
     ...samples,
+    bytesSent: traffic.bytes.slice(0, history.samples.length),
     comparator: comparison?.points.map(listOf),
     comparatorResidual: comparison?.residual,
     totalLoss: losses && mean(losses),
@@ -131,9 +170,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     model,
     finalIterates: finals?.map(({ iterate }) => listOf(iterate)) ?? [],
     seconds: samples.elapsedSeconds.at(-1) ?? 0,
-    messages: history.counter('messages'),
-    bytes: history.counter('bytes'),
-    wireBytes: history.counter('wireBytes'),
+    ...{ messages, bytes, wireBytes },
     staleness: {
       mean: share(history.counter('ageSum'), used),
       max: history.counter('ageMax'),
@@ -145,8 +182,9 @@ export function runResult(run: Run, findings: Findings): RunResult {
       repeated: share(history.counter('repeated'), rounds),
     },
     agents: agentsOf(run, findings),
-    links: linksOf(run),
+    links: linksOf(run, messages, bytes),
     events: eventsOf(run, samples.elapsedSeconds, run.over),
+    absences: run.lives && absencesOf(run),
   };
   const { target } = plan.experiment;
   return {

@@ -1,3 +1,4 @@
+import type { Coverage, Life } from '../core/absence/types.js';
 import type { Final, Snapshot } from '../core/agent/agent.js';
 import type { Point } from '../core/agent/domain.js';
 import { isLinked } from '../core/agent/lateness.js';
@@ -7,7 +8,7 @@ import { isPerAgent, type Change } from '../core/experiment/types.js';
 import { Aggregator } from '../core/measurement/aggregator.js';
 import { MetricHistory } from '../core/measurement/history.js';
 import { COUNTER } from '../core/measurement/measurement.js';
-import type { Sample } from '../core/measurement/sample.js';
+import { isEmpty, type Sample } from '../core/measurement/sample.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
 import { Conditions } from '../core/network/conditions.js';
 import type { AgentConditions, LinkCounts } from '../core/network/link.js';
@@ -41,6 +42,10 @@ export class Run {
   finals?: Final[];
   /** By agent, to replay it. */
   recordedAges?: Uint16Array[];
+  /** Under `neighbourTimeoutMs`, by agent. */
+  lives?: Life[][];
+  /** Whom its samples cover, to replay it. */
+  recordedCoverage?: Coverage[];
   /** On a stream, by agent: the furthest that it is known to have come. */
   readonly latest: Snapshot[] = [];
 
@@ -75,7 +80,10 @@ export class Run {
     const { samples, evaluated } = this.settings;
     return this.history.samples
       .map((sample, i): [number, Sample] => [samples[i], sample])
-      .filter(([iteration, sample]) => evaluated.includes(iteration) && !sample.evaluated);
+      .filter(
+        ([iteration, sample]) =>
+          evaluated.includes(iteration) && !sample.evaluated && !isEmpty(sample),
+      );
   }
 
   get complete(): boolean {

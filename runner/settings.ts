@@ -18,7 +18,10 @@ export const EVALUATION_MEMORY = 64_000_000;
 /** Multiplications that evaluating may take where the user has not asked for it: a few seconds. */
 const EVALUATION_WORK = 5e9;
 
-function offered({ experiment, algorithm }: RunPlan, prepared: Prepared): Record<Need, boolean> {
+function offered(
+  { experiment, algorithm, catalogue }: RunPlan,
+  prepared: Prepared,
+): Record<Need, boolean> {
   const { data, truth } = experiment;
   const { setup, summaries, optimum, drifts } = prepared;
   const regret = hasRegret(experiment, algorithm);
@@ -30,6 +33,7 @@ function offered({ experiment, algorithm }: RunPlan, prepared: Prepared): Record
     truth: truth !== undefined || (!setup.table && (regret || !isLinearModel(data))),
     regret,
     cost: !isStream(data) && !drifts,
+    timeout: optionsOf(algorithm, catalogue).neighbourTimeoutMs !== undefined,
     testClasses: tested && classes,
     testNumbers: tested && !classes,
   };
@@ -107,7 +111,10 @@ export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): 
   const arcs =
     linked && changing ? phasesOf(experiment, graph).map((it) => arcsIn(it, graph)) : undefined;
   // An agent with no links can still sleep.
-  const alone = schedule?.kind === 'random-agents' ? [{ pull: 1, push: 1, inbound: [], outbound: [] }] : undefined;
+  const alone =
+    schedule?.kind === 'random-agents'
+      ? [{ pull: 1, push: 1, inbound: [], outbound: [] }]
+      : undefined;
   return agents.map((name, index) => {
     if (hub) return { index, name, weight: 0, neighbours: toHub };
     if (!linked) return { index, name, weight: 1, neighbours: [], phases: alone };

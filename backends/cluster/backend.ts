@@ -11,7 +11,8 @@ import { bytesOf, numbersOf } from '../../core/vector.js';
 import type { Backend, Host } from '../../runner/backend.js';
 import { pluginsOf, type ExperimentPlan } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
-import { NodePool } from './node-pool.js';
+import { LifeSupervisor } from './life-supervisor.js';
+import { NodePool, waitingFor } from './node-pool.js';
 import { placement } from './placement.js';
 import { unstored, type ClusterState, type ProgressStore } from './progress-store.js';
 import type { Registry } from './registry.js';
@@ -58,10 +59,14 @@ export class ClusterBackend implements Backend {
     }));
   }
 
-  /** Waits for every node, and refuses one whose plugins are not the orchestrator's. */
-  private async awaitNodes(): Promise<void> {
+  async awaitNodes(): Promise<void> {
     const { pool } = this;
     await pool.until(() => pool.names.every((name) => pool.session(name)));
+    this.checkPlugins();
+  }
+
+  checkPlugins(): void {
+    const { pool } = this;
     for (const [part, digest] of Object.entries(pluginsOf(this.experimentPlan))) {
       const theirs = (name: string) => pool.session(name)?.registration.plugins[part];
       const odd = pool.names.filter((name) => pool.session(name) && theirs(name) !== digest);
@@ -92,7 +97,8 @@ export class ClusterBackend implements Backend {
   private supervisorOf(run: Run, progressStore = this.progressStore): Supervisor {
     run.applyLive(changesOf(progressStore.state.changes, run.index));
     const nodes = this.nodesOf(run.plan.graph.agents);
-    return new Supervisor(run, nodes, this.pool, progressStore, () => this.awaitNodes());
+    const Kind = run.settings.neighbourTimeoutMs ? LifeSupervisor : Supervisor;
+    return new Kind(run, nodes, this.pool, progressStore, this).recall();
   }
 
   recall(run: Run): void {
@@ -146,6 +152,6 @@ export class ClusterBackend implements Backend {
   /** What the experiment is held up by, if anything. */
   get trouble(): string | undefined {
     const lost = this.pool.names.filter((name) => this.pool.isLost(name));
-    return lost.length > 0 ? `waiting for node ${listed(lost)}` : this.pool.watcher?.trouble;
+    return this.pool.watcher ? this.pool.watcher.troubleWith(lost) : waitingFor(lost);
   }
 }

@@ -7,10 +7,10 @@ import type { Run } from '../../runner/run.js';
 
 /** Gathers one attempt's measurements, and makes a sample whenever every agent's has come. */
 export class Collector {
-  private readonly aggregator: Aggregator;
+  protected readonly aggregator: Aggregator;
   private readonly queues: Measurement[][];
 
-  constructor(private readonly run: Run) {
+  constructor(protected readonly run: Run) {
     this.aggregator = run.aggregator();
     this.queues = run.neighbourhoods.map(() => []);
   }
@@ -20,22 +20,23 @@ export class Collector {
     return this.run.history.samples.length + this.queues[k].length;
   }
 
+  protected read(k: number, sent: wire.IMeasurement, withIterates: boolean): Measurement {
+    const measurement = measurementFromWire(sent);
+    if (this.aggregator.fits(k, measurement, withIterates)) return measurement;
+    throw new Error('a measurement has the wrong size');
+  }
+
   /** Repeats are ignored; so is what lies past a gap, which the node is asked for again. */
   add(k: number, { firstSample, measurements, latest }: wire.Report): void {
     const { run, queues, aggregator } = this;
     const skipped = this.awaited(k) - firstSample;
     const { settings, history } = run;
-    const read = (sent: wire.IMeasurement, withIterates: boolean) => {
-      const measurement = measurementFromWire(sent);
-      if (aggregator.fits(k, measurement, withIterates)) return measurement;
-      throw new Error('a measurement has the wrong size');
-    };
     for (const sent of skipped >= 0 && !run.over ? measurements.slice(skipped) : [])
-      queues[k].push(read(sent, settings.vectors));
+      queues[k].push(this.read(k, sent, settings.vectors));
     if (latest)
       run.keepLatest(k, {
         iteration: latest.iteration!,
-        measurement: read(latest.measurement!, true),
+        measurement: this.read(k, latest.measurement!, true),
       });
     while (!run.over && queues.every((queue) => queue.length > 0)) {
       history.add(aggregator.sample(queues.map((queue) => queue.shift()!)));

@@ -1,4 +1,6 @@
+import { scheduleIn } from '../../core/schedule/phases.js';
 import type { Live } from '../../core/status.js';
+import { mean } from '../../core/vector.js';
 import type { wire } from '../../proto/codec.js';
 import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
@@ -82,7 +84,10 @@ export class LinkWatch {
   /** The real network's share of a delay is half a round trip, so clocks need not agree. */
   counts(): Run['links'] {
     const counts: Run['links'] = this.reports.map((links) =>
-      links.map(({ messages, lost, askedMs, heldMs }) => ({ messages, lost, askedMs, heldMs })),
+      links.map(({ messages, lost, askedMs, heldMs, use }) => ({
+        ...{ messages, lost, askedMs, heldMs },
+        use: (use as wire.LinkUse | null) ?? undefined,
+      })),
     );
     for (const { ends } of this.edges) {
       const [a, b] = ends.map(
@@ -144,17 +149,19 @@ export class LinkWatch {
   }
 
   live(nowMs: number): Live['links'] {
-    const { neighbourhoods, conditions } = this.run;
+    const { neighbourhoods, conditions, plan } = this.run;
     return this.edges.map((edge) => {
       const [a, b] = edge.ends;
-      const parts = edge.ends.flatMap(({ k, j }) => [
-        this.recent[k][j]?.heldMs,
-        this.recent[k][j]?.transitMs,
-      ]);
-      const total = parts.reduce<number>((sum, part) => sum + (part ?? NaN), 0);
+      const recent = edge.ends.map(({ k, j }) => this.recent[k][j] ?? {});
+      // An arc has messages in one direction only, but credits in the other.
+      const total =
+        mean(recent.flatMap(({ heldMs }) => heldMs ?? [])) +
+        mean(recent.map(({ transitMs }) => transitMs ?? NaN));
+      const heard = edge.ends.map((end) => this.at(end)?.use?.heard ?? 0);
       return {
+        ...(scheduleIn(plan.experiment) && { inUse: Math.max(...heard) }),
         between: [neighbourhoods[a.k].name, neighbourhoods[b.k].name],
-        measuredMs: Number.isNaN(total) ? null : Math.max(0, total / 2),
+        measuredMs: Number.isNaN(total) ? null : Math.max(0, total),
         state: conditions.isCut(a.k, b.k, nowMs) ? 'cut' : this.isUp(edge) ? 'up' : 'down',
       };
     });

@@ -20,7 +20,7 @@ export function liveOf(
       node: nodes[k],
       connected: !pool.isLost(nodes[k]),
       iteration: report?.iteration ?? run.reached,
-      msd: errors?.[k] ?? null,
+      msd: errors && !Number.isNaN(errors[k]) ? errors[k] : null,
       waitingFor: neighbours.filter((_, j) => report?.links[j]?.awaited).map((it) => it.name),
       waitingForData: report?.waitingForData ?? false,
     };

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.js';
+import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';
 import { BackendLost } from '../../runner/backend.js';
 import { Disconnected, type NodeSession } from './node-session.js';
@@ -17,9 +18,12 @@ export interface Watcher {
   /** Throws to fail the experiment. */
   tick(ms: number): void;
   readonly stallTimeoutMs: number;
-  /** What it is held up by, if anything. */
-  readonly trouble?: string;
+  /** What it is held up by, if anything, with these nodes lost. */
+  troubleWith(lost: string[]): string | undefined;
 }
+
+export const waitingFor = (lost: string[]) =>
+  lost.length > 0 ? `waiting for node ${listed(lost)}` : undefined;
 
 /** The nodes of one experiment. It waits for one that is away, until the stall timeout. */
 export class NodePool {

@@ -1,4 +1,5 @@
 /** What a running experiment keeps, so that another orchestrator process can take it over. */
+import type { Life } from '../../core/absence/types.js';
 import type { Change } from '../../core/experiment/types.js';
 import type { Sample } from '../../core/measurement/sample.js';
 import type { RunEvent } from '../../core/result.js';
@@ -17,6 +18,8 @@ export interface RunState {
   points?: number;
   events: RunEvent[];
   placed: Record<number, number>;
+  /** Under `neighbourTimeoutMs`, by agent. */
+  lives?: Life[][];
 }
 
 export interface ClusterState {

@@ -8,12 +8,12 @@ import type { wire } from '../../proto/codec.js';
 import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
 import { digestOf } from '../../system/digest.js';
-import { assignmentsOf } from './assignments.js';
+import { Assignments } from './assignments.js';
 import { Collector, Hub } from './collector.js';
 import { fetchIterates } from './iterates.js';
 import { LinkWatch } from './link-watch.js';
 import { liveOf } from './live.js';
-import { MOST_RETURNS, type NodePool, type Watcher } from './node-pool.js';
+import { MOST_RETURNS, waitingFor, type NodePool, type Watcher } from './node-pool.js';
 import { Disconnected, type NodeSession } from './node-session.js';
 import type { ProgressStore, RunState } from './progress-store.js';
 import { Rollback, usableCheckpoints } from './rollback.js';
@@ -23,9 +23,10 @@ const COMMIT_MS = 500;
 const RECONNECT_MS = 3000;
 
 /** One go at a run, from its start or a checkpoint. */
-interface Attempt {
+export interface Attempt {
   id: number;
   started: boolean;
+  assignments: Assignments;
   /** By agent: the connection that is known to be in this attempt, and its newest report. */
   sessions: (NodeSession | undefined)[];
   reports: (wire.Report | undefined)[];
@@ -34,28 +35,34 @@ interface Attempt {
   hub: Hub;
 }
 
+export interface Cluster {
+  /** Resolves once all nodes are there and fit to run. */
+  awaitNodes(): Promise<void>;
+  /** Refuses a node whose plugins are not the orchestrator's. */
+  checkPlugins(): void;
+}
+
 /** Sees one run through on real nodes, rolling it back as often as faults require. */
 export class Supervisor implements Watcher {
-  private readonly state: RunState;
+  protected readonly state: RunState;
   private readonly places: Map<string, number>;
-  private attempt?: Attempt;
+  protected attempt?: Attempt;
   private readonly rollback: Rollback;
-  private failure?: string;
+  protected failure?: string;
   private stall?: { atMs: number; reason: string };
   /** `performance.now()` at the run's time 0. */
   private originMs?: number;
-  private stored = 0;
+  protected stored = 0;
   private sinceCommitMs = 0;
-  private graceMs = 0;
+  protected graceMs = 0;
   private readonly lost = new Set<string>();
 
   constructor(
     readonly run: Run,
-    private readonly nodes: string[],
-    private readonly pool: NodePool,
+    protected readonly nodes: string[],
+    protected readonly pool: NodePool,
     private readonly progressStore: ProgressStore,
-    /** Resolves once all nodes are there and fit to run. */
-    private readonly awaitNodes: () => Promise<void>,
+    protected readonly cluster: Cluster,
   ) {
     const { index } = run;
     this.rollback = new Rollback(run, nodes);
@@ -82,8 +89,13 @@ export class Supervisor implements Watcher {
       );
       run.measureAsBefore(earlier.metrics ?? ownFields, earlier.points ?? 0);
     }
-    if (earlier?.startedAt) this.takeOver(earlier);
+  }
+
+  /** Takes over from an earlier process, if that had started the run. */
+  recall(): this {
+    if (this.state.startedAt) this.takeOver(this.state);
     this.conditionsChanged();
+    return this;
   }
 
   private takeOver({ attempt, startedAt, iterations }: RunState): void {
@@ -98,14 +110,19 @@ export class Supervisor implements Watcher {
     run.log('resumed', 'the orchestrator was restarted');
   }
 
+  protected newCollector(): Collector {
+    return new Collector(this.run);
+  }
+
   private newAttempt(id: number, sessions: NodeSession[]): Attempt {
     const { run } = this;
-    const [collector, links, hub] = [
-      new Collector(run),
-      new LinkWatch(run),
-      new Hub(run.neighbourhoods.length),
-    ];
-    return { id, started: false, sessions: [...sessions], reports: [], collector, links, hub };
+    return {
+      ...{ id, started: false, sessions: [...sessions], reports: [] },
+      assignments: new Assignments(run, id, sessions),
+      collector: this.newCollector(),
+      links: new LinkWatch(run),
+      hub: new Hub(run.neighbourhoods.length),
+    };
   }
 
   get nowMs(): number {
@@ -116,7 +133,7 @@ export class Supervisor implements Watcher {
     return this.run.conditions.at(this.nowMs).stallTimeoutMs;
   }
 
-  private get present(): (NodeSession | undefined)[] {
+  protected get present(): (NodeSession | undefined)[] {
     return this.nodes.map((name) => this.pool.session(name));
   }
 
@@ -131,7 +148,7 @@ export class Supervisor implements Watcher {
         falseStarts.count = 0;
         await pool.until(() => {
           signal?.throwIfAborted();
-          return this.isIntact() && run.over && this.present.every(Boolean);
+          return this.isIntact() && this.isOver && this.present.every(Boolean);
         });
         const finals = await this.collect();
         if (finals) return finals;
@@ -156,19 +173,28 @@ export class Supervisor implements Watcher {
     }
   }
 
-  /** Takes back the nodes that have only reconnected. Throws Disconnected if the attempt cannot go on. */
+  protected get isOver(): boolean {
+    return this.run.over;
+  }
+
+  /** Deals with the nodes that have come back. Throws Disconnected if the attempt cannot go on. */
   private isIntact(): true {
     if (this.failure) throw new Error(this.failure);
     for (const [k, session] of this.present.entries()) {
       const { attempt } = this;
       if (!attempt || session === attempt.sessions[k] || (!session && attempt.started)) continue;
-      // What passes through the hub is not sent again, so its run goes back on any break.
-      if (session?.registration.attempt === attempt.id && !this.run.hub)
-        this.start(attempt, k, session);
-      else this.giveUp(`node ${this.nodes[k]} came back`);
+      this.cameBack(attempt, k, session);
     }
     if (!this.attempt) throw new Disconnected();
     return true;
+  }
+
+  /** Takes back a node that has only reconnected. Before the start, one that has left comes here too. */
+  protected cameBack(attempt: Attempt, k: number, session?: NodeSession): void {
+    // What passes through the hub is not sent again, so its run goes back on any break.
+    if (session?.registration.attempt === attempt.id && !this.run.hub)
+      this.start(attempt, k, session);
+    else this.giveUp(`node ${this.nodes[k]} came back`);
   }
 
   private giveUp(fault: string): void {
@@ -176,7 +202,7 @@ export class Supervisor implements Watcher {
     this.attempt = undefined;
   }
 
-  private start(attempt: Attempt, k: number, session: NodeSession): void {
+  protected start(attempt: Attempt, k: number, session: NodeSession): void {
     if (session !== attempt.sessions[k]) this.sendConditions(attempt, k, session);
     attempt.sessions[k] = session;
     session.send({
@@ -184,25 +210,33 @@ export class Supervisor implements Watcher {
     });
   }
 
+  /** The iteration at which an attempt starts, from the nodes' answers to a halt. */
+  protected startingPoint(replies: wire.Reply[]): number {
+    return this.rollback.rewind(replies.map((it) => usableCheckpoints(it, this.run)));
+  }
+
   private async launch(): Promise<void> {
     const { run, pool, state } = this;
-    await this.awaitNodes();
+    await this.cluster.awaitNodes();
     const sessions = this.present as NodeSession[];
     if (!sessions.every(Boolean)) throw new Disconnected();
     const halt = { run: state.key };
     const replies = await Promise.all(sessions.map((it) => pool.request(it, { halt })));
-    const from = this.rollback.rewind(replies.map((it) => usableCheckpoints(it, run)));
+    const from = this.startingPoint(replies);
     this.stored = Math.min(this.stored, run.history.samples.length);
 
     const id = randomInt(1, 2 ** 30);
-    const assignments = assignmentsOf(run, sessions, id, from);
+    const attempt = this.newAttempt(id, sessions);
+    const { assignments } = attempt;
     await Promise.all(
-      sessions.map((session, k) => pool.request(session, { assignment: assignments[k] })),
+      sessions.map((session, k) => pool.request(session, { assignment: assignments.of(k, from) })),
     );
-    const attempt = (this.attempt = this.newAttempt(id, sessions));
+    this.attempt = attempt;
     // The conditions may have been changed while the nodes were being assigned.
     if (this.progressStore.state.changes.length > 0) this.conditionsChanged();
-    for (const session of sessions) session.send({ connect: { attempt: id } });
+    sessions.forEach((it, k) =>
+      it.send({ connect: { attempt: id, peers: assignments.peersOf(k) } }),
+    );
     await pool.until(() => this.isIntact() && attempt.links.allUp);
 
     state.startedAt ??= Date.now();
@@ -234,24 +268,26 @@ export class Supervisor implements Watcher {
   }
 
   message(session: NodeSession, { report, toHub }: wire.FromNode): void {
-    const { attempt, run } = this;
+    const { attempt } = this;
     const k = this.places.get(session.name)!;
     if (!attempt || attempt.sessions[k] !== session || (report ?? toHub)?.attempt !== attempt.id)
       return;
     if (toHub) {
       const fromHub = attempt.hub.add(k, toHub as wire.HubMessage);
       if (fromHub) for (const each of attempt.sessions) each?.send({ fromHub });
-      return;
-    }
-    const { links, failure, inputEnded, iteration, storageError } = (attempt.reports[k] =
-      report as wire.Report);
+    } else this.reported(attempt, k, report as wire.Report);
+  }
+
+  protected reported(attempt: Attempt, k: number, report: wire.Report): void {
+    const { run } = this;
+    const { links, failure, inputEnded, iteration, storageError } = (attempt.reports[k] = report);
     attempt.links.update(k, links);
-    attempt.collector.add(k, report as wire.Report);
+    attempt.collector.add(k, report);
     if (storageError && !run.events.some(({ kind }) => kind === 'storage')) {
-      run.log('storage', `node ${session.name} cannot write checkpoints: ${storageError}`);
+      run.log('storage', `node ${this.nodes[k]} cannot write checkpoints: ${storageError}`);
     }
     if (run.over) return;
-    if (failure) this.failure = `node ${session.name}, ${failure}`;
+    if (failure) this.failure = `node ${this.nodes[k]}, ${failure}`;
     if (inputEnded && iteration < lastIteration(run.settings)) {
       // Other agents may be past that round, so all return to a checkpoint and stop at it together.
       run.endAt(iteration);
@@ -260,7 +296,7 @@ export class Supervisor implements Watcher {
   }
 
   tick(ms: number): void {
-    const { run, attempt, pool, lost, stall } = this;
+    const { run, attempt, pool, lost } = this;
     run.seconds = this.nowMs / 1000;
     this.graceMs -= ms;
     for (const name of this.nodes) {
@@ -268,16 +304,21 @@ export class Supervisor implements Watcher {
       else if (this.graceMs < 0 && !lost.has(name) && lost.add(name))
         run.log('node-lost', `node ${name} does not answer`);
     }
-    if (stall && !run.over && this.nowMs > stall.atMs) this.failure ??= stall.reason;
-    if (!attempt) return;
-    attempt.links.tick(ms, this.present, this.stallTimeoutMs);
-    if (!attempt.started || (this.sinceCommitMs += ms) < COMMIT_MS) return;
+    this.watch(ms);
+    if (!attempt?.started || (this.sinceCommitMs += ms) < COMMIT_MS) return;
     run.links = attempt.links.counts();
     this.commit(attempt);
   }
 
+  /** Fails the run if a link is cut or stalled for too long. */
+  protected watch(ms: number): void {
+    const { stall } = this;
+    if (stall && !this.run.over && this.nowMs > stall.atMs) this.failure ??= stall.reason;
+    this.attempt?.links.tick(ms, this.present, this.stallTimeoutMs);
+  }
+
   /** Stores the new samples, and then lets the nodes forget them. */
-  private commit({ id, sessions, reports }: Attempt): void {
+  protected commit(attempt: Attempt): void {
     const { settings, history } = this.run;
     this.sinceCommitMs = 0;
     this.state.iterations = lastIteration(settings);
@@ -285,10 +326,16 @@ export class Supervisor implements Watcher {
     const samples = history.samples.slice(this.stored, settings.samples.length - 1);
     if (!this.progressStore.save(this.stored, samples)) return;
     this.stored += samples.length;
+    const commit = { attempt: attempt.id, samples: this.stored };
+    attempt.sessions.forEach((it, k) =>
+      it?.send({ commit: { ...commit, ...this.commitFor(attempt, k) } }),
+    );
+  }
+
+  /** Checkpoints before one that every agent has can go. */
+  protected commitFor({ reports }: Attempt, _k: number): wire.ICommit {
     const common = Math.min(...this.nodes.map((_, k) => reports[k]?.checkpoint ?? 0));
-    const checkpoint = common <= settings.samples[this.stored] ? common : 0;
-    for (const session of sessions)
-      session?.send({ commit: { attempt: id, samples: this.stored, checkpoint } });
+    return { checkpoint: common <= this.run.settings.samples[this.stored] ? common : 0 };
   }
 
   conditionsChanged(): void {
@@ -301,9 +348,10 @@ export class Supervisor implements Watcher {
     session.send({ conditions: { attempt: id, json: JSON.stringify(this.run.conditionsOf(k)) } });
   }
 
-  get trouble(): string | undefined {
+  troubleWith(lost: string[]): string | undefined {
     const starved = this.nodes.filter((_, k) => this.attempt?.reports[k]?.waitingForData);
     return (
+      waitingFor(lost) ??
       this.attempt?.links.trouble(this.present) ??
       (starved.length > 0 ? `waiting for data at node ${listed(starved)}` : undefined)
     );

@@ -4,7 +4,7 @@
  */
 import { parseWith } from '../../core/experiment/explain.js';
 import { networkSchema } from '../../core/experiment/network-schema.js';
-import { isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
+import { driftOf, isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
 import { BackendLost } from '../../runner/backend.js';
 import { partsOf, usesPlugin, type ExperimentPlan } from '../../runner/plan.js';
@@ -66,14 +66,16 @@ function practiceRun(run: Run, iterations: number): Run {
 
 /** Runs that share this take the same way through a node's code. */
 function codeOf(run: Run): string {
-  const { batch, algorithm, regret } = run.settings;
+  const { batch, algorithm, regret, directed, neighbourTimeoutMs } = run.settings;
   const { delay, computeMs } = briefNetwork(run);
   const late = [
     algorithm.maxStaleness > 0,
     algorithm.linkDelay?.kind,
     algorithm.feedbackDelay?.kind,
   ];
-  return JSON.stringify([partsOf(run.plan), batch === 'full', regret, late, delay, computeMs]);
+  const links = [run.plan.experiment.schedule?.kind, directed, Boolean(neighbourTimeoutMs)];
+  const data = [batch === 'full', driftOf(run.plan.experiment.data) > 0];
+  return JSON.stringify([partsOf(run.plan), data, regret, late, links, delay, computeMs]);
 }
 
 /** A node stays warm from one experiment to the next. */

@@ -2,15 +2,18 @@ import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { DataHost, type DataAccess } from '../../agent-data/data-host.js';
 import type { Query, Setup } from '../../agent-data/queries.js';
-import type { Final } from '../../core/agent/agent.js';
+import type { AbsenceRecord } from '../../core/absence/types.js';
+import { Agent, type Final } from '../../core/agent/agent.js';
 import { numbersRead } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
+import { absentTooLong } from '../../runner/absence.js';
 import type { Backend } from '../../runner/backend.js';
 import { usesPlugin } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { yielder } from '../../system/yielder.js';
+import { Outages } from './outages.js';
+import { simulationOf } from './play.js';
 import type { Ending, Observer, Simulated } from './simulation.js';
-import { Simulation } from './simulation.js';
 import { Threads } from './threads.js';
 
 export interface SimulatorOptions extends DataAccess {
@@ -48,6 +51,7 @@ export class SimulatorBackend implements Backend {
   }
 
   async execute(run: Run, signal: AbortSignal): Promise<Final[]> {
+    if (run.settings.neighbourTimeoutMs) return this.executeLives(run, signal);
     // A replay follows its record, whatever the links would have done.
     const stall = run.linked && !this.options.recorded ? run.conditions.stall() : undefined;
     for (;;) {
@@ -69,7 +73,45 @@ export class SimulatorBackend implements Backend {
     }
   }
 
-  private async play(run: Run, untilMs: number, signal: AbortSignal): Promise<Ending> {
+  /** First finds who is absent when, unless a record says so, and then runs the agents by that. */
+  private async executeLives(run: Run, signal: AbortSignal): Promise<Final[]> {
+    const { lives, recordedCoverage: samples } = run;
+    const { record, stall } = samples
+      ? { record: { lives: lives!, samples }, stall: undefined }
+      : await this.findOutages(run, signal);
+    run.lives = record.lives;
+    const { agents } = await this.play(run, Infinity, signal, record);
+    signal.throwIfAborted();
+    if (!stall || run.history.blownUp) return agents;
+    run.seconds = stall.atMs / 1000;
+    throw new Error(absentTooLong(run.neighbourhoods[stall.k].name, stall.timeoutMs));
+  }
+
+  private async findOutages(run: Run, signal: AbortSignal) {
+    const { settings, neighbourhoods, starts, prepared } = run;
+    const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
+    const limited = conditions.some(({ links }) =>
+      links.some(({ phases }) => phases.some(({ bandwidthMbps }) => bandwidthMbps)),
+    );
+    let bytes = 0;
+    if (limited) {
+      // Only an agent can say how long its message is.
+      const [{ objective }] = await this.host.hold(prepared.setup, everyone(prepared.setup));
+      const [catalogue, [neighbourhood], [start]] = [this.catalogue, neighbourhoods, starts];
+      const agent = new Agent({ settings, neighbourhood, objective, start, catalogue });
+      if (agent.begin() && agent.proceed()) bytes = agent.bytes;
+    }
+    const outages = new Outages(settings, neighbourhoods, conditions, bytes);
+    run.links = outages.counts;
+    return outages.play((ms) => run.conditions.at(ms).stallTimeoutMs, yielder(signal));
+  }
+
+  private async play(
+    run: Run,
+    untilMs: number,
+    signal: AbortSignal,
+    absence?: AbsenceRecord,
+  ): Promise<Ending> {
     const { settings, neighbourhoods, starts, recordedAges, history } = run;
     const { setup, optimum, dimension } = run.prepared;
     const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
@@ -83,6 +125,7 @@ export class SimulatorBackend implements Backend {
       optimum,
       untilMs,
       recordedAges,
+      absence,
     };
     const objectives = (await this.host.hold(setup, everyone(setup))).map((it) => it.objective);
     const data = objectives.map((it) => it.data);
@@ -103,10 +146,7 @@ export class SimulatorBackend implements Backend {
     const playing =
       threads > 1 || long
         ? this.threads.play({ simulated, setup, data }, threads, observer)
-        : new Simulation(simulated, objectives, this.catalogue, all).play(
-            observer,
-            yielder(signal),
-          );
+        : simulationOf(simulated, objectives, this.catalogue, all).play(observer, yielder(signal));
     // It may be waiting for a stream, which stays open for as long as the backend does.
     return new Promise((resolve, reject) => {
       const listener = addAbortListener(signal, () => {

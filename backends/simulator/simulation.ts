@@ -1,3 +1,4 @@
+import type { AbsenceRecord } from '../../core/absence/types.js';
 import { Agent, type Final, type Snapshot } from '../../core/agent/agent.js';
 import type { Point } from '../../core/agent/domain.js';
 import type { LinkUse } from '../../core/agent/links.js';
@@ -30,6 +31,8 @@ export interface Simulated {
   untilMs: number;
   /** By agent, to replay a run. */
   recordedAges?: Uint16Array[];
+  /** Under `neighbourTimeoutMs`. */
+  absence?: AbsenceRecord;
 }
 
 export interface Ending {
@@ -161,8 +164,8 @@ export class Simulation {
       agents: this.agents.map((agent, k) => ({
         ...agent.final(),
         links: this.network
-.countsOf(k)
-.map((counts, j) => ({ ...counts, use: agent.links?.useOf(j, agent.iteration) })),
+          .countsOf(k)
+          .map((counts, j) => ({ ...counts, use: agent.links?.useOf(j, agent.iteration) })),
       })),
     };
   }

@@ -6,7 +6,8 @@ import { isStream } from '../../core/experiment/types.js';
 import { objectiveOf } from '../../core/objectives/objective.js';
 import { catalogueOf } from '../../system/plugins.js';
 import { yielder } from '../../system/yielder.js';
-import { Simulation, type Observer } from './simulation.js';
+import { simulationOf } from './play.js';
+import type { Observer } from './simulation.js';
 import type { ThreadReport, ThreadTask } from './threads.js';
 
 const catalogue = await catalogueOf(workerData);
@@ -41,7 +42,7 @@ async function play({ simulated, setup, rows, trials }: ThreadTask) {
   const objectives = await Promise.all(
     setup.agents.map((_, k) => objectiveOf(setup, k, own(k), catalogue, maybeYield)),
   );
-  return new Simulation(simulated, objectives, catalogue, trials).play(observer, maybeYield);
+  return simulationOf(simulated, objectives, catalogue, trials).play(observer, maybeYield);
 }
 
 /** What a plugin has printed would be lost with the thread. */

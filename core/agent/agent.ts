@@ -250,8 +250,8 @@ export class Agent {
   }
 
   /** It holds until the agent goes on. */
-  measure(seconds: number): Measurement {
-    return this.recorder.measure(seconds, this.settings.vectors);
+  measure(seconds: number, withIterates = false): Measurement {
+    return this.recorder.measure(seconds, withIterates || this.settings.vectors);
   }
 
   /** A stream's rows may never come again, so its drivers take one after every iteration. */

@@ -175,6 +175,8 @@ export class Inbox implements Received {
 
   age(j: number, trial = 0): number {
     const { rounds, perTrial } = this.parts.staleness;
-    return this.hears(j, trial) ? this.iteration - rounds[perTrial ? j * this.trials + trial : j] : 0;
+    return this.hears(j, trial)
+      ? this.iteration - rounds[perTrial ? j * this.trials + trial : j]
+      : 0;
   }
 }

@@ -29,7 +29,8 @@ class Direction {
       if (mask) mask(out, iteration, j);
       else out.fill(1);
       let count = 0;
-      for (let row = 0; row < out.length; row++) count += awake ? (out[row] &= awake[row]) : out[row];
+      for (let row = 0; row < out.length; row++)
+        count += awake ? (out[row] &= awake[row]) : out[row];
       this.counts[j] = count;
     }
   }

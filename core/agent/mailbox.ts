@@ -10,7 +10,7 @@ export class Mailbox {
   constructor(
     readonly size: number,
     neighbours: number,
-    private readonly codec: Codec,
+    readonly codec: Codec,
   ) {
     this.sequences = new Float64Array(size * neighbours).fill(-1);
     this.payloads = new Array(size * neighbours).fill(undefined);

@@ -32,7 +32,9 @@ export class RunningSums {
   save(named: Record<string, Uint8Array>): void {
     this.sums.forEach((fields, exchange) =>
       fields.forEach((sums, field) => {
-        named[`pushed ${exchange} ${field}`] = bytesOf(concatenated([...sums!.sent, ...sums!.heard]));
+        named[`pushed ${exchange} ${field}`] = bytesOf(
+          concatenated([...sums!.sent, ...sums!.heard]),
+        );
       }),
     );
   }

@@ -86,12 +86,19 @@ export class ScheduledInbox extends Inbox {
     const own = this.sharedField(out, field);
     this.pushed.add(field);
     if (sums && !sums.of(exchange)[field])
-      sums.open(exchange, field, own.length).sent.forEach((sum, j) => links.rowsTo(j) && sum.set(own));
+      sums
+        .open(exchange, field, own.length)
+        .sent.forEach((sum, j) => links.rowsTo(j) && sum.set(own));
     this.combine('push', out, field, sums?.of(exchange)[field]!.heard);
   }
 
   /** Summed in agent order. With `earlier`, a neighbour's term is what its running sum has gained. */
-  private combine(kind: 'pull' | 'push', out: Float64Array, field: number, earlier?: Float64Array[]) {
+  private combine(
+    kind: 'pull' | 'push',
+    out: Float64Array,
+    field: number,
+    earlier?: Float64Array[],
+  ) {
     const { links, trials, ownPlace } = this;
     const own = this.sharedField(out, field);
     const stretches = links.rows === 1 ? 1 : trials;

@@ -1,5 +1,5 @@
 /** Whether an experiment can have the curves that it asks for. */
-import { hasRegret } from '../agent/lateness.js';
+import { hasRegret, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import type { Need } from '../metrics/types.js';
@@ -32,6 +32,8 @@ function lacking(
     cost:
       (isStream(data) && 'a fixed cost, and a live stream has none') ||
       (driftOf(data) > 0 && 'a fixed cost, and this one drifts'),
+    timeout:
+      !algorithms.some((it) => optionsOf(it, catalogue).neighbourTimeoutMs) && 'neighbourTimeoutMs',
     testClasses: scored('class', 'a cost on classes. This one has testRmse'),
     testNumbers: scored('number', 'a cost on numbers. This one has testAccuracy'),
   };

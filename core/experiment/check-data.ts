@@ -22,7 +22,10 @@ function checkDrift({ cost, batch, algorithms }: Experiment): void {
       'data.drift',
     );
   if (batch === 'full' && algorithms.some(({ feedbackDelay }) => feedbackDelay))
-    throw new InputError("needs rows for an online algorithm's losses, not batch: full.", 'data.drift');
+    throw new InputError(
+      "needs rows for an online algorithm's losses, not batch: full.",
+      'data.drift',
+    );
 }
 
 /** M, where it is known before any file is read. */

@@ -18,7 +18,10 @@ const NEEDS: Record<Exclude<NetworkNeed, 'any'>, string> = {
 };
 
 /** What `force` cannot change, since it has no meaning. */
-function checkOptions({ experiment, algorithm, place, graph, catalogue }: Checked, linked: boolean) {
+function checkOptions(
+  { experiment, algorithm, place, graph, catalogue }: Checked,
+  linked: boolean,
+) {
   const refusal = (key: string, detail: string) =>
     new InputError(detail, `algorithms.${place}.${key}`);
   const schedule = scheduleIn(experiment);
@@ -28,7 +31,10 @@ function checkOptions({ experiment, algorithm, place, graph, catalogue }: Checke
     throw refusal(stale, `stale messages need one undirected graph, not ${changing}.`);
   const late = largestLag(algorithm) > 0 || hasRegret(experiment, algorithm);
   if (late && schedule?.kind === 'random-agents')
-    throw refusal('name', 'regret and feedbackDelay need a loss in every round, so no agent can sleep.');
+    throw refusal(
+      'name',
+      'regret and feedbackDelay need a loss in every round, so no agent can sleep.',
+    );
 
   if (!optionsOf(algorithm, catalogue).neighbourTimeoutMs) return;
   const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.absence);
@@ -55,7 +61,8 @@ export function checkNetwork(run: Checked): string | undefined {
   if (!linked || need === 'any') return undefined;
   const fault = shortfall(need ?? 'undirected', phases, schedule);
   if (!fault) return undefined;
-  if (!need) return `${name} does not declare the network that it needs, so its fit is not checked.`;
+  if (!need)
+    return `${name} does not declare the network that it needs, so its fit is not checked.`;
   const reason = `${name} needs ${NEEDS[need]}, but ${fault}`;
   if (optionsOf(algorithm, catalogue).force)
     return `It is forced to run, and may settle at a wrong point or blow up: ${reason}.`;

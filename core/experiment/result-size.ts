@@ -15,7 +15,7 @@ import type { RunSpec } from './sweep.js';
 const NUMBER = 25;
 const MOST_CURVES = 18;
 /** An entry's keys and numbers, without its names. */
-const ENTRY = { agent: 150, node: 250, link: 150, coefficient: 45 };
+const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45 };
 
 /** A run, with its graph and its table's columns as soon as those are known. */
 export interface Sized extends RunSpec {

@@ -30,7 +30,10 @@ export const scheduleSchema = z
         rate: z.number().min(0).lt(1),
         meanLength: burstLength.optional(),
       })
-      .refine(({ rate, meanLength }) => !meanLength || canLoseInBursts({ rate, meanLength }), TOO_SHORT_BURSTS)
+      .refine(
+        ({ rate, meanLength }) => !meanLength || canLoseInBursts({ rate, meanLength }),
+        TOO_SHORT_BURSTS,
+      )
       .describe("Each arc's messages are lost with probability rate, and are not sent again."),
   ])
   .describe('Which links of the topology each iteration has. All of them by default.');

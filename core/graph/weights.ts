@@ -11,7 +11,9 @@ import type { Graph, Spectrum, WeightedGraph, Weights } from './types.js';
 export function weightsByDegree({ edges, neighbours }: Graph, rule: 'metropolis' | 'max-degree') {
   const degrees = neighbours.map(({ length }) => length);
   const most = Math.max(...degrees);
-  return edges.map(([k, l]) => 1 / (1 + (rule === 'metropolis' ? Math.max(degrees[k], degrees[l]) : most)));
+  return edges.map(
+    ([k, l]) => 1 / (1 + (rule === 'metropolis' ? Math.max(degrees[k], degrees[l]) : most)),
+  );
 }
 
 /** The matrix with these weights on the edges, and the rest of each row on its diagonal. */

@@ -105,7 +105,28 @@ export class Aggregator {
     );
   }
 
-  sample(measurements: Measurement[]): Sample {
+  /** Of the agents that are present. One that is absent has no measurement. */
+  sampleOfLives(all: (Measurement | undefined)[], lives: number[], evaluated: boolean): Sample {
+    const { trials } = this;
+    const agents = [...all.keys()].filter((k) => all[k]);
+    const present = agents.map((k) => all[k]!);
+    const sample = this.sample(present, agents);
+    const spread = (some: Float64Array, rows: number, width: number) => {
+      const out = new Float64Array(rows * all.length * width).fill(NaN);
+      for (let row = 0, at = 0; row < rows; row++)
+        for (const k of agents)
+          copy(out, (row * all.length + k) * width, some, at++ * width, width);
+      return out;
+    };
+    for (const [name, values] of sample.agents) sample.agents.set(name, spread(values, trials, 1));
+    const iterates = present.map((it) => it.iterates!);
+    if (evaluated && agents.length > 0)
+      sample.iterates = inTrialOrder(iterates, this.options.dimension);
+    return { ...sample, positions: spread(sample.positions, 1, 2), lives };
+  }
+
+  /** `agents` says whose they are, unless they are everyone's. */
+  sample(measurements: Measurement[], agents?: number[]): Sample {
     const { trials } = this;
     const size = measurements.length;
     const sample: Sample = {
@@ -119,32 +140,33 @@ export class Aggregator {
     };
     const logged = new Map<string, Float64Array>();
     measurements.forEach(({ values, logged: names }, k) => {
-      mergeCounters(sample, values, k);
+      const agent = agents?.[k] ?? k;
+      mergeCounters(sample, values, agent);
       for (const i of TRAFFIC) sample.counters[i] += values[i];
       sample.positions[2 * k] = values[COUNTER.x];
       sample.positions[2 * k + 1] = values[COUNTER.y];
-      for (let i = 0, at = this.ends[k]; i < names.length; i++) {
+      for (let i = 0, at = this.ends[agent]; i < names.length; i++) {
         if (!logged.has(names[i])) logged.set(names[i], new Float64Array(trials * size).fill(NaN));
         const byAgent = logged.get(names[i])!;
         for (let trial = 0; trial < trials; trial++) byAgent[trial * size + k] = values[at++];
       }
     });
-    for (const { metric, starts } of this.measured) {
+    for (const { metric, starts } of size > 0 ? this.measured : []) {
       if (metric.edges) {
         sample.values.set(metric.name, this.overEdges(metric, starts, measurements));
         continue;
       }
       const byAgent = new Float64Array(trials * size);
       for (let k = 0; k < size; k++) {
-        const { values } = measurements[k];
+        const [{ values }, start] = [measurements[k], starts[agents?.[k] ?? k]];
         for (let trial = 0; trial < trials; trial++)
-          byAgent[trial * size + k] = values[starts[k] + trial];
+          byAgent[trial * size + k] = values[start + trial];
       }
       sample.values.set(metric.name, combined(byAgent, size, metric.combine));
       if (metric.field?.byAgent) sample.agents.set(metric.name, byAgent);
     }
     for (const [name, byAgent] of logged) sample.values.set(name, combined(byAgent, size));
-    if (this.compared.length > 0) this.compare(measurements, sample);
+    if (this.compared.length > 0 && size > 0) this.compare(measurements, sample);
     return sample;
   }
 
@@ -161,10 +183,10 @@ export class Aggregator {
   private compare(measurements: Measurement[], { values }: Sample): void {
     const { trials, compared } = this;
     const { dimension, optimum } = this.options;
-    const [iterates, centroid] = (this.scratch ??= [
-      new Float64Array(measurements.length * dimension),
-      new Float64Array(dimension),
-    ]);
+    const length = measurements.length * dimension;
+    if (this.scratch?.[0].length !== length)
+      this.scratch = [new Float64Array(length), new Float64Array(dimension)];
+    const [iterates, centroid] = this.scratch;
     const byAgent = measurements.map((it) => it.iterates!);
     const columns = compared.map(() => new Float64Array(trials));
     for (let trial = 0; trial < trials; trial++) {

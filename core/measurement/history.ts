@@ -1,6 +1,6 @@
 import { mean } from '../vector.js';
 import { COUNTER } from './measurement.js';
-import { noValues, type Sample } from './sample.js';
+import { isEmpty, noValues, type Sample } from './sample.js';
 
 /** A run has diverged if it ends with this many times its first MSD, or with no w° its first loss. */
 const RUNAWAY = 1e12;
@@ -22,7 +22,20 @@ export class MetricHistory {
     private readonly keepPositions: boolean,
   ) {}
 
+  /** Where agents come and go, time must not run backward, and an agent that is absent stays where it was. */
+  private continued(sample: Sample, last: Sample): Sample {
+    const counters = sample.counters.slice();
+    counters[COUNTER.seconds] = Math.max(counters[COUNTER.seconds], last.counters[COUNTER.seconds]);
+    const positions = sample.positions.map((x, i) => (Number.isNaN(x) ? last.positions[i] : x));
+    if (!isEmpty(sample)) return { ...sample, counters, positions };
+    // Its measurements were lost with their nodes, and a curve has a value at every sample.
+    const values = new Map(last.values).set('agentsPresent', new Float64Array(this.trials));
+    return { ...sample, counters, positions, values };
+  }
+
   add(sample: Sample): void {
+    if (sample.lives && this.samples.length > 0)
+      sample = this.continued(sample, this.samples.at(-1)!);
     // A loss can overflow at an iterate that is still finite.
     const overflowed = sample.values.get('regret')?.some((loss) => !Number.isFinite(loss));
     if (sample.counters[COUNTER.divergedAt] > 0 || overflowed) {
@@ -83,7 +96,7 @@ export class MetricHistory {
     const from = iterations[curve.findIndex((value) => value > limit)];
     const errors = this.byAgent('msd');
     if (!errors) return `the loss ran away by iteration ${from}`;
-    const worst = errors.indexOf(errors.reduce((a, b) => Math.max(a, b)));
+    const worst = errors.indexOf(errors.reduce((a, b) => (b > a ? b : a), 0));
     return `the MSD ran away by iteration ${from}, and agent ${this.agents[worst]} ended farthest off`;
   }
 }

@@ -13,7 +13,9 @@ export interface Sample {
   agents: Map<string, Float64Array>;
   /** Each agent's x and y in the first trial. */
   positions: Float64Array;
-  /** To evaluate it: every agent's iterate in one trial, and then in the next. */
+  /** Under `neighbourTimeoutMs`, by agent: the life that it covers, or −1. */
+  lives?: number[];
+  /** To evaluate it: every covered agent's iterate in one trial, and then in the next. */
   iterates?: Float64Array;
   evaluated?: true;
 }
@@ -33,6 +35,8 @@ export function mergeCounters(sample: Sample, counters: Float64Array, culprit: n
     sample.culprit = culprit;
   }
 }
+
+export const isEmpty = ({ lives }: Sample) => lives?.every((life) => life < 0) ?? false;
 
 export const noValues = (trials: number) => new Float64Array(trials).fill(NaN);
 

@@ -3,6 +3,7 @@ import { distanceToTruth } from './distance.js';
 import { gradientNorm } from './gradient-norm.js';
 import { loss, suboptimality } from './loss.js';
 import { discrepancy, regret } from './online.js';
+import { agentsPresent } from './presence.js';
 import { testAccuracy, testRmse, worstTestAccuracy, worstTestRmse } from './test-scores.js';
 
 /** In the order in which they are shown. */
@@ -20,4 +21,5 @@ export const builtInMetrics = [
   worstTestAccuracy,
   testRmse,
   worstTestRmse,
+  agentsPresent,
 ];

@@ -2,7 +2,15 @@
 import type { TablePlan } from '../data/table-types.js';
 
 /** What a run must have for a metric to be taken in it. */
-export const NEEDS = ['optimum', 'truth', 'regret', 'cost', 'testClasses', 'testNumbers'] as const;
+export const NEEDS = [
+  'optimum',
+  'truth',
+  'regret',
+  'cost',
+  'testClasses',
+  'testNumbers',
+  'timeout',
+] as const;
 export type Need = (typeof NEEDS)[number];
 
 /** One agent in one trial. */

@@ -73,7 +73,8 @@ export function phasesOf(experiment: Experiment, graph: Phase): Phase[] {
 export function arcsIn(phase: Phase, topology: Graph): Arcs[] {
   const { neighbours, weights, arcs } = phase;
   const leads = arcTest(phase);
-  const shares = arcs && neighbours.map((all, k) => 1 / (1 + all.filter((l) => leads(k, l)).length));
+  const shares =
+    arcs && neighbours.map((all, k) => 1 / (1 + all.filter((l) => leads(k, l)).length));
   return neighbours.map((all, k) => {
     const pull = weights.self[k];
     const own: Arcs = { pull, push: shares?.[k] ?? pull, inbound: [], outbound: [] };

@@ -23,7 +23,9 @@ function inBursts(loss: Exclude<Loss, number>, byNeighbour: Draws[], rows: numbe
     const { heard } = chain;
     for (; chain.next <= iteration; chain.next++)
       for (let trial = 0; trial < rows; trial++)
-        heard[trial] = +(draw(chain.next, trial) >= (chain.next ? chances[heard[trial]] : loss.rate));
+        heard[trial] = +(
+          draw(chain.next, trial) >= (chain.next ? chances[heard[trial]] : loss.rate)
+        );
     out.set(heard);
   };
 }

@@ -47,7 +47,8 @@ export async function soonestStep(
   surest = 0,
 ) {
   const reaches = async (step: number) => ((await recursion.steadyMsd(step)) ?? NaN) < msd;
-  const ceiling = limit > 0 ? await largestStep(limit, async (it) => it <= surest || reaches(it)) : 0;
+  const ceiling =
+    limit > 0 ? await largestStep(limit, async (it) => it <= surest || reaches(it)) : 0;
   if (ceiling === 0) return null;
   let best = { stepSize: ceiling, iterations: Infinity };
   const attempt = async (stepSize: number) => {

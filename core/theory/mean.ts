@@ -42,7 +42,12 @@ export function lagOf({ drift, curvature }: Model, stepSize: number, iteration: 
 }
 
 /** Each agent's gradient noise q_k, from the modes' means and the covariance of w by pair. */
-export function gradientNoise(model: Model, mean: Float64Array, lag: number, covariance?: Float64Array) {
+export function gradientNoise(
+  model: Model,
+  mean: Float64Array,
+  lag: number,
+  covariance?: Float64Array,
+) {
   const { basis, noiseFloors, noiseSlope } = model;
   // Against the local models, which are what drives every mode but the first.
   const error = mean.map((it, i) => (i > 0 && i < basis.agents ? it - 1 : it));

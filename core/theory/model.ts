@@ -101,5 +101,12 @@ export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promi
     if (i > 0 && i < agents) spread += gram[pair - 1];
     await maybeYield();
   }
-  return { ...constants, modes: modesOf(input, values), basis, drives: drives.length, gram, spread };
+  return {
+    ...constants,
+    modes: modesOf(input, values),
+    basis,
+    drives: drives.length,
+    gram,
+    spread,
+  };
 }

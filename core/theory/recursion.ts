@@ -12,7 +12,10 @@ export interface Recursion {
   /** σ_h². */
   curvature: number;
   /** `at` is undefined where the MSD is no longer finite, or the work allowed has run out. */
-  trajectory(stepSize: number, effort: Effort): { at(iteration: number): Promise<Split | undefined> };
+  trajectory(
+    stepSize: number,
+    effort: Effort,
+  ): { at(iteration: number): Promise<Split | undefined> };
   /** In the mean square. */
   isStable(stepSize: number): Promise<boolean>;
   /** The limit of the expected MSD, or null if it has none. */

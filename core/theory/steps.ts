@@ -34,7 +34,9 @@ export async function bestTrackingStep(recursion: Recursion, limit: number) {
   }
   for (let [low, high] = [best.stepSize / 2, 2 * best.stepSize]; high - low > 1e-3 * low;) {
     const centre = best.stepSize;
-    let beaten = await at(centre + GOLDEN * (high - centre > centre - low ? high - centre : low - centre));
+    let beaten = await at(
+      centre + GOLDEN * (high - centre > centre - low ? high - centre : low - centre),
+    );
     if (beaten.steadyStateMsd < best.steadyStateMsd) [best, beaten] = [beaten, best];
     if (beaten.stepSize < best.stepSize) low = beaten.stepSize;
     else high = beaten.stepSize;

@@ -54,11 +54,24 @@ function Ramp({ title, colours, ticks }: { title: string; colours: string[]; tic
   );
 }
 
-export function Key({ range, live }: { range?: Range; live: boolean }) {
+interface KeyProps {
+  range?: Range;
+  live: boolean;
+  directed?: boolean;
+  changing: boolean;
+}
+
+export function Key({ range, live, directed, changing }: KeyProps) {
   return (
     <div class="key">
       {range && <Ramp title="Agent's error, dB" colours={ERRORS} ticks={range.map(tickText)} />}
       <Ramp title="Link's delay, ms" colours={DELAYS} ticks={['1', '10', '100', '1000']} />
+      {(directed || changing) && (
+        <div class="signs">
+          {directed && <span>› sends to</span>}
+          {changing && <span>┄ in use part of the time</span>}
+        </div>
+      )}
       {live && (
         <div class="signs">
           <span>▶ waits for</span>

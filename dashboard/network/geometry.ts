@@ -72,3 +72,11 @@ export function arrowhead(from: Place, to: Place, radius: number): string {
   const base = 1.3 * radius + 1;
   return `M${corner(base, size / 2)}L${corner(base + size, 0)}L${corner(base, -size / 2)}Z`;
 }
+
+/** An open arrowhead on a link, past its middle, so that two opposite ones stay apart. */
+export function chevron(from: Place, to: Place, size: number): string {
+  const length = distance(from, to) || 1;
+  const [ux, uy] = [(size * (to[0] - from[0])) / length, (size * (to[1] - from[1])) / length];
+  const [x, y] = along(from, to, 0.62);
+  return `M${x - ux - 0.7 * uy},${y - uy + 0.7 * ux}L${x},${y}L${x - ux + 0.7 * uy},${y - uy - 0.7 * ux}`;
+}

@@ -9,7 +9,7 @@ import { plannedFor, stragglersOf } from './changes.js';
 import { errorRange, Key } from './colours.js';
 import { Disturb } from './disturb.js';
 import { Picture } from './picture.js';
-import { factsOn, keyOf, nameOf, sceneAfter, type Target } from './scene.js';
+import { factsOn, keyOf, nameOf, pairsOf, sceneAfter, type Target } from './scene.js';
 
 interface PickerProps {
   graph: GraphSummary;
@@ -21,13 +21,13 @@ interface PickerProps {
 function Picker({ graph, selected, onSelect }: PickerProps) {
   const options = useMemo(
     () =>
-      [...graph.edges, ...graph.agents].map((it) => (
+      [...pairsOf(graph), ...graph.agents].map((it) => (
         <option value={keyOf(it)}>{shorten(nameOf(it), 40)}</option>
       )),
     [graph],
   );
   const pick = (key: string) =>
-    onSelect([...graph.edges, ...graph.agents].find((it) => keyOf(it) === key));
+    onSelect([...pairsOf(graph), ...graph.agents].find((it) => keyOf(it) === key));
   return (
     <select
       aria-label="Link or agent"
@@ -74,7 +74,12 @@ export function NetworkPanel({ id, result, run, live }: Props) {
       ) : (
         <Loading>This graph is too large to draw. Choose a link or an agent below.</Loading>
       )}
-      <Key range={range} live={Boolean(live)} />
+      <Key
+        range={range}
+        live={Boolean(live)}
+        directed={graph.directed}
+        changing={scene.links.some(({ inUse = 1 }) => inUse < 1)}
+      />
       <div class="inspector">
         <div class="facts">
           <Picker {...{ graph, selected, onSelect }} />

@@ -6,11 +6,16 @@ import { layoutOf } from '../../report/figures/layout.js';
 import { groupBy, shorten, widthOf } from '../../report/format.js';
 import { placeOf } from '../plots/axes.js';
 import { agentColours, linkColour, slowness } from './colours.js';
-import { along, arrowhead, geometryOf, targetAt, type Place } from './geometry.js';
+import { along, arrowhead, chevron, geometryOf, targetAt, type Place } from './geometry.js';
 import { factsOn, nameOf, type Pair, type Scene, type Target } from './scene.js';
 
 const MOST_LONG_NAMES = 40;
 const LEAST_NAMED_RADIUS = 8;
+const DASH = 16;
+
+/** The part of each dash that is drawn: the link's share of iterations, in eighths. */
+const dashOf = (inUse = 1) =>
+  inUse < 1 ? Math.min(DASH - 2, 2 * Math.ceil((inUse * DASH) / 2)) : DASH;
 
 interface Props {
   graph: GraphSummary;
@@ -38,7 +43,7 @@ export function Picture(props: Props) {
   const { graph, scene, width, share, range, stragglers, selected, onSelect } = props;
   const [hovered, setHovered] = useState<Target>();
   const shape = useMemo(
-    () => JSON.stringify([graph.agents, graph.edges, graph.positions]),
+    () => JSON.stringify([graph.agents, graph.edges, graph.directed, graph.positions]),
     [graph],
   );
   const layout = useMemo(() => layoutOf(graph), [shape]);
@@ -54,15 +59,24 @@ export function Picture(props: Props) {
   const under = (event: MouseEvent) => targetAt(placeOf(event), geometry, graph.edges);
 
   const lost = new Set(scene.agents.flatMap((it) => (it.connected ? [] : it.name)));
-  const byState = groupBy(scene.links, ({ state, between }) =>
-    state === 'up' && between.some((name) => lost.has(name)) ? 'down' : state,
+  const byState = groupBy(scene.links, ({ state, between, inUse }) =>
+    state === 'up' && (inUse === 0 || between.some((name) => lost.has(name))) ? 'down' : state,
   );
   const [up, cut, down] = ['up', 'cut', 'down'].map((state) => byState.get(state) ?? []);
-  const shades = [...groupBy(up, (link) => String(slowness(link.measuredMs)))].sort();
+  const shades = [
+    ...groupBy(up, (link) => `${slowness(link.measuredMs)} ${dashOf(link.inUse)}`),
+  ].sort();
   const thickness = Math.max(0.4, Math.min(radius / 7, 60 / Math.sqrt(graph.edges.length)));
   const arrows = scene.agents
     .filter(({ connected }) => connected)
     .flatMap(({ name, waitingFor }) => waitingFor.map((it) => arrowhead(at(name), at(it), radius)));
+  const arcs = useMemo(
+    () =>
+      (graph.directed ? graph.edges : [])
+        .map(([a, b]) => chevron(at(a), at(b), Math.max(4, 0.45 * radius)))
+        .join(''),
+    [geometry],
+  );
   const lostLast = scene.agents.toSorted((a, b) => Number(b.connected) - Number(a.connected));
   const crossSize = Math.max(width / 70, 0.45 * radius);
   const inside = radius >= LEAST_NAMED_RADIUS && graph.agents.every((it) => widthOf(it) <= 2);
@@ -89,21 +103,31 @@ export function Picture(props: Props) {
         {halo(hovered, 'halo')}
         {halo(selected, 'halo selected')}
         <g class="links">
-          {shades.map(([shade, links]) => (
-            <path
-              d={pathOf(links)}
-              stroke={linkColour(Number(shade))}
-              stroke-width={thickness * (0.7 + 2 * Number(shade) ** 2)}
-            />
-          ))}
+          {shades.map(([key, links]) => {
+            const [shade, dash] = key.split(' ').map(Number);
+            return (
+              <path
+                d={pathOf(links)}
+                stroke={linkColour(shade)}
+                stroke-width={thickness * (0.7 + 2 * shade ** 2)}
+                stroke-dasharray={dash < DASH ? `${dash} ${DASH - dash}` : undefined}
+              />
+            );
+          })}
         </g>
+        {graph.directed && (
+          <path class="arcs" d={arcs} stroke-width={Math.max(1, 0.7 * thickness)} />
+        )}
         <path class="down" d={pathOf(down)} stroke-width={thickness} />
         <path class="cut" d={pathOf(cut)} stroke-width={Math.max(2, thickness)} />
         <path class="waits" d={arrows.join('')} />
-        {lostLast.map(({ name, msd, connected }) => {
+        {lostLast.map(({ name, msd, connected, absent }) => {
           const { fill, ink } = agentColours(msd, range);
           return (
-            <g class={connected ? 'agent' : 'agent lost'} transform={`translate(${at(name)})`}>
+            <g
+              class={connected ? `agent${absent ? ' absent' : ''}` : 'agent lost'}
+              transform={`translate(${at(name)})`}
+            >
               {stragglers?.has(name) && <circle class="straggler" r={1.22 * radius + 1.5} />}
               <circle r={radius} fill={fill} />
               {inside && (

@@ -2,7 +2,14 @@
 import type { GraphSummary, RunResult } from '../../core/result.js';
 import type { Live } from '../../core/status.js';
 import { counted, listed, plain } from '../../core/text.js';
-import { formatCount, formatDb, formatNumber, groupBy, shorten } from '../../report/format.js';
+import {
+  formatCount,
+  formatDb,
+  formatNumber,
+  groupBy,
+  percentage,
+  shorten,
+} from '../../report/format.js';
 import { meanDelay, measuredLinks } from '../../report/result-tables.js';
 
 export type Scene = Pick<Live, 'agents' | 'links'>;
@@ -15,7 +22,15 @@ export const keyOf = (target: Target) =>
 export const nameOf = (target: Target) =>
   plain(typeof target === 'string' ? `Agent ${target}` : `Link ${target.join('–')}`);
 
-export function sceneAfter({ agents, edges }: GraphSummary, run?: RunResult): Scene {
+/** Two opposite arcs are one link. */
+export const pairsOf = ({ edges, directed }: GraphSummary): Pair[] =>
+  directed ? [...groupBy(edges, keyOf).values()].map(([pair]) => pair) : edges;
+
+export function sceneAfter(graph: GraphSummary, run?: RunResult): Scene {
+  const { agents } = graph;
+  const changing = run?.links.filter(({ inUse }) => inUse !== undefined) ?? [];
+  const uses = groupBy(changing, ({ from, to }) => keyOf([from, to]));
+  const absent = run?.absences?.filter(({ to }) => to === run.iterations.at(-1)) ?? [];
   const delays = groupBy(run ? measuredLinks(run) : [], ({ from, to }) => keyOf([from, to]));
   return {
     agents: agents.map((name, k) => ({
@@ -26,10 +41,12 @@ export function sceneAfter({ agents, edges }: GraphSummary, run?: RunResult): Sc
       msd: run?.agents[k]?.msd ?? null,
       waitingFor: [],
       waitingForData: false,
+      absent: absent.some(({ agent }) => agent === name),
     })),
-    links: edges.map((between) => {
+    links: pairsOf(graph).map((between) => {
       const both = delays.get(keyOf(between));
-      return { between, measuredMs: both ? meanDelay(both) : null, state: 'up' };
+      const inUse = uses.get(keyOf(between))?.reduce((most, it) => Math.max(most, it.inUse!), 0);
+      return { between, measuredMs: both ? meanDelay(both) : null, state: 'up', inUse };
     }),
   };
 }
@@ -40,14 +57,16 @@ export function linkOf({ links }: Scene, [a, b]: Pair) {
 
 export function factsOn(scene: Scene, target: Target): string {
   if (typeof target !== 'string') {
-    const { state = 'up', measuredMs = null } = linkOf(scene, target) ?? {};
+    const { state = 'up', measuredMs = null, inUse } = linkOf(scene, target) ?? {};
     if (state !== 'up') return state;
-    return measuredMs === null ? 'no message yet' : `${formatNumber(measuredMs)} ms one way`;
+    const delay = measuredMs === null ? 'no message yet' : `${formatNumber(measuredMs)} ms one way`;
+    return inUse === undefined ? delay : `${delay} · in use in ${percentage(inUse)} of iterations`;
   }
   const agent = scene.agents.find(({ name }) => name === target);
   if (!agent) return '';
   const facts = [
     agent.node && `node ${agent.node}${agent.connected ? '' : ' is lost'}`,
+    agent.absent && 'absent',
     agent.msd !== null && `${formatDb(agent.msd)} dB`,
     agent.iteration > 0 && `iteration ${formatCount(agent.iteration)}`,
     agent.waitingForData && 'waiting for data',
@@ -59,10 +78,15 @@ export function factsOn(scene: Scene, target: Target): string {
 /** What is broken, in words. */
 export function faultsOf({ agents, links }: Scene): string[] {
   const lost = agents.flatMap(({ connected, node }) => (connected ? [] : node));
+  const absent = agents.flatMap(({ absent, connected, name }) => (absent && connected ? name : []));
   const cut = links.flatMap(({ state, between }) => (state === 'cut' ? between.join('–') : []));
   const say = (noun: string, names: string[], state: string) =>
     names.length > 2
       ? `${counted(names.length, noun)} ${state}`
       : names.map((name) => `${noun} ${shorten(name, 24)} ${state}`);
-  return [say('node', lost, 'lost'), say('link', cut, 'cut')].flat();
+  return [
+    say('node', lost, 'lost'),
+    say('agent', absent, 'absent'),
+    say('link', cut, 'cut'),
+  ].flat();
 }

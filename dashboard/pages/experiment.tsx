@@ -72,6 +72,7 @@ function Heading({ summary, overview }: { summary: ExperimentSummary; overview: 
 function Trouble({ summary, live }: { summary: ExperimentSummary; live?: Live }) {
   const { id, status, detail = '', warnings } = summary;
   const lost = live?.agents.some(({ connected }) => !connected);
+  const goesOn = detail.startsWith('going on without');
   return (
     <>
       {status === 'failed' && (
@@ -80,12 +81,20 @@ function Trouble({ summary, live }: { summary: ExperimentSummary; live?: Live })
           it again, or <a href={addressOf.copy(id)}>change the experiment</a>.
         </Notice>
       )}
-      {status === 'running' && (lost || /^(waiting for node|link )/.test(detail)) && (
+      {status === 'running' && goesOn && (
         <Notice tone="warn">
-          <b>Held up:</b> <Sentence text={detail.replace(/\.?$/, '.')} />
-          {lost && ' Start the lost node again under its name, and the run goes on.'}
+          <Sentence text={`${detail}.`} />
+          {lost && ' Start the lost node again under its name, and it joins in.'}
         </Notice>
       )}
+      {status === 'running' &&
+        !goesOn &&
+        (lost || /^(waiting for (node|a link)|link )/.test(detail)) && (
+          <Notice tone="warn">
+            <b>Held up:</b> <Sentence text={detail.replace(/\.?$/, '.')} />
+            {lost && ' Start the lost node again under its name, and the run goes on.'}
+          </Notice>
+        )}
       {warnings.map((warning) => (
         <Notice tone="warn">{plain(warning)}</Notice>
       ))}

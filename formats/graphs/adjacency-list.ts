@@ -16,7 +16,10 @@ const namesOf = ({ rows }: Cells) =>
     };
   });
 
-export function readAdjacencyList(cells: Cells, { path: shown, directed }: TopologyOf<'file'>): Listing {
+export function readAdjacencyList(
+  cells: Cells,
+  { path: shown, directed }: TopologyOf<'file'>,
+): Listing {
   const listing = emptyListing();
   const pairs = directed ? listing.arcs : listing.edges;
   const key = (a: string, b: string) => `${a}\n${b}`;

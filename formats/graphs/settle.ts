@@ -80,7 +80,7 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
   const oneWayEdges = `${counted(oneWay.length, 'one-way edge')} (${listed(oneWay)})`;
   if (oneWay.length > 0 && !file.symmetrize) {
     const remedy =
- 'Set topology.directed: true to keep it so, or topology.symmetrize: true to take each as going both ways.';
+      'Set topology.directed: true to keep it so, or topology.symmetrize: true to take each as going both ways.';
     causes.push(`the graph is directed: it has ${oneWayEdges}. ${remedy}`);
   }
   const apart = file.largestComponent ? undefined : disconnection(sketch);

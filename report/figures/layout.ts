@@ -2,7 +2,7 @@
 import { Random } from '../../core/random.js';
 import type { GraphSummary } from '../../core/result.js';
 
-export type DrawnGraph = Pick<GraphSummary, 'agents' | 'edges' | 'positions'>;
+export type DrawnGraph = Pick<GraphSummary, 'agents' | 'edges' | 'directed' | 'positions'>;
 
 const PASSES = 40;
 
@@ -55,8 +55,9 @@ export function layoutOf(graph: DrawnGraph): number[][] {
   const diameter = pairs.reduce((most, [, , hops]) => Math.max(most, hops), 1);
   // Where nearly all are neighbours, only a circle keeps agents off the edges of others.
   if (graph.edges.length > 0.7 * pairs.length && count > 3) return points;
-  const isRing = edgeIndices(graph).every(([a, b]) => [1, count - 1].includes(Math.abs(a - b)));
-  if (isRing && graph.edges.length === count) return points;
+  const around = edgeIndices(graph).filter(([a, b]) => [1, count - 1].includes(Math.abs(a - b)));
+  // Arcs are easiest to follow around a circle, also where there are chords.
+  if (around.length >= count && (graph.directed || graph.edges.length === count)) return points;
   const random = new Random(['layout']);
   for (let pass = 0; pass < PASSES; pass++) {
     const step = diameter ** 2 * (0.01 / diameter ** 2) ** (pass / (PASSES - 1));

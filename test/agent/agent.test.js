@@ -1,6 +1,6 @@
 // Scripted orders of arrival, on agents with no driver.
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
 import { Catalogue } from '../../dist/core/catalogue.js';
 import { COUNTER } from '../../dist/core/measurement/measurement.js';
@@ -13,11 +13,12 @@ const catalogue = new Catalogue();
 const maybeYield = () => {};
 
 /** A way to make fresh agents for one algorithm on a path of three. */
-async function maker(algorithm, trials = 2) {
+async function maker({ schedule, ...algorithm }, trials = 2) {
   const input = online({
     topology: { kind: 'path', agents: 3 },
     iterations: 12,
     trials,
+    schedule,
     algorithms: [algorithm],
   });
   const [plan] = (await planExperiment(input, catalogue, maybeYield)).runPlans;
@@ -132,73 +133,6 @@ test('a stale agent uses the newest message up to its own round, keeps an early 
   expect([...agent.final().ages.subarray(0, 5)]).toEqual([1, 2, 1, 2, 0]);
   expect(agent.mailbox.wants(0, 2)).toBe(false);
   expect(() => agent.mailbox.wants(0, 40)).toThrow('too far ahead');
-});
-
-describe('the links of an iteration', () => {
-  const averaging = { name: 'diffusion', stepSize: 0 };
-  const starts = [0, 4, 16];
-  const firsts = (measured) => measured.map(({ iterates }) => [iterates[0], iterates[2]]);
-
-  test('decide who is sent to, waited for and mixed with', async () => {
-    const { neighbourhoods, agents } = await maker(averaging);
-    // Agent 1 averages with agent 0 in even iterations, and with agent 2 in odd ones.
-    const even = [
-      [[true], [0.5, 0.5]],
-      [
-        [true, false],
-        [0.5, 0.5, 0],
-      ],
-      [[false], [0, 1]],
-    ];
-    const odd = [
-      [[false], [1, 0]],
-      [
-        [false, true],
-        [0, 0.5, 0.5],
-      ],
-      [[true], [0.5, 0.5]],
-    ];
-    const scheduleOf = (k) => ({
-      fixed: false,
-      at(iteration) {
-        const [used, weights] = (iteration % 2 ? odd : even)[k];
-        return { sends: used, receives: used, weights: [Float64Array.from(weights)] };
-      },
-    });
-    const all = agents((k) => ({ start: starts[k], schedule: scheduleOf(k) }));
-    const measured = drive(all, neighbourhoods, 2, inOrder);
-    expect(firsts(measured)).toEqual([
-      [2, 2],
-      [9, 9],
-      [9, 9],
-    ]);
-    expect(measured.map(({ values }) => values[COUNTER.messages])).toEqual([1, 2, 1]);
-  });
-
-  test('may differ from trial to trial', async () => {
-    const { neighbourhoods, agents } = await maker(averaging);
-    const byTrial = [
-      [
-        [0.5, 0.5],
-        [1, 0],
-      ],
-      [
-        [0.5, 0.5, 0],
-        [0, 0.5, 0.5],
-      ],
-      [
-        [0, 1],
-        [0.5, 0.5],
-      ],
-    ];
-    const at = (k) => () => ({ weights: byTrial[k].map((row) => Float64Array.from(row)) });
-    const all = agents((k) => ({ start: starts[k], schedule: { fixed: true, at: at(k) } }));
-    expect(firsts(drive(all, neighbourhoods, 1, inOrder))).toEqual([
-      [2, 0],
-      [2, 10],
-      [16, 10],
-    ]);
-  });
 });
 
 test('a codec decides what crosses a link and what is counted, and the sender mixes what its neighbours get', async () => {

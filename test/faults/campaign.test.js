@@ -3,7 +3,8 @@ import { rmSync } from 'node:fs';
 import seedrandom from 'seedrandom';
 import { afterAll, afterEach, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
-import { bitsOf, CONSENSUS, online } from '../support/experiments.js';
+import { NETWORKS, PUSHING } from '../schedules/helpers.js';
+import { bitsOf, CONSENSUS, decibels, online, small } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
 import { cleanUp, sleep } from '../support/processes.js';
 
@@ -18,7 +19,33 @@ let cluster;
 afterEach(() => cluster.stop().then(cleanUp));
 afterAll(() => console.log('Faults that landed in a running experiment:', landed));
 
+const networkOf = (pick) => ({
+  delay: { kind: 'exponential', meanMs: 0.5 },
+  loss: pick([0.05, { kind: 'burst', rate: 0.1, meanLength: 3 }]),
+  computeMs: 2,
+});
+const topologyOf = (pick) => ({
+  kind: pick(['ring', 'path', 'star', 'complete']),
+  agents: NODES.length,
+});
+
+/** Every third seed has a directed or changing network. */
 function experimentOf(seed, pick) {
+  if (seed % 3 === 0) {
+    const algorithms = ['first', 'second'].map((label) => ({
+      label,
+      stepSize: 0.01,
+      name: pick(PUSHING),
+    }));
+    return small({
+      seed,
+      iterations: 300,
+      trials: 2,
+      algorithms,
+      ...pick(NETWORKS).network,
+      network: networkOf(pick),
+    });
+  }
   const late = { linkDelay: { kind: 'uniform', max: 3 } };
   const choices = [
     ...[...CONSENSUS, 'centralized'].map((name) => ({ name })),
@@ -27,13 +54,9 @@ function experimentOf(seed, pick) {
   ];
   return online({
     ...{ seed, iterations: 300, trials: 2 },
-    topology: { kind: pick(['ring', 'path', 'star', 'complete']), agents: NODES.length },
+    topology: topologyOf(pick),
     algorithms: ['first', 'second'].map((label) => ({ label, stepSize: 0.02, ...pick(choices) })),
-    network: {
-      delay: { kind: 'exponential', meanMs: 0.5 },
-      loss: pick([0.05, { kind: 'burst', rate: 0.1, meanLength: 3 }]),
-      computeMs: 2,
-    },
+    network: networkOf(pick),
   });
 }
 
@@ -63,31 +86,95 @@ const FAULTS = {
   'drop a control connection': (node) => cluster.proxies.get(node).control.drop(),
 };
 
-test.each(Array.from({ length: last - first + 1 }, (_, i) => first + i))(
-  'seed %i changes no bit',
-  async (seed) => {
-    const random = seedrandom.alea(`faults ${seed}`);
-    const pick = (items) => items[Math.floor(random() * items.length)];
-    const experiment = experimentOf(seed, pick);
-    cluster = await FragileCluster.start(NODES.length);
-    const id = await cluster.submit(experiment);
-    const done = [];
-    for (let step = 0; step < 4; step++) {
-      const [fault, node, ms] = [pick(Object.keys(FAULTS)), pick(NODES), 300 * random()];
-      // Some faults wait for progress; the others land in the recovery from the one before.
-      const progress = random() < 0.6 ? (step + random()) / 5 : 0;
-      await sleep(500 * random());
-      if ((await cluster.until(id, (it) => it.progress >= progress)).status !== 'running') break;
-      await FAULTS[fault](node, ms);
-      landed[fault] = (landed[fault] ?? 0) + 1;
-      done.push(`${fault} (${node})`);
-    }
-    expect(done.length).toBeGreaterThan(0);
-    const [result, wanted] = [await cluster.result(id), await simulate(experiment)];
-    expect(
-      result.runs.map(({ reason }) => reason),
-      done.join(', '),
-    ).toEqual([undefined, undefined]);
-    expect(bitsOf(result), done.join(', ')).toEqual(bitsOf(wanted));
-  },
-);
+/** Those that only a run with a timeout meets differently from the others. */
+const OUTAGES = {
+  'kill a node for long': (node, ms) => restart([node], () => sleep(500 + 3 * ms)),
+  'kill all nodes': () => restart(NODES),
+  'pause a node for long': (node, ms) => pause(cluster.nodes.get(node), 400 + 3 * ms),
+  'cut two agents off': (node, ms, id) =>
+    cluster.fetch(`/api/experiments/${id}/network`, 'PUT', {
+      partitions: [
+        {
+          atMs: 0,
+          forMs: 200 + 3 * ms,
+          agents: [node, NODES[(Number(node) + 2 + Math.round(ms)) % 4]],
+        },
+      ],
+    }),
+};
+
+/** Runs the experiment that a seed picks through four of the `faults`, and says which those were. */
+async function disturbed(key, experimentOf, faults, until = 1) {
+  const random = seedrandom.alea(key);
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const experiment = experimentOf(pick);
+  cluster = await FragileCluster.start(NODES.length);
+  const id = await cluster.submit(experiment);
+  const done = [];
+  for (let step = 0; step < 4; step++) {
+    const [fault, node, ms] = [pick(Object.keys(faults)), pick(NODES), 300 * random()];
+    // Some faults wait for progress; the others land in the recovery from the one before.
+    const progress = random() < 0.6 ? (until * (step + random())) / 5 : 0;
+    await sleep(500 * random());
+    if ((await cluster.until(id, (it) => it.progress >= progress)).status !== 'running') break;
+    await faults[fault](node, ms, id);
+    landed[fault] = (landed[fault] ?? 0) + 1;
+    done.push(`${fault} (${node})`);
+  }
+  expect(done.length).toBeGreaterThan(0);
+  const result = await cluster.result(id);
+  const reasons = result.runs.map(({ reason }) => reason);
+  expect(reasons, done.join(', ')).toEqual(experiment.algorithms.map(() => undefined));
+  return { id, experiment, result, done: done.join(', ') };
+}
+
+const seeds = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+
+test.each(seeds)('seed %i changes no bit', async (seed) => {
+  const { experiment, result, done } = await disturbed(
+    `faults ${seed}`,
+    (pick) => experimentOf(seed, pick),
+    FAULTS,
+  );
+  expect(bitsOf(result), done).toEqual(bitsOf(await simulate(experiment)));
+});
+
+test.each(seeds)('seed %i with a timeout ends, and replays', async (seed) => {
+  const tolerant = (pick) =>
+    small({
+      ...{
+        seed,
+        iterations: 1800,
+        trials: 2,
+        topology: topologyOf(pick),
+        network: networkOf(pick),
+      },
+      ...pick([
+        {
+          batch: 'full',
+          algorithms: [{ name: 'push-pull', stepSize: 0.1, neighbourTimeoutMs: 300 }],
+        },
+        {
+          algorithms: [
+            { name: pick(['dgd', 'diffusion']), stepSize: 0.02, neighbourTimeoutMs: 300 },
+          ],
+        },
+      ]),
+      evaluate: { points: 10 },
+    });
+  const { id, result, done } = await disturbed(
+    `outages ${seed}`,
+    tolerant,
+    { ...FAULTS, ...OUTAGES },
+    0.5,
+  );
+  expect(await cluster.replay(id), done).toMatch(/The replay equals .* bit for bit/);
+  const [{ algorithm, events, msd, absences }] = result.runs;
+  landed['an absence in the result'] = (landed['an absence in the result'] ?? 0) + absences.length;
+  const calm =
+    1800 -
+    Math.max(0, ...events.map(({ iteration }) => iteration), ...absences.map(({ to }) => to));
+  // On each of these graphs, it gains more than 0.2 dB in an iteration.
+  if (algorithm === 'push-pull')
+    expect(decibels(msd.at(-1)), done).toBeLessThan(Math.max(-150, 30 - 0.2 * calm));
+});

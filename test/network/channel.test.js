@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { Link } from '../../dist/core/network/link.js';
 import { Alarm } from '../../dist/node/alarm.js';
-import { Channel } from '../../dist/node/channel.js';
+import { RingChannel } from '../../dist/node/ring-channel.js';
 import { eventually } from '../support/processes.js';
 
 afterEach(() => vi.restoreAllMocks());
@@ -23,7 +23,7 @@ test('a hundred messages delayed 50 ms all leave at 50 ms, not one after another
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const calls = [];
   const sent = vi.fn();
-  const outbox = { next: 0, size: 202, oldest: 0, isFor: () => true };
+  const outbox = { next: 0, size: 202, oldest: 0, payload: () => new Float64Array(1) };
   const driver = {
     agent: { outbox, bytes: 100 },
     originMs: 1000,
@@ -31,7 +31,7 @@ test('a hundred messages delayed 50 ms all leave at 50 ms, not one after another
     transmitter: { transmit: (_, sequence) => sent(sequence) },
   };
   const phases = [{ atMs: 0, delay: { kind: 'constant', ms: 50 }, loss: 0 }];
-  const channel = new Channel(driver, 0, new Link({ phases, cuts: [] }, 1, 0, 1));
+  const channel = new RingChannel(driver, 0, new Link({ phases, cuts: [] }, 1, 0, 1));
   while (outbox.next++ < 100) channel.post(now);
   expect(calls.map(({ at }) => at)).toEqual(new Array(100).fill(1050));
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { eventually, scratch, start } from './processes.js';
+import { eventually, peergrad, scratch, start, written } from './processes.js';
 
 const ENDED = ['completed', 'failed', 'cancelled'];
 
@@ -109,6 +109,27 @@ export class Cluster {
   async result(id) {
     await this.until(id);
     return this.get(`/api/experiments/${id}/result`);
+  }
+
+  /** The running run at this moment. */
+  async live(id) {
+    const { body } = await this.fetch(`/api/experiments/${id}/events?only=live`);
+    let text = '';
+    for await (const part of body.pipeThrough(new TextDecoderStream())) {
+      const [, data] = /^data: (.*)\n/m.exec((text += part)) ?? [];
+      if (data) return JSON.parse(data);
+    }
+    throw new Error('the experiment has ended');
+  }
+
+  /** What `peergrad replay` says of an experiment that has ended. It throws if that fails. */
+  async replay(id) {
+    const folder = scratch();
+    for (const name of ['result', 'replay'])
+      written(`${name}.json`, await this.get(`/api/experiments/${id}/${name}`), folder);
+    const { status, stdout, stderr } = await peergrad(['replay', folder, '--out', scratch()]);
+    if (status !== 0) throw new Error(stderr);
+    return stdout;
   }
 
   async run(experiment) {

@@ -21,12 +21,18 @@ export async function startProxy(target) {
     ]) {
       sockets.add(from);
       from.on('error', () => {}).on('close', () => sockets.delete(from) && to.destroy());
+      from.on(
+        'data',
+        ({ length }) => (proxy.carried[from === near ? 'inward' : 'outward'] += length),
+      );
       from.pipe(to);
     }
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const proxy = {
     target,
+    /** Bytes to the target, and from it. */
+    carried: { inward: 0, outward: 0 },
     port: server.address().port,
     /** Gives how many there were. */
     drop() {

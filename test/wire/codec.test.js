@@ -68,7 +68,7 @@ test.each([0, 1, 15, 16, 2047, 2048, FRAME_NUMBERS, FRAME_NUMBERS + 1, 2 * FRAME
 
 test('another version is refused, by its number', () => {
   expect(() => decodeIterate(wire.Iterate.encode({ version: 1, values: [] }).finish())).toThrow(
-    /version 1 .* 2 is spoken/,
+    /version 1 .* 3 is spoken/,
   );
   expect(() => codec.decodeToNode(wire.ToNode.encode({ version: 7 }).finish())).toThrow(
     codec.WrongVersion,
@@ -81,7 +81,7 @@ test('a frame that a busy socket still holds is not overwritten by the next', ()
   const frame = new Frame();
   for (const iteration of [1, 2]) {
     frame.encode({
-      version: 2,
+      version: codec.LINK_VERSION,
       iteration,
       total: 8,
       sentAtMs: 0,

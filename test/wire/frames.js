@@ -22,7 +22,7 @@ export function framesOf({ attempt, iteration, exchange }, values, sentAtMs) {
       masked,
     );
   };
-  const transmitter = new Transmitter(attempt, EXCHANGES, { payload: () => values });
-  transmitter.transmit({ send }, iteration * EXCHANGES + exchange, 0, sentAtMs);
+  const transmitter = new Transmitter(attempt, EXCHANGES);
+  transmitter.transmit({ send }, iteration * EXCHANGES + exchange, values, sentAtMs);
   return frames;
 }

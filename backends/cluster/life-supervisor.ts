@@ -1,0 +1,185 @@
+import { z } from 'zod';
+import { firstLife } from '../../core/absence/spells.js';
+import { spellSchema, type Life } from '../../core/absence/types.js';
+import { lastIteration } from '../../core/agent/settings.js';
+import { messageOf } from '../../core/errors.js';
+import { LIMITS } from '../../core/experiment/limits.js';
+import type { Live } from '../../core/status.js';
+import { listed } from '../../core/text.js';
+import type { wire } from '../../proto/codec.js';
+import { absentTooLong } from '../../runner/absence.js';
+import { CoverageCollector } from './coverage.js';
+import { waitingFor } from './node-pool.js';
+import { Disconnected, type NodeSession } from './node-session.js';
+import { Supervisor, type Attempt } from './supervisor.js';
+
+/** Nodes report several times in this. */
+const RESPONSIVE_MS = 750;
+const changedSpells = z.array(z.tuple([z.int().min(0), spellSchema]));
+
+/**
+ * Sees a run under `neighbourTimeoutMs` through. Nobody rolls back: a node that comes back begins a new
+ * life, and the orchestrator only keeps the record of lives and spells.
+ */
+export class LifeSupervisor extends Supervisor {
+  /** Those that are being given a life. */
+  private readonly joining = new WeakSet<NodeSession>();
+  private readonly absentMs = this.nodes.map(() => 0);
+  /** By agent: the changes of its present life's spells that are in the record. */
+  private readonly revisions = this.nodes.map(() => 0);
+
+  override recall(): this {
+    this.run.lives = this.state.lives;
+    return super.recall();
+  }
+
+  private lifeOf(k: number): Life {
+    return this.run.lives![k].at(-1)!;
+  }
+
+  private get collector(): CoverageCollector {
+    return this.attempt!.collector as CoverageCollector;
+  }
+
+  protected override newCollector(): CoverageCollector {
+    return new CoverageCollector(this.run);
+  }
+
+  /** Only a run that has not started is launched. */
+  protected override startingPoint(): number {
+    const { run, state } = this;
+    run.lives = state.lives = run.neighbourhoods.map((it) => [firstLife(it.neighbours.length)]);
+    return 0;
+  }
+
+  protected override cameBack(attempt: Attempt, k: number, session?: NodeSession): void {
+    if (!attempt.started || !session) return super.cameBack(attempt, k, session);
+    const { attempt: id, life } = session.registration;
+    if (id === attempt.id && life === this.run.lives![k].length - 1) {
+      this.start(attempt, k, session);
+      this.introduce(attempt, k);
+    } else if (!this.joining.has(session)) {
+      this.joining.add(session);
+      attempt.sessions[k] = undefined;
+      this.beginLife(attempt, k, session).catch((error) => {
+        if (!(error instanceof Disconnected)) this.failure ??= messageOf(error);
+      });
+    }
+  }
+
+  private async beginLife(attempt: Attempt, k: number, session: NodeSession): Promise<void> {
+    const { run, pool } = this;
+    const lives = run.lives![k];
+    this.cluster.checkPlugins();
+    const { checkpoints } = await pool.request(session, { halt: { run: this.state.key } });
+    // A later one could leave a sample that no agent measures.
+    const open = run.settings.samples[run.history.samples.length] ?? Infinity;
+    const iteration = Math.max(0, ...checkpoints.filter((it) => it < open));
+    const assignment = { ...attempt.assignments.of(k, iteration), life: lives.length };
+    const { savedBy } = await pool.request(session, { assignment });
+    if (pool.session(session.name) !== session) return;
+    const from = iteration > 0 ? { life: savedBy, iteration } : undefined;
+    lives.push({ from, seconds: this.nowMs / 1000, reached: iteration, spells: [] });
+    this.revisions[k] = 0;
+    attempt.reports[k] = undefined;
+    this.collector.beginLife(k);
+    this.start(attempt, k, session);
+    this.introduce(attempt, k);
+  }
+
+  /** Tells a node and its neighbours where to find each other. */
+  private introduce({ id, assignments, sessions }: Attempt, k: number): void {
+    assignments.locate(k, sessions[k]!);
+    for (const l of [k, ...this.run.plan.graph.neighbours[k]])
+      sessions[l]?.send({ connect: { attempt: id, peers: assignments.peersOf(l) } });
+  }
+
+  protected override get isOver(): boolean {
+    const { run, attempt } = this;
+    const hasEnded = (k: number) =>
+      run.history.blownUp || (attempt!.reports[k]?.iteration ?? 0) >= lastIteration(run.settings);
+    return run.over && this.present.every((it, k) => it === attempt!.sessions[k] && hasEnded(k));
+  }
+
+  protected override reported(attempt: Attempt, k: number, report: wire.Report): void {
+    super.reported(attempt, k, report);
+    if (!attempt.started) return;
+    const life = this.lifeOf(k);
+    life.reached = Math.max(life.reached, report.iteration);
+    if (report.spellsJson) this.enter(k, report.spellsJson);
+    this.revisions[k] = report.revision;
+    this.closeSamples();
+    if (report.spellsJson) this.commit(attempt);
+  }
+
+  private enter(k: number, json: string): void {
+    const { lives, neighbourhoods } = this.run;
+    const { spells } = this.lifeOf(k);
+    for (const [place, spell] of changedSpells.parse(JSON.parse(json))) {
+      const theirs = lives![neighbourhoods[k].neighbours[spell.j].index][spell.life];
+      if (place > spells.length) throw new Error('a spell came out of order');
+      spells[place] = spell;
+      const used = spell.end && spell.end.lastUsed >= spell.first;
+      if (theirs && used) theirs.reached = Math.max(theirs.reached, spell.end!.lastUsed + 1);
+    }
+    const count = lives!.flat().reduce((sum, life) => sum + life.spells.length, 0);
+    if (count - 2 * this.run.plan.graph.edges.length > LIMITS.spells)
+      this.failure ??= `links were taken up again more than ${LIMITS.spells} times. Raise neighbourTimeoutMs`;
+  }
+
+  /** By agent: whether it has a link, and is either heard from or vouched for by a neighbour. */
+  private get attendance(): boolean[] {
+    const { run, pool, nodes } = this;
+    const open = nodes.map((_, k) => this.lifeOf(k).spells.filter(({ end }) => !end));
+    const seen = this.present.map((it) => it !== undefined && it.silentMs < RESPONSIVE_MS);
+    open.forEach((spells, k) => {
+      for (const { j, life } of pool.isLost(nodes[k]) ? [] : spells) {
+        const { index } = run.neighbourhoods[k].neighbours[j];
+        seen[index] ||= life === run.lives![index].length - 1;
+      }
+    });
+    return seen.map((it, k) => it && (open[k].length > 0 || nodes.length === 1));
+  }
+
+  private closeSamples(): void {
+    // Nodes that are still looking for a restarted orchestrator are not absent.
+    if (this.graceMs < 0 || this.nodes.every((_, k) => this.attempt!.reports[k]))
+      this.collector.close(this.attendance);
+  }
+
+  /** A link may stay down for good. It is an agent with none that fails the run. */
+  protected override watch(ms: number): void {
+    const { run, attempt, absentMs, nodes, stallTimeoutMs } = this;
+    if (!attempt?.started) return void attempt?.links.tick(ms, this.present, stallTimeoutMs);
+    this.closeSamples();
+    this.attendance.forEach((present, k) => {
+      const ended = this.lifeOf(k).reached >= lastIteration(run.settings);
+      absentMs[k] = present || ended ? 0 : absentMs[k] + ms;
+    });
+    const k = absentMs.findIndex((it) => it > stallTimeoutMs);
+    // A node that is gone is the better reason, and the pool gives it.
+    if (k >= 0 && !nodes.some((name) => this.pool.isLost(name)))
+      this.failure ??= absentTooLong(run.neighbourhoods[k].name, stallTimeoutMs);
+  }
+
+  protected override commitFor({ reports }: Attempt, k: number): wire.ICommit {
+    const newest = reports[k]?.checkpoint ?? 0;
+    const checkpoint = newest < this.run.settings.samples[this.stored] ? newest : 0;
+    return { checkpoint, revision: this.revisions[k] };
+  }
+
+  override troubleWith(lost: string[]): string | undefined {
+    const { run, attempt } = this;
+    if (!attempt?.started) return super.troubleWith(lost);
+    const absent = listed(run.plan.graph.agents.filter((_, k) => this.absentMs[k] > 0));
+    const going = !run.over && this.attendance.includes(true);
+    if (going) return absent ? `going on without agent ${absent}` : undefined;
+    return waitingFor(lost) ?? (absent ? `waiting for a link to agent ${absent}` : undefined);
+  }
+
+  override get live(): Live {
+    const live = super.live;
+    live.agents.forEach((agent, k) => (agent.absent = this.absentMs[k] > 0));
+    return live;
+  }
+}

@@ -1,0 +1,42 @@
+/** A thread that tells an agent's neighbours that it lives, while a slow gradient holds up its links. */
+import { parentPort } from 'node:worker_threads';
+import { Connection, type Target } from './connection.js';
+import { Transmitter } from './transmitter.js';
+
+/** The other end may itself be in a gradient, and answer no ping. */
+const PATIENCE_MS = 120_000;
+
+export interface HeartbeatTask {
+  attempt: number;
+  /** By neighbour. None, once the attempt has ended. */
+  targets: Target[];
+  everyMs: number;
+  /** Shared: the count of the main thread's ticks, and then from when each link is cut, by `Date.now()`. */
+  board: Float64Array;
+}
+
+let connections: Connection[] = [];
+let timer: NodeJS.Timeout | undefined;
+let current = 0;
+
+parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) => {
+  clearInterval(timer);
+  if (attempt !== current) {
+    for (const connection of connections) connection.close();
+    connections = targets.map(() => new Connection({ frame() {}, opened() {} }));
+    current = attempt;
+  }
+  connections.forEach((connection, j) => {
+    connection.patienceMs = PATIENCE_MS;
+    connection.dial(targets[j]);
+  });
+  const transmitter = new Transmitter(attempt, 1);
+  let ticks = board[0];
+  const beat = () => {
+    const held = board[0] === ticks;
+    ticks = board[0];
+    for (const [j, connection] of held ? connections.entries() : [])
+      if (Date.now() < board[1 + j]) transmitter.notify(connection, {});
+  };
+  if (targets.length > 0) timer = setInterval(beat, everyMs);
+});
