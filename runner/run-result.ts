@@ -8,29 +8,13 @@ import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from 
 import { scheduleIn } from '../core/schedule/phases.js';
 import { steadyState } from '../core/statistics/intervals.js';
 import { listOf, mean } from '../core/vector.js';
-import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf, messagesBefore } from './absence.js';
+import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf } from './absence.js';
 import type { Findings } from './findings.js';
 import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, fieldsOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
-
-/** The counts of messages and bytes: at each sample, and last where the run blew up, if it did. */
-function trafficOf({ history, settings, lives }: Run) {
-  const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
-  const column = (name: keyof typeof COUNTER) => samples.map((it) => it.counters[COUNTER[name]]);
-  const counted = column('messages');
-  // Samples leave agents out, and a new life counts anew, so the spells say what was sent.
-  const messages = lives
-    ? messagesBefore(lives, settings.samples.slice(0, samples.length))
-    : counted;
-  const some = counted.findIndex((it) => it > 0);
-  const inAll = (bytes: number[]) =>
-    lives ? messages.map((it) => it * (bytes[some] / counted[some] || 0)) : bytes;
-  // Under a random schedule they are means over trials.
-  const [bytes, wireBytes] = [column('bytes'), column('wireBytes')].map(inAll);
-  return { messages: messages.map(Math.round), bytes: bytes.map(Math.round), wireBytes };
-}
+import { trafficOf } from './traffic.js';
 
 function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;

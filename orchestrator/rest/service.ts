@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Example } from '../../core/status.js';
+import { trafficOf } from '../../runner/traffic.js';
 import { packagePath, VERSION } from '../../system/package.js';
 import type { Queue } from '../queue.js';
 import { anObject, nodes, served } from './schemas.js';
@@ -31,16 +32,14 @@ function metricsOf(queue: Queue): Registry {
 
   const runner = () => [...queue.jobs.values()].find((job) => job.runner)?.runner;
   const run = () => runner()?.current?.run;
+  const sent = (what: 'messages' | 'wireBytes') => run() && trafficOf(run()!)[what].at(-1);
   const running = {
     experiment_progress: ['Of the running experiment, from 0 to 1.', () => runner()?.progress],
     run_iteration: ['That every agent of the running run has reached.', () => run()?.reached],
-    run_messages: [
-      'Sent between neighbours in the running run.',
-      () => run()?.history.counter('messages'),
-    ],
+    run_messages: ['Sent between neighbours in the running run.', () => sent('messages')],
     run_bytes: [
       'Sent between neighbours in the running run, for all trials together.',
-      () => run()?.history.counter('wireBytes'),
+      () => sent('wireBytes'),
     ],
   } as const;
   for (const [name, [help, value]] of Object.entries(running)) {
@@ -57,7 +56,7 @@ function metricsOf(queue: Queue): Registry {
 /** The shipped experiments that need no file and no plugin. Each starts with a comment about itself. */
 async function examples(): Promise<Example[]> {
   const all = [];
-  for (const folder of ['', 'lecture', 'talk']) {
+  for (const folder of ['', 'networks', 'lecture', 'talk']) {
     const files = await readdir(packagePath(join('examples', folder)));
     for (const file of files.filter((it) => it.endsWith('.yaml')).sort()) {
       const yaml = await readFile(packagePath(join('examples', folder, file)), 'utf8');

@@ -170,3 +170,31 @@ test('the keyboard alone starts, disturbs, reads and cancels', async (t) => {
   await press(t.button('Cancel'));
   await t.state('cancelled');
 });
+
+test('arcs have arrows, and a scheduled link shows how much it is in use', async (t) => {
+  const topology = { kind: 'ring', agents: 4, directed: true };
+  const schedule = { kind: 'random-links', p: 0.5 };
+  const id = await watch(t, endless({ topology, schedule, trials: 50 }));
+  expect((await t.page.locator('.arcs').getAttribute('d')).match(/M/g)).toHaveLength(4);
+  await click(t, '0', '1');
+  await t.sees(/ms one way · in use in (4[5-9]|5[0-5])% of iterations/, '.facts');
+  expect(await t.page.locator('.links [stroke-dasharray]').count()).toBeGreaterThan(0);
+  await t.cluster.call('POST', `/api/experiments/${id}/cancel`);
+  await t.state('cancelled');
+  await t.sees(/in use in (4[5-9]|5[0-5])% of iterations/, '.facts');
+});
+
+test('an agent that is cut off is shown as absent while the others go on', async (t) => {
+  const algorithms = [{ name: 'diffusion', stepSize: 0.01, neighbourTimeoutMs: 1000 }];
+  const id = await watch(t, endless({ algorithms }));
+  const links = ['1', '3'].map((other) => ({ between: ['2', other], cut: true }));
+  await t.cluster.call('PUT', `/api/experiments/${id}/network`, { links });
+  await t.sees('agent 2 absent');
+  await t.sees('Going on without agent 2');
+  await grows(t);
+  expect(await t.page.locator('.agent.absent').textContent()).toBe('2');
+  await t.button('Heal all').click();
+  await t.sees(/agent 2, at iterations/);
+  await eventually(async () => (await t.page.locator('.agent.absent').count()) === 0, 'its return');
+  await t.cluster.call('POST', `/api/experiments/${id}/cancel`);
+});
