@@ -1,11 +1,12 @@
 import { builtInAlgorithms } from './algorithms/index.js';
+import { builtInCompressors } from './compression/index.js';
 import { linearModel } from './data/linear-model.js';
 import { uav } from './data/uav.js';
 import { InputError, messageOf } from './errors.js';
 import { builtInMetrics } from './metrics/index.js';
 import type { BuiltInMetric } from './metrics/types.js';
 import { builtInCosts } from './objectives/index.js';
-import type { Algorithm, Cost, DataSource, Plugin } from './plugin.js';
+import type { Algorithm, Compressor, Cost, DataSource, Plugin } from './plugin.js';
 
 export interface PluginFile {
   /** As the user named it. */
@@ -15,12 +16,13 @@ export interface PluginFile {
   digest: string;
 }
 
-/** The algorithms, costs, data sources and metrics that an experiment can name. */
+/** The algorithms, costs, data sources, metrics and compressors that an experiment can name. */
 export class Catalogue {
   readonly algorithms = new Map<string, Algorithm>();
   readonly costs = new Map<string, Cost>();
   readonly sources = new Map<string, DataSource>();
   readonly metrics = new Map<string, BuiltInMetric>();
+  readonly compressors = new Map<string, Compressor>();
   /** The digest of the file behind each plugged-in part, by keys such as `algorithm admm`. */
   readonly digests: Record<string, string> = {};
   readonly files: PluginFile[] = [];
@@ -31,6 +33,7 @@ export class Catalogue {
       costs: builtInCosts,
       sources: [linearModel, uav],
       metrics: builtInMetrics,
+      compressors: builtInCompressors,
     });
   }
 
@@ -50,6 +53,7 @@ export class Catalogue {
     enter('cost', this.costs, plugin.costs);
     enter('source', this.sources, plugin.sources);
     enter('metric', this.metrics, plugin.metrics);
+    enter('compressor', this.compressors, plugin.compressors);
     return this;
   }
 
@@ -77,5 +81,6 @@ export class Catalogue {
   algorithm = (name: string) => this.algorithms.get(name)!;
   cost = (kind: string) => this.costs.get(kind)!;
   source = (kind: string) => this.sources.get(kind)!;
+  compressor = (kind: string) => this.compressors.get(kind)!;
   metric = (name: string) => this.metrics.get(name)!;
 }

@@ -25,6 +25,7 @@ const REQUIRED: Record<keyof Plugin, (part: Part) => string[]> = {
     'layouts' in part ? ['loss', 'gradient'] : ['target', 'loss', 'slope', 'curvature'],
   sources: () => ['shape', 'open'],
   metrics: (part) => ['evaluate' in part ? 'evaluate' : 'measure'],
+  compressors: () => ['bits', 'contraction', 'encode', 'decode'],
 };
 
 const FUNCTIONS = [
@@ -40,6 +41,10 @@ const FUNCTIONS = [
   'open',
   'measure',
   'evaluate',
+  'bits',
+  'contraction',
+  'encode',
+  'decode',
 ];
 const OTHERS = [
   'name',
@@ -70,11 +75,11 @@ const CHOICES: Record<string, readonly unknown[]> = {
   combine: COMBINATIONS,
 };
 
-function checkParameters({ name, parameters = {} }: Part): void {
+function checkParameters({ name, parameters = {}, encode }: Part): void {
   for (const [key, parameter] of Object.entries(parameters as Parameters)) {
     const refusal = (detail: string) =>
       new InputError(`the parameter ${key} of ${name} ${detail}.`);
-    if (TAKEN.includes(key)) throw refusal('has a name that is taken');
+    if (TAKEN.includes(key) || (encode && key === 'consensusStep')) throw refusal('has a name that is taken');
     if (!TYPES.includes(parameter?.type)) throw refusal(`needs a type: ${listed(TYPES)}`);
     if (parameter.type !== 'number' && parameter.type !== 'integer') continue;
     const { default: value = NaN, min = -Infinity, above = -Infinity, max = Infinity } = parameter;
@@ -123,7 +128,7 @@ export function checkPlugin(exported: unknown): Plugin {
   );
   if (lists.length === 0) {
     throw new InputError(
-      'its default export must list algorithms, costs, sources or metrics, as in { algorithms: [mine] }.',
+      'its default export must list algorithms, costs, sources, metrics or compressors, as in { algorithms: [mine] }.',
     );
   }
   for (const [key, needs] of lists) {

@@ -1,28 +1,13 @@
-/** The interface of algorithms, costs, data sources and metrics: the built-in ones and users' alike. */
+/** The interface of algorithms, costs, data sources, metrics and compressors: the built-in ones and users' alike. */
+import type { Compressor } from './compression/types.js';
 import type { Metric } from './metrics/types.js';
+import type { Parameter, Parameters, Values } from './parameters.js';
 import type { Random } from './random.js';
 
 export type { AgentPoint, EvaluatedPoint } from './metrics/types.js';
-export type { Metric, Random };
+export { defineCompressor, type BitReader, type BitWriter } from './compression/types.js';
+export type { Compressor, Metric, Parameter, Parameters, Random, Values };
 export { addScaled, dot, squaredDistance } from './vector.js';
-
-/** A setting in the experiment file. One without a default is required. */
-export type Parameter = { description: string } & (
-  | { type: 'number' | 'integer'; default?: number; min?: number; above?: number; max?: number }
-  | { type: 'numbers'; default?: number[] }
-  | { type: 'boolean'; default?: boolean }
-  | { type: 'string'; default?: string; oneOf?: string[] }
-);
-export type Parameters = Record<string, Parameter>;
-
-interface ValueTypes {
-  number: number;
-  integer: number;
-  numbers: number[];
-  boolean: boolean;
-  string: string;
-}
-export type Values<P extends Parameters> = { [Name in keyof P]: ValueTypes[P[Name]['type']] };
 
 export interface Neighbour {
   name: string;
@@ -123,6 +108,11 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
     domain?: boolean;
     /** `neighbourTimeoutMs`: a neighbour may stay away, and come back with an older state. */
     absence?: boolean;
+    /**
+     * `compress`, which it accepts by default. False if it does more with its messages than mix them, and
+     * `fine` if it sums up the errors of its mixes, so that a coarse compressor makes it blow up.
+     */
+    compression?: boolean | 'fine';
   };
   /** Fields of the experiment that it cannot do without, each with the reason. */
   requires?: { domain?: string; proximity?: string };
@@ -212,6 +202,7 @@ export interface Plugin {
   costs?: Cost[];
   sources?: DataSource[];
   metrics?: Metric[];
+  compressors?: Compressor[];
 }
 
 // These infer the types of the parameters and the state inside a definition, then forget them.

@@ -39,6 +39,12 @@ export class Random {
     return this;
   }
 
+  /** Starts its stream anew from three of the `draws`, which is far cheaper than a key. */
+  restart(draws: (a: number, b: number, c: number) => number, a: number, b: number, c: number): void {
+    for (let i = 0; i < 3; i++) this.state[this.at + i] = draws(a, b, 3 * c + i);
+    this.state[this.at + 3] = 1;
+  }
+
   /** A generator for each key, whose state stays a part of this one's. */
   split(): Random[] {
     return stretchesOf(this.state, 4).map((state) => Object.assign(new Random(), { state }));

@@ -153,6 +153,7 @@ const runResult = z.object({
   status: z.enum(RUN_STATUSES).describe('`running` appears only in live events.'),
   reason: text.optional(),
   notes: z.array(text).describe('Sentences for the summary and the report.'),
+  consensusStep: number.optional().describe('Under `compress`: γ, as given or as chosen.'),
   outsideGraph: z.literal(true).optional().describe('A baseline that does not use the graph.'),
   graph: graphSummary.optional().describe("Only where a sweep makes it differ from the result's."),
   optimum: numbers.nullable().optional().describe('Likewise.'),

@@ -50,6 +50,7 @@ const recordSchema = z.looseObject({
         holdoutDraws: z.array(z.int()).optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),
+        consensusStep: z.number().positive().optional(),
         absence: absenceSchema.optional(),
         stopped: z
           .object({ status: z.enum(['failed', 'cancelled']), reason: z.string() })

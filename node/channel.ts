@@ -36,6 +36,8 @@ export abstract class Channel {
   private partial?: { sequence: number; payload: Payload; filled: number };
   /** The furthest that any try at an unfinished message has come, since a broken link starts it over. */
   private readonly furthest = new Map<number, number>();
+  /** By exchange: the bytes of the messages so far. Unset where they have some of the trials only. */
+  private readonly lengths?: number[];
   private progress = 0;
   private readonly bytesOf = byteViews();
   private frames = 0;
@@ -46,6 +48,8 @@ export abstract class Channel {
     protected readonly j: number,
     readonly link: Link,
   ) {
+    const { links } = driver.agent;
+    if (!links || links.rows === 1 || links.lossy) this.lengths = [];
     this.connection = new Connection({
       frame: (bytes) => this.receive(bytes),
       opened: () => {
@@ -137,6 +141,7 @@ export abstract class Channel {
     if (offset > 0 && (sequence !== partial?.sequence || offset !== partial.filled)) {
       throw new Error("a message's frames came out of order");
     }
+    if (total !== (this.lengths?.[exchange] ?? total)) throw new Error('a message has another length than before');
     const payload = offset > 0 ? partial!.payload : this.space(sequence, total);
     this.bytesOf(payload).set(values, offset);
     this.partial = end < total ? { sequence, payload, filled: end } : undefined;
@@ -146,6 +151,8 @@ export abstract class Channel {
       return void this.progress++;
     }
     if (offset > 0) this.furthest.delete(sequence);
+    driver.agent.check(this.j, sequence, payload);
+    if (this.lengths) this.lengths[exchange] = total;
     this.progress++;
     this.put(sequence, payload);
     driver.arrived();

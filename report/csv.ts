@@ -66,6 +66,7 @@ function finalValues(run: RunResult): Columns {
     status: run.status,
     reason: run.reason,
     oscillating: run.oscillating,
+    consensusStep: run.consensusStep,
     lastIteration: run.iterations.at(-1),
     msd: finalOf(run, run.msd),
     predictedMsd: finalOf(run, run.predictedMsd),

@@ -36,6 +36,7 @@ export function runsTable({ runs, engine }: Result): Table {
     { ...label, cell: (run) => (run.outsideGraph ? `${run.label} †` : run.label) },
     ...swept,
     { header: 'status', words: true, cell: statusOf },
+    { header: 'consensus', unit: 'step', cell: (run) => shown(run.consensusStep, formatNumber) },
     { header: 'MSD', unit: 'dB', cell: final((run) => run.msd, formatDb) },
     { header: 'predicted', unit: 'dB', cell: final((run) => run.predictedMsd, formatDb) },
     { header: 'steady state', unit: 'dB [95%]', cell: steadyStateOf },

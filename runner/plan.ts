@@ -20,6 +20,7 @@ import { Conditions } from '../core/network/conditions.js';
 import { comparatorRefusal } from '../core/solvers/comparator.js';
 import { counted } from '../core/text.js';
 import { checkUnifiedForm, stepWarning } from '../core/theory/index.js';
+import { checkCompression, checkOptions } from '../core/wrappers/check.js';
 
 export interface RunPlan extends RunSpec {
   graph: WeightedGraph;
@@ -71,10 +72,9 @@ function checkNames({ experiment, algorithm, place, graph }: RunPlan): void {
 }
 
 /** The checks that need M, which a file gives only once it is read. */
-export function checkWithDimension(
-  { experiment, algorithm, catalogue, graph }: RunPlan,
-  dimension: number,
-) {
+export function checkWithDimension(plan: RunPlan, dimension: number) {
+  const { experiment, algorithm, catalogue, graph } = plan;
+  checkCompression(plan, dimension);
   checkSize(experiment, catalogue, dimension);
   checkPoints(experiment, dimension);
   const size = { agents: graph.agents.length, edges: graph.edges.length, dimension };
@@ -85,6 +85,7 @@ export function checkWithDimension(
 async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> {
   const { experiment, catalogue, graph, place } = plan;
   checkNames(plan);
+  checkOptions(plan);
   const misfit = checkNetwork(plan);
   const dimension = generatedDimension(experiment, catalogue);
   if (dimension) checkWithDimension(plan, dimension);
@@ -179,6 +180,7 @@ export const partsOf = ({ experiment: { cost, data }, algorithm, catalogue }: Ru
   `algorithm ${algorithm.name}`,
   `cost ${cost.kind}`,
   `source ${data.kind}`,
+  `compressor ${optionsOf(algorithm, catalogue).compress?.kind}`,
   ...[...catalogue.metrics.keys()].map((name) => `metric ${name}`),
 ];
 

@@ -1,8 +1,10 @@
 /** Has the agents agree on their data, and finds w°. */
 import type { Setup } from '../agent-data/queries.js';
+import { optionsOf } from '../core/agent/lateness.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan, TestSummary } from '../core/data/table-types.js';
 import { sharedDraws } from '../core/data/test-rows.js';
+import { LIMITS, within } from '../core/experiment/limits.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/tables/agreement.js';
@@ -59,6 +61,16 @@ async function agreed(
   return { setup, dimension: table.dimension, summaries, notes };
 }
 
+/** SAGA keeps something of every row. */
+function checkRowGradients(plan: RunPlan, { summaries = [], dimension }: Prepared): void {
+  const { experiment, algorithm, catalogue, place } = plan;
+  if (!optionsOf(algorithm, catalogue).estimator || experiment.batch === 'full') return;
+  const rows = summaries.reduce((sum, it) => sum + it.rows!, 0);
+  const each = 'layouts' in catalogue.cost(experiment.cost.kind) ? dimension : 1;
+  const what = 'the count of numbers that SAGA keeps (trials × rows × the numbers of a gradient)';
+  within(experiment.trials * rows * each, LIMITS.rowGradients, what, `algorithms.${place}.estimator`);
+}
+
 /** One for each run; runs on the same problem share theirs. A replay keeps to what is `recorded`. */
 export async function prepare(
   id: string,
@@ -79,7 +91,10 @@ export async function prepare(
     const runPlans = places.map((i) => experimentPlan.runPlans[i]);
     const record = places.map((i) => recorded[i]).find(Boolean) ?? undefined;
     const agreement = await agreed(id, runPlans[0], backend, record);
-    for (const plan of runPlans) checkWithDimension(plan, agreement.dimension);
+    for (const plan of runPlans) {
+      checkWithDimension(plan, agreement.dimension);
+      checkRowGradients(plan, agreement);
+    }
     const { table } = agreement.setup;
     if (table && !tables.has(sources[places[0]])) {
       tables.set(sources[places[0]], table);

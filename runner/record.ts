@@ -31,6 +31,8 @@ export interface RunRecord {
    * and neighbour, as 16-bit little-endian integers, deflated, in base64.
    */
   ages?: string[];
+  /** Under `compress`, since its default need not stay. */
+  consensusStep?: number;
   absence?: AbsenceRecord;
   /** Set if a run with such a record was stopped before its end, where its replay stops too. */
   stopped?: { status: 'failed' | 'cancelled'; reason: string };
@@ -69,6 +71,7 @@ export async function recordOf(
     stream,
     iterations: lastIteration(run.settings),
     ages: finals[0]?.ages && ages,
+    consensusStep: run.settings.compress?.consensusStep,
     absence,
     stopped: executed ? undefined : ({ status, reason } as RunRecord['stopped']),
   };
@@ -97,6 +100,7 @@ export function follow(run: Run, record: RunRecord): void {
     );
   }
   run.endAt(record.iterations);
+  if (settings.compress && record.consensusStep) settings.compress.consensusStep = record.consensusStep;
   if (settings.neighbourTimeoutMs) {
     const { lives, samples } = record.absence ?? {};
     const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);

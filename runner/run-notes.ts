@@ -1,3 +1,4 @@
+import { optionsOf } from '../core/agent/lateness.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { stepAt } from '../core/experiment/step.js';
 import { isStream } from '../core/experiment/types.js';
@@ -5,6 +6,7 @@ import { isEmpty } from '../core/measurement/sample.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import type { RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
+import { checkCompression } from '../core/wrappers/check.js';
 import { PLATFORM } from '../system/package.js';
 import type { Findings } from './findings.js';
 import type { Run } from './run.js';
@@ -74,6 +76,18 @@ function notesOnNetwork({ settings, history, linked, hub }: Run, result: RunResu
   ];
 }
 
+function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
+  if (!compress) return [];
+  const { misfit } = checkCompression(plan, prepared.dimension)!;
+  const given = optionsOf(plan.algorithm, plan.catalogue).compress!.consensusStep;
+  return [
+    misfit && `It is forced to run: ${misfit}.`,
+    given === undefined &&
+      compress.consensusStep! < 1 &&
+      'Its consensusStep was chosen to be stable for its compressor. A larger one may be faster.',
+  ];
+}
+
 /** What a reader of the summary should know about a run. */
 export function notesOn(run: Run, result: RunResult, findings: Findings): string[] {
   const { settings, plan } = run;
@@ -121,6 +135,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       'The prediction ends early, where it overflows or would take too long.',
     !settings.vectors &&
       `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
+    ...notesOnCompression(run),
     ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),
   ];

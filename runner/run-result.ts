@@ -143,6 +143,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     status,
     reason,
     notes: [],
+    consensusStep: settings.compress?.consensusStep,
     outsideGraph: run.hub || undefined,
     ...samples,
     bytesSent: traffic.bytes.slice(0, history.samples.length),

@@ -8,6 +8,7 @@ import { isLinearModel, isStream } from '../core/experiment/types.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
 import type { Need } from '../core/metrics/types.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
+import { checkCompression } from '../core/wrappers/check.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 
@@ -77,9 +78,12 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
     ({ compare, evaluate }) => (vectors || !compare) && (points > 0 || !evaluate),
   );
   const schedule = scheduleIn(experiment);
+  const { compress, ...options } = optionsOf(algorithm, catalogue);
+  const compression = checkCompression(plan, prepared.dimension);
   return {
     ...{ seed, horizon, samples, trials, batch, truth, algorithm, vectors },
-    ...optionsOf(algorithm, catalogue),
+    ...options,
+    compress: compression && { ...compress!, consensusStep: compression.consensusStep },
     directed: graph.arcs && true,
     schedule: isRandom(schedule) ? schedule : undefined,
     edges: isPairwise(schedule) ? graph.edges : undefined,

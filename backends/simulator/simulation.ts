@@ -139,9 +139,8 @@ export class Simulation {
 
   private iterate(iteration: number): void {
     const { agents } = this;
-    const { exchanges } = this.run.settings;
     const hub = this.run.neighbourhoods[0].neighbours[0]?.index === HUB;
-    for (let sequence = iteration * exchanges; agents[0].iteration === iteration; sequence++) {
+    for (let sequence = agents[0].outbox.next - 1; agents[0].iteration === iteration; sequence++) {
       if (hub) this.throughHub(sequence);
       for (this.k = 0; this.k < agents.length; this.k++) {
         this.network.receive(this.k, sequence);

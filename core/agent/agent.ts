@@ -1,13 +1,16 @@
 import type { Catalogue } from '../catalogue.js';
+import { PublicCopies } from '../compression/public-copies.js';
 import { valuesOf } from '../experiment/types.js';
-import { copyOf, COUNTER, migrateCounters, type Measurement } from '../measurement/measurement.js';
-import { wireBytes } from '../network/framing.js';
+import { copyOf, migrateCounters, type Measurement } from '../measurement/measurement.js';
 import type { Objective } from '../objectives/objective.js';
 import type { Algorithm, Message, Received, State } from '../plugin.js';
 import { scheduleOf } from '../schedule/random.js';
 import type { LinkSchedule } from '../schedule/types.js';
 import { bytesOf, numbersOf } from '../vector.js';
-import { doubles, type Codec } from './codec.js';
+import { withCompression } from '../wrappers/compress.js';
+import { estimatorOf } from '../wrappers/estimator.js';
+import { Alone, hasLinks, roundOf } from '../wrappers/local-steps.js';
+import { doubles, type Payload } from './codec.js';
 import { pointOf, type Point } from './domain.js';
 import { Feedback } from './feedback.js';
 import { Inbox } from './inbox.js';
@@ -16,13 +19,15 @@ import { Links } from './links.js';
 import { Logs } from './logs.js';
 import { Mailbox } from './mailbox.js';
 import { Outbox } from './outbox.js';
+import { Reads } from './reads.js';
 import { Recorder } from './recorder.js';
 import { RunningSums } from './running-sums.js';
 import { ScheduledInbox } from './scheduled-inbox.js';
 import { ScheduledOutbox } from './scheduled-outbox.js';
-import { HUB, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
+import type { Neighbourhood, RunSettings, Trials } from './settings.js';
 import { Sleep } from './sleep.js';
 import { stalenessOf, type Staleness } from './staleness.js';
+import { Traffic } from './traffic.js';
 import { STREAMS, View } from './view.js';
 
 export interface AgentOptions {
@@ -37,8 +42,6 @@ export interface AgentOptions {
   recordedAges?: Uint16Array;
   /** Where the driver decides the links, in place of the seed. */
   schedule?: LinkSchedule;
-  /** Plain doubles by default. */
-  codec?: Codec;
 }
 
 /** An agent between two iterations. Its measurement has the iterates. */
@@ -87,29 +90,36 @@ export class Agent {
   private readonly inbox: Inbox;
   private readonly logs: Logs;
   private readonly recorder: Recorder;
-  private readonly codec: Codec;
+  private readonly traffic: Traffic;
+  private readonly reads: Reads;
+  /** What the algorithm gets of the inbox, and what it gets in an iteration with no links. */
+  private readonly received: Received;
+  private readonly alone?: Alone;
+  private readonly localSteps: number;
   private readonly largestAge: number;
   private readonly sums?: RunningSums;
+  private readonly copies?: PublicCopies;
   private readonly sleep?: Sleep;
-  /** Its neighbours. A hub does not count. */
-  private readonly addressees: number;
-  /** By exchange: a message's bytes on the wire for one trial, and for all. */
-  private readonly sizes: number[] = [];
+  /** The iterations so far that had links. */
+  private round = 0;
   private steps?: Generator<Message, void, Received>;
   /** The exchange under way, or −1 before an iteration's first. */
   private exchange = -1;
 
   constructor(options: AgentOptions) {
     const { settings, neighbourhood, objective, catalogue, optimum, recordedAges } = options;
-    const { trials = { first: 0, count: settings.trials }, codec = doubles } = options;
+    const { trials = { first: 0, count: settings.trials } } = options;
     const degree = neighbourhood.neighbours.length;
-    const { exchanges, force = false } = settings;
+    const { seed, exchanges, compress, localSteps = 1, force = false } = settings;
     this.settings = settings;
     this.catalogue = catalogue;
-    this.codec = codec;
+    this.localSteps = localSteps;
     this.algorithm = catalogue.algorithm(settings.algorithm.name);
     this.largestAge = largestAge(settings.algorithm);
-    this.addressees = neighbourhood.neighbours[0]?.index === HUB ? 0 : degree;
+    const compressor = compress && catalogue.compressor(compress.kind);
+    const copies = (this.copies =
+      compressor && new PublicCopies(compressor, valuesOf(compress), seed, neighbourhood, trials));
+    const codec = copies ?? doubles;
     const links = (this.links =
       neighbourhood.phases &&
       new Links(options.schedule ?? scheduleOf(settings, neighbourhood), neighbourhood, trials));
@@ -118,7 +128,10 @@ export class Agent {
     const feedback = new Feedback(settings, neighbourhood, objective, trials, links);
     const logs = new Logs(trials.count, catalogue);
     const start = pointOf(options.start, objective.dimension);
-    const view = new View(settings, neighbourhood, feedback, logs, trials, start, links);
+    const sleeps = (trial: number) => links?.sleeps(trial) ?? false;
+    const estimator = estimatorOf(settings, objective, feedback, trials.count, sleeps);
+    const view = new View(settings, neighbourhood, feedback, logs, trials, start, links, estimator);
+    const reads = (this.reads = new Reads(neighbourhood, force));
     const ring = (2 * this.largestAge + 2) * exchanges;
     const outbox = links
       ? new ScheduledOutbox(ring, degree, trials.count, codec, links, this.sums)
@@ -126,10 +139,14 @@ export class Agent {
     const mailbox = new Mailbox(ring, degree, codec);
     const staleness = stalenessOf(settings, neighbourhood, trials, mailbox, recordedAges);
     const parts = {
-      ...{ neighbourhood, outbox, mailbox, staleness, codec, exchanges, trials: trials.count },
+      ...{ neighbourhood, outbox, mailbox, staleness, codec, reads, exchanges },
+      trials: trials.count,
       start: view.w.slice(0, this.largestAge > 0 ? undefined : 0),
     };
-    this.inbox = links ? new ScheduledInbox(parts, links, this.sums, force) : new Inbox(parts);
+    this.inbox = links ? new ScheduledInbox(parts, links, this.sums) : new Inbox(parts);
+    this.received = copies ? withCompression(this.inbox, copies, compress!.consensusStep!) : this.inbox;
+    if (localSteps > 1) this.alone = new Alone(reads);
+    this.traffic = new Traffic(neighbourhood, settings.trials, codec, links);
     [this.feedback, this.logs, this.view] = [feedback, logs, view];
     [this.outbox, this.mailbox, this.staleness] = [outbox, mailbox, staleness];
     const truth = settings.truth ?? objective.data.truth;
@@ -154,14 +171,19 @@ export class Agent {
     return this.view.w;
   }
 
+  /** Whether the iteration under way has links. */
+  private get linked(): boolean {
+    return this.localSteps === 1 || hasLinks(this.view.iteration, this.localSteps);
+  }
+
   /** Starts an iteration. False if a stream does not have its rows yet. */
   begin(): boolean {
     const { view, settings } = this;
-    this.links?.moveTo(view.iteration);
+    this.links?.moveTo(this.round);
     if (!this.feedback.advance(view.iteration)) return false;
     view.begin();
     this.sleep?.remember(this.learnt);
-    this.staleness.advance?.(view.iteration);
+    if (this.linked) this.staleness.advance?.(this.round);
     if (settings.regret) this.recorder.recordLoss();
     this.steps = this.algorithm.iterate(view, this.state, valuesOf(settings.algorithm));
     return true;
@@ -177,7 +199,7 @@ export class Agent {
     return (
       this.exchange >= 0 &&
       this.expects(j) &&
-      !this.staleness.choose(j, this.view.iteration, this.exchange)
+      !this.staleness.choose(j, this.round, this.exchange)
     );
   }
 
@@ -186,62 +208,54 @@ export class Agent {
     return true;
   }
 
+  /** Throws for a message of the j-th neighbour that is damaged, if the agent can tell yet. */
+  check(j: number, sequence: number, payload: Payload): void {
+    const layout = this.outbox.layouts[sequence % this.settings.exchanges];
+    if (layout) this.mailbox.codec.check?.(payload, layout, j, sequence);
+  }
+
   /** Once `ready`: runs to the next exchange and gives true, or to the iteration's end. */
   proceed(): boolean {
-    const { view, outbox, inbox, recorder, settings, exchange } = this;
+    const { view, outbox, inbox, recorder, settings, exchange, linked } = this;
     if (exchange >= 0) {
-      inbox.open(view.iteration, exchange);
+      inbox.open(this.round, exchange);
       recorder.receive(inbox, settings.regret && exchange === 0 ? view.played : undefined);
     }
-    const step = this.steps!.next(inbox);
+    let step = this.steps!.next(this.received);
     if (exchange >= 0) inbox.close();
-    const made = step.done ? exchange + 1 : exchange + 2;
+    let made = step.done ? exchange + 1 : exchange + 2;
+    while (!linked && !step.done && made <= settings.exchanges) {
+      step = this.steps!.next(this.alone!.open(step.value));
+      if (!step.done) made++;
+    }
     const short = step.done && made < settings.exchanges && view.neighbours.length > 0;
     if (short || made > settings.exchanges) {
       throw new Error(`it declares exchanges: ${settings.exchanges}, but yielded ${made} times`);
     }
     if (step.done) {
       this.exchange = -1;
-      this.links?.tally();
+      this.reads.check();
+      if (linked) this.links?.tally();
       this.sleep?.restore(this.learnt);
       view.oscillation?.observe(view.w, view.iteration);
       this.moveTo(view.iteration + 1);
       recorder.checkDivergence(view.w, view.iteration);
       return false;
     }
-    this.count(outbox.post(++this.exchange, step.value).widths);
+    this.bytes = this.traffic.count(outbox.post(++this.exchange, step.value), recorder.counters);
     return true;
-  }
-
-  private count(widths: number[]): void {
-    const { sizes, codec, links, settings } = this;
-    const { counters } = this.recorder;
-    const at = 2 * this.exchange;
-    if (at === sizes.length)
-      for (const trials of [1, settings.trials])
-        sizes.push(wireBytes(codec.byteLength(widths, trials)));
-    this.bytes = sizes[at];
-    let [messages, allBytes] = links ? [0, 0] : [this.addressees, this.addressees * sizes[at + 1]];
-    for (let j = 0; links && j < this.addressees; j++) {
-      const rows = links.rowsTo(j);
-      messages += rows / links.rows;
-      if (rows === links.rows) allBytes += sizes[at + 1];
-      else if (rows > 0) allBytes += wireBytes(codec.byteLength(widths, rows));
-    }
-    counters[COUNTER.messages] += messages;
-    counters[COUNTER.bytes] += messages * sizes[at];
-    counters[COUNTER.wireBytes] += allBytes;
   }
 
   private moveTo(iteration: number): void {
     this.view.iteration = iteration;
-    this.mailbox.oldest = (iteration - this.largestAge) * this.settings.exchanges;
+    this.round = roundOf(iteration, this.localSteps);
+    this.mailbox.oldest = (this.round - this.largestAge) * this.settings.exchanges;
   }
 
   /** Between iterations: passes over those before `iteration`, and changes nothing else. */
   sleepUntil(iteration: number): void {
-    this.outbox.restore(iteration * this.settings.exchanges, []);
     this.moveTo(iteration);
+    this.outbox.restore(this.round * this.settings.exchanges, []);
   }
 
   /** The reason to give for what `begin` or `proceed` threw. */
@@ -282,7 +296,7 @@ export class Agent {
     const named: Saved['named'] = { extraBatches: copied(Float64Array.of(feedback.extraBatches)) };
     for (const [name, { state }] of Object.entries(view.streams)) named[name] = copied(state);
     for (const [name, values] of logs.curves) named[LOG + name] = copied(values);
-    this.sums?.save(named);
+    for (const part of [this.sums, this.copies]) part?.save(named);
     return { parts: [...this.vectors, ...sent].map(copied), named };
   }
 
@@ -304,9 +318,9 @@ export class Agent {
     for (const [name, bytes] of Object.entries(named))
       if (name.startsWith(LOG)) this.logs.curve(name.slice(LOG.length)).set(numbersOf(bytes));
     if (named.extraBatches) [this.feedback.extraBatches] = numbersOf(named.extraBatches);
-    this.sums?.restore(named);
-    this.outbox.restore(iteration * settings.exchanges, parts.slice(vectors.length));
+    for (const part of [this.sums, this.copies]) part?.restore(named);
     this.moveTo(iteration);
+    this.outbox.restore(this.round * settings.exchanges, parts.slice(vectors.length));
   }
 }
 

@@ -6,6 +6,9 @@ export type Payload = ArrayBufferView;
 
 /** Where a message's fields stand in its numbers. It is the same for every agent. */
 export interface Layout {
+  exchange: number;
+  /** The numbers that each field has in one trial. */
+  widths: number[];
   /** Each field's start, and then the end of the last. A field holds trial after trial. */
   starts: number[];
   /** Whether a field is one vector for all neighbours. */
@@ -18,9 +21,11 @@ export interface Codec<P extends Payload = Payload> {
   byteLength(widths: number[], trials: number): number;
   /** Throws for a length that no message has. */
   allocate(byteLength: number): P;
-  encode(into: P, layout: Layout, field: number, vector: Float64Array): void;
-  /** All fields, as `layout` has them. They must last until the same `sender` is decoded again. */
-  decode(payload: P, layout: Layout, sender: number): Float64Array;
+  encode(into: P, layout: Layout, field: number, vector: Float64Array, sequence: number): void;
+  /** All fields, as `layout` has them. The agent itself is the last `sender`. */
+  decode(payload: P, layout: Layout, sender: number, sequence: number): Float64Array;
+  /** Throws for a message that `decode` would refuse, and changes nothing. */
+  check?(payload: P, layout: Layout, sender: number, sequence: number): void;
 }
 
 /** Every number as it is: the payload is the vectors' own memory, so decoding costs nothing. */

@@ -14,6 +14,8 @@ export class Feedback implements Batch {
   readonly lags = new Float64Array(3);
   /** The rows of the last `depth` rounds. */
   readonly rows: Float64Array;
+  /** For a table: where each of the newest rows stands in it. */
+  readonly places: Int32Array;
   readonly depth: number;
   readonly size: number;
   /** Batches drawn beyond one for each round. */
@@ -44,6 +46,7 @@ export class Feedback implements Batch {
     this.numbers = this.size * objective.data.width;
     this.rounds = new Float64Array(trials.count);
     this.rows = new Float64Array(this.depth * trials.count * this.numbers);
+    this.places = new Int32Array(trials.count * this.size);
     const stream = (purpose: string, needed: boolean) =>
       new Random(...(needed ? trialKeys(trials, settings.seed, purpose, index) : []));
     this.samples = stream('samples', this.size > 0);
@@ -72,6 +75,7 @@ export class Feedback implements Batch {
       }
       const own = missed ? first - missed[trial] * size : first;
       if (!data.draw(rows, at, round, own, size, samples.use(trial))) return false;
+      if (this.settings.estimator) this.places.set(data.drawn!, trial * size);
       drift?.moveTargets(rows, at, size, trial);
     }
     return true;
@@ -115,7 +119,8 @@ export class Feedback implements Batch {
     return (this.slotOf(trial) * this.rounds.length + trial) * this.numbers;
   }
 
-  private read(): Batch {
+  /** The rows for a gradient. */
+  read(): this {
     if (this.use === 'replace') {
       this.extraBatches++;
       this.draw(this.round);

@@ -3,6 +3,7 @@ import { addScaled, combine, copy, copyScaled } from '../vector.js';
 import type { Codec, Payload } from './codec.js';
 import type { Mailbox } from './mailbox.js';
 import type { Outbox, Shape } from './outbox.js';
+import type { Reads } from './reads.js';
 import type { Neighbourhood } from './settings.js';
 import type { Staleness } from './staleness.js';
 
@@ -14,6 +15,7 @@ export interface InboxParts {
   mailbox: Mailbox;
   staleness: Staleness;
   codec: Codec;
+  reads: Reads;
   exchanges: number;
   trials: number;
   /** Of every trial, where messages can be stale. */
@@ -25,8 +27,8 @@ export class Inbox implements Received {
   /** The agent's own place among itself and its neighbours, in agent order. */
   protected readonly ownPlace: number;
   protected readonly trials: number;
-  protected layout!: Shape;
-  protected iteration = 0;
+  layout!: Shape;
+  protected round = 0;
   protected exchange = 0;
   /** The agent's own message and its neighbours', in agent order: sums never follow arrival. */
   private readonly terms: Float64Array[];
@@ -45,9 +47,9 @@ export class Inbox implements Received {
   }
 
   /** Takes up the messages that staleness has chosen. */
-  open(iteration: number, exchange: number): void {
+  open(round: number, exchange: number): void {
     const { terms, ownPlace } = this;
-    this.iteration = iteration;
+    this.round = round;
     this.exchange = exchange;
     this.layout = this.parts.outbox.layouts[exchange];
     terms[ownPlace] = this.yieldedFor(0);
@@ -64,7 +66,8 @@ export class Inbox implements Received {
   /** The agent's own message, decoded as its neighbours do. */
   protected yieldedFor(j: number): Float64Array {
     const { outbox, codec } = this.parts;
-    return codec.decode(outbox.yielded(outbox.next - 1, j), this.layout, this.terms.length - 1);
+    const sequence = outbox.next - 1;
+    return codec.decode(outbox.yielded(sequence, j), this.layout, this.terms.length - 1, sequence);
   }
 
   protected termOf(j: number): Float64Array {
@@ -80,7 +83,9 @@ export class Inbox implements Received {
 
   protected message(j: number, round: number, exchange: number): Float64Array {
     if (round < 0) return (this.initial[exchange] ??= this.roundBeforeTheFirst());
-    const fields = this.parts.codec.decode(this.payloadFrom(j, round, exchange), this.layout, j);
+    const { codec, exchanges } = this.parts;
+    const payload = this.payloadFrom(j, round, exchange);
+    const fields = codec.decode(payload, this.layout, j, round * exchanges + exchange);
     this.checkLength(j, fields.length, this.layout.length);
     return fields;
   }
@@ -166,6 +171,7 @@ export class Inbox implements Received {
   }
 
   has(j: number, trial = 0): boolean {
+    this.parts.reads.asked();
     return this.hears(j, trial);
   }
 
@@ -176,7 +182,7 @@ export class Inbox implements Received {
   age(j: number, trial = 0): number {
     const { rounds, perTrial } = this.parts.staleness;
     return this.hears(j, trial)
-      ? this.iteration - rounds[perTrial ? j * this.trials + trial : j]
+      ? this.round - rounds[perTrial ? j * this.trials + trial : j]
       : 0;
   }
 }

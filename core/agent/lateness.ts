@@ -37,11 +37,17 @@ export function exchangesOf(experiment: Experiment, spec: AlgorithmSpec, catalog
 export const isLinked = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
   !catalogue.algorithm(spec.name).hub && exchangesOf(experiment, spec, catalogue) > 0;
 
-/** An algorithm's own parameter of the same name is no option. */
+/** The value of each option that turns it off. */
+const OFF: Record<keyof MethodOptions, unknown> = {
+  ...{ compress: null, localSteps: 1, momentum: 0, estimator: null },
+  ...{ neighbourTimeoutMs: null, force: false },
+};
+
+/** Those that are on. An algorithm's own parameter of the same name is no option. */
 export function optionsOf(spec: AlgorithmSpec, catalogue: Catalogue): MethodOptions {
   const { parameters = {} } = catalogue.algorithm(spec.name);
-  const keys: (keyof MethodOptions)[] = ['neighbourTimeoutMs', 'force'];
-  return Object.fromEntries(keys.flatMap((key) => (key in parameters ? [] : [[key, spec[key]]])));
+  const on = Object.entries(OFF).filter(([key, off]) => !(key in parameters) && (spec[key] ?? off) !== off);
+  return Object.fromEntries(on.map(([key]) => [key, spec[key]]));
 }
 
 /** Online algorithms under proximity constraints report regret and discrepancy. */

@@ -2,11 +2,10 @@ import type { Message } from '../plugin.js';
 import { bytesOf } from '../vector.js';
 import type { Codec, Layout, Payload } from './codec.js';
 
-/** An exchange's layout, with the numbers that each field has in one trial. */
-export type Shape = Layout & { widths: number[]; byteLength: number };
+export type Shape = Layout & { byteLength: number };
 
 /**
- * The messages that a neighbour may still need, by sequence number: iteration × exchanges +
+ * The messages that a neighbour may still need, by sequence number: round × exchanges +
  * exchange. No agent can be more than its largest age ahead of a neighbour, so a ring holds them.
  */
 export class Outbox {
@@ -46,7 +45,7 @@ export class Outbox {
     return payloads[payloads.length > 1 ? j : 0];
   }
 
-  private layoutOf(message: Message): Shape {
+  private layoutOf(exchange: number, message: Message): Shape {
     if (!Array.isArray(message) || message.length === 0) {
       throw new Error('yield a list of fields, such as [agent.w]');
     }
@@ -62,16 +61,16 @@ export class Outbox {
     const shared = message.map((field) => field instanceof Float64Array);
     const widths = shared.map((_, f) => (starts[f + 1] - starts[f]) / this.trials);
     const byteLength = this.codec.byteLength(widths, this.trials);
-    return { starts, shared, length: starts.at(-1)!, widths, byteLength };
+    return { exchange, starts, shared, length: starts.at(-1)!, widths, byteLength };
   }
 
   /** Encodes a message. The algorithm may then change its vectors. */
   post(exchange: number, message: Message): Shape {
     const { codec } = this;
-    const layout = (this.layouts[exchange] ??= this.layoutOf(message));
+    const layout = (this.layouts[exchange] ??= this.layoutOf(exchange, message));
     const { starts, shared } = layout;
-    const place = this.next++ % this.size;
-    const payloads = this.payloads[place];
+    const sequence = this.next++;
+    const payloads = this.payloads[sequence % this.size];
     const copies = shared.includes(false) ? Math.max(1, this.neighbours) : 1;
     if (payloads.length > copies) payloads.length = copies;
     for (let j = 0; j < copies; j++) {
@@ -82,7 +81,7 @@ export class Outbox {
         if (field?.length !== starts[f + 1] - starts[f]) {
           throw new Error('an exchange must send fields of the same sizes in every iteration');
         }
-        codec.encode(payload, layout, f, field);
+        codec.encode(payload, layout, f, field, sequence);
       }
     }
     return layout;

@@ -9,18 +9,13 @@ export class ScheduledInbox extends Inbox {
   private readonly unpacked: Float64Array[][] = [];
   /** The fields that have been pushed in this exchange. */
   private readonly pushed = new Set<number>();
-  /** A neighbour whose missing message was read, by an algorithm that has never asked `has`. */
-  private misread?: number;
-  private asksHas: boolean;
 
   constructor(
     parts: InboxParts,
     private readonly links: Links,
     private readonly sums: RunningSums | undefined,
-    forced: boolean,
   ) {
     super(parts);
-    this.asksHas = forced;
   }
 
   private roomFor(j: number): Float64Array {
@@ -29,13 +24,13 @@ export class ScheduledInbox extends Inbox {
 
   /** Only the trials that hear it are meant: the others' numbers are left as they are. */
   protected override termOf(j: number): Float64Array {
-    const { links, iteration, exchange } = this;
+    const { links, round, exchange } = this;
     const rows = links.rowsFrom(j);
     if (rows === 0) return this.own;
-    if (rows === links.rows || links.lossy) return this.message(j, iteration, exchange);
+    if (rows === links.rows || links.lossy) return this.message(j, round, exchange);
     const { starts, widths } = this.layout;
     const out = this.roomFor(j);
-    const packed = this.payloadFrom(j, iteration, exchange) as Float64Array;
+    const packed = this.payloadFrom(j, round, exchange) as Float64Array;
     let at = 0;
     widths.forEach((width, f) => {
       for (let trial = 0; trial < this.trials; trial++) {
@@ -52,18 +47,13 @@ export class ScheduledInbox extends Inbox {
     return this.links.hears(j, trial);
   }
 
-  override has(j: number, trial = 0): boolean {
-    this.asksHas = true;
-    return this.hears(j, trial);
-  }
-
   /** Where a trial lacks the message, what the agent itself had for that neighbour stands in. */
   override from(j: number, field = 0): Float64Array {
     const { links, trials } = this;
     const theirs = super.from(j, field);
     this.checkPlain(field);
     if (links.rowsFrom(j) === links.rows) return theirs;
-    this.misread ??= j;
+    this.parts.reads.missed(j);
     const out = this.field(this.roomFor(j), field);
     const own = this.field(this.yieldedFor(j), field);
     const width = out.length / trials;
@@ -125,13 +115,7 @@ export class ScheduledInbox extends Inbox {
   }
 
   override close(): void {
-    const { links, trials, pushed, misread } = this;
-    if (misread !== undefined && !this.asksHas) {
-      const { name } = this.parts.neighbourhood.neighbours[misread];
-      throw new Error(
-        `it read from agent ${name}, who has no message for it in this iteration. Ask received.has(j, trial) first`,
-      );
-    }
+    const { links, trials, pushed } = this;
     this.sums?.of(this.exchange).forEach((sums, field) => {
       if (!pushed.has(field)) throw new Error(ONLY_PUSHED);
       const width = this.layout.widths[field];

@@ -2,6 +2,7 @@ import { stepAt } from '../experiment/step.js';
 import type { AgentView, Neighbour } from '../plugin.js';
 import { Random } from '../random.js';
 import { addScaled, copy } from '../vector.js';
+import type { Estimator } from '../wrappers/types.js';
 import { projectionOn, type Projection } from './domain.js';
 import type { Feedback } from './feedback.js';
 import type { Links } from './links.js';
@@ -41,6 +42,7 @@ export class View implements AgentView {
     private readonly range: Trials,
     start: Float64Array,
     private readonly links?: Links,
+    private readonly estimator?: Estimator,
   ) {
     const [trials, dimension] = [range.count, start.length];
     this.name = neighbourhood.name;
@@ -65,7 +67,7 @@ export class View implements AgentView {
   }
 
   get state(): Float64Array[] {
-    return [this.w, this.history, ...(this.oscillation?.state ?? [])];
+    return [this.w, this.history, ...(this.oscillation?.state ?? []), ...(this.estimator?.state ?? [])];
   }
 
   /** Sets the step and `played`, once the feedback has moved on to this iteration. */
@@ -84,13 +86,13 @@ export class View implements AgentView {
   }
 
   gradient(at = this.played): Float64Array {
-    this.feedback.gradient(this.slope, at);
+    (this.estimator ?? this.feedback).gradient(this.slope, at);
     return this.slope;
   }
 
   descend(): void {
     const { w, stepSize } = this;
-    if (!this.feedback.addGradient(w, -stepSize)) addScaled(w, w, -stepSize, this.gradient());
+    if (this.estimator || !this.feedback.addGradient(w, -stepSize)) addScaled(w, w, -stepSize, this.gradient());
   }
 
   nextBatch(): void {

@@ -7,6 +7,7 @@ export const exactDiffusion = defineAlgorithm({
   description: 'Diffusion with a correction step that removes its bias.',
   exchanges: 1,
   network: 'undirected',
+  accepts: { compression: 'fine' },
   waitsBecause,
   unified: () => ({ combine: [0.5, 0.5], dual: [0.5, -0.5], penalty: [0], fromAnyStart: true }),
   init: (agent) => ({ lastPsi: agent.w.slice(), phi: agent.vector() }),

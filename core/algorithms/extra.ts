@@ -7,6 +7,7 @@ export const extra = defineAlgorithm({
   description: 'EXTRA: DGD with a dual variable that removes its bias.',
   exchanges: 1,
   network: 'undirected',
+  accepts: { compression: 'fine' },
   waitsBecause,
   unified: () => ({ combine: [1], dual: [0.5, -0.5], penalty: [0.5, -0.5] }),
   init: (agent) => ({ y: agent.vector(), mixed: agent.vector() }),

@@ -8,6 +8,7 @@ export const gradientPush = defineAlgorithm({
   description: 'Gradient-push: a gradient step, then push-sum. It fits any network.',
   exchanges: 1,
   network: 'any',
+  accepts: { compression: false },
   waitsBecause,
   init: initPushSum,
   *iterate(agent, { x, s }) {

@@ -7,7 +7,7 @@ export const onlineGradient = defineAlgorithm({
   // Its messages serve only to measure the discrepancy.
   exchanges: (_, { proximity }) => (proximity ? 1 : 0),
   network: 'undirected',
-  accepts: { staleness: true, feedbackDelay: true, domain: true },
+  accepts: { staleness: true, feedbackDelay: true, domain: true, compression: false },
   init: () => ({}),
   *iterate(agent) {
     if (agent.neighbours.length > 0) yield [agent.played];

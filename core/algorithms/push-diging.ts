@@ -9,6 +9,7 @@ export const pushDiging = defineAlgorithm({
   description: 'Push-DIGing: push-sum along a tracked mean gradient. It fits any network.',
   exchanges: 1,
   network: 'any',
+  accepts: { compression: false },
   waitsBecause,
   init: (agent) => ({ ...initPushSum(agent), ...initTracking(agent) }),
   *iterate(agent, { x, s, t, lastG }) {

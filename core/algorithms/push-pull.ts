@@ -8,7 +8,7 @@ export const pushPull = defineAlgorithm({
   description: 'Push-Pull: iterates are pulled and tracked gradients pushed. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { absence: true },
+  accepts: { absence: true, compression: false },
   waitsBecause,
   init: initTracking,
   *iterate(agent, { t, lastG }) {

@@ -14,7 +14,7 @@ export const saddlePoint = defineAlgorithm({
   },
   exchanges: 1,
   network: 'undirected',
-  accepts: { staleness: true, feedbackDelay: true, domain: true },
+  accepts: { staleness: true, feedbackDelay: true, domain: true, compression: false },
   requires: {
     proximity:
       'the bounds γ are all that ties its agents together, as in proximity: { gamma: 0.1 }',

@@ -19,6 +19,7 @@ export const uda = defineAlgorithm({
   parameters: { combine: coefficients('Ā'), dual: coefficients('B²'), penalty: coefficients('C') },
   exchanges: (p) => degree(p.penalty) + Math.max(degree(p.combine), degree(p.dual)),
   network: 'undirected',
+  accepts: { compression: 'fine' },
   waitsBecause,
   unified: ({ combine, dual, penalty }) => ({ combine, dual, penalty, fromAnyStart: true }),
   init: (agent) => ({ y: agent.vector(), z: agent.vector() }),

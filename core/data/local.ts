@@ -14,6 +14,8 @@ export interface LocalData {
   truth?: number[];
   /** A table's rows, or those that stand for a generated cost with no closed form. */
   rows?: Float64Array;
+  /** The places of the table's rows that `draw` gave last. */
+  drawn?: Int32Array;
   stream?: RowStream;
   /** For generated `rows`: whether they, or those of the first `rounds`, depend on the round. */
   drifts?(rounds: number, maybeYield: MaybeYield): Promise<boolean>;
@@ -40,9 +42,10 @@ function fromRows(rows: Float64Array, width: number, inOrder: boolean): LocalDat
     width,
     rows,
     draw(out, at, _round, first, count, random) {
+      const drawn = this.drawn?.length === count ? this.drawn : (this.drawn = new Int32Array(count));
       for (let i = 0; i < count; i++) {
-        const row = inOrder ? (first + i) % all : random.integer(all);
-        copy(out, at + i * width, rows, row * width, width);
+        drawn[i] = inOrder ? (first + i) % all : random.integer(all);
+        copy(out, at + i * width, rows, drawn[i] * width, width);
       }
       return true;
     },

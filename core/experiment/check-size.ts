@@ -1,4 +1,4 @@
-import { exchangesOf, largestAge, largestLag } from '../agent/lateness.js';
+import { exchangesOf, largestAge, largestLag, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
 import { generatedDimension } from './check-data.js';
@@ -25,7 +25,8 @@ export function checkSize(
   experiment.algorithms.forEach((spec, i) => {
     const field = `algorithms.${i}`;
     const exchanges = exchangesOf(experiment, spec, catalogue);
-    const messages = (2 * largestAge(spec) + 2) * exchanges;
+    const copies = optionsOf(spec, catalogue).compress ? 1 : 0;
+    const messages = (2 * largestAge(spec) + 2 + copies) * exchanges;
     const own = 6 + messages + (largestLag(spec) + 1) * (batch + 1);
     const held = vector * (agents * own + 2 * edges * messages);
     const what =

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, label, milliseconds, pair } from './fields.js';
+import { count, label, pair } from './fields.js';
 import { LIMITS } from './limits.js';
 import { networkSchema } from './network-schema.js';
 import { scheduleSchema } from './schedule-schema.js';
@@ -32,16 +32,6 @@ export const feedbackDelay = z.discriminatedUnion('kind', [
   constantRounds.extend(byAgent),
   uniformRounds.extend(byAgent),
 ]);
-
-/** Settings of every algorithm, unless it declares a parameter of the same name. */
-export const methodOptions = z
-  .object({
-    neighbourTimeoutMs: milliseconds
-      .min(10)
-      .describe('Carries on without a neighbour that has been silent for this long.'),
-    force: z.boolean().describe('Runs it on a network that it does not fit.'),
-  })
-  .partial();
 
 export const coordinate = z.number().min(-1e50).max(1e50);
 const point = z.union([coordinate, z.array(coordinate).min(1)]);

@@ -37,7 +37,8 @@ export function declared(parameters: Parameters = {}): Record<string, z.ZodType>
   return Object.fromEntries(
     Object.entries(parameters).map(([key, parameter]) => {
       const schema = fromParameter(parameter).describe(parameter.description);
-      return [key, parameter.default === undefined ? schema : schema.default(parameter.default)];
+      if (parameter.default !== undefined) return [key, schema.default(parameter.default)];
+      return [key, parameter.optional ? schema.optional() : schema];
     }),
   );
 }

@@ -28,6 +28,8 @@ export const LIMITS = {
   streams: 500_000,
   /** Numbers that all agents hold at once. */
   memory: 500_000_000,
+  /** Numbers that SAGA keeps, which every checkpoint has too. */
+  rowGradients: 50_000_000,
   /** agents × trials × dimension × batch × iterations. */
   work: 1e13,
   /** Bytes in any one file of a result. A text of much more cannot be read back in one piece. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue.js';
 import type { Algorithm, DataSource } from '../plugin.js';
+import { optionSchemas } from '../wrappers/options.js';
 import {
   common,
   coordinate,
   feedbackDelay,
-  methodOptions,
   rounds,
   roundsDelay,
   stepSize,
@@ -14,7 +14,7 @@ import { declared, label } from './fields.js';
 import { LIMITS } from './limits.js';
 import { fileDataSchema, streamDataSchema } from './table-schema.js';
 
-function algorithmSchema(algorithm: Algorithm) {
+function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType>) {
   const online = algorithm.accepts?.feedbackDelay;
   return z
     .strictObject({
@@ -27,7 +27,7 @@ function algorithmSchema(algorithm: Algorithm) {
       feedbackDelay: online
         ? feedbackDelay.default({ kind: 'constant', rounds: 0 })
         : feedbackDelay.optional(),
-      ...methodOptions.shape,
+      ...options,
       ...declared(algorithm.parameters),
     })
     .describe(algorithm.description);
@@ -62,7 +62,8 @@ export function experimentSchema(catalogue: Catalogue) {
       .describe(cost.description),
   );
   const sources = [...catalogue.sources.values()].map(sourceSchema);
-  const algorithms = [...catalogue.algorithms.values()].map(algorithmSchema);
+  const options = optionSchemas(catalogue);
+  const algorithms = [...catalogue.algorithms.values()].map((it) => algorithmSchema(it, options));
   return common.extend({
     cost: oneOf('kind', costs),
     data: oneOf('kind', [...sources, fileDataSchema, streamDataSchema]),

@@ -12,7 +12,6 @@ export type { FileData, StreamData };
 export type StepSize = z.output<typeof schema.stepSize>;
 export type RoundsDelay = z.output<typeof schema.roundsDelay>;
 export type FeedbackDelay = z.output<typeof schema.feedbackDelay>;
-export type MethodOptions = z.output<typeof schema.methodOptions>;
 export type Domain = z.output<typeof schema.domain>;
 
 /** Beside its fixed fields, each of these holds the parameters that its catalogue entry declares. */
@@ -27,6 +26,16 @@ export type AlgorithmSpec = {
   linkDelay?: RoundsDelay;
   feedbackDelay?: FeedbackDelay;
 } & Declared;
+
+/** Of every algorithm, unless it declares a parameter of the same name. */
+export interface MethodOptions {
+  compress?: { kind: string; consensusStep?: number } & Declared;
+  localSteps?: number;
+  momentum?: number;
+  estimator?: 'saga';
+  neighbourTimeoutMs?: number;
+  force?: boolean;
+}
 
 export type LinearModelData = {
   kind: 'linear-model';
@@ -50,7 +59,7 @@ export type Experiment = z.output<typeof schema.common> & {
 export type ExperimentInput = z.input<typeof schema.common> & {
   cost: { kind: string; l2?: number } & Declared;
   data: { kind: string } & Declared;
-  algorithms: ({ name: string } & Partial<AlgorithmSpec> & MethodOptions)[];
+  algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
 };
 
 export const isFile = (data: Data): data is FileData => data.kind === 'file';

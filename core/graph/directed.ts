@@ -95,10 +95,10 @@ export async function directedMixingRate(
   if (graph.agents.length > DENSE_AGENTS) return null;
   let power = new Matrix(denseWeights(graph)).center('column');
   let logRate = 0;
-  for (let i = 0; i < SQUARINGS; i++) {
+  for (let i = 0, exponent = 1; i < SQUARINGS; i++, exponent *= 2) {
     const norm = power.norm('frobenius');
     if (norm < 1e-14) return 0;
-    logRate += Math.log(norm) / 2 ** i;
+    logRate += Math.log(norm) / exponent;
     power = power.div(norm).mmul(power);
     await maybeYield();
   }

@@ -20,7 +20,7 @@ const tree = (size: number, parent: (k: number) => number): Ends =>
 
 /** How far the arcs of an exponential graph reach: 1, 2, 4, … */
 export const hopsOf = (size: number) =>
-  Array.from({ length: 32 - Math.clz32(size - 1) }, (_, j) => 2 ** j);
+  Array.from({ length: 32 - Math.clz32(size - 1) }, (_, j) => 1 << j);
 
 /** An arc from each agent to the one that is `hop` places on, around a circle. */
 export const arcsOfHop = (size: number, hop: number): Ends =>

@@ -76,12 +76,18 @@ export class Objective {
 
   /** Every trial's gradient at its point in `w`. */
   gradient(out: Float64Array, w: Float64Array, batch: Batch): void {
-    const { dimension, rowLoss, fast, l2 } = this;
+    const { dimension, rowLoss, fast } = this;
     const { size, rows } = batch;
     for (let trial = 0, at = 0; at < out.length; trial++, at += dimension) {
       if (size > 0) rowLoss.gradient(out, w, at, rows, batch.rowsAt(trial), size);
       else fast!.gradient(out, w, at);
     }
+    this.addPenalty(out, w);
+  }
+
+  /** Adds the gradient of ½ ρ ‖w‖². */
+  addPenalty(out: Float64Array, w: Float64Array): void {
+    const { l2 } = this;
     if (l2 > 0) for (let i = 0; i < out.length; i++) out[i] += l2 * w[i];
   }
 

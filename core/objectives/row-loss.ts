@@ -18,6 +18,11 @@ export interface RowLoss {
   ): void;
   /** Adds `scale` times one row's gradient to the point, in one pass and with the same bits as in two. */
   addGradient?(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number): void;
+  /** How many numbers, with the row itself, make up one row's gradient. It is linear in them. */
+  readonly slopes: number;
+  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number): void;
+  /** Adds `scale` times the gradient that some slopes make up. */
+  addSlopes(out: Float64Array, outAt: number, scale: number, slopes: Float64Array, rows: Float64Array, at: number): void;
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number): void;
   /** Of a solver's pass over all `rows`. */
   work(rows: Float64Array): Work;
@@ -27,6 +32,8 @@ export interface RowLoss {
 const CALL = 20;
 
 class LinearLoss implements RowLoss {
+  readonly slopes = 1;
+
   constructor(
     private readonly cost: LinearCost,
     private readonly values: Values<Parameters>,
@@ -64,6 +71,15 @@ class LinearLoss implements RowLoss {
     addTwiceScaled(w, wAt, scale, slope, rows, at, n);
   }
 
+  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number) {
+    const n = this.dimension;
+    out[outAt] = this.cost.slope(dot(rows, at, w, wAt, n), rows[at + n], this.values);
+  }
+
+  addSlopes(out: Float64Array, outAt: number, scale: number, slopes: Float64Array, rows: Float64Array, at: number) {
+    addTwiceScaled(out, outAt, scale, slopes[0], rows, at, this.dimension);
+  }
+
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number) {
     const n = this.dimension;
     const curvature = this.cost.curvature(dot(rows, at, w, 0, n), rows[at + n], this.values);
@@ -88,11 +104,12 @@ class GeneralLoss implements RowLoss {
   constructor(
     private readonly cost: GeneralCost,
     private readonly values: Values<Parameters>,
-    dimension: number,
+    /** The dimension, since nothing less says what the gradient is. */
+    readonly slopes: number,
     width: number,
   ) {
-    this.point = new Float64Array(dimension);
-    this.slope = new Float64Array(dimension);
+    this.point = new Float64Array(slopes);
+    this.slope = new Float64Array(slopes);
     this.row = new Float64Array(width);
   }
 
@@ -125,6 +142,16 @@ class GeneralLoss implements RowLoss {
       this.cost.gradient(slope, this.point, this.row, this.values);
       for (let i = 0; i < slope.length; i++) out[wAt + i] += slope[i] / count;
     }
+  }
+
+  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number) {
+    this.load(w, wAt, rows, at);
+    this.cost.gradient(this.slope, this.point, this.row, this.values);
+    out.set(this.slope, outAt);
+  }
+
+  addSlopes(out: Float64Array, outAt: number, scale: number, slopes: Float64Array) {
+    addTwiceScaled(out, outAt, 1, scale, slopes, 0, slopes.length);
   }
 
   /** By central differences, which a long step makes exact for a quadratic. */

@@ -1,5 +1,5 @@
 import type { RunSettings } from '../agent/settings.js';
-import { drawsOf, type Draws } from './draws.js';
+import { drawsOf, type Draws } from '../draws.js';
 
 /** Pairs agents off along the edges: one pair under `gossip`, and as many as fit under `matching`. */
 class Pairing {
@@ -14,7 +14,7 @@ class Pairing {
     const agents = 1 + edges!.reduce((most, [, l]) => Math.max(most, l), 0);
     this.partners = new Int32Array(agents * trials);
     this.order = new Int32Array(edges!.length);
-    this.draw = drawsOf(seed, schedule!.kind);
+    this.draw = drawsOf(seed, 'schedule', schedule!.kind);
   }
 
   /** By trial. */

@@ -1,8 +1,8 @@
 /** The schedules that are drawn from the seed, as one agent sees them. */
 import type { Neighbourhood, RunSettings } from '../agent/settings.js';
+import { drawsOf, type Draws } from '../draws.js';
 import type { Loss } from '../experiment/types.js';
 import { lossChance } from '../network/loss.js';
-import { drawsOf, type Draws } from './draws.js';
 import { pairingOf } from './pairing.js';
 import type { LinkSchedule, Mask } from './types.js';
 
@@ -33,7 +33,7 @@ function inBursts(loss: Exclude<Loss, number>, byNeighbour: Draws[], rows: numbe
 export function scheduleOf(settings: RunSettings, { index: k, neighbours }: Neighbourhood) {
   const { seed, schedule, directed, trials: rows } = settings;
   const each = (key: (l: number) => number[]) =>
-    neighbours.map(({ index }) => drawsOf(seed, schedule!.kind, ...key(index)));
+    neighbours.map(({ index }) => drawsOf(seed, 'schedule', schedule!.kind, ...key(index)));
   const mutual = (mask: Mask): LinkSchedule => ({ rows, sends: mask, hears: mask });
   switch (schedule?.kind) {
     case 'gossip':
@@ -54,7 +54,7 @@ export function scheduleOf(settings: RunSettings, { index: k, neighbours }: Neig
         schedule.p,
         each((l) => [l]),
       );
-      const own = upWith(schedule.p, [drawsOf(seed, schedule.kind, k)]);
+      const own = upWith(schedule.p, [drawsOf(seed, 'schedule', schedule.kind, k)]);
       return { ...mutual(theirs), awake: (out: Uint8Array, i: number) => own(out, i, 0) };
     }
     case 'drops': {

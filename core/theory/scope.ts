@@ -1,4 +1,4 @@
-import { isLinked } from '../agent/lateness.js';
+import { isLinked, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
 import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
@@ -64,6 +64,11 @@ export function whyNoPrediction(input: TheoryInput): string | undefined {
   if (cost.l2 > 0) return needs('a cost with no l2');
   const form = formOf(input);
   if (!form) return needs(`a unified form, and ${algorithm.name} has none`);
+  const { compress, localSteps, momentum } = optionsOf(algorithm, catalogue);
+  const linked = isLinked(experiment, algorithm, catalogue);
+  if (momentum) return needs('plain gradients, not momentum');
+  if (linked && compress) return needs('exact messages, not compressed ones');
+  if (linked && localSteps) return needs('links in every iteration, not localSteps');
   const network = networkNeeded(input);
   if (network) return needs(network);
   const broken = brokenAtConsensus(form);

@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
 import { Catalogue } from '../../dist/core/catalogue.js';
-import { COUNTER } from '../../dist/core/measurement/measurement.js';
 import { objectiveOf } from '../../dist/core/objectives/objective.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
@@ -135,20 +134,3 @@ test('a stale agent uses the newest message up to its own round, keeps an early 
   expect(() => agent.mailbox.wants(0, 40)).toThrow('too far ahead');
 });
 
-test('a codec decides what crosses a link and what is counted, and the sender mixes what its neighbours get', async () => {
-  const codec = {
-    byteLength: (widths, trials) => 4 * trials * widths[0],
-    allocate: (bytes) => new Float32Array(bytes / 4),
-    encode: (into, _layout, _field, vector) => into.set(vector),
-    decode: (payload) => Float64Array.from(payload),
-  };
-  const { neighbourhoods, agents } = await maker({ name: 'diffusion', stepSize: 0 });
-  const [{ iterates, values }] = drive(
-    agents(() => ({ start: 0.1, codec })),
-    neighbourhoods,
-    1,
-    inOrder,
-  );
-  expect(iterates[0]).toBeCloseTo(Math.fround(0.1), 15);
-  expect([values[COUNTER.bytes], values[COUNTER.wireBytes]]).toEqual([41 + 8, 41 + 16]);
-});

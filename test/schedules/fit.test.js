@@ -108,7 +108,7 @@ test.each([
       topology: directed,
       algorithms: [{ name: 'dgd', stepSize: 0.1, maxStaleness: 1, force: true }],
     },
-    /maxStaleness: stale messages need one undirected graph/,
+    /maxStaleness: needs one undirected graph/,
   ],
   [
     online({ schedule: { kind: 'gossip' }, algorithms: [{ name: 'saddle-point' }] }),

@@ -1,4 +1,6 @@
-import { Random } from '../random.js';
+import { Random } from './random.js';
+
+const WORDS = 0x1_0000_0000;
 
 /** MurmurHash3's finalizer. */
 function scrambled(x: number): number {
@@ -11,8 +13,8 @@ export type Draws = (iteration: number, trial: number, count?: number) => number
 
 /** Uniform draws in [0, 1) that follow from their arguments, so there is no state to save or to share. */
 export function drawsOf(seed: number, ...key: (string | number)[]): Draws {
-  const random = new Random([seed, 'schedule', ...key]);
-  const [a, b] = [0, 1].map(() => random.integer(2 ** 32) | 0);
+  const random = new Random([seed, ...key]);
+  const [a, b] = [0, 1].map(() => random.integer(WORDS) | 0);
   return (iteration, trial, count = 0) =>
-    (scrambled(scrambled((scrambled(a + iteration) ^ b) + trial) + count) >>> 0) / 2 ** 32;
+    (scrambled(scrambled((scrambled(a + iteration) ^ b) + trial) + count) >>> 0) / WORDS;
 }
