@@ -12,7 +12,10 @@ export default typescript.config(
     languageOptions: { globals: globals.node },
     rules: {
       eqeqeq: ['error', 'smart'],
-      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { ignoreRestSiblings: true, argsIgnorePattern: '^_' },
+      ],
     },
   },
   { files: ['dashboard/**', 'test/browser/**'], languageOptions: { globals: globals.browser } },

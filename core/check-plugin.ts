@@ -79,7 +79,8 @@ function checkParameters({ name, parameters = {}, encode }: Part): void {
   for (const [key, parameter] of Object.entries(parameters as Parameters)) {
     const refusal = (detail: string) =>
       new InputError(`the parameter ${key} of ${name} ${detail}.`);
-    if (TAKEN.includes(key) || (encode && key === 'consensusStep')) throw refusal('has a name that is taken');
+    if (TAKEN.includes(key) || (encode && key === 'consensusStep'))
+      throw refusal('has a name that is taken');
     if (!TYPES.includes(parameter?.type)) throw refusal(`needs a type: ${listed(TYPES)}`);
     if (parameter.type !== 'number' && parameter.type !== 'integer') continue;
     const { default: value = NaN, min = -Infinity, above = -Infinity, max = Infinity } = parameter;

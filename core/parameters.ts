@@ -15,6 +15,6 @@ interface ValueTypes {
   string: string;
 }
 export type Values<P extends Parameters> = {
-  [Name in keyof P]: ValueTypes[P[Name]['type']] | (P[Name] extends { optional: true } ? undefined : never);
+  [Name in keyof P]:
+    ValueTypes[P[Name]['type']] | (P[Name] extends { optional: true } ? undefined : never);
 };
-

@@ -59,8 +59,10 @@ export interface Received {
   mix(out: Float64Array, field?: number): void;
   /** The same with the push weights, whose columns sum to 1: the sum over agents is kept. */
   push(out: Float64Array, field?: number): void;
-  /** Whether a trial, by default the first, has a message of the j-th neighbour. */
+  /** Whether a trial has a message of the j-th neighbour. Leave `trial` out only where all have the same links. */
   has(j: number, trial?: number): boolean;
+  /** What `mix` weighs that message by in this iteration, or 0 if there is none. The rest of 1 is the agent's own. */
+  weight(j: number, trial?: number): number;
   /** What the j-th neighbour sent. Do not write to it. */
   from(j: number, field?: number): Float64Array;
   /** How many rounds old the j-th neighbour's message is. */

@@ -40,7 +40,12 @@ export class Random {
   }
 
   /** Starts its stream anew from three of the `draws`, which is far cheaper than a key. */
-  restart(draws: (a: number, b: number, c: number) => number, a: number, b: number, c: number): void {
+  restart(
+    draws: (a: number, b: number, c: number) => number,
+    a: number,
+    b: number,
+    c: number,
+  ): void {
     for (let i = 0; i < 3; i++) this.state[this.at + i] = draws(a, b, 3 * c + i);
     this.state[this.at + 3] = 1;
   }

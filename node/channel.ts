@@ -141,7 +141,8 @@ export abstract class Channel {
     if (offset > 0 && (sequence !== partial?.sequence || offset !== partial.filled)) {
       throw new Error("a message's frames came out of order");
     }
-    if (total !== (this.lengths?.[exchange] ?? total)) throw new Error('a message has another length than before');
+    if (total !== (this.lengths?.[exchange] ?? total))
+      throw new Error('a message has another length than before');
     const payload = offset > 0 ? partial!.payload : this.space(sequence, total);
     this.bytesOf(payload).set(values, offset);
     this.partial = end < total ? { sequence, payload, filled: end } : undefined;

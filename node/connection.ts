@@ -44,6 +44,10 @@ export class Connection {
     return this.socket !== undefined && this.liveness!.silentMs < DOUBT_MS;
   }
 
+  get bytesRead(): number {
+    return this.stream?.bytesRead ?? 0;
+  }
+
   send(frame: Frame): void {
     if (this.socket?.readyState === WebSocket.OPEN)
       frame.writeTo(this.stream!, this.dialling !== undefined);

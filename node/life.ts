@@ -44,7 +44,7 @@ export class Life extends Attempt implements SpellDriver {
       LONGEST_BEAT_MS,
       Math.ceil(options.settings.neighbourTimeoutMs! / BEATS),
     );
-    this.board = new Float64Array(new SharedArrayBuffer(8 * (1 + this.channels.length)));
+    this.board = new Float64Array(new SharedArrayBuffer(8 * (1 + 2 * this.channels.length)));
     this.timer = setInterval(() => this.tick(), this.everyMs);
     // A checkpoint's own sample was taken by the life that saved it.
     if (this.agent.iteration > 0) this.passOver();
@@ -82,7 +82,10 @@ export class Life extends Attempt implements SpellDriver {
   private tick(): void {
     const { board, channels } = this;
     board[0]++;
-    channels.forEach((channel, j) => (board[1 + j] = Date.now() + channel.cutFromMs - this.nowMs));
+    channels.forEach((channel, j) => {
+      board[1 + j] = Date.now() + channel.cutFromMs - this.nowMs;
+      board[1 + channels.length + j] = channel.openings;
+    });
     for (const channel of channels) channel.tick(this.everyMs);
   }
 

@@ -11,7 +11,10 @@ export interface HeartbeatTask {
   /** By neighbour. None, once the attempt has ended. */
   targets: Target[];
   everyMs: number;
-  /** Shared: the count of the main thread's ticks, and then from when each link is cut, by `Date.now()`. */
+  /**
+   * Shared: the count of the main thread's ticks, then from when each link is cut, by `Date.now()`,
+   * and then how often each has been opened.
+   */
   board: Float64Array;
 }
 
@@ -32,7 +35,14 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
   });
   const transmitter = new Transmitter(attempt, 1);
   let ticks = board[0];
+  const openings = board.subarray(1 + targets.length);
+  const seen = openings.slice();
   const beat = () => {
+    // What broke the link broke this too, and TCP would take long to find that out.
+    connections.forEach((connection, j) => {
+      if (openings[j] !== seen[j] && !connection.up) connection.drop('its link was opened anew');
+      seen[j] = openings[j];
+    });
     const held = board[0] === ticks;
     ticks = board[0];
     for (const [j, connection] of held ? connections.entries() : [])

@@ -6,6 +6,9 @@ import type { Driver } from './channel.js';
 import { Connection } from './connection.js';
 import { QueuedChannel } from './queued-channel.js';
 
+/** More than pings come to in a tick. They pass through an injected cut, so they show no life. */
+const PING_BYTES = 100;
+
 export interface SpellDriver extends Driver {
   readonly life: number;
   readonly spells: Spells;
@@ -30,6 +33,9 @@ export class SpellChannel extends QueuedChannel {
   protected readonly mostEarly = 3;
   /** Counted in ticks, so that a pause of this node is not held against the neighbour. */
   private silentMs = 0;
+  private bytesRead = 0;
+  /** How often the connection has been opened. */
+  openings = 0;
   private theirOffer?: { life: number; round: number };
 
   constructor(
@@ -62,7 +68,11 @@ export class SpellChannel extends QueuedChannel {
   tick(ms: number): void {
     if (!this.isCut) this.notify({});
     if (!this.driver.started) return;
-    this.silentMs += ms;
+    // On a slow link one frame can take longer than the timeout, and heartbeats queue behind it.
+    const { bytesRead } = this.connection;
+    const receiving = this.engaged && bytesRead > this.bytesRead + PING_BYTES;
+    this.bytesRead = bytesRead;
+    this.silentMs = receiving ? ms : this.silentMs + ms;
     if (!this.engaged) this.negotiate();
     else if (this.silentMs > this.timeoutMs) {
       this.connection.drop('it was silent for longer than neighbourTimeoutMs');
@@ -79,6 +89,7 @@ export class SpellChannel extends QueuedChannel {
   }
 
   protected opened(): void {
+    this.openings++;
     this.closed();
     if (!this.isCut) this.notify({});
   }
@@ -111,7 +122,8 @@ export class SpellChannel extends QueuedChannel {
     if (!spells.hasOffered(j)) {
       // A neighbour that is about to time out would only hold the agent up.
       const alive = this.silentMs <= this.timeoutMs / 2 && this.connection.up && this.heartbeats.up;
-      if (!started || !alive || this.isCut) return;
+      // One that has offered waits, so it is always answered.
+      if (!started || !(alive || theirOffer) || this.isCut) return;
       spells.offer(j, agent.outbox.next);
       this.notify({ offer: { life, round: agent.outbox.next } });
     }

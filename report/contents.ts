@@ -13,6 +13,7 @@ import { sweepAxis, sweepFigure, sweptRuns, theoremOn } from './figures/sweep.js
 import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
 import {
+  firstAxisOf,
   QUANTITIES,
   quantitiesOf,
   X_AXES,
@@ -67,13 +68,20 @@ export const FIGURE_NAMES = [
 /** Joins the sentences that apply. */
 const sentences = (...all: (string | false)[]) => all.filter(Boolean).join(' ');
 
-function curveFigures({ engine }: Result, all: Series[], quantity: Quantity): Figure[] {
-  return axesOf(quantity).flatMap((x) => {
+function curveFigures({ engine, runs }: Result, all: Series[], quantity: Quantity): Figure[] {
+  const { x: first, logX: apart } = firstAxisOf(runs);
+  const axes = axesOf(quantity).toSorted((a, b) => Number(b === first) - Number(a === first));
+  return axes.flatMap((x) => {
     const { title, scale, of } = quantity;
     const measured = all.filter(({ run }) => of(run)?.mean.length);
     const series = measured.filter(({ run }) => x === 'iterations' || xValues(run, x).at(-1));
     if (series.length === 0) return [];
-    const options = { quantity, x, virtual: engine === 'simulator' };
+    const options = {
+      quantity,
+      x,
+      virtual: engine === 'simulator',
+      ...(x === 'bytes' && { logX: apart }),
+    };
     const some = (test: (run: RunResult) => unknown) => series.some(({ run }) => test(run));
     const caption = sentences(
       x === 'iterations' ? quantity.caption : AGAINST[x],

@@ -29,6 +29,16 @@ export function xValues(run: RunResult, axis: XAxis, iterations = run.iterations
   return axis === 'iterations' ? iterations : costsAt(run, iterations)[axis];
 }
 
+/** Runs that compress are about their bytes, which are shown on a logarithmic axis once they are far apart. */
+export function firstAxisOf(runs: readonly RunResult[]): { x: XAxis; logX?: true } {
+  if (!runs.some(({ consensusStep }) => consensusStep)) return { x: 'iterations' };
+  const rates = runs.flatMap(({ bytes, iterations }) =>
+    bytes > 0 ? bytes / iterations.at(-1)! : [],
+  );
+  const [least, greatest] = extent(rates);
+  return { x: 'bytes', ...(greatest > 5 * least && { logX: true }) };
+}
+
 /** Reg_t / t, which has no value at t = 0. */
 export function averageRegret({ regret, iterations }: RunResult): (number | null)[] | undefined {
   return regret?.map((value, i) => (iterations[i] > 0 ? value / iterations[i] : null));

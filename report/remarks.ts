@@ -32,7 +32,8 @@ export function describeGraph({ experiment, graph, runs }: Result): string {
     experiment.schedule && !sweptPaths(runs).some((it) => it.startsWith('schedule'));
   return [
     `${graph.directed ? 'directed ' : ''}${kind} graph: ${sizeOfGraph(graph)}`,
-    ...(graph.edges.length > 0 ? spectrumOf(graph, nearOne) : []),
+    // A schedule has other weights than the whole topology.
+    ...(graph.edges.length > 0 && !scheduled ? spectrumOf(graph, nearOne) : []),
     ...(runs.some((run) => run.graph) ? ['varied by the sweep'] : []),
     ...(scheduled ? [`under ${describeSchedule(experiment.schedule!)}`] : []),
   ].join(', ');

@@ -2,6 +2,7 @@
 import type { AbsenceRecord, Life, Spell } from '../core/absence/types.js';
 import type { LinkUse } from '../core/agent/links.js';
 import { lastIteration } from '../core/agent/settings.js';
+import { disconnection } from '../core/graph/simple.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import type { Absence, RunEvent } from '../core/result.js';
 import type { Run } from './run.js';
@@ -119,6 +120,28 @@ export function lifeEventsOf({ lives, neighbourhoods, settings }: Run): RunEvent
     });
   });
   return [...events.values()];
+}
+
+/** Those of the agents that the last sample covers: an absent one's iterate may be far behind. */
+export function ofThosePresent<T>({ history }: Run, byAgent: T[]): T[] {
+  const lives = history.samples.at(-1)?.lives;
+  return lives?.some((life) => life >= 0) ? byAgent.filter((_, k) => lives[k] >= 0) : byAgent;
+}
+
+/** Why the links of the last round do not connect all agents, if they do not. */
+export function finalSplitOf({ lives, neighbourhoods, settings, plan }: Run): string | undefined {
+  const last = lastIteration(settings);
+  const ends = lives!.flatMap((own, k) =>
+    own
+      .flatMap((life) =>
+        life.spells.filter((spell) => {
+          const [from, until] = roundsOf(life, spell, 'lastUsed');
+          return from < last && until >= last;
+        }),
+      )
+      .flatMap(({ j }) => [k, neighbourhoods[k].neighbours[j].index]),
+  );
+  return disconnection({ agents: plan.graph.agents, ends });
 }
 
 /** Whether all links were in use throughout, so that timing had no part in it. */

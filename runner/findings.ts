@@ -4,13 +4,8 @@ import type { FittedModel } from '../core/result.js';
 import type { RunStatus } from '../core/run-status.js';
 import type { PredictedCurves } from '../core/theory/types.js';
 import type { Host } from './backend.js';
+import type { StreamRecord } from './record.js';
 import type { Comparison } from './regret.js';
-
-/** The rows that each agent took from a stream in one run. */
-export interface StreamRecord {
-  rows: number;
-  fingerprints: string[];
-}
 
 /** What is found out about a run beside its samples. */
 export interface Findings {

@@ -7,10 +7,11 @@ import { isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { predictCurves, whyNoPrediction } from '../core/theory/index.js';
 import { yielder } from '../system/yielder.js';
+import { ofThosePresent } from './absence.js';
 import { askJson, type Backend } from './backend.js';
 import { evaluate, holdoutScore, meanModel } from './evaluate.js';
-import type { Findings, StreamRecord } from './findings.js';
-import { checkStream, streamRecordOf } from './record.js';
+import type { Findings } from './findings.js';
+import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
 import { compare, comparisonKey, type Comparison } from './regret.js';
 import type { Run } from './run.js';
 
@@ -99,9 +100,10 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     if (live) await afterStream(run, findings, context);
     findings.executed = true;
     context.onActivity(`evaluating ${label}`);
-    findings.model = run.complete ? meanModel(prepared, run.finals) : undefined;
+    const present = ofThosePresent(run, finals);
+    findings.model = run.complete ? meanModel(prepared, present) : undefined;
     await evaluate(run, backend, maybeYield);
-    if (findings.model) findings.model.holdout = await holdoutScore(prepared, run.finals, backend);
+    if (findings.model) findings.model.holdout = await holdoutScore(prepared, present, backend);
     if (await isLate())
       findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
   } finally {

@@ -68,7 +68,12 @@ function checkRowGradients(plan: RunPlan, { summaries = [], dimension }: Prepare
   const rows = summaries.reduce((sum, it) => sum + it.rows!, 0);
   const each = 'layouts' in catalogue.cost(experiment.cost.kind) ? dimension : 1;
   const what = 'the count of numbers that SAGA keeps (trials × rows × the numbers of a gradient)';
-  within(experiment.trials * rows * each, LIMITS.rowGradients, what, `algorithms.${place}.estimator`);
+  within(
+    experiment.trials * rows * each,
+    LIMITS.rowGradients,
+    what,
+    `algorithms.${place}.estimator`,
+  );
 }
 
 /** One for each run; runs on the same problem share theirs. A replay keeps to what is `recorded`. */

@@ -10,10 +10,15 @@ import type { WeightedGraph } from '../core/graph/types.js';
 import { listOf } from '../core/vector.js';
 import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
-import type { Findings, StreamRecord } from './findings.js';
 import type { Run } from './run.js';
 
 export const REPLAY_FORMAT_VERSION = 1;
+
+/** The rows that each agent took from a stream in one run. */
+export interface StreamRecord {
+  rows: number;
+  fingerprints: string[];
+}
 
 export interface RunRecord {
   /** Only where it differs from the first run's. */
@@ -55,7 +60,12 @@ export interface ReplayRecord {
 export async function recordOf(
   run: Run,
   first: WeightedGraph,
-  { executed, stream, status, reason }: Findings,
+  {
+    executed,
+    stream,
+    status,
+    reason,
+  }: { executed?: boolean; stream?: StreamRecord; status: string; reason?: string },
 ): Promise<RunRecord | null> {
   const { prepared, plan, finals = [] } = run;
   const absence = run.lives && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
@@ -100,7 +110,8 @@ export function follow(run: Run, record: RunRecord): void {
     );
   }
   run.endAt(record.iterations);
-  if (settings.compress && record.consensusStep) settings.compress.consensusStep = record.consensusStep;
+  if (settings.compress && record.consensusStep)
+    settings.compress.consensusStep = record.consensusStep;
   if (settings.neighbourTimeoutMs) {
     const { lives, samples } = record.absence ?? {};
     const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);

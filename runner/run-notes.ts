@@ -8,6 +8,7 @@ import type { RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { checkCompression } from '../core/wrappers/check.js';
 import { PLATFORM } from '../system/package.js';
+import { finalSplitOf } from './absence.js';
 import type { Findings } from './findings.js';
 import type { Run } from './run.js';
 import { loggedNames } from './run-curves.js';
@@ -55,7 +56,9 @@ function notesOnCurves(run: Run, result: RunResult): (string | false | undefined
 }
 
 /** How a schedule, or agents that were absent, bear on a run's figures. */
-function notesOnNetwork({ settings, history, linked, hub }: Run, result: RunResult) {
+function notesOnNetwork(run: Run, result: RunResult) {
+  const { settings, history, linked, hub } = run;
+  const split = run.lives && result.status === 'completed' && finalSplitOf(run);
   const { schedule, trials } = settings;
   return [
     schedule &&
@@ -68,9 +71,14 @@ function notesOnNetwork({ settings, history, linked, hub }: Run, result: RunResu
       !hub &&
       result.seconds > 0 &&
       'Trials run together, and wait for whatever any of them needs. To time a random schedule, use one trial.',
+    schedule?.kind === 'drops' &&
+      result.status === 'diverged' &&
+      ['gradient-push', 'push-diging'].includes(settings.algorithm.name) &&
+      'Its step is divided by its weight s, which falls geometrically while an agent hears nothing. push-pull has no such weight.',
     schedule?.kind === 'random-agents' && hub && 'Its agents never sleep: the hub waits for all.',
     result.absences?.length &&
-      'A sample covers only the agents that were present, and its MSD is still measured from the w° of all.',
+      'A sample, and a fitted model, cover only the agents that were present. The MSD is still measured from the w° of all.',
+    split && `It ended in parts that learnt apart. With the links of its last round, ${split}.`,
     history.samples.some(isEmpty) &&
       'Where agentsPresent is 0, every measurement was lost with its node, and the curves repeat the sample before.',
   ];
@@ -84,7 +92,7 @@ function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
     misfit && `It is forced to run: ${misfit}.`,
     given === undefined &&
       compress.consensusStep! < 1 &&
-      'Its consensusStep was chosen to be stable for its compressor. A larger one may be faster.',
+      'Its consensusStep was chosen so that averaging is stable, and a larger one may be faster. If the error grows, lower stepSize.',
   ];
 }
 
@@ -132,7 +140,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       `Dropped ${counted(dropped, 'row')} of the stream with a missing or unreadable cell.`,
     result.predictedMsd &&
       result.predictedMsd.length < result.iterations.length &&
-      'The prediction ends early, where it overflows or would take too long.',
+      'The prediction ends early, where it overflows, falls to its rounding error or would take too long.',
     !settings.vectors &&
       `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
     ...notesOnCompression(run),

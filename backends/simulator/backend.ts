@@ -103,7 +103,7 @@ export class SimulatorBackend implements Backend {
     }
     const outages = new Outages(settings, neighbourhoods, conditions, bytes);
     run.links = outages.counts;
-    return outages.play((ms) => run.conditions.at(ms).stallTimeoutMs, yielder(signal));
+    return outages.play((ms) => run.conditions.deadlineOf(ms), yielder(signal));
   }
 
   private async play(

@@ -93,7 +93,10 @@ export class Outages {
   }
 
   /** Goes on until all have ended, or one has been absent for the stall timeout. */
-  async play(stallTimeoutAt: (ms: number) => number, maybeYield: MaybeYield) {
+  async play(
+    deadlineOf: (sinceMs: number) => { atMs: number; timeoutMs: number },
+    maybeYield: MaybeYield,
+  ) {
     const { agents, settings } = this;
     const events = agents
       .flatMap(({ k, ends }) => ends.filter(({ other }) => k < other.agent.k))
@@ -104,8 +107,8 @@ export class Outages {
     for (let i = 0; ;) {
       const eventMs = events[i]?.atMs ?? Infinity;
       const [longest, sinceMs] = absent.entries().next().value ?? [undefined, Infinity];
-      const timeoutMs = stallTimeoutAt(eventMs);
-      const atMs = Math.min(eventMs, sinceMs + timeoutMs);
+      const { atMs: deadlineMs, timeoutMs } = deadlineOf(sinceMs);
+      const atMs = Math.min(eventMs, deadlineMs);
       await this.advanceTo(atMs, maybeYield);
       if (agents.every((it) => this.hasEnded(it))) return { record: this.record(agents) };
       if (longest && atMs < eventMs) {

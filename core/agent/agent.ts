@@ -131,7 +131,7 @@ export class Agent {
     const sleeps = (trial: number) => links?.sleeps(trial) ?? false;
     const estimator = estimatorOf(settings, objective, feedback, trials.count, sleeps);
     const view = new View(settings, neighbourhood, feedback, logs, trials, start, links, estimator);
-    const reads = (this.reads = new Reads(neighbourhood, force));
+    const reads = (this.reads = new Reads(neighbourhood, force, (links?.rows ?? 1) > 1));
     const ring = (2 * this.largestAge + 2) * exchanges;
     const outbox = links
       ? new ScheduledOutbox(ring, degree, trials.count, codec, links, this.sums)
@@ -144,7 +144,9 @@ export class Agent {
       start: view.w.slice(0, this.largestAge > 0 ? undefined : 0),
     };
     this.inbox = links ? new ScheduledInbox(parts, links, this.sums) : new Inbox(parts);
-    this.received = copies ? withCompression(this.inbox, copies, compress!.consensusStep!) : this.inbox;
+    this.received = copies
+      ? withCompression(this.inbox, copies, compress!.consensusStep!)
+      : this.inbox;
     if (localSteps > 1) this.alone = new Alone(reads);
     this.traffic = new Traffic(neighbourhood, settings.trials, codec, links);
     [this.feedback, this.logs, this.view] = [feedback, logs, view];
@@ -197,9 +199,7 @@ export class Agent {
   /** Whether the exchange under way must still wait for the j-th neighbour. */
   lacks(j: number): boolean {
     return (
-      this.exchange >= 0 &&
-      this.expects(j) &&
-      !this.staleness.choose(j, this.round, this.exchange)
+      this.exchange >= 0 && this.expects(j) && !this.staleness.choose(j, this.round, this.exchange)
     );
   }
 

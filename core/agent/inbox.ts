@@ -170,9 +170,17 @@ export class Inbox implements Received {
     return true;
   }
 
-  has(j: number, trial = 0): boolean {
-    this.parts.reads.asked();
-    return this.hears(j, trial);
+  has(j: number, trial?: number): boolean {
+    this.parts.reads.asked(trial);
+    return this.hears(j, trial ?? 0);
+  }
+
+  protected weightOf(j: number): number {
+    return this.parts.neighbourhood.neighbours[j].weight;
+  }
+
+  weight(j: number, trial?: number): number {
+    return this.has(j, trial) ? this.weightOf(j) : 0;
   }
 
   from(j: number, field = 0): Float64Array {
@@ -181,8 +189,6 @@ export class Inbox implements Received {
 
   age(j: number, trial = 0): number {
     const { rounds, perTrial } = this.parts.staleness;
-    return this.hears(j, trial)
-      ? this.round - rounds[perTrial ? j * this.trials + trial : j]
-      : 0;
+    return this.hears(j, trial) ? this.round - rounds[perTrial ? j * this.trials + trial : j] : 0;
   }
 }

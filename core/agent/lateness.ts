@@ -46,7 +46,9 @@ const OFF: Record<keyof MethodOptions, unknown> = {
 /** Those that are on. An algorithm's own parameter of the same name is no option. */
 export function optionsOf(spec: AlgorithmSpec, catalogue: Catalogue): MethodOptions {
   const { parameters = {} } = catalogue.algorithm(spec.name);
-  const on = Object.entries(OFF).filter(([key, off]) => !(key in parameters) && (spec[key] ?? off) !== off);
+  const on = Object.entries(OFF).filter(
+    ([key, off]) => !(key in parameters) && (spec[key] ?? off) !== off,
+  );
   return Object.fromEntries(on.map(([key]) => [key, spec[key]]));
 }
 

@@ -48,6 +48,8 @@ export class Links {
   private readonly outbound: Direction;
   private readonly inbound: Direction;
   private readonly awake?: Uint8Array;
+  private readonly delivered?: Uint8Array;
+  private iteration = 0;
 
   constructor(
     private readonly schedule: LinkSchedule,
@@ -61,6 +63,7 @@ export class Links {
     this.outbound = new Direction(neighbours.length, this.rows);
     this.inbound = new Direction(neighbours.length, this.rows);
     if (schedule.awake) this.awake = new Uint8Array(this.rows).fill(1);
+    if (schedule.delivers) this.delivered = new Uint8Array(this.rows);
   }
 
   get state(): Float64Array[] {
@@ -69,6 +72,7 @@ export class Links {
 
   moveTo(iteration: number): void {
     const { schedule, phases, awake } = this;
+    this.iteration = iteration;
     this.arcs = phases[iteration % phases.length];
     if (awake) schedule.awake!(awake, iteration);
     this.outbound.set(this.arcs.outbound, iteration, schedule.sends, awake);
@@ -95,6 +99,16 @@ export class Links {
 
   hears(j: number, trial: number): boolean {
     return this.inbound.counts[j] > 0 && this.inbound.masks[j][this.rowOf(trial)] === 1;
+  }
+
+  /** By trial: whether the j-th neighbour hears this iteration's message, if `foreseesDeliveries`. */
+  deliveriesTo(j: number): Uint8Array {
+    this.schedule.delivers!(this.delivered!, this.iteration, j);
+    return this.delivered!.subarray(this.rowOf(0));
+  }
+
+  get foreseesDeliveries(): boolean {
+    return this.delivered !== undefined;
   }
 
   get canSleep(): boolean {

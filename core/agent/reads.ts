@@ -7,13 +7,16 @@ export class Reads {
   constructor(
     private readonly neighbourhood: Neighbourhood,
     private aware: boolean,
+    private readonly trialsDiffer: boolean,
   ) {}
 
   missed(j: number): void {
     this.misread ??= j;
   }
 
-  asked(): void {
+  asked(trial?: number): void {
+    if (trial === undefined && this.trialsDiffer)
+      throw new Error('each trial has its own links, so received.has and weight need a trial');
     this.aware = true;
   }
 

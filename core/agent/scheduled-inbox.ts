@@ -1,7 +1,7 @@
 import { addTwiceScaled, copy } from '../vector.js';
 import { Inbox, type InboxParts } from './inbox.js';
 import type { Links } from './links.js';
-import type { RunningSums } from './running-sums.js';
+import type { RunningSums, Sums } from './running-sums.js';
 
 /** An inbox for links that go one way or change. */
 export class ScheduledInbox extends Inbox {
@@ -45,6 +45,10 @@ export class ScheduledInbox extends Inbox {
 
   override hears(j: number, trial: number): boolean {
     return this.links.hears(j, trial);
+  }
+
+  protected override weightOf(j: number): number {
+    return this.links.arcs.inbound.find((arc) => arc.j === j)!.pull;
   }
 
   /** Where a trial lacks the message, what the agent itself had for that neighbour stands in. */
@@ -115,17 +119,35 @@ export class ScheduledInbox extends Inbox {
   }
 
   override close(): void {
-    const { links, trials, pushed } = this;
+    const { pushed } = this;
     this.sums?.of(this.exchange).forEach((sums, field) => {
       if (!pushed.has(field)) throw new Error(ONLY_PUSHED);
-      const width = this.layout.widths[field];
-      for (const { j } of links.arcs.inbound) {
-        const theirs = this.field(this.fields(j), field);
-        for (let trial = 0, at = 0; trial < trials; trial++, at += width)
-          if (links.hears(j, trial)) copy(sums!.heard[j], at, theirs, at, width);
-      }
+      if (this.links.foreseesDeliveries) this.restart(sums!, field);
+      else this.remember(sums!, field);
     });
     if (pushed.size > 0) pushed.clear();
+  }
+
+  private remember({ heard }: Sums, field: number): void {
+    const width = this.layout.widths[field];
+    for (const { j } of this.links.arcs.inbound) {
+      const theirs = this.field(this.fields(j), field);
+      for (let trial = 0, at = 0; trial < this.trials; trial++, at += width)
+        if (this.links.hears(j, trial)) copy(heard[j], at, theirs, at, width);
+    }
+  }
+
+  /**
+   * Both ends count a sum from the last message that arrived. In a burst of drops a share halves in each
+   * iteration, and a difference of ever-growing sums would lose it to rounding.
+   */
+  private restart({ sent }: Sums, field: number): void {
+    const width = this.layout.widths[field];
+    for (const { j } of this.links.arcs.outbound) {
+      const delivered = this.links.deliveriesTo(j);
+      for (let trial = 0, at = 0; trial < this.trials; trial++, at += width)
+        if (delivered[trial]) sent[j].fill(0, at, at + width);
+    }
   }
 }
 

@@ -25,7 +25,8 @@ export class Traffic {
     const { sizes, codec, links, neighbours } = this;
     const at = 2 * exchange;
     if (at === sizes.length)
-      for (const trials of [1, this.trials]) sizes.push(wireBytes(codec.byteLength(widths, trials)));
+      for (const trials of [1, this.trials])
+        sizes.push(wireBytes(codec.byteLength(widths, trials)));
     let messages = links ? 0 : neighbours;
     let allBytes = messages * sizes[at + 1];
     for (let j = 0; links && j < neighbours; j++) {

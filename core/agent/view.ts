@@ -67,7 +67,12 @@ export class View implements AgentView {
   }
 
   get state(): Float64Array[] {
-    return [this.w, this.history, ...(this.oscillation?.state ?? []), ...(this.estimator?.state ?? [])];
+    return [
+      this.w,
+      this.history,
+      ...(this.oscillation?.state ?? []),
+      ...(this.estimator?.state ?? []),
+    ];
   }
 
   /** Sets the step and `played`, once the feedback has moved on to this iteration. */
@@ -92,7 +97,8 @@ export class View implements AgentView {
 
   descend(): void {
     const { w, stepSize } = this;
-    if (this.estimator || !this.feedback.addGradient(w, -stepSize)) addScaled(w, w, -stepSize, this.gradient());
+    if (this.estimator || !this.feedback.addGradient(w, -stepSize))
+      addScaled(w, w, -stepSize, this.gradient());
   }
 
   nextBatch(): void {

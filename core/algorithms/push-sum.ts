@@ -6,8 +6,13 @@ export const initPushSum = (agent: AgentView) => ({
   s: agent.vector(1).fill(1),
 });
 
-/** w ← x / s */
+/** After some thousand lost messages in a row, x and s would underflow. */
+const LEAST_WEIGHT = 1e-280;
+
+/** w ← x / s. An agent with next to no weight left keeps its w. */
 export function debias({ w, dimension }: AgentView, x: Float64Array, s: Float64Array): void {
-  for (let trial = 0, i = 0; trial < s.length; trial++)
-    for (const end = i + dimension; i < end; i++) w[i] = x[i] / s[trial];
+  for (let trial = 0; trial < s.length; trial++) {
+    if (s[trial] < LEAST_WEIGHT) continue;
+    for (let i = trial * dimension; i < (trial + 1) * dimension; i++) w[i] = x[i] / s[trial];
+  }
 }

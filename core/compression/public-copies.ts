@@ -75,7 +75,13 @@ export class PublicCopies implements Codec<Uint8Array> {
     }
   }
 
-  encode(into: Uint8Array, layout: Layout, field: number, vector: Float64Array, sequence: number): void {
+  encode(
+    into: Uint8Array,
+    layout: Layout,
+    field: number,
+    vector: Float64Array,
+    sequence: number,
+  ): void {
     if (!layout.shared[field])
       throw new Error('compress needs fields that are one vector for all neighbours');
     if (field === 0) into.fill(0);
@@ -89,10 +95,17 @@ export class PublicCopies implements Codec<Uint8Array> {
   }
 
   /** Adds a message to `sum`, or with none only checks it. */
-  private unpack(payload: Uint8Array, layout: Layout, sender: number, sequence: number, sum?: Float64Array) {
+  private unpack(
+    payload: Uint8Array,
+    layout: Layout,
+    sender: number,
+    sequence: number,
+    sum?: Float64Array,
+  ) {
     try {
       const length = this.byteLength(layout.widths, this.trials.count);
-      if (payload.length !== length) throw new Error(`it has ${payload.length} bytes, not ${length}`);
+      if (payload.length !== length)
+        throw new Error(`it has ${payload.length} bytes, not ${length}`);
       for (let field = 0; field < layout.widths.length; field++) {
         this.eachTrial(payload, layout, [sender, sequence, field], (change, at) => {
           this.compressor.decode(change.fill(0), this.bits, this.values, this.random);

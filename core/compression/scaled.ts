@@ -12,8 +12,8 @@ export const sign = defineCompressor({
   name: 'sign',
   description: "Each coordinate's sign, and their mean magnitude.",
   bits: (size) => 32 + size,
-  // It is 2 / π on Gaussian vectors, but columns on unlike scales make it far smaller.
-  contraction: () => 0.25,
+  // It is 2 / π on Gaussian vectors, and falls with the size where a few coordinates stand out.
+  contraction: (size) => Math.min(2 / Math.PI, 3 / Math.sqrt(size)),
   encode(v, out) {
     out.writeFloat32(absoluteSum(v) / v.length);
     for (const x of v) out.write(x < 0 ? 1 : 0, 1);
@@ -30,7 +30,13 @@ const parameters = {
 const levelsOf = (bits: number) => (1 << (bits - 1)) - 1;
 
 /** A level is rounded down after `offset()` is added. */
-function writeLevels(v: Float64Array, out: BitWriter, bits: number, size: number, offset: () => number) {
+function writeLevels(
+  v: Float64Array,
+  out: BitWriter,
+  bits: number,
+  size: number,
+  offset: () => number,
+) {
   const [n, scale] = [levelsOf(bits), Math.fround(size)];
   out.writeFloat32(scale);
   for (const x of v) {
@@ -70,7 +76,8 @@ function tauOf(size: number, bits: number): number {
 
 export const qsgd = defineCompressor({
   name: 'qsgd',
-  description: 'Each coordinate rounded at random to some even levels of the norm, and shrunk by τ.',
+  description:
+    'Each coordinate rounded at random to some even levels of the norm, and shrunk by τ.',
   parameters,
   bits: (size, { bits }) => 32 + bits * size,
   contraction: (size, { bits }) => 1 / tauOf(size, bits),

@@ -6,7 +6,13 @@ import { defineCompressor } from './types.js';
 
 const parameters = {
   k: { type: 'integer', min: 1, optional: true, description: 'The coordinates that are sent.' },
-  fraction: { type: 'number', above: 0, max: 1, optional: true, description: 'k / M, in place of k.' },
+  fraction: {
+    type: 'number',
+    above: 0,
+    max: 1,
+    optional: true,
+    description: 'k / M, in place of k.',
+  },
 } as const;
 type Given = Values<typeof parameters>;
 
@@ -20,7 +26,6 @@ const sparse = {
     if ((k === undefined) === (fraction === undefined)) return 'give k or fraction, and not both';
     return k! > size ? `k is ${k}, but there are only ${size} unknowns` : undefined;
   },
-  contraction: (size: number, given: Given) => countOf(size, given) / size,
 };
 
 const indexBits = (size: number) => 32 - Math.clz32(size - 1);
@@ -33,6 +38,11 @@ export const topK = defineCompressor({
   description: 'The k coordinates that are largest in magnitude, with their places.',
   ...sparse,
   bits: (size, given) => countOf(size, given) * (32 + indexBits(size)),
+  // The largest coordinates hold at least the share k / M of the square, and usually twice that or more.
+  contraction(size, given) {
+    const share = countOf(size, given) / size;
+    return share * (2 - share);
+  },
   encode(v, out, given) {
     const { length } = v;
     const k = countOf(length, given);
@@ -52,7 +62,8 @@ export const topK = defineCompressor({
   decode(out, from, given) {
     for (let left = countOf(out.length, given), last = -1; left > 0; left--) {
       const i = from.read(indexBits(out.length));
-      if (i <= last || i >= out.length) throw new Error('its places do not ascend within the vector');
+      if (i <= last || i >= out.length)
+        throw new Error('its places do not ascend within the vector');
       out[(last = i)] = from.readFloat32();
     }
   },
@@ -72,6 +83,7 @@ export const randomK = defineCompressor({
   description: 'k coordinates, whose places both ends draw from the seed.',
   ...sparse,
   bits: (size, given) => 32 * countOf(size, given),
+  contraction: (size, given) => countOf(size, given) / size,
   encode: (v, out, given, random) => sample(v.length, given, random, (i) => out.writeFloat32(v[i])),
   decode: (out, from, given, random) =>
     sample(out.length, given, random, (i) => (out[i] = from.readFloat32())),

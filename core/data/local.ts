@@ -42,7 +42,8 @@ function fromRows(rows: Float64Array, width: number, inOrder: boolean): LocalDat
     width,
     rows,
     draw(out, at, _round, first, count, random) {
-      const drawn = this.drawn?.length === count ? this.drawn : (this.drawn = new Int32Array(count));
+      const drawn =
+        this.drawn?.length === count ? this.drawn : (this.drawn = new Int32Array(count));
       for (let i = 0; i < count; i++) {
         drawn[i] = inOrder ? (first + i) % all : random.integer(all);
         copy(out, at + i * width, rows, drawn[i] * width, width);

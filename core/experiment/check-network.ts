@@ -25,19 +25,21 @@ export function checkNetwork(run: Checked): string | undefined {
   if (!isLinked(experiment, algorithm, catalogue) || need === 'any') return undefined;
   const { localSteps, force } = optionsOf(algorithm, catalogue);
   const fault =
-    shortfall(need ?? 'undirected', phases, schedule) ??
-    (localSteps && (need ?? 'undirected') === 'undirected' && 'localSteps leaves iterations with no links');
+    shortfall(need ?? 'undirected', phases, schedule, experiment.topology.kind) ??
+    (localSteps &&
+      (need ?? 'undirected') === 'undirected' &&
+      'localSteps leaves iterations with no links');
   if (!fault) return undefined;
   if (!need)
     return `${name} does not declare the network that it needs, so its fit is not checked.`;
-  const reason = `${name} needs ${NEEDS[need]}, but ${fault}`;
+  const reason = `needs ${NEEDS[need]}, but ${fault}`;
   if (force)
-    return `It is forced to run, and may settle at a wrong point or blow up: ${reason}.`;
+    return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.`;
   const remedy = hasRegret(experiment, algorithm)
     ? 'No online algorithm fits this network: leave out proximity and use push-pull'
     : 'Use push-pull, which fits any network';
   throw new InputError(
-    `${reason}. ${remedy}, or set force: true to run it anyway.`,
+    `${name} ${reason}. ${remedy}, or set force: true to run it anyway.`,
     `algorithms.${place}.name`,
   );
 }

@@ -128,15 +128,25 @@ export class Conditions {
       .join('–');
   }
 
+  /** When a wait that began then has outlasted the stall timeout in force. */
+  deadlineOf(sinceMs: number): { atMs: number; timeoutMs: number } {
+    const deadlines = this.networkPhases.map(({ atMs, network: { stallTimeoutMs } }) => ({
+      atMs: Math.max(atMs, sinceMs + stallTimeoutMs),
+      timeoutMs: stallTimeoutMs,
+    }));
+    return (
+      deadlines.find(({ atMs }, i) => atMs < this.networkPhases[i + 1]?.atMs) ?? deadlines.at(-1)!
+    );
+  }
+
   /** The first moment at which a cut has outlasted the stall timeout, which fails the run. */
   stall(): { atMs: number; reason: string } | undefined {
     let first: { atMs: number; reason: string } | undefined;
     for (const [key, cuts] of this.cuts) {
       for (const { from, until } of cuts) {
-        const timeout = this.at(until ?? Infinity).stallTimeoutMs;
-        const atMs = from + timeout;
+        const { atMs, timeoutMs } = this.deadlineOf(from);
         if (atMs >= (until ?? Infinity) || (first && first.atMs <= atMs)) continue;
-        const reason = `link ${this.nameOf(key)} is cut for longer than network.stallTimeoutMs, ${timeout} ms`;
+        const reason = `link ${this.nameOf(key)} is cut for longer than network.stallTimeoutMs, ${timeoutMs} ms`;
         first = { atMs, reason };
       }
     }

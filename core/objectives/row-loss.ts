@@ -20,9 +20,23 @@ export interface RowLoss {
   addGradient?(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number): void;
   /** How many numbers, with the row itself, make up one row's gradient. It is linear in them. */
   readonly slopes: number;
-  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number): void;
+  takeSlopes(
+    out: Float64Array,
+    outAt: number,
+    w: Float64Array,
+    wAt: number,
+    rows: Float64Array,
+    at: number,
+  ): void;
   /** Adds `scale` times the gradient that some slopes make up. */
-  addSlopes(out: Float64Array, outAt: number, scale: number, slopes: Float64Array, rows: Float64Array, at: number): void;
+  addSlopes(
+    out: Float64Array,
+    outAt: number,
+    scale: number,
+    slopes: Float64Array,
+    rows: Float64Array,
+    at: number,
+  ): void;
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number): void;
   /** Of a solver's pass over all `rows`. */
   work(rows: Float64Array): Work;
@@ -71,12 +85,26 @@ class LinearLoss implements RowLoss {
     addTwiceScaled(w, wAt, scale, slope, rows, at, n);
   }
 
-  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number) {
+  takeSlopes(
+    out: Float64Array,
+    outAt: number,
+    w: Float64Array,
+    wAt: number,
+    rows: Float64Array,
+    at: number,
+  ) {
     const n = this.dimension;
     out[outAt] = this.cost.slope(dot(rows, at, w, wAt, n), rows[at + n], this.values);
   }
 
-  addSlopes(out: Float64Array, outAt: number, scale: number, slopes: Float64Array, rows: Float64Array, at: number) {
+  addSlopes(
+    out: Float64Array,
+    outAt: number,
+    scale: number,
+    slopes: Float64Array,
+    rows: Float64Array,
+    at: number,
+  ) {
     addTwiceScaled(out, outAt, scale, slopes[0], rows, at, this.dimension);
   }
 
@@ -144,7 +172,14 @@ class GeneralLoss implements RowLoss {
     }
   }
 
-  takeSlopes(out: Float64Array, outAt: number, w: Float64Array, wAt: number, rows: Float64Array, at: number) {
+  takeSlopes(
+    out: Float64Array,
+    outAt: number,
+    w: Float64Array,
+    wAt: number,
+    rows: Float64Array,
+    at: number,
+  ) {
     this.load(w, wAt, rows, at);
     this.cost.gradient(this.slope, this.point, this.row, this.values);
     out.set(this.slope, outAt);

@@ -1,5 +1,5 @@
 /** Whether an algorithm reaches the right point on a network. */
-import type { Schedule } from '../experiment/types.js';
+import type { Schedule, Topology } from '../experiment/types.js';
 import type { NetworkNeed } from '../plugin.js';
 import { isRandom, type Phase } from './phases.js';
 
@@ -33,11 +33,25 @@ function longRunWeights(phases: Phase[]): Float64Array {
   }
 }
 
+/** Whether a rotation of the agents' numbers maps the graph and its weights on to themselves. */
+function isCirculant({ neighbours, weights }: Phase): boolean {
+  const size = neighbours.length;
+  const seenFrom = (k: number) =>
+    String(
+      neighbours[k]
+        .map((l, j) => `${(l - k + size) % size} ${weights.neighbours[k][j].toPrecision(9)}`)
+        .sort(),
+    );
+  const first = seenFrom(0);
+  return neighbours.every((_, k) => seenFrom(k) === first);
+}
+
 /** How the network falls short of a need, as the end of a sentence. Undefined if it meets it. */
 export function shortfall(
   need: NetworkNeed,
   phases: Phase[],
   schedule: Schedule | undefined,
+  kind: Topology['kind'],
 ): string | undefined {
   if (need === 'any') return undefined;
   const [{ agents, arcs, edges }] = phases;
@@ -50,6 +64,15 @@ export function shortfall(
   }
   if (need === 'balanced' && random && (arcs || schedule!.kind === 'drops'))
     return `under ${schedule!.kind} an arc can be absent without its opposite`;
+  // Averages of the columns tell only of independent draws. Symmetry makes agents count alike in any case.
+  if (
+    schedule?.kind === 'drops' &&
+    schedule.meanLength &&
+    schedule.rate > 0 &&
+    kind !== 'torus' &&
+    !isCirculant(phases[0])
+  )
+    return "under bursts of drops an agent's place in this graph sets how much it counts";
 
   const ones = new Float64Array(agents.length).fill(1);
   const columns = phases.map((phase) => before(ones, phase));

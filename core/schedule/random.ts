@@ -59,11 +59,12 @@ export function scheduleOf(settings: RunSettings, { index: k, neighbours }: Neig
     }
     case 'drops': {
       const { rate, meanLength } = schedule;
-      const draws = each((l) => [l, k]);
-      const hears = meanLength
-        ? inBursts({ kind: 'burst', rate, meanLength }, draws, rows)
-        : upWith(1 - rate, draws);
-      return { rows, lossy: true, hears };
+      const [hears, delivers] = [each((l) => [l, k]), each((l) => [k, l])].map((draws) =>
+        meanLength
+          ? inBursts({ kind: 'burst', rate, meanLength }, draws, rows)
+          : upWith(1 - rate, draws),
+      );
+      return { rows, lossy: true, hears, delivers };
     }
     default:
       return { rows: 1 };

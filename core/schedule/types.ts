@@ -21,5 +21,7 @@ export interface LinkSchedule {
   /** Every arc is there, where one of these is unset. */
   sends?: Mask;
   hears?: Mask;
+  /** Whether the j-th neighbour hears this agent, where the seed says so. It serves only to spare rounding. */
+  delivers?: Mask;
   awake?(out: Uint8Array, iteration: number): void;
 }

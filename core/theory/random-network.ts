@@ -92,7 +92,8 @@ class RandomNetwork implements Recursion {
         await this.maybeYield();
       }
       const split = passed[Math.min(iteration, passed.length - 1)];
-      return isFinite(total(split)) && total(split) >= floor ? split : undefined;
+      if (!(isFinite(total(split)) && total(split) >= floor)) return undefined;
+      return split.centroidError < floor / 100 ? { ...split, centroidError: 0 } : split;
     };
     return { at, hasVanished: () => total(passed.at(-1)!) < floor };
   }

@@ -35,7 +35,8 @@ function unmet({ experiment, algorithm, graph, catalogue }: Checked): Record<Nee
   const linked = isLinked(experiment, algorithm, catalogue);
   const schedule = linked && scheduleIn(experiment) && 'a schedule';
   const changing = schedule || (linked && graph.arcs && 'a directed graph');
-  const stale = linked && largestAge(algorithm) > 0 && (algorithm.linkDelay ? 'linkDelay' : 'maxStaleness');
+  const stale =
+    linked && largestAge(algorithm) > 0 && (algorithm.linkDelay ? 'linkDelay' : 'maxStaleness');
   const missing = schedule || stale || (options.neighbourTimeoutMs && 'neighbourTimeoutMs');
   const tolerant = [...catalogue.algorithms.values()].filter((it) => it.accepts?.absence);
   const { data } = experiment;
@@ -45,14 +46,17 @@ function unmet({ experiment, algorithm, graph, catalogue }: Checked): Record<Nee
       linked &&
       accepts?.compression === false &&
       `an algorithm that only mixes its messages, such as diffusion or aug-dgm, and ${name} does more`,
-    'every message': missing && `every message for its public copies, so it does not go with ${missing}`,
-    'every iteration': options.localSteps && 'links in every iteration, so it does not go with localSteps',
+    'every message':
+      missing && `every message for its public copies, so it does not go with ${missing}`,
+    'every iteration':
+      options.localSteps && 'links in every iteration, so it does not go with localSteps',
     'lock-step': stale && `lock-step, not ${stale}`,
     'one undirected graph': changing && `one undirected graph, not ${changing}`,
     absence:
       !accepts?.absence &&
       `an algorithm that can do without a neighbour: ${tolerant.map((it) => it.name).join(', ')}`,
-    'one exchange': exchangesOf(experiment, algorithm, catalogue) !== 1 && 'one exchange in each iteration',
+    'one exchange':
+      exchangesOf(experiment, algorithm, catalogue) !== 1 && 'one exchange in each iteration',
     table: !isFile(data) && `a file, whose rows come again, and not ${data.kind} data`,
     'rows at hand': isStream(data) && 'data that has every round at hand, not a live stream',
     'not online':
@@ -66,7 +70,11 @@ export function checkOptions(run: Checked): void {
   const { experiment, algorithm, place, catalogue } = run;
   const lacks = unmet(run);
   const { maxStaleness, linkDelay } = algorithm;
-  const given = { ...optionsOf(algorithm, catalogue), maxStaleness, linkDelay: !maxStaleness && largestAge(algorithm) && linkDelay };
+  const given = {
+    ...optionsOf(algorithm, catalogue),
+    maxStaleness,
+    linkDelay: !maxStaleness && largestAge(algorithm) && linkDelay,
+  };
   for (const [key, value] of Object.entries(given)) {
     const need = value && NEEDS[key]?.map((it) => lacks[it]).find(Boolean);
     if (need) throw new InputError(`needs ${need}.`, `algorithms.${place}.${key}`);
@@ -76,7 +84,10 @@ export function checkOptions(run: Checked): void {
 }
 
 /** Once M is known. Gives the consensus step, and why the algorithm does not fit if it is forced. */
-export function checkCompression({ experiment, algorithm, place, catalogue }: Checked, dimension: number) {
+export function checkCompression(
+  { experiment, algorithm, place, catalogue }: Checked,
+  dimension: number,
+) {
   const { compress: spec, force } = optionsOf(algorithm, catalogue);
   if (!spec || !isLinked(experiment, algorithm, catalogue)) return undefined;
   const refusal = (detail: string) => new InputError(`${detail}.`, `algorithms.${place}.compress`);
@@ -85,7 +96,9 @@ export function checkCompression({ experiment, algorithm, place, catalogue }: Ch
   if (fault) throw refusal(fault);
   const contraction = compressor.contraction(dimension, valuesOf(spec));
   if (!(contraction > 0 && contraction <= 1))
-    throw refusal(`${spec.kind} declares the contraction ${contraction}, which must be above 0 and at most 1`);
+    throw refusal(
+      `${spec.kind} declares the contraction ${contraction}, which must be above 0 and at most 1`,
+    );
   const { name, accepts } = catalogue.algorithm(algorithm.name);
   const misfit =
     accepts?.compression === 'fine' && contraction < compress.FINE

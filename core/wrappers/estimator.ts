@@ -14,7 +14,8 @@ export function estimatorOf(
   sleeps: Sleeps,
 ): Estimator | undefined {
   // A full batch has no noise to remove.
-  const inner = estimator && feedback.size > 0 ? saga(objective, feedback, trials, sleeps) : undefined;
+  const inner =
+    estimator && feedback.size > 0 ? saga(objective, feedback, trials, sleeps) : undefined;
   if (!momentum) return inner;
   const plain: Estimator = { state: [], gradient: (out, w) => feedback.gradient(out, w) };
   return withMomentum(inner ?? plain, momentum, { trials, dimension: objective.dimension }, sleeps);

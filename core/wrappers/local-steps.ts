@@ -4,9 +4,11 @@ import type { Need } from './types.js';
 export const needs: Need[] = ['links'];
 
 /** Links serve every n-th iteration, and count only those: these are their rounds. */
-export const roundOf = (iteration: number, localSteps: number) => Math.floor(iteration / localSteps);
+export const roundOf = (iteration: number, localSteps: number) =>
+  Math.floor(iteration / localSteps);
 
-export const hasLinks = (iteration: number, localSteps: number) => (iteration + 1) % localSteps === 0;
+export const hasLinks = (iteration: number, localSteps: number) =>
+  (iteration + 1) % localSteps === 0;
 
 /** What an exchange gives in an iteration with no links: `mix` and `push` return their argument. */
 export class Alone implements Received {
@@ -15,7 +17,7 @@ export class Alone implements Received {
   private shared: boolean[] = [];
 
   /** `missed` is told of each neighbour that is read, and `asked` of each call to `has`. */
-  constructor(private readonly reads: { missed(j: number): void; asked(): void }) {}
+  constructor(private readonly reads: { missed(j: number): void; asked(trial?: number): void }) {}
 
   open(message: Message): this {
     this.shared = message.map((field) => field instanceof Float64Array);
@@ -31,7 +33,9 @@ export class Alone implements Received {
 
   mix(out: Float64Array, field = 0): void {
     if (!this.shared[field] || out.length !== this.fields[field][0].length)
-      throw new Error('mix and push need a field that all neighbours got, and a vector of its size');
+      throw new Error(
+        'mix and push need a field that all neighbours got, and a vector of its size',
+      );
     out.set(this.fields[field][0]);
   }
 
@@ -39,9 +43,13 @@ export class Alone implements Received {
     this.mix(out, field);
   }
 
-  has(): boolean {
-    this.reads.asked();
+  has(_j: number, trial?: number): boolean {
+    this.reads.asked(trial);
     return false;
+  }
+
+  weight(j: number, trial?: number): number {
+    return Number(this.has(j, trial));
   }
 
   from(j: number, field = 0): Float64Array {

@@ -16,7 +16,8 @@ export function withMomentum(
       inner.gradient(out, w);
       for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
         if (sleeps(trial)) continue;
-        for (let i = at; i < at + dimension; i++) out[i] = velocity[i] = beta * velocity[i] + out[i];
+        for (let i = at; i < at + dimension; i++)
+          out[i] = velocity[i] = beta * velocity[i] + out[i];
       }
     },
   };

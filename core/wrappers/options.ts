@@ -13,12 +13,21 @@ export function optionSchemas({ compressors }: Catalogue): Record<keyof MethodOp
     .optional()
     .describe('γ. By default one that is stable for this compressor.');
   const [first, ...rest] = [...compressors.values()].map(({ name, description, parameters }) =>
-    z.strictObject({ kind: z.literal(name), ...declared(parameters), consensusStep }).describe(description),
+    z
+      .strictObject({ kind: z.literal(name), ...declared(parameters), consensusStep })
+      .describe(description),
   );
-  const optional = (schema: z.ZodType, description: string) => schema.nullish().describe(description);
+  const optional = (schema: z.ZodType, description: string) =>
+    schema.nullish().describe(description);
   return {
-    compress: optional(z.discriminatedUnion('kind', [first, ...rest]), 'Sends fewer bits for each mix.'),
-    localSteps: optional(z.int().min(1).max(LIMITS.iterations), 'Only every n-th iteration has links.'),
+    compress: optional(
+      z.discriminatedUnion('kind', [first, ...rest]),
+      'Sends fewer bits for each mix.',
+    ),
+    localSteps: optional(
+      z.int().min(1).max(LIMITS.iterations),
+      'Only every n-th iteration has links.',
+    ),
     momentum: optional(z.number().min(0).lt(1), 'β: the gradient is replaced by v ← βv + g.'),
     estimator: optional(z.enum(['saga']), "Keeps each row's last gradient, to remove the noise."),
     neighbourTimeoutMs: optional(

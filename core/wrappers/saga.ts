@@ -6,7 +6,12 @@ import type { Estimator, Need, Sleeps } from './types.js';
 export const needs: Need[] = ['table', 'not online'];
 
 /** For a drawn row j: ∇f_j(w) − φ_j + (1/n) Σ φ, where φ_j is the last gradient of that row. */
-export function saga(objective: Objective, feedback: Feedback, trials: number, sleeps: Sleeps): Estimator {
+export function saga(
+  objective: Objective,
+  feedback: Feedback,
+  trials: number,
+  sleeps: Sleeps,
+): Estimator {
   const { rowLoss, dimension, data } = objective;
   const { width } = data;
   const [n, size, span] = [data.rows!.length / width, feedback.size, rowLoss.slopes];
@@ -24,7 +29,8 @@ export function saga(objective: Objective, feedback: Feedback, trials: number, s
         const rowAt = (i: number) => feedback.rowsAt(trial) + i * width;
         const tableAt = (i: number) => (trial * n + places[trial * size + i]) * span;
         const addChange = (to: Float64Array, scale: number, i: number) => {
-          for (let s = 0, old = tableAt(i); s < span; s++) change[s] = fresh[i * span + s] - table[old + s];
+          for (let s = 0, old = tableAt(i); s < span; s++)
+            change[s] = fresh[i * span + s] - table[old + s];
           rowLoss.addSlopes(to, at, scale, change, rows, rowAt(i));
         };
         for (let i = 0; i < size; i++) {

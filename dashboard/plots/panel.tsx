@@ -5,7 +5,7 @@ import { aboveFigure, sceneOf } from '../../report/figures/above.js';
 import { scaleOf, seriesOf, type View } from '../../report/figures/series.js';
 import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
-import { QUANTITIES, quantitiesOf, X_AXES } from '../../report/quantities.js';
+import { firstAxisOf, QUANTITIES, quantitiesOf, X_AXES } from '../../report/quantities.js';
 import { Choice, Measured, Toggle } from '../parts/controls.js';
 import { save } from '../parts/downloads.js';
 import { Loading } from '../parts/states.js';
@@ -46,7 +46,9 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
   const [labelled, setLabelled] = useState(!unlabelled);
   const [close, setClose] = useState(false);
   const [chosen, choose] = useState<string>();
-  const [axes, setAxes] = useState<Omit<View, 'quantity'>>({ x: 'iterations' });
+  const [chosenAxes, setAxes] = useState<Omit<View, 'quantity'>>();
+  const first = firstAxisOf(runs);
+  const axes = useMemo(() => chosenAxes ?? first, [chosenAxes, first.x, first.logX]);
   const [zoom, setZoom] = useState<Zoom>();
   const panel = useRef<HTMLDivElement>(null);
   const [quantities, awaited] = useMemo(() => {

@@ -47,7 +47,7 @@ async function list(text: string, file: TopologyOf<'file'>, notes: string[]): Pr
     case 'pajek':
       return readPajek(text, file.path);
     case 'node-link':
-      return readNodeLink(text, file.path);
+      return readNodeLink(text, file.path, file.directed);
     case 'matrix-market':
       return readMatrixMarket(text, file.path);
     default:

@@ -20,7 +20,7 @@ function parseJson(text: string, shown: string): Item {
   }
 }
 
-export function readNodeLink(text: string, shown: string): Listing {
+export function readNodeLink(text: string, shown: string, directed?: boolean): Listing {
   const graph = parseJson(text, shown);
   const [nodes, links] = [graph?.nodes, graph?.edges ?? graph?.links];
   if (!Array.isArray(nodes) || !Array.isArray(links)) {
@@ -38,7 +38,7 @@ export function readNodeLink(text: string, shown: string): Listing {
   const byName = new Map(
     listing.nodes.filter((_, k) => nodes[k]?.id === undefined).map((it) => [it.label, it.id]),
   );
-  listing[graph!.directed ? 'arcs' : 'edges'] = links.map((link: Item, place) => {
+  listing[(graph!.directed ?? directed) ? 'arcs' : 'edges'] = links.map((link: Item, place) => {
     listing.weighted ||= Object.keys(link ?? {}).some(isWeightKey);
     return ['source', 'target'].map((key) => {
       const end = link?.[key];

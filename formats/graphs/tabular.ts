@@ -79,7 +79,13 @@ function hasHeader({ rows, number }: Cells): boolean {
 }
 
 /** `marked` says that the file's own marks show every row to be an edge. */
-function edgeList(given: Cells, file: File, text: string, marked: boolean): Listing {
+function edgeList(
+  given: Cells,
+  file: File,
+  text: string,
+  marked: boolean,
+  notes: string[],
+): Listing {
   const konect = KONECT.exec(text)?.[1].toLowerCase();
   const cells = file.header === false ? given : withoutRowNames(given);
   const headed = file.header ?? (cells !== given || hasHeader(cells));
@@ -101,6 +107,10 @@ function edgeList(given: Cells, file: File, text: string, marked: boolean): List
   const typeColumn = header?.cells.findIndex((cell) => plainName(cell) === 'type') ?? -1;
   // Counts say nothing of the columns below them.
   const counts = header?.cells.every(isWhole);
+  if (file.directed && header && !named && !counts)
+    notes.push(
+      `Its arcs go from the first column to the second: ${header.cells.slice(0, 2).map(quoted).join(' → ')}.`,
+    );
   const width = (counts && rows[0] ? rows[0] : cells.rows[0]).cells.length;
   const floats = rows.every((row) => ends.every((column) => FLOAT.test(row.cells[column])));
   const nameOf = (cell: string) => (floats ? String(Number(cell)) : cell);
@@ -196,7 +206,7 @@ export function readTabular(text: string, file: File, notes: string[]): Listing 
       throw fault(file.path, undefined, `with ${shape} it is not a square matrix. ${advice}`);
     }
   }
-  const listing = edgeList(cells, file, bare, marked);
+  const listing = edgeList(cells, file, bare, marked, notes);
   listing.weighted ||= /['"]weight['"]:/.test(text);
   return listing;
 }

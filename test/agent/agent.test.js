@@ -133,4 +133,3 @@ test('a stale agent uses the newest message up to its own round, keeps an early 
   expect(agent.mailbox.wants(0, 2)).toBe(false);
   expect(() => agent.mailbox.wants(0, 40)).toThrow('too far ahead');
 });
-

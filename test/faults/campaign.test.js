@@ -50,6 +50,8 @@ function experimentOf(seed, pick) {
   const choices = [
     ...[...CONSENSUS, 'centralized'].map((name) => ({ name })),
     { name: 'diffusion', ...late },
+    { name: 'aug-dgm', compress: { kind: 'random-k', k: 1 }, localSteps: 2, momentum: 0.5 },
+    { name: 'dgd', compress: { kind: 'sign' } },
     { name: 'saddle-point', ...late, feedbackDelay: { kind: 'uniform', max: 2 } },
   ];
   return online({

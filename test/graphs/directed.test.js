@@ -75,6 +75,10 @@ test.each(
     DOT: 'digraph { 1 -> 2 [dir=both]; 2 -> 3; 1 -> 3 [dir=back] }',
     GraphML: `<graphml><graph edgedefault="directed">${each((k) => `<node id="${k}"/>`)}${lines((a, b) => `<edge source="${a}" target="${b}"/>`)}</graph></graphml>`,
     GEXF: `<gexf><graph defaultedgetype="directed"><nodes>${each((k) => `<node id="${k}"/>`)}</nodes><edges>${lines((a, b) => `<edge source="${a}" target="${b}"/>`)}</edges></graph></gexf>`,
+    D3: JSON.stringify({
+      nodes: [1, 2, 3].map((id) => ({ id })),
+      links: arcs.map(([a, b]) => ({ source: +a, target: +b })),
+    }),
     GML: `graph [ directed 1 ${each((k) => `node [ id ${k} ]`)} ${lines((a, b) => `edge [ source ${a} target ${b} ]`)} ]`,
     Pajek: '*Vertices 3\n*Edges\n1 2\n*Arcs\n2 3\n3 1',
     'Matrix Market': `%%MatrixMarket matrix coordinate pattern general\n3 3 4\n${lines((a, b) => `${a} ${b}`)}`,

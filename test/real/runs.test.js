@@ -79,3 +79,30 @@ test.each([
     real.finalIterates,
   );
 });
+
+test('on raw a1a, Aug-DGM reaches −60 dB in the known iterations, and under sign in a tenth of the bytes', async () => {
+  const algorithms = [
+    null,
+    { kind: 'quantize', bits: 4, consensusStep: 1 },
+    { kind: 'top-k', k: 12, consensusStep: 0.2 },
+    { kind: 'sign', consensusStep: 0.2 },
+    { kind: 'sign' },
+  ].map((compress, label) => ({ name: 'aug-dgm', label, stepSize: 0.5, compress }));
+  const fields = {
+    batch: 'full',
+    iterations: 2000,
+    algorithms,
+    target: { curve: 'msd', below: 1e-6 },
+  };
+  const data = { path: 'tables/a1a', standardize: false, intercept: false };
+  const { runs } = await simulate(table(ring(9), { kind: 'logistic', l2: 0.01 }, data, fields), {
+    folder,
+  });
+  const reached = runs.map((it) => it.reached);
+  [1107, 1107, 1337, 1431].forEach((known, i) =>
+    expect(reached[i].iteration / known).toBeCloseTo(1, 1),
+  );
+  expect(reached[0].bytes / reached[3].bytes).toBeGreaterThan(10);
+  // The default consensus step is stable, and slower.
+  expect(runs[4].msd.at(-1)).toBeLessThan(1e-4);
+});

@@ -113,3 +113,40 @@ test('a gradient that takes several timeouts loses no link', async () => {
   expect([real.events, real.seconds > 5]).toEqual([[], true]);
   expect([real.finalIterates, real.curves]).toEqual([plain.finalIterates, plain.curves]);
 });
+
+test('an offer is answered by a node to which no heartbeat gets through', async () => {
+  const id = await cluster.submit(tolerant('diffusion'));
+  const { link } = cluster.proxies.get('1');
+  await cluster.reached(id, 0.05);
+  link.refusing = true;
+  await cluster.nodes.get('2').stop();
+  await cluster.revive('2');
+  const [run] = (await cluster.result(id).finally(() => (link.refusing = false))).runs;
+  expect(run.status).toBe('completed');
+  expect(await cluster.replay(id)).toMatch(/bit for bit/);
+});
+
+test('links are taken up again after all their connections have gone silent', async () => {
+  const network = { computeMs: 4, stallTimeoutMs: 15_000 };
+  const id = await cluster.submit(tolerant('push-pull', { network, iterations: 1000 }));
+  await cluster.reached(id, 0.1);
+  for (const { link } of cluster.proxies.values()) {
+    link.refusing = true;
+    link.silence();
+  }
+  await sleep(1500);
+  for (const { link } of cluster.proxies.values()) link.refusing = false;
+  const [run] = (await cluster.result(id)).runs;
+  expect([run.status, kindsOf(run)]).toEqual(['completed', expect.arrayContaining(['link-up'])]);
+  expect(await cluster.replay(id)).toMatch(/bit for bit/);
+});
+
+test('a message that takes longer than the timeout to cross its link is no silence', async () => {
+  const data = { kind: 'linear-model', dimension: 100_000 };
+  const experiment = tolerant('diffusion', { data, iterations: 3, trials: 1 });
+  const limit = (to) => cluster.proxies.forEach(({ link }) => (link.bytesPerMs = to));
+  limit(800);
+  const [run] = (await cluster.result(await cluster.submit(experiment)).finally(limit)).runs;
+  expect(run.seconds).toBeGreaterThan(2);
+  expect(new Set(run.links.map(({ inUse }) => inUse))).toEqual(new Set([1]));
+});

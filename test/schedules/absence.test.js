@@ -109,6 +109,38 @@ test('the loss and test curves are over the agents that are present', async () =
     expect(run.curves[name].mean.filter(Number.isFinite)).toHaveLength(20);
 });
 
+test('the model and its score leave out an agent that is absent at the end', async () => {
+  const data = { kind: 'file', path: written('rows.csv', csvOf(rowsOf(200))), holdout: 0.2 };
+  const { model, curves, notes } = await runOf(
+    small({ data, network: cutOff([0], 1, 5000), iterations: 300, algorithms: tolerant('dgd') }),
+  );
+  expect(model.holdout.rmse).toBeCloseTo(curves.testRmse.mean.at(-1), 12);
+  expect(notes.join()).toMatch(/ended in parts.* leaves out 0/);
+});
+
+test('a note says if the network ends in parts, though nobody is absent', async () => {
+  const cut = async (...links) => {
+    const network = { computeMs: 1, links: links.map((between) => ({ between, cut: true })) };
+    return (await runOf(small({ network, algorithms: tolerant('dgd') }))).notes.join();
+  };
+  expect(await cut([0, 1])).not.toMatch(/in parts/);
+  expect(await cut([0, 1], [2, 3])).toMatch(/in parts.* 2 components/);
+});
+
+test.each([
+  [60_000, 5200, 1000, 'completed', expect.any(Number)],
+  [60_000, 2000, 1000, 'failed', 2],
+  [1000, 4000, 60_000, 'failed', 1.15],
+])(
+  'an absence meets the stall timeout in force: %i ms, and from %i ms on %i',
+  async (stallTimeoutMs, atMs, later, status, seconds) => {
+    const changes = [{ atMs, stallTimeoutMs: later }];
+    const network = cutOff([1], 100, 5000, { stallTimeoutMs, changes });
+    const run = await runOf(small({ network, iterations: 2500, algorithms: tolerant('dgd') }));
+    expect(run).toMatchObject({ status, seconds });
+  },
+);
+
 test('through any cuts no run hangs, push-pull reaches w°, and threads and the record give the same bits', async () => {
   const agent = fc.nat(4);
   const partition = fc.record({

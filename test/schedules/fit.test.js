@@ -5,6 +5,8 @@ import { CHORDS, exact, PUSHING } from './helpers.js';
 
 const ring = { kind: 'ring', agents: 4 };
 const directed = { ...ring, directed: true };
+const star = { kind: 'star', agents: 5 };
+const bursts = { kind: 'drops', rate: 0.5, meanLength: 20 };
 const sequence = (...edges) => ({ kind: 'sequence', edges });
 const refusalOf = (experiment) =>
   validate(experiment).then(
@@ -31,6 +33,11 @@ test.each([
   [ring, { kind: 'random-links', p: 0.5 }, 3],
   [ring, { kind: 'random-agents', p: 0.5 }, 3],
   [ring, { kind: 'drops', rate: 0.1 }, 2],
+  [ring, bursts, 2],
+  [directed, bursts, 2],
+  [{ kind: 'torus', rows: 3, columns: 4 }, bursts, 2],
+  [star, { kind: 'drops', rate: 0.5 }, 2],
+  [star, bursts, 1],
   [directed, undefined, 3],
   [directed, sequence(evens, odds), 2],
   [directed, { kind: 'random-links', p: 0.5 }, 2],
@@ -64,6 +71,20 @@ test('columns that sum to 1 on average are not enough for a sequence', async () 
   // The agents count 0.3, 0.4 and 0.3, so they settle at 4 where w° is 10 / 3.
   const [{ finalIterates }] = (await simulate(experiment(true))).runs;
   expect(finalIterates[0][0]).toBeCloseTo(4, 1);
+});
+
+test('nor are they enough under bursts of drops', async () => {
+  const shareOfHub = async (schedule) => {
+    const experiment = exact({
+      ...{ topology: star, schedule, iterations: 10_000, trials: 50 },
+      data: { kind: 'linear-model', models: [[1], [0], [0], [0], [0]] },
+      algorithms: [{ name: 'diffusion', stepSize: 0.0005, force: true }],
+    });
+    const [{ centroidError }] = (await simulate(experiment)).runs;
+    return 0.2 - Math.sqrt(centroidError.at(-1));
+  };
+  expect(await shareOfHub({ kind: 'drops', rate: 0.5 })).toBeGreaterThan(0.19);
+  expect(await shareOfHub(bursts)).toBeCloseTo(0.16, 1.7);
 });
 
 test('the baselines run on any network, and are predicted there', async () => {

@@ -177,6 +177,24 @@ test('an agent that sleeps changes nothing and draws no data, so alone it only t
   }
 });
 
+test.each([
+  [0.9, undefined],
+  [0.2, 20],
+  [0.5, 1000],
+])('push-sum never moves off under drops of %s in bursts of %s', async (rate, meanLength) => {
+  const { msd, status } = await runOf(
+    small({
+      ...averaging('gradient-push'),
+      ...{ topology: { kind: 'ring', agents: 7, directed: true }, iterations: 4000, trials: 4 },
+      schedule: { kind: 'drops', rate, meanLength },
+    }),
+  );
+  // Each x / s is a convex combination of the starts.
+  expect(status).toBe('completed');
+  expect(Math.max(...msd)).toBeLessThan(7 * msd[0]);
+  if (meanLength !== 1000) expect(decibels(msd.at(-1))).toBeLessThan(-250);
+});
+
 describe('a plugin', () => {
   const plugin = (body, init = '{}') => ({
     plugins: [
@@ -216,6 +234,20 @@ describe('a plugin', () => {
     expect([own.msd, own.finalIterates]).toEqual([builtIn.msd, builtIn.finalIterates]);
   });
 
+  test.each([{ kind: 'gossip' }, { kind: 'random-links', p: 0.5 }, drops, undefined])(
+    'gets the weights that mix uses under %j',
+    async (schedule) => {
+      const body = `const received = yield [agent.w];
+        const own = agent.w.slice();
+        agent.neighbours.forEach((_, j) => received.from(j).forEach((theirs, i) => {
+          agent.w[i] += received.weight(j, i >> 1) * (theirs - own[i]);
+        }));`;
+      const own = await runOf(mine({ schedule, iterations: 10 }), plugin(body));
+      const builtIn = await runOf(mine({ schedule, iterations: 10, ...averaging('diffusion') }));
+      expect(own.msd.at(-1) / builtIn.msd.at(-1)).toBeCloseTo(1, 10);
+    },
+  );
+
   test('sees how long bursts of drops are', async () => {
     const body = `const received = yield [agent.w];
       const lost = +!received.has(0);
@@ -234,6 +266,7 @@ describe('a plugin', () => {
 
   test.each([
     ['reads a message that is not there', '(yield [agent.w]).from(0);', /Ask received.has/],
+    ['asks for no trial', '(yield [agent.w]).has(0);', /each trial has its own links/],
     [
       'mixes a running sum',
       'const received = yield [agent.w]; received.push(agent.w); received.mix(agent.w);',

@@ -7,8 +7,8 @@ export class FragileCluster extends Cluster {
   /** By node: the way in for its neighbours, and its way to the orchestrator. */
   proxies = new Map();
 
-  static async start(count) {
-    const cluster = new FragileCluster();
+  static async start(count, options) {
+    const cluster = new FragileCluster(options);
     await cluster.startOrchestrator();
     for (let k = 0; k < count; k++) {
       cluster.proxies.set(String(k), {

@@ -1,0 +1,117 @@
+// Every algorithm with every wrapper, and the wrappers with each other: each converges or is refused.
+import { afterAll, describe, expect, test } from 'vitest';
+import { builtInAlgorithms } from '../../dist/core/algorithms/index.js';
+import { simulate } from '../../dist/index.js';
+import { decibels, small } from '../support/experiments.js';
+import { cleanUp, written } from '../support/processes.js';
+import { csvOf, rowsOf } from '../support/tables.js';
+
+afterAll(cleanUp);
+
+const data = { kind: 'file', path: written('rows.csv', csvOf(rowsOf(40))) };
+const compress = (kind, more) => ({ compress: { kind, ...more } });
+const FINE = { float32: compress('float32'), '4 bits': compress('quantize', { bits: 4 }) };
+const COARSE = {
+  'top-k': compress('top-k', { k: 1 }),
+  'random-k': compress('random-k', { k: 1 }),
+  sign: compress('sign'),
+  '2 bits': compress('quantize', { bits: 2 }),
+  qsgd: compress('qsgd', { bits: 2 }),
+};
+const OTHERS = {
+  localSteps: { localSteps: 3 },
+  momentum: { momentum: 0.5 },
+  saga: { estimator: 'saga' },
+};
+const WRAPPERS = { ...FINE, ...COARSE, ...OTHERS };
+WRAPPERS.all = Object.assign({}, FINE['4 bits'], ...Object.values(OTHERS));
+
+const [compressing, coarse] = [
+  [...Object.keys({ ...FINE, ...COARSE }), 'all'],
+  Object.keys(COARSE),
+];
+const dual = [...coarse, 'localSteps', 'all'];
+/** By algorithm: the wrappers that it refuses, and whether it reaches w°. */
+const EXPECTED = {
+  dgd: [[], false],
+  diffusion: [[], false],
+  extra: [dual, true],
+  'exact-diffusion': [dual, true],
+  uda: [dual, true],
+  diging: [[], true],
+  next: [[], true],
+  'aug-dgm': [[], true],
+  'gradient-push': [compressing, false],
+  'push-diging': [compressing, true],
+  'push-pull': [compressing, true],
+  centralized: [[...compressing, 'localSteps'], true],
+  'non-cooperative': [[], false],
+  'saddle-point': [[...compressing, 'localSteps', 'saga'], false],
+  'online-gradient': [[...compressing, 'localSteps', 'saga'], false],
+};
+const ONLINE = { proximity: { gamma: 0.01 }, domain: { kind: 'ball', radius: 10 } };
+const UDA = { combine: [0.5, 0.5], dual: [0.5, -0.5], penalty: [0] };
+
+test('the table has every algorithm', () => {
+  expect(Object.keys(EXPECTED).sort()).toEqual(builtInAlgorithms.map(({ name }) => name).sort());
+});
+
+describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
+  const lastOf = async (options, more) => {
+    const algorithms = [{ name, stepSize: 0.02, ...(name === 'uda' && UDA), ...options }];
+    const fields = { data, algorithms, iterations: 2500, evaluate: { points: 0 } };
+    const online = /saddle|online/.test(name) && ONLINE;
+    return (await simulate(small({ ...fields, ...online, ...more }))).runs[0];
+  };
+  let plain;
+
+  test.each(Object.entries(WRAPPERS))('with %s', async (wrapper, options) => {
+    const running = lastOf(options, { batch: options.estimator ? 1 : 'full' });
+    if (refused.includes(wrapper))
+      return expect(running).rejects.toThrow(/^algorithms\.0\.\w+: .{30}/);
+    const { msd, finalIterates } = await running;
+    if (exact) return expect(decibels(msd.at(-1))).toBeLessThan(-100);
+    // The others stop short, by more where they mix less.
+    plain ??= await lastOf({}, { batch: 'full' });
+    expect(finalIterates).toHaveLength(4);
+    expect(msd.at(-1)).toBeLessThan(Math.max(msd[0] / 30, 1.5 * plain.msd.at(-1)));
+    expect(decibels(msd.at(-1) / msd.at(-4))).toBeLessThan(1);
+  });
+});
+
+const drops = { schedule: { kind: 'drops', rate: 0.2 } };
+
+test.each([
+  [FINE.float32, drops, /compress: needs every message .* a schedule/],
+  [{ ...FINE.float32, maxStaleness: 1 }, {}, /compress: needs every message .* maxStaleness/],
+  [
+    { ...FINE.float32, neighbourTimeoutMs: 100 },
+    {},
+    /compress: needs every message .* neighbourTimeoutMs/,
+  ],
+  [
+    { localSteps: 2, neighbourTimeoutMs: 100 },
+    {},
+    /neighbourTimeoutMs: needs links in every iteration/,
+  ],
+  [OTHERS.saga, {}, /estimator: needs a file/],
+  [compress('top-k'), {}, /compress: give k or fraction/],
+  [compress('top-k', { k: 1, fraction: 0.5 }), {}, /compress: give k or fraction/],
+  [compress('random-k', { k: 4 }), { data }, /k is 4, but there are only 3 unknowns/],
+  [compress('quantize', { bits: 17 }), {}, /compress.bits: must be at most 16/],
+  [compress('topk'), {}, /Did you mean "top-k"/],
+  [compress('sign', { consensusStep: 0 }), {}, /consensusStep: must be above 0/],
+  [{ momentum: 1 }, {}, /momentum: must be under 1/],
+  [{ localSteps: 0 }, {}, /localSteps: must be at least 1/],
+])('%j with %j is refused', async (options, fields, reason) => {
+  const algorithms = [{ name: 'diffusion', stepSize: 0.1, ...options, force: true }];
+  await expect(simulate(small({ ...fields, algorithms }))).rejects.toThrow(reason);
+});
+
+test('EXTRA does blow up under sign, if it is forced', async () => {
+  const algorithms = [{ name: 'extra', stepSize: 0.02, force: true, ...COARSE.sign }];
+  const fields = { data: { kind: 'linear-model', dimension: 40 }, batch: 'full', iterations: 500 };
+  const [{ msd, notes }] = (await simulate(small({ ...fields, algorithms }))).runs;
+  expect(msd.at(-1)).toBeGreaterThan(1e3 * msd[0]);
+  expect(notes.join()).toMatch(/forced to run: extra sums up/);
+});
