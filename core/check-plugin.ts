@@ -43,6 +43,7 @@ const FUNCTIONS = [
   'evaluate',
   'bits',
   'contraction',
+  'leastContraction',
   'encode',
   'decode',
 ];

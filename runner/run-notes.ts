@@ -92,7 +92,7 @@ function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
     misfit && `It is forced to run: ${misfit}.`,
     given === undefined &&
       compress.consensusStep! < 1 &&
-      'Its consensusStep was chosen so that averaging is stable, and a larger one may be faster. If the error grows, lower stepSize.',
+      'Its consensusStep is a cautious default, and a larger one may be faster. If the error grows, lower stepSize or consensusStep.',
   ];
 }
 
@@ -143,6 +143,8 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       'The prediction ends early, where it overflows, falls to its rounding error or would take too long.',
     !settings.vectors &&
       `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
+    settings.localSteps! > result.iterations.at(-1)! &&
+      'Its localSteps is more than its iterations, so the agents never exchanged.',
     ...notesOnCompression(run),
     ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),

@@ -33,6 +33,8 @@ export class View implements AgentView {
   private readonly projection?: Projection;
   /** For trials that sleep, whose own streams must not move. */
   private spare?: Random;
+  /** Whether this batch has had its gradient. */
+  private estimated = false;
 
   constructor(
     private readonly settings: RunSettings,
@@ -79,6 +81,7 @@ export class View implements AgentView {
   begin(): void {
     const { w, played, history, feedback, dimension, settings } = this;
     this.stepSize = stepAt(settings.algorithm.stepSize, this.iteration, settings.horizon);
+    this.estimated = false;
     if (played === w) return;
     history.set(w, (this.iteration % feedback.depth) * w.length);
     for (let trial = 0, at = 0; trial < this.trials; trial++, at += dimension) {
@@ -91,6 +94,11 @@ export class View implements AgentView {
   }
 
   gradient(at = this.played): Float64Array {
+    if (this.estimator && this.estimated)
+      throw new Error(
+        'momentum and estimator keep state, so they allow one gradient for each batch. Call agent.nextBatch() before another, or leave them out',
+      );
+    this.estimated = true;
     (this.estimator ?? this.feedback).gradient(this.slope, at);
     return this.slope;
   }
@@ -102,6 +110,7 @@ export class View implements AgentView {
   }
 
   nextBatch(): void {
+    this.estimated = false;
     this.feedback.nextBatch();
   }
 

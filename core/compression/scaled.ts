@@ -14,6 +14,7 @@ export const sign = defineCompressor({
   bits: (size) => 32 + size,
   // It is 2 / π on Gaussian vectors, and falls with the size where a few coordinates stand out.
   contraction: (size) => Math.min(2 / Math.PI, 3 / Math.sqrt(size)),
+  leastContraction: (size) => 1 / size,
   encode(v, out) {
     out.writeFloat32(absoluteSum(v) / v.length);
     for (const x of v) out.write(x < 0 ? 1 : 0, 1);

@@ -43,6 +43,7 @@ export const topK = defineCompressor({
     const share = countOf(size, given) / size;
     return share * (2 - share);
   },
+  leastContraction: (size, given) => countOf(size, given) / size,
   encode(v, out, given) {
     const { length } = v;
     const k = countOf(length, given);

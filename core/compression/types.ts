@@ -22,6 +22,8 @@ export interface Compressor<P extends Parameters = Parameters> {
   bits(size: number, parameters: Values<P>): number;
   /** δ, with E ‖Q(v) − v‖² ≤ (1 − δ) ‖v‖² on usual vectors. The default `consensusStep` follows from it. */
   contraction(size: number, parameters: Values<P>): number;
+  /** δ on the worst vector, where that is far lower. It takes the place of `contraction` on a directed graph. */
+  leastContraction?(size: number, parameters: Values<P>): number;
   /** `random` gives the same draws in `decode`, and others for each message. */
   encode(v: Float64Array, out: BitWriter, parameters: Values<P>, random: Random): void;
   /** Writes Q(v) to `out`, which holds zeros. It throws for bits that `encode` cannot have written. */

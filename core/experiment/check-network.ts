@@ -33,9 +33,11 @@ export function checkNetwork(run: Checked): string | undefined {
   if (!need)
     return `${name} does not declare the network that it needs, so its fit is not checked.`;
   const reason = `needs ${NEEDS[need]}, but ${fault}`;
+  const online = hasRegret(experiment, algorithm);
+  const partial = online ? ' Its discrepancy leaves out the rounds in which a link is absent.' : '';
   if (force)
-    return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.`;
-  const remedy = hasRegret(experiment, algorithm)
+    return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.${partial}`;
+  const remedy = online
     ? 'No online algorithm fits this network: leave out proximity and use push-pull'
     : 'Use push-pull, which fits any network';
   throw new InputError(

@@ -85,7 +85,7 @@ export function checkOptions(run: Checked): void {
 
 /** Once M is known. Gives the consensus step, and why the algorithm does not fit if it is forced. */
 export function checkCompression(
-  { experiment, algorithm, place, catalogue }: Checked,
+  { experiment, algorithm, place, graph, catalogue }: Checked,
   dimension: number,
 ) {
   const { compress: spec, force } = optionsOf(algorithm, catalogue);
@@ -94,7 +94,10 @@ export function checkCompression(
   const compressor = catalogue.compressor(spec.kind);
   const fault = compressor.refuse?.(dimension, valuesOf(spec));
   if (fault) throw refusal(fault);
-  const contraction = compressor.contraction(dimension, valuesOf(spec));
+  // Complex eigenvalues make a copy that lags swing up, even in one coordinate.
+  const contraction =
+    (graph.arcs && compressor.leastContraction?.(dimension, valuesOf(spec))) ??
+    compressor.contraction(dimension, valuesOf(spec));
   if (!(contraction > 0 && contraction <= 1))
     throw refusal(
       `${spec.kind} declares the contraction ${contraction}, which must be above 0 and at most 1`,
@@ -102,7 +105,7 @@ export function checkCompression(
   const { name, accepts } = catalogue.algorithm(algorithm.name);
   const misfit =
     accepts?.compression === 'fine' && contraction < compress.FINE
-      ? `${name} sums up the errors of its mixes, and blows up under a compressor as coarse as this ${spec.kind}`
+      ? `${name} sums up the errors of its mixes, and can blow up under a compressor as coarse as this ${spec.kind}`
       : undefined;
   if (misfit && !force)
     throw refusal(

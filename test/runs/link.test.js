@@ -5,7 +5,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { Catalogue } from '../../dist/core/catalogue.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
-import { assignmentsOf } from '../../dist/backends/cluster/assignments.js';
+import { Assignments } from '../../dist/backends/cluster/assignments.js';
 import * as codec from '../../dist/proto/codec.js';
 import { small } from '../support/experiments.js';
 import { cleanUp, eventually, start } from '../support/processes.js';
@@ -28,7 +28,7 @@ test("a neighbour's malformed, oversized or foreign frame closes that link alone
     setup: { id: 'x', ...plan.experiment, agents: ['0', '1'] },
     dimension: 2,
   });
-  const [, assignment] = assignmentsOf(run, [{ registration }, { registration }], 5, 0);
+  const assignment = new Assignments(run, 5, [{ registration }, { registration }]).of(1, 0);
   for (const message of [{ welcome: {} }, { request: { id: 1, assignment } }])
     control.send(codec.encodeToNode(message));
   await eventually(() => heard.some(({ reply }) => reply));

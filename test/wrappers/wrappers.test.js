@@ -82,9 +82,26 @@ describe('the default consensusStep', () => {
     const result = await simulate(small({ algorithms, data: wide(10) }));
     expect(result.runs.map(({ consensusStep }) => consensusStep)).toEqual([0.05, 0.3]);
     expect(summaryText(result)).toMatch(
-      /consensus[^]*completed +0.05 [^]*0: Its consensusStep was chosen/,
+      /consensus[^]*completed +0.05 [^]*0: Its consensusStep is a cautious/,
     );
   });
+});
+
+test.each([
+  { kind: 'sign' },
+  ...['top-k', 'random-k'].map((kind) => ({ kind, k: 3 })),
+  ...['quantize', 'qsgd'].flatMap((kind) => [2, 4].map((bits) => ({ kind, bits }))),
+])('by default averaging is stable on a directed ring too, under %j', async (compress) => {
+  for (const [agents, dimension] of [
+    [16, 10],
+    [8, 20],
+  ]) {
+    const { msd } = await runOf({
+      ...{ topology: { kind: 'ring', agents, directed: true }, data: wide(dimension) },
+      ...{ start: 'local', iterations: 4000, ...using('diffusion', { compress }, 0) },
+    });
+    expect(decibels(msd.at(-1) / msd[0])).toBeLessThan(-10);
+  }
 });
 
 test.each([undefined, true])(
@@ -247,6 +264,15 @@ describe('a plugin', () => {
     expect([own.finalIterates, own.bytes]).toEqual([builtIn.finalIterates, builtIn.bytes]);
   });
 
+  test("'s algorithm may take a gradient for each of several batches", async () => {
+    const twice = algorithm(
+      'agent.descend(); agent.nextBatch(); agent.descend(); yield [agent.w];',
+    );
+    const own = await runOf({ iterations: 10, ...using('mine', { momentum: 0.5 }) }, twice);
+    const alone = await runOf({ iterations: 20, ...using('non-cooperative', { momentum: 0.5 }) });
+    expect(own.finalIterates).toEqual(alone.finalIterates);
+  });
+
   test("'s own parameter called momentum stays its own", async () => {
     const parameters = "parameters: { momentum: { type: 'number', description: '' } },";
     const mine = algorithm('agent.descend(); (yield [agent.w]).mix(agent.w);', parameters);
@@ -270,6 +296,7 @@ describe('a plugin', () => {
       { compress: { kind: 'sign' } },
       /one vector for all/,
     ],
+    ['agent.gradient(); agent.descend();', { momentum: 0.9 }, /one gradient for each batch/],
     ['(yield [agent.w]).from(0);', { localSteps: 2 }, /Ask received.has/],
     ['for (;;) yield [agent.w];', { localSteps: 2 }, /declares exchanges: 1, but yielded 2/],
   ])(' that does %s under %j fails in its first iteration', async (body, options, reason) => {
