@@ -38,7 +38,7 @@ test("a neighbour's malformed, oversized or foreign frame closes that link alone
     framesOf({ attempt: 5, iteration: 0, exchange: 0, ...key }, new Float64Array(2), 0)[0];
   const link = async () => {
     const socket = new WebSocket(registration.address, {
-      headers: { authorization: `Bearer ${assignment.neighbours[0].secret}` },
+      headers: { authorization: `Bearer ${assignment.peers[0].secret}` },
     });
     const [first] = await once(
       socket.on('error', () => {}),
