@@ -24,10 +24,10 @@ import { Recorder } from './recorder.js';
 import { RunningSums } from './running-sums.js';
 import { ScheduledInbox } from './scheduled-inbox.js';
 import { ScheduledOutbox } from './scheduled-outbox.js';
-import type { Neighbourhood, RunSettings, Trials } from './settings.js';
+import { HUB, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
 import { Sleep } from './sleep.js';
 import { stalenessOf, type Staleness } from './staleness.js';
-import { Traffic } from './traffic.js';
+import { countTraffic } from './traffic.js';
 import { STREAMS, View } from './view.js';
 
 export interface AgentOptions {
@@ -90,8 +90,10 @@ export class Agent {
   private readonly inbox: Inbox;
   private readonly logs: Logs;
   private readonly recorder: Recorder;
-  private readonly traffic: Traffic;
-  private readonly reads: Reads;
+  /** The neighbours whose traffic counts, which a hub's does not. */
+  private readonly peers: number;
+  /** Only where a message can be missing. */
+  private readonly reads?: Reads;
   /** What the algorithm gets of the inbox, and what it gets in an iteration with no links. */
   private readonly received: Received;
   private readonly alone?: Alone;
@@ -131,15 +133,21 @@ export class Agent {
     const sleeps = (trial: number) => links?.sleeps(trial) ?? false;
     const estimator = estimatorOf(settings, objective, feedback, trials.count, sleeps);
     const view = new View(settings, neighbourhood, feedback, logs, trials, start, links, estimator);
-    const reads = (this.reads = new Reads(neighbourhood, force, (links?.rows ?? 1) > 1));
+    const reads = new Reads(neighbourhood, force, (links?.rows ?? 1) > 1);
     const ring = (2 * this.largestAge + 2) * exchanges;
     const outbox = links
-      ? new ScheduledOutbox(ring, degree, trials.count, codec, links, this.sums)
-      : new Outbox(ring, degree, trials.count, codec);
+      ? new ScheduledOutbox(ring, degree, trials.count, codec, settings.trials, links, this.sums)
+      : new Outbox(ring, degree, trials.count, codec, settings.trials);
     const mailbox = new Mailbox(ring, degree, codec);
     const staleness = stalenessOf(settings, neighbourhood, trials, mailbox, recordedAges);
     const parts = {
-      ...{ neighbourhood, outbox, mailbox, staleness, codec, reads, exchanges },
+      neighbourhood,
+      outbox,
+      mailbox,
+      staleness,
+      codec,
+      reads,
+      exchanges,
       trials: trials.count,
       start: view.w.slice(0, this.largestAge > 0 ? undefined : 0),
     };
@@ -148,7 +156,8 @@ export class Agent {
       ? withCompression(this.inbox, copies, compress!.consensusStep!)
       : this.inbox;
     if (localSteps > 1) this.alone = new Alone(reads);
-    this.traffic = new Traffic(neighbourhood, settings.trials, codec, links);
+    if (links || this.alone) this.reads = reads;
+    this.peers = neighbourhood.neighbours[0]?.index === HUB ? 0 : degree;
     [this.feedback, this.logs, this.view] = [feedback, logs, view];
     [this.outbox, this.mailbox, this.staleness] = [outbox, mailbox, staleness];
     const truth = settings.truth ?? objective.data.truth;
@@ -234,7 +243,7 @@ export class Agent {
     }
     if (step.done) {
       this.exchange = -1;
-      this.reads.check();
+      this.reads?.check();
       if (linked) this.links?.tally();
       this.sleep?.restore(this.learnt);
       view.oscillation?.observe(view.w, view.iteration);
@@ -242,7 +251,9 @@ export class Agent {
       recorder.checkDivergence(view.w, view.iteration);
       return false;
     }
-    this.bytes = this.traffic.count(outbox.post(++this.exchange, step.value), recorder.counters);
+    const shape = outbox.post(++this.exchange, step.value);
+    countTraffic(recorder.counters, shape, this.peers, this.mailbox.codec, this.links);
+    this.bytes = shape.trialBytes;
     return true;
   }
 

@@ -37,7 +37,16 @@ export class Inbox implements Received {
   private readonly initial: Float64Array[] = [];
   private readonly pieced: Float64Array[][] = [];
 
+  // Those that every exchange reads are fields, which spares a large simulation a cache miss.
+  private readonly outbox: Outbox;
+  private readonly mailbox: Mailbox;
+  private readonly staleness: Staleness;
+  private readonly codec: Codec;
+  private readonly exchanges: number;
+
   constructor(protected readonly parts: InboxParts) {
+    ({ outbox: this.outbox, mailbox: this.mailbox, staleness: this.staleness } = parts);
+    ({ codec: this.codec, exchanges: this.exchanges } = parts);
     const { index, weight, neighbours } = parts.neighbourhood;
     this.trials = parts.trials;
     this.ownPlace = neighbours.filter((neighbour) => neighbour.index < index).length;
@@ -51,7 +60,7 @@ export class Inbox implements Received {
     const { terms, ownPlace } = this;
     this.round = round;
     this.exchange = exchange;
-    this.layout = this.parts.outbox.layouts[exchange];
+    this.layout = this.outbox.layouts[exchange];
     terms[ownPlace] = this.yieldedFor(0);
     for (let j = 0; j < terms.length - 1; j++) terms[j < ownPlace ? j : j + 1] = this.termOf(j);
   }
@@ -65,25 +74,25 @@ export class Inbox implements Received {
 
   /** The agent's own message, decoded as its neighbours do. */
   protected yieldedFor(j: number): Float64Array {
-    const { outbox, codec } = this.parts;
+    const { outbox, codec } = this;
     const sequence = outbox.next - 1;
     return codec.decode(outbox.yielded(sequence, j), this.layout, this.terms.length - 1, sequence);
   }
 
   protected termOf(j: number): Float64Array {
-    const { staleness } = this.parts;
+    const { staleness } = this;
     return staleness.perTrial
       ? this.pieceTogether(j, this.exchange)
       : this.message(j, staleness.rounds[j], this.exchange);
   }
 
   protected payloadFrom(j: number, round: number, exchange: number): Payload {
-    return this.parts.mailbox.get(j, round * this.parts.exchanges + exchange)!;
+    return this.mailbox.get(j, round * this.exchanges + exchange)!;
   }
 
   protected message(j: number, round: number, exchange: number): Float64Array {
     if (round < 0) return (this.initial[exchange] ??= this.roundBeforeTheFirst());
-    const { codec, exchanges } = this.parts;
+    const { codec, exchanges } = this;
     const payload = this.payloadFrom(j, round, exchange);
     const fields = codec.decode(payload, this.layout, j, round * exchanges + exchange);
     this.checkLength(j, fields.length, this.layout.length);
@@ -108,7 +117,7 @@ export class Inbox implements Received {
     const { starts, widths, length } = this.layout;
     const out = ((this.pieced[exchange] ??= [])[j] ??= new Float64Array(length));
     for (let trial = 0; trial < trials; trial++) {
-      const payload = this.message(j, this.parts.staleness.rounds[j * trials + trial], exchange);
+      const payload = this.message(j, this.staleness.rounds[j * trials + trial], exchange);
       for (let f = 0; f < widths.length; f++) {
         const at = starts[f] + trial * widths[f];
         copy(out, at, payload, at, widths[f]);
@@ -188,7 +197,7 @@ export class Inbox implements Received {
   }
 
   age(j: number, trial = 0): number {
-    const { rounds, perTrial } = this.parts.staleness;
+    const { rounds, perTrial } = this.staleness;
     return this.hears(j, trial) ? this.round - rounds[perTrial ? j * this.trials + trial : j] : 0;
   }
 }

@@ -1,8 +1,14 @@
+import { wireBytes } from '../network/framing.js';
 import type { Message } from '../plugin.js';
 import { bytesOf } from '../vector.js';
 import type { Codec, Layout, Payload } from './codec.js';
 
-export type Shape = Layout & { byteLength: number };
+export interface Shape extends Layout {
+  byteLength: number;
+  /** On the wire: for one trial, and for all of the run's. */
+  trialBytes: number;
+  allBytes: number;
+}
 
 /**
  * The messages that a neighbour may still need, by sequence number: round × exchanges +
@@ -21,6 +27,8 @@ export class Outbox {
     protected readonly neighbours: number,
     protected readonly trials: number,
     private readonly codec: Codec,
+    /** Of the whole run, of which a thread has only some. */
+    private readonly allTrials: number,
   ) {
     this.payloads = Array.from({ length: size }, () => []);
   }
@@ -61,7 +69,11 @@ export class Outbox {
     const shared = message.map((field) => field instanceof Float64Array);
     const widths = shared.map((_, f) => (starts[f + 1] - starts[f]) / this.trials);
     const byteLength = this.codec.byteLength(widths, this.trials);
-    return { exchange, starts, shared, length: starts.at(-1)!, widths, byteLength };
+    const [trialBytes, allBytes] = [1, this.allTrials].map((trials) =>
+      wireBytes(this.codec.byteLength(widths, trials)),
+    );
+    const length = starts.at(-1)!;
+    return { exchange, starts, shared, length, widths, byteLength, trialBytes, allBytes };
   }
 
   /** Encodes a message. The algorithm may then change its vectors. */

@@ -16,10 +16,11 @@ export class ScheduledOutbox extends Outbox {
     neighbours: number,
     trials: number,
     codec: Codec,
+    allTrials: number,
     private readonly links: Links,
     private readonly sums?: RunningSums,
   ) {
-    super(size, neighbours, trials, codec);
+    super(size, neighbours, trials, codec, allTrials);
     this.addressed = Array.from({ length: size }, () => new Array(neighbours).fill(undefined));
     this.buffers = Array.from({ length: size }, () => []);
   }
