@@ -176,6 +176,8 @@ test('arcs have arrows, and a scheduled link shows how much it is in use', async
   const schedule = { kind: 'random-links', p: 0.5 };
   const id = await watch(t, endless({ topology, schedule, trials: 50 }));
   expect((await t.page.locator('.arcs').getAttribute('d')).match(/M/g)).toHaveLength(4);
+  // The first few iterations are too small a sample to be near p.
+  await t.cluster.reached(id, 0.004);
   await click(t, '0', '1');
   await t.sees(/ms one way · in use in (4[5-9]|5[0-5])% of iterations/, '.facts');
   expect(await t.page.locator('.links [stroke-dasharray]').count()).toBeGreaterThan(0);
