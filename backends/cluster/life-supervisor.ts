@@ -8,10 +8,11 @@ import type { Live } from '../../core/status.js';
 import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';
 import { absentTooLong } from '../../runner/absence.js';
+import type { Attempt } from './attempt.js';
 import { CoverageCollector } from './coverage.js';
 import { waitingFor } from './node-pool.js';
 import { Disconnected, type NodeSession } from './node-session.js';
-import { Supervisor, type Attempt } from './supervisor.js';
+import { Supervisor } from './supervisor.js';
 
 /** Nodes report several times in this. */
 const RESPONSIVE_MS = 750;

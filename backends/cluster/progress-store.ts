@@ -3,6 +3,8 @@ import type { Life } from '../../core/absence/types.js';
 import type { Change } from '../../core/experiment/types.js';
 import type { Sample } from '../../core/measurement/sample.js';
 import type { RunEvent } from '../../core/result.js';
+import type { Run } from '../../runner/run.js';
+import { digestOf } from '../../system/digest.js';
 
 export interface RunState {
   /** The run's place in the experiment. Version 1 has none, and never outlived its run. */
@@ -43,3 +45,30 @@ export const unstored = (pool: string[]): ProgressStore => ({
   samples: () => [],
   save: () => true,
 });
+
+/** Makes a run the one that is stored. If an earlier process began it, it goes on with that one's state. */
+export function takeUp(cluster: ClusterState, run: Run): RunState {
+  const { index, settings, prepared, plan } = run;
+  const earlier = (cluster.run?.index ?? index) === index ? cluster.run : undefined;
+  const state = (cluster.run = earlier ?? {
+    index,
+    key: digestOf([prepared.setup.id, index]),
+    attempt: 0,
+    iterations: 0,
+    metrics: settings.metrics,
+    points: run.points,
+    events: [],
+    placed: {},
+  });
+  run.events = state.events;
+  run.placed = state.placed;
+  if (earlier) {
+    // Version 1 measured a table's distance to the truth in other units.
+    const comparable = (name: string) => name !== 'distanceToTruth' || !prepared.setup.table;
+    const ownFields = settings.metrics.filter(
+      (it) => plan.catalogue.metric(it).field && comparable(it),
+    );
+    run.measureAsBefore(earlier.metrics ?? ownFields, earlier.points ?? 0);
+  }
+  return state;
+}

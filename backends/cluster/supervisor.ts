@@ -3,37 +3,21 @@ import type { Final } from '../../core/agent/agent.js';
 import { lastIteration } from '../../core/agent/settings.js';
 import type { Live } from '../../core/status.js';
 import { listed } from '../../core/text.js';
-import { numbersOf } from '../../core/vector.js';
 import type { wire } from '../../proto/codec.js';
 import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
-import { digestOf } from '../../system/digest.js';
-import { Assignments } from './assignments.js';
-import { Collector, Hub } from './collector.js';
+import { Attempt } from './attempt.js';
+import { Collector } from './collector.js';
 import { fetchIterates } from './iterates.js';
-import { LinkWatch } from './link-watch.js';
 import { liveOf } from './live.js';
 import { MOST_RETURNS, waitingFor, type NodePool, type Watcher } from './node-pool.js';
 import { Disconnected, type NodeSession } from './node-session.js';
-import type { ProgressStore, RunState } from './progress-store.js';
+import { takeUp, type ProgressStore, type RunState } from './progress-store.js';
 import { Rollback, usableCheckpoints } from './rollback.js';
 
 const COMMIT_MS = 500;
 /** Healthy nodes find a restarted orchestrator within this time. */
 const RECONNECT_MS = 3000;
-
-/** One go at a run, from its start or a checkpoint. */
-export interface Attempt {
-  id: number;
-  started: boolean;
-  assignments: Assignments;
-  /** By agent: the connection that is known to be in this attempt, and its newest report. */
-  sessions: (NodeSession | undefined)[];
-  reports: (wire.Report | undefined)[];
-  collector: Collector;
-  links: LinkWatch;
-  hub: Hub;
-}
 
 export interface Cluster {
   /** Resolves once all nodes are there and fit to run. */
@@ -64,31 +48,9 @@ export class Supervisor implements Watcher {
     private readonly progressStore: ProgressStore,
     protected readonly cluster: Cluster,
   ) {
-    const { index } = run;
     this.rollback = new Rollback(run, nodes);
     this.places = new Map(nodes.map((name, k) => [name, k]));
-    const stored = progressStore.state.run;
-    const earlier = (stored?.index ?? index) === index ? stored : undefined;
-    this.state = progressStore.state.run = earlier ?? {
-      index,
-      key: digestOf([run.prepared.setup.id, index]),
-      attempt: 0,
-      iterations: 0,
-      metrics: run.settings.metrics,
-      points: run.points,
-      events: [],
-      placed: {},
-    };
-    run.events = this.state.events;
-    run.placed = this.state.placed;
-    if (earlier) {
-      // Version 1 measured a table's distance to the truth in other units.
-      const comparable = (name: string) => name !== 'distanceToTruth' || !run.prepared.setup.table;
-      const ownFields = run.settings.metrics.filter(
-        (it) => run.plan.catalogue.metric(it).field && comparable(it),
-      );
-      run.measureAsBefore(earlier.metrics ?? ownFields, earlier.points ?? 0);
-    }
+    this.state = takeUp(progressStore.state, run);
   }
 
   /** Takes over from an earlier process, if that had started the run. */
@@ -105,24 +67,14 @@ export class Supervisor implements Watcher {
     this.stored = run.history.samples.length;
     run.seconds = Math.max(run.history.counter('seconds'), (Date.now() - startedAt!) / 1000);
     this.originMs = performance.now() - 1000 * run.seconds;
-    this.attempt = { ...this.newAttempt(attempt, []), started: true };
+    this.attempt = new Attempt(run, attempt, [], this.newCollector());
+    this.attempt.started = true;
     this.graceMs = RECONNECT_MS;
     run.log('resumed', 'the orchestrator was restarted');
   }
 
   protected newCollector(): Collector {
     return new Collector(this.run);
-  }
-
-  private newAttempt(id: number, sessions: NodeSession[]): Attempt {
-    const { run } = this;
-    return {
-      ...{ id, started: false, sessions: [...sessions], reports: [] },
-      assignments: new Assignments(run, id, sessions),
-      collector: this.newCollector(),
-      links: new LinkWatch(run),
-      hub: new Hub(run.neighbourhoods.length),
-    };
   }
 
   get nowMs(): number {
@@ -150,7 +102,7 @@ export class Supervisor implements Watcher {
           signal?.throwIfAborted();
           return this.isIntact() && this.isOver && this.present.every(Boolean);
         });
-        const finals = await this.collect();
+        const finals = await this.attempt?.collect(pool);
         if (finals) return finals;
       } catch (error) {
         if (!(error instanceof Disconnected)) {
@@ -226,7 +178,7 @@ export class Supervisor implements Watcher {
     this.stored = Math.min(this.stored, run.history.samples.length);
 
     const id = randomInt(1, 2 ** 30);
-    const attempt = this.newAttempt(id, sessions);
+    const attempt = new Attempt(run, id, sessions, this.newCollector());
     const { assignments } = attempt;
     await Promise.all(
       sessions.map((session, k) => pool.request(session, { assignment: assignments.of(k, from) })),
@@ -245,26 +197,6 @@ export class Supervisor implements Watcher {
     this.originMs ??= performance.now();
     attempt.started = true;
     sessions.forEach((session, k) => this.start(attempt, k, session));
-  }
-
-  private async collect(): Promise<Final[] | undefined> {
-    const { attempt } = this;
-    if (!attempt) return undefined;
-    const collect = { attempt: attempt.id };
-    const replies = await Promise.all(
-      attempt.sessions.map((it) => this.pool.request(it!, { collect })),
-    );
-    const finals = replies.map(({ final }, k) => {
-      const { iterate, ages, links } = final as wire.Final;
-      attempt.links.update(k, links);
-      return {
-        iterate: numbersOf(iterate),
-        ages: ages ? new Uint16Array(new Uint8Array(ages).buffer) : undefined,
-      };
-    });
-    this.run.links = attempt.links.counts();
-    await fetchIterates(this.run, this.pool, attempt.sessions as NodeSession[]);
-    return finals;
   }
 
   message(session: NodeSession, { report, toHub }: wire.FromNode): void {
