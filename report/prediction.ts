@@ -76,12 +76,13 @@ function ordersTable(runs: AlgorithmPrediction[]): Table {
 }
 
 /** What `peergrad predict` prints. It ends with a newline. */
-export function predictionText({ runs, targetDb }: Prediction): string {
+export function predictionText({ runs, targetDb, warnings }: Prediction): string {
   const predicted = runs.filter((run) => run.noPrediction === undefined);
   return paragraphs([
     tableText(levelsTable(predicted, targetDb)),
     remarksText({ title: "The lecture's quantities", lines: shared(predicted, quantitiesOf) }),
     tableText(ordersTable(predicted)),
     remarksText(noPredictionRemarks(runs)),
+    remarksText({ title: 'Warnings', lines: warnings }),
   ]);
 }

@@ -9,7 +9,7 @@ import { checkPoints } from '../core/experiment/check-points.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { parseExperiment } from '../core/experiment/parse.js';
 import { checkResultSize } from '../core/experiment/result-size.js';
-import { runsOf, type RunSpec } from '../core/experiment/sweep.js';
+import { inSweep, runsOf, type RunSpec } from '../core/experiment/sweep.js';
 import { isLinearModel, isPerAgent, isStream } from '../core/experiment/types.js';
 import type { Experiment, LinearModelData } from '../core/experiment/types.js';
 import { isDrawn, weightedGraph } from '../core/graph/index.js';
@@ -140,8 +140,12 @@ export async function planOf(
 ): Promise<ExperimentPlan> {
   const runPlans = [];
   for (const [index, run] of runs.entries()) {
-    const graph = await graphOf(run, index);
-    runPlans.push(await checked({ ...run, graph, catalogue, warnings: [] }, maybeYield));
+    try {
+      const graph = await graphOf(run, index);
+      runPlans.push(await checked({ ...run, graph, catalogue, warnings: [] }, maybeYield));
+    } catch (error) {
+      throw inSweep(run, error);
+    }
     await maybeYield();
   }
   await checkResultSize(experiment, runPlans, catalogue, maybeYield);

@@ -1,7 +1,7 @@
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { predictRun } from '../core/theory/index.js';
 import type { Prediction } from '../core/theory/types.js';
-import type { ExperimentPlan } from './plan.js';
+import { warningsOf, type ExperimentPlan } from './plan.js';
 
 /** Theory alone, for every run of an experiment. */
 export async function predictExperiment(
@@ -12,5 +12,5 @@ export async function predictExperiment(
   const runs = [];
   for (const plan of experimentPlan.runPlans)
     runs.push(await predictRun(plan, plan.parameters, targetDb, maybeYield));
-  return { targetDb, runs };
+  return { targetDb, runs, warnings: warningsOf(experimentPlan) };
 }

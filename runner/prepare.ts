@@ -4,7 +4,9 @@ import { optionsOf } from '../core/agent/lateness.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan, TestSummary } from '../core/data/table-types.js';
 import { sharedDraws } from '../core/data/test-rows.js';
+import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/experiment/limits.js';
+import { inSweep } from '../core/experiment/sweep.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/tables/agreement.js';
@@ -37,7 +39,7 @@ async function agreed(
   if (setup.holdoutDraws)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
-  checkWithDimension(plan, table.dimension);
+  checkSize(experiment, catalogue, table.dimension);
   setup.table = table;
   if (isFile(data) || data.test)
     setup.fingerprints = await askJson<string>(backend, setup, { kind: 'fingerprint' });
@@ -97,8 +99,12 @@ export async function prepare(
     const record = places.map((i) => recorded[i]).find(Boolean) ?? undefined;
     const agreement = await agreed(id, runPlans[0], backend, record);
     for (const plan of runPlans) {
-      checkWithDimension(plan, agreement.dimension);
-      checkRowGradients(plan, agreement);
+      try {
+        checkWithDimension(plan, agreement.dimension);
+        checkRowGradients(plan, agreement);
+      } catch (error) {
+        throw inSweep(plan, error);
+      }
     }
     const { table } = agreement.setup;
     if (table && !tables.has(sources[places[0]])) {

@@ -39,6 +39,20 @@ function combinations(sweep: Record<string, unknown[]>): Setting[][] {
   return all;
 }
 
+const describe = (settings: Setting[]) =>
+  settings
+    .map(([path, value]) => `${path} = ${JSON.stringify(value)}`)
+    .join(', ')
+    .slice(0, 200);
+
+/** Makes the refusal of one run say which of a sweep's it is. */
+export function inSweep({ parameters }: RunSpec, error: unknown): unknown {
+  const settings = Object.entries(parameters);
+  if (!(error instanceof InputError) || settings.length === 0) return error;
+  const detail = `${error.detail.replace(/\.$/, '')}. That is the run with ${describe(settings)}.`;
+  return new InputError(detail, error.field);
+}
+
 function varied(base: Experiment, settings: Setting[], catalogue: Catalogue): Experiment {
   try {
     const input = { ...base };
@@ -46,8 +60,7 @@ function varied(base: Experiment, settings: Setting[], catalogue: Catalogue): Ex
     return parseExperiment(input, catalogue);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    const values = settings.map(([path, value]) => `${path} = ${JSON.stringify(value)}`);
-    throw new InputError(`with ${values.join(', ').slice(0, 200)}: ${error.message}`, 'sweep');
+    throw new InputError(`with ${describe(settings)}: ${error.message}`, 'sweep');
   }
 }
 

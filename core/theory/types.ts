@@ -35,4 +35,6 @@ export interface AlgorithmPrediction {
 export interface Prediction {
   targetDb?: number;
   runs: AlgorithmPrediction[];
+  /** Those that a run would begin with. */
+  warnings: string[];
 }

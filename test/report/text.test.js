@@ -115,6 +115,7 @@ test('a prediction shows levels, limits, orders, and why a run has none', () => 
   const quantities = { lambda2: 0.99995, mixingRate: 0.99995, sigmaSquared: 3, heterogeneity: 60 };
   const common = { largestStableStep: 0.4, quantities, orders: [{ term: 'μσ²/K', value: 0.0021 }] };
   const text = predictionText({
+    warnings: [],
     targetDb: -20,
     runs: [
       run('dgd', {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { simulate, validate } from '../../dist/index.js';
+import { predict, simulate, validate } from '../../dist/index.js';
 import { decibels, named, online, small } from '../support/experiments.js';
 import { CHORDS, exact, PUSHING } from './helpers.js';
 
@@ -149,4 +149,22 @@ test.each([
   ],
 ])('%j is refused', async (fields, reason) => {
   expect(await refusalOf(small(fields))).toMatch(reason);
+});
+
+test('predict warns of a forced run, as a run does', async () => {
+  const algorithms = [{ name: 'diffusion', stepSize: 0.05, force: true }];
+  const experiment = small({ topology: CHORDS, algorithms });
+  const { warnings, runs } = await predict(experiment);
+  expect(runs[0].steadyStateMsd).toBeGreaterThan(0);
+  expect(warnings).toHaveLength(1);
+  expect(warnings).toEqual((await validate(experiment)).warnings);
+});
+
+test('a sweep that is refused names the run that does not fit', async () => {
+  const algorithms = named(['extra'], 0.05);
+  const refusal = await refusalOf(
+    small({ algorithms, sweep: { 'topology.directed': [false, true] } }),
+  );
+  expect(refusal).toMatch(/extra.*That is the run with topology.directed = true\.$/);
+  expect(await refusalOf(small({ algorithms, topology: directed }))).not.toMatch(/the run with/);
 });

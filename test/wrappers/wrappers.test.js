@@ -174,6 +174,19 @@ describe('localSteps', () => {
     });
   });
 
+  test('says that the agents never exchanged only if the run is too short for that', async () => {
+    const notesOf = async (localSteps) => (await runOf(using('dgd', { localSteps }))).notes.join();
+    expect(await notesOf(101)).toMatch(/never exchanged/);
+    expect(await notesOf(100)).not.toMatch(/never exchanged/);
+    const controller = new AbortController();
+    const onProgress = ({ progress }) => progress > 0 && controller.abort();
+    const stopped = await runOf(
+      { ...using('dgd', { localSteps: 1e7 }), iterations: 2e7 },
+      { onProgress, signal: controller.signal },
+    );
+    expect(stopped).toMatchObject({ status: 'cancelled', notes: [] });
+  });
+
   test('loses no mass under drops', async () => {
     const fields = { schedule: { kind: 'drops', rate: 0.3 }, batch: 'full', iterations: 3000 };
     const { msd } = await runOf({ ...fields, ...using('push-pull', { localSteps: 3 }) });
