@@ -83,7 +83,7 @@ function Trouble({ summary, live }: { summary: ExperimentSummary; live?: Live })
       )}
       {status === 'running' && goesOn && (
         <Notice tone="warn">
-          <Sentence text={`${detail}.`} />
+          <Sentence text={`The run is ${detail}.`} />
           {lost && ' Start the lost node again under its name, and it joins in.'}
         </Notice>
       )}
