@@ -74,6 +74,8 @@ function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
   const leads = arcs ? arcTest(plan.graph) : () => true;
   const changing = lives ?? scheduleIn(plan.experiment);
   const uses = lives ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
+  // The simulator hands its counts over at the end, and zeros would say that no link was used.
+  if (changing && uses.every((all) => all.length === 0)) return [];
   return neighbourhoods.flatMap(({ name: from, neighbours }, k) =>
     neighbours.flatMap(({ name: to, index: l }, j) => {
       if (!leads(k, l)) return [];

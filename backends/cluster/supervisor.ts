@@ -109,6 +109,7 @@ export class Supervisor implements Watcher {
           // Its curves so far can still be evaluated, if all nodes answer.
           if (this.attempt && !(error instanceof BackendLost) && this.present.every(Boolean))
             await fetchIterates(run, pool, this.present as NodeSession[]).catch(() => undefined);
+          if (this.attempt?.started) run.links = this.attempt.links.counts();
           throw error;
         }
         if (this.attempt?.started === false) this.attempt = undefined;

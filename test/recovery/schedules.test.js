@@ -1,7 +1,7 @@
 // Directed and changing networks on real nodes.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
-import { NETWORKS } from '../schedules/helpers.js';
+import { NETWORKS, sum } from '../schedules/helpers.js';
 import { bitsOf, named, small } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
 import { cleanUp, sleep } from '../support/processes.js';
@@ -31,6 +31,18 @@ test.each(NETWORKS)('under $kind, broken links and a kill change no bit', async 
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
   expect(bitsOf(result)).toEqual(bitsOf(wanted));
   expect(usesOf(result)).toEqual(usesOf(wanted));
+});
+
+test("a cancelled run's links count all the messages that its curves do", async () => {
+  const schedule = { kind: 'gossip' };
+  const id = await cluster.submit(
+    small({ schedule, iterations: 20_000, network: { computeMs: 2 } }),
+  );
+  await cluster.reached(id, 0.001);
+  await cluster.call('POST', `/api/experiments/${id}/cancel`);
+  const [{ status, messages, links }] = (await cluster.result(id)).runs;
+  expect([status, messages > 0]).toEqual(['cancelled', true]);
+  expect(sum(links.map((link) => link.messages))).toBeGreaterThanOrEqual(messages);
 });
 
 test('a sender that waits for nobody stays within its credit of a slow receiver', async () => {

@@ -95,6 +95,15 @@ describe('the share of iterations in which a link is in use', () => {
     return { ...run, shares: run.links.map(({ inUse }) => inUse) };
   };
 
+  test('is left out of a simulated run that is stopped, which did not count it', async () => {
+    const controller = new AbortController();
+    const onProgress = ({ progress }) => progress > 0 && controller.abort();
+    const experiment = small({ schedule: { kind: 'gossip' }, iterations: 2e7 });
+    const run = await runOf(experiment, { onProgress, signal: controller.signal });
+    expect(run).toMatchObject({ status: 'cancelled', links: [] });
+    expect(run.messages).toBeGreaterThan(0);
+  });
+
   // A greedy matching on a ring of 6 is perfect in 2 of 3 draws, and otherwise has two edges.
   test.each([
     [{ kind: 'gossip' }, 1 / 6],
