@@ -24,6 +24,9 @@ test.each([
     { name: 'diging', compress: { kind: 'qsgd', bits: 3 } },
     { topology: { kind: 'exponential', agents: 4 } },
   ],
+  [{ name: 'dgd', compress: { kind: 'top-k', k: 1 } }, {}],
+  [{ name: 'extra', compress: { kind: 'float32' } }, {}],
+  [{ name: 'exact-diffusion', compress: { kind: 'quantize', bits: 8 } }, {}],
   [{ name: 'push-pull', ...all }, { schedule: { kind: 'drops', rate: 0.3, meanLength: 2 } }],
   [{ name: 'diffusion', linkDelay: { kind: 'uniform', max: 2 }, ...all }, {}],
 ])('a kill changes no bit of %j', async (algorithm, fields) => {
