@@ -28,6 +28,7 @@ export default defineConfig({
           name,
           include: filesIn([name]),
           fileParallelism: false,
+          expect: { poll: { timeout: 30_000 } },
           sequence: { groupOrder: 2 },
           ...timeouts,
         },

@@ -10,10 +10,11 @@ async function finished(t, experiment) {
   const id = await t.cluster.submit(experiment);
   await t.visit(`/experiments/${id}`);
   await t.state('completed');
+  // Each is drawn only once its width has been measured, and may then move the other.
+  for (const figure of ['.drawing > svg', '.picture']) await t.page.locator(figure).waitFor();
   return { id, result: await t.cluster.result(id) };
 }
 
-const poll = (read) => expect.poll(read, { timeout: 30_000 });
 const choose = ({ page }, name) => page.getByRole('radio', { name, exact: true }).check();
 
 test('the plot gives values under the pointer, zooms, and takes log axes', async (t) => {
@@ -34,12 +35,12 @@ test('the plot gives values under the pointer, zooms, and takes log axes', async
   await t.page.mouse.move(...at(0.7), { steps: 3 });
   await t.page.mouse.up();
   await t.button('Reset zoom').waitFor();
-  await poll(async () => (await t.ticks('x'))[0]).toBeGreaterThanOrEqual(48);
+  await expect.poll(async () => (await t.ticks('x'))[0]).toBeGreaterThanOrEqual(48);
   expect((await t.ticks('x')).at(-1)).toBeLessThanOrEqual(71);
   await t.button('Reset zoom').click();
-  await poll(async () => (await t.ticks('x'))[0]).toBe(0);
+  await expect.poll(async () => (await t.ticks('x'))[0]).toBe(0);
   await t.page.getByLabel('log x').check();
-  await poll(() => t.ticks('x')).toEqual(expect.arrayContaining([1, 10, 100]));
+  await expect.poll(() => t.ticks('x')).toEqual(expect.arrayContaining([1, 10, 100]));
 });
 
 test('localization is seen from above, with its regret and discrepancy', async (t) => {
@@ -49,14 +50,14 @@ test('localization is seen from above, with its regret and discrepancy', async (
   const width = async () => (await t.ticks('x')).at(-1) - (await t.ticks('x'))[0];
   const whole = await width();
   await t.page.getByLabel('close up').check();
-  await poll(width).toBeLessThan(whole);
+  await expect.poll(width).toBeLessThan(whole);
   await choose(t, 'Regret');
   await t.sees('Reg(t)', '.drawing');
   await choose(t, 'Discrepancy');
   await t.sees('ND(t)', '.drawing');
   expect((await t.ticks('y'))[0]).toBe(0);
   await t.page.getByLabel('log y').check();
-  await poll(async () => (await t.ticks('y'))[0]).toBeGreaterThan(0);
+  await expect.poll(async () => (await t.ticks('y'))[0]).toBeGreaterThan(0);
   expect((await t.download('regret.csv')).text).toMatch(/^run,.*regret.*discrepancy/);
 });
 
@@ -66,7 +67,7 @@ test('each run of a sweep is drawn on its own graph', async (t) => {
   await t.page.getByLabel('Link or agent').selectOption({ label: 'Agent 3' });
   expect(await t.page.locator('.agent').count()).toBe(4);
   await t.page.getByLabel('Run', { exact: true }).selectOption({ index: 1 });
-  await poll(() => t.page.locator('.agent').count()).toBe(3);
+  await expect.poll(() => t.page.locator('.agent').count()).toBe(3);
   expect(await t.page.getByLabel('Link or agent').inputValue()).toBe('');
 });
 

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { eventually } from '../support/processes.js';
 import { dashboardSuite, endless } from './suite.js';
 
 dashboardSuite(4);
@@ -8,33 +7,39 @@ async function watch(t, experiment = endless()) {
   const id = await t.cluster.submit(experiment);
   await t.visit(`/experiments/${id}`);
   await t.sees('Click a link or an agent');
-  await t.page.locator('.overlay').waitFor();
+  // Each is drawn only once its width has been measured.
+  for (const figure of ['.overlay', '.picture']) await t.page.locator(figure).waitFor();
   return id;
 }
 
-/** Clicks an agent, or halfway between two. */
+/** Clicks an agent, or halfway between two. The place is within the picture, which a notice may move. */
 async function click({ page }, ...names) {
-  const boxes = await Promise.all(
-    names.map((name) => page.locator('.agent text', { hasText: name }).boundingBox()),
-  );
-  const mean = (of) => boxes.reduce((sum, box) => sum + of(box), 0) / boxes.length;
-  await page.mouse.click(
-    mean(({ x, width }) => x + width / 2),
-    mean(({ y, height }) => y + height / 2),
-  );
+  const picture = page.locator('.picture > svg');
+  const position = await picture.evaluate((svg, wanted) => {
+    const { x, y } = svg.getBoundingClientRect();
+    const boxes = [...svg.querySelectorAll('.agent text')]
+      .filter(({ textContent }) => wanted.includes(textContent))
+      .map((it) => it.getBoundingClientRect());
+    const mean = (of) => boxes.reduce((sum, box) => sum + of(box), 0) / boxes.length;
+    return {
+      x: mean((box) => box.x + box.width / 2) - x,
+      y: mean((box) => box.y + box.height / 2) - y,
+    };
+  }, names);
+  await picture.click({ position });
 }
 
 const inForce = ({ cluster }, id) => cluster.call('PUT', `/api/experiments/${id}/network`, {});
 
-async function grows({ page }) {
-  const samples = () =>
-    page.evaluate(
-      () =>
-        document.querySelector('.drawing [aria-label=line] path').getAttribute('d').split('L')
-          .length,
-    );
-  const before = await samples();
-  await eventually(async () => (await samples()) > before, 'the curve to grow');
+/** It waits for a curve: after a restart or a rollback there may be none for a moment. */
+async function samplesDrawn({ page }) {
+  const line = page.locator('.drawing [aria-label=line] path').first();
+  return (await line.getAttribute('d')).split('L').length;
+}
+
+async function grows(t) {
+  const before = await samplesDrawn(t);
+  await expect.poll(() => samplesDrawn(t)).toBeGreaterThan(before);
 }
 
 test('an edited example starts, grows under its prediction, and is cancelled', async (t) => {
@@ -49,7 +54,7 @@ test('an edited example starts, grows under its prediction, and is cancelled', a
   await grows(t);
   const colour = () => t.page.locator('.agent circle').first().getAttribute('fill');
   const before = await colour();
-  await eventually(async () => (await colour()) !== before, 'an agent to change colour');
+  await expect.poll(colour).not.toBe(before);
   await t.button('Cancel').click();
   await t.state('cancelled');
   expect((await t.cluster.get(`/api/experiments/${id}`)).status).toBe('cancelled');
@@ -66,7 +71,7 @@ test('a link is slowed, cut and healed by clicks, and each moment is marked', as
   await t.button('Slow').click();
   await t.sees('0–1 delay 150 ms', '.marks');
   await t.sees(/^(1[5-9]\d|[2-9]\d\d) ms one way/, '.facts');
-  expect(await t.page.locator('.links path').count()).toBeGreaterThan(1);
+  await expect.poll(() => t.page.locator('.links path').count()).toBeGreaterThan(1);
 
   await t.button('Cut').click();
   await t.sees('link 0–1 cut');
@@ -132,9 +137,11 @@ test('the curves go on after the orchestrator restarts', async (t) => {
   await watch(t);
   await t.cluster.orchestrator.stop();
   await t.sees('Disconnected.');
+  const before = await samplesDrawn(t);
   await t.cluster.startOrchestrator();
   await t.page.getByText('Disconnected.').waitFor({ state: 'detached' });
-  await grows(t);
+  await t.sees('orchestrator', '.marks');
+  await expect.poll(() => samplesDrawn(t)).toBeGreaterThan(before);
   await grows(t);
 });
 
@@ -197,6 +204,6 @@ test('an agent that is cut off is shown as absent while the others go on', async
   expect(await t.page.locator('.agent.absent').textContent()).toBe('2');
   await t.button('Heal all').click();
   await t.sees(/agent 2, at iterations/);
-  await eventually(async () => (await t.page.locator('.agent.absent').count()) === 0, 'its return');
+  await t.page.locator('.agent.absent').waitFor({ state: 'detached' });
   await t.cluster.call('POST', `/api/experiments/${id}/cancel`);
 });

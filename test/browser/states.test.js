@@ -88,7 +88,7 @@ test('the prediction follows the text, and nothing runs', async (t) => {
     const [{ steadyStateMsd }] = (await t.cluster.call('POST', '/api/predict', experiment)).runs;
     await editor.fill(JSON.stringify(experiment));
     await t.sees((10 * Math.log10(steadyStateMsd)).toFixed(1), '[aria-label=Prediction] table');
-    expect((await t.ticks('x')).at(-1)).toBe(100);
+    await expect.poll(async () => (await t.ticks('x')).at(-1)).toBe(100);
   }
   await editor.fill(JSON.stringify(small({ algorithms: [{ name: 'diffusion', stepSize: 3 }] })));
   await t.sees('past the largest mean-square stable step');
@@ -116,6 +116,7 @@ test("the theme is the system's until it is switched, and is then remembered", a
   await t.page.emulateMedia({ colorScheme: 'dark' });
   expect(await isDark()).toBe(true);
   await t.button('Switch between light and dark').click();
+  await expect.poll(isDark).toBe(false);
   await t.page.reload();
   await t.page.getByRole('navigation').waitFor();
   expect(await isDark()).toBe(false);
