@@ -67,15 +67,20 @@ function agentsOf(run: Run, { hosts, comparison }: Findings): AgentResult[] {
   });
 }
 
+/** The simulator gives them at a run's end. Under a timeout, the spells stand in for an absent node's. */
+const hasLinkCounts = ({ links, lives, neighbourhoods }: Run) =>
+  lives
+    ? links.length > 0
+    : neighbourhoods.every(({ neighbours }, k) => links[k]?.length === neighbours.length);
+
 function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
   const { links, neighbourhoods, linked, lives, settings, plan } = run;
-  if (!linked) return [];
+  // Zeros in place of missing counts would pass for measurements.
+  if (!linked || !hasLinkCounts(run)) return [];
   const { edges, arcs, neighbours: around } = plan.graph;
   const leads = arcs ? arcTest(plan.graph) : () => true;
   const changing = lives ?? scheduleIn(plan.experiment);
   const uses = lives ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
-  // The simulator hands its counts over at the end, and zeros would say that no link was used.
-  if (changing && uses.every((all) => all.length === 0)) return [];
   return neighbourhoods.flatMap(({ name: from, neighbours }, k) =>
     neighbours.flatMap(({ name: to, index: l }, j) => {
       if (!leads(k, l)) return [];

@@ -76,12 +76,13 @@ export class SimulatorBackend implements Backend {
   /** First finds who is absent when, unless a record says so, and then runs the agents by that. */
   private async executeLives(run: Run, signal: AbortSignal): Promise<Final[]> {
     const { lives, recordedCoverage: samples } = run;
-    const { record, stall } = samples
-      ? { record: { lives: lives!, samples }, stall: undefined }
+    const { record, stall, counts } = samples
+      ? { record: { lives: lives!, samples }, stall: undefined, counts: undefined }
       : await this.findOutages(run, signal);
     run.lives = record.lives;
     const { agents } = await this.play(run, Infinity, signal, record);
     signal.throwIfAborted();
+    run.links = counts ?? agents.map(({ links }) => links);
     if (!stall || run.history.blownUp) return agents;
     run.seconds = stall.atMs / 1000;
     throw new Error(absentTooLong(run.neighbourhoods[stall.k].name, stall.timeoutMs));
@@ -102,8 +103,8 @@ export class SimulatorBackend implements Backend {
       if (agent.begin() && agent.proceed()) bytes = agent.bytes;
     }
     const outages = new Outages(settings, neighbourhoods, conditions, bytes);
-    run.links = outages.counts;
-    return outages.play((ms) => run.conditions.deadlineOf(ms), yielder(signal));
+    const found = await outages.play((ms) => run.conditions.deadlineOf(ms), yielder(signal));
+    return { ...found, counts: outages.counts };
   }
 
   private async play(

@@ -95,10 +95,14 @@ describe('the share of iterations in which a link is in use', () => {
     return { ...run, shares: run.links.map(({ inUse }) => inUse) };
   };
 
-  test('is left out of a simulated run that is stopped, which did not count it', async () => {
+  test.each([
+    { schedule: { kind: 'gossip' } },
+    { network: { loss: 0.2 } },
+    { algorithms: [{ name: 'diffusion', stepSize: 0.05, neighbourTimeoutMs: 50 }] },
+  ])('is left out, with the other counts, of a cancelled simulation under %j', async (fields) => {
     const controller = new AbortController();
     const onProgress = ({ progress }) => progress > 0 && controller.abort();
-    const experiment = small({ schedule: { kind: 'gossip' }, iterations: 2e7 });
+    const experiment = small({ iterations: 200_000, trials: 200, ...fields });
     const run = await runOf(experiment, { onProgress, signal: controller.signal });
     expect(run).toMatchObject({ status: 'cancelled', links: [] });
     expect(run.messages).toBeGreaterThan(0);
