@@ -164,6 +164,8 @@ test("users' text stays text, and no page is wider than a phone", async (t) => {
   const pages = { '/': '.listing', '/nodes': '.listing', [`/compare/${id}`]: '.figures' };
   for (const [route, within] of Object.entries({ ...pages, [`/new?from=${id}`]: '.figures' })) {
     await t.visit(route);
+    // The page before has the same parts, and must not answer for this one.
+    await t.page.reload();
     await check('<img src=x', within);
   }
 });

@@ -70,9 +70,9 @@ test("a node's container that is killed mid-run and started again changes no bit
     algorithms: named(['exact-diffusion'], 0.05),
     network: { computeMs: 5 },
   });
+  const [victim] = await containers('node');
   const id = await api.submit(experiment);
   await api.reached(id, 0.2);
-  const [victim] = await containers('node');
   await docker('kill', victim);
   await docker('start', victim);
   const result = await api.result(id);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
@@ -11,10 +11,15 @@ test('a full disk is a clear error, damages nothing, and loses no running experi
   onTestFinished,
 }) => {
   const cluster = new Cluster();
-  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', cluster.folder]);
+  // On one disk, the nodes would make room for the orchestrator by deleting old checkpoints.
+  const disks = [cluster.folder, join(cluster.folder, 'orchestrator')];
+  for (const disk of disks) {
+    mkdirSync(disk, { recursive: true });
+    execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', disk]);
+  }
   onTestFinished(async () => {
     await cluster.stop();
-    execFileSync('umount', [cluster.folder]);
+    execFileSync('umount', disks.toReversed());
     await cleanUp();
   });
   await cluster.startOrchestrator();
@@ -29,8 +34,9 @@ test('a full disk is a clear error, damages nothing, and loses no running experi
   const id = await cluster.submit(experiment);
   await cluster.reached(id, 0.1);
 
-  const ballast = join(cluster.folder, 'ballast');
-  expect(() => writeFileSync(ballast, Buffer.alloc(9e6))).toThrow(/ENOSPC/);
+  const ballast = disks.map((disk) => join(disk, 'ballast'));
+  for (const file of ballast)
+    expect(() => writeFileSync(file, Buffer.alloc(9e6))).toThrow(/ENOSPC/);
   await expect(cluster.submit(small())).rejects.toThrow(/507.*disk is full/);
   const result = await cluster.result(id);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment)));
@@ -41,7 +47,7 @@ test('a full disk is a clear error, damages nothing, and loses no running experi
   expect(await warnings()).toMatch(/Not stored yet.*disk is full/);
   expect(await cluster.result(early)).toEqual(stored);
 
-  rmSync(ballast);
+  for (const file of ballast) rmSync(file);
   await eventually(async () => (await warnings()) === '');
   await cluster.orchestrator.stop();
   await cluster.startOrchestrator();

@@ -27,7 +27,7 @@ test.each([
   async (_, damage, origin) => {
     const id = await cluster.submit(tolerant('push-pull', { iterations: 2000 }));
     await cluster.reached(id, 0.15);
-    await cluster.nodes.get('2').stop();
+    await cluster.killOnceSaved('2');
     damage();
     await cluster.reached(id, 0.35);
     expect((await cluster.get(`/api/experiments/${id}`)).detail).toBe('going on without agent 2');

@@ -1,5 +1,4 @@
-import { readdirSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, truncateSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { bitsOf, named, online, small } from '../support/experiments.js';
@@ -13,12 +12,6 @@ afterAll(() => cluster.stop().then(cleanUp));
 const late = { linkDelay: { kind: 'uniform', max: 3 }, feedbackDelay: { kind: 'uniform', max: 2 } };
 const paced = (algorithms, fields) =>
   online({ iterations: 1000, trials: 2, algorithms, network: { computeMs: 4 }, ...fields });
-const checkpointsOf = (name) => {
-  const folder = join(cluster.stateOf(name), 'checkpoints');
-  return readdirSync(folder, { recursive: true })
-    .filter((it) => it.endsWith('.checkpoint'))
-    .map((it) => join(folder, it));
-};
 
 /** Runs an experiment with a fault a third of the way in, and gives the first run's events. */
 async function undisturbedBy(experiment, fault) {
@@ -33,7 +26,7 @@ async function undisturbedBy(experiment, fault) {
 }
 
 async function restart(names, whileDown) {
-  await Promise.all(names.map((name) => cluster.nodes.get(name).stop()));
+  await Promise.all(names.map((name) => cluster.killOnceSaved(name)));
   whileDown?.();
   for (const name of names) await cluster.revive(name);
 }
@@ -45,13 +38,13 @@ test('two nodes killed at once rejoin from their checkpoints, which are deleted 
   );
   expect(events.map(({ kind }) => kind)).toEqual(['rollback']);
   expect(events[0].detail).toMatch(/returned to iteration [1-9]/);
-  await eventually(() => checkpointsOf('0').length === 0);
+  await eventually(() => cluster.checkpointsOf('0').length === 0);
   expect(await cluster.get('/api/nodes')).toHaveLength(4);
 });
 
 test.each([
   ['no state', () => rmSync(cluster.stateOf('3'), { recursive: true })],
-  ['torn checkpoints', () => checkpointsOf('3').forEach((file) => truncateSync(file, 60))],
+  ['torn checkpoints', () => cluster.checkpointsOf('3').forEach((file) => truncateSync(file, 60))],
 ])(
   'a node that comes back with %s makes the run start over, and the result says so',
   async (_, damage) => {
@@ -126,7 +119,8 @@ test('a run whose staleness depends on timing starts over', async () => {
     paced([{ name: 'dgd', stepSize: 0.05, maxStaleness: 3 }], { iterations: 600 }),
   );
   await cluster.reached(id, 0.3);
-  await restart(['2']);
+  await cluster.nodes.get('2').stop();
+  await cluster.revive('2');
   const [{ status, events }] = (await cluster.result(id)).runs;
   expect(status).toBe('completed');
   expect(events.at(-1)).toMatchObject({

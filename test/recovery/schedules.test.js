@@ -4,7 +4,7 @@ import { simulate } from '../../dist/index.js';
 import { NETWORKS, sum } from '../schedules/helpers.js';
 import { bitsOf, named, small } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
-import { cleanUp, sleep } from '../support/processes.js';
+import { cleanUp, eventually, sleep } from '../support/processes.js';
 
 let cluster;
 beforeAll(async () => (cluster = await FragileCluster.start(4)));
@@ -25,7 +25,7 @@ test.each(NETWORKS)('under $kind, broken links and a kill change no bit', async 
   await cluster.reached(id, 0.1);
   for (const { link } of cluster.proxies.values()) link.drop();
   await cluster.reached(id, 0.35);
-  await cluster.nodes.get('1').stop();
+  await cluster.killOnceSaved('1');
   await cluster.revive('1');
   const [result, wanted] = [await cluster.result(id), await simulate(experiment)];
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
@@ -59,10 +59,15 @@ test('a sender that waits for nobody stays within its credit of a slow receiver'
   });
   const id = await cluster.submit(experiment);
   await cluster.reached(id, 0.2);
-  const { agents } = await cluster.live(id);
-  // The two reports may be 200 ms apart, which is 25 iterations.
-  expect(agents[0].iteration - agents[1].iteration).toBeLessThan(64 + 30);
-  expect(agents[0].iteration).toBeGreaterThan(agents[1].iteration);
+  const pace = (ms) =>
+    cluster.call('PUT', `/api/experiments/${id}/network`, { computeMs: { agents: { 1: ms } } });
+  // Reports differ in age, so the receiver is all but halted. A sender that had run on would stay far ahead.
+  await pace(2000);
+  await eventually(async () => {
+    const [sender, receiver] = (await cluster.live(id)).agents.map(({ iteration }) => iteration);
+    return sender > receiver && sender <= receiver + 66;
+  }, 'a lead within the credit');
+  await pace(0);
   expect(bitsOf(await cluster.result(id))).toEqual(bitsOf(await simulate(experiment)));
 });
 

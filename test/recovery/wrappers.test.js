@@ -36,7 +36,7 @@ test.each([
   });
   const id = await cluster.submit(experiment);
   await cluster.reached(id, 0.35);
-  await cluster.nodes.get('2').stop();
+  await cluster.killOnceSaved('2');
   await cluster.revive('2');
   const result = await cluster.result(id);
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');

@@ -43,7 +43,7 @@ test('draws, batches, logs and evaluated points outlive a killed node and a kill
   const experiment = experimentOf({ start: 'local', target: { curve: 'suboptimality', below: 1 } });
   const id = await cluster.submit(experiment);
   await cluster.reached(id, 0.25);
-  await cluster.nodes.get('1').stop();
+  await cluster.killOnceSaved('1');
   cluster.startNode('1');
   await cluster.reached(id, 0.6);
   await cluster.orchestrator.stop();

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, peergrad, scratch, start, written } from './processes.js';
 
@@ -47,6 +48,19 @@ export class Cluster {
 
   stateOf(name) {
     return join(this.folder, `node-${encodeURIComponent(name)}`);
+  }
+
+  checkpointsOf(name) {
+    const folder = join(this.stateOf(name), 'checkpoints');
+    return readdirSync(folder, { recursive: true })
+      .filter((it) => it.endsWith('.checkpoint'))
+      .map((it) => join(folder, it));
+  }
+
+  /** A run does not wait for the disk, so its progress does not show that there is a checkpoint. */
+  async killOnceSaved(name) {
+    await eventually(() => this.checkpointsOf(name).length > 0, `a checkpoint of node ${name}`);
+    await this.nodes.get(name).stop();
   }
 
   startNode(name, more = [], options) {
