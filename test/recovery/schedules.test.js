@@ -61,12 +61,16 @@ test('a sender that waits for nobody stays within its credit of a slow receiver'
   await cluster.reached(id, 0.2);
   const pace = (ms) =>
     cluster.call('PUT', `/api/experiments/${id}/network`, { computeMs: { agents: { 1: ms } } });
-  // Reports differ in age, so the receiver is all but halted. A sender that had run on would stay far ahead.
+  const iterations = async () => (await cluster.live(id)).agents.map(({ iteration }) => iteration);
+  // Reports differ in age, so the lead is read once all agents stand still.
   await pace(2000);
-  await eventually(async () => {
-    const [sender, receiver] = (await cluster.live(id)).agents.map(({ iteration }) => iteration);
-    return sender > receiver && sender <= receiver + 66;
-  }, 'a lead within the credit');
+  const [sender, receiver] = await eventually(async () => {
+    const before = await iterations();
+    await sleep(1000);
+    return String(await iterations()) === String(before) && before;
+  }, 'the agents to stand still');
+  expect(sender - receiver).toBeLessThanOrEqual(66);
+  expect(sender).toBeGreaterThan(receiver);
   await pace(0);
   expect(bitsOf(await cluster.result(id))).toEqual(bitsOf(await simulate(experiment)));
 });
