@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 const powers = 'Powers differ in the last bit between Node.js versions: use exp and log.';
 
 export default typescript.config(
-  { ignores: ['dist', 'proto/generated', 'results'] },
+  { ignores: ['dist', '**/generated', 'results'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -4,11 +4,13 @@ import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
-import { isFile, isStream, pathFor } from '../core/experiment/types.js';
+import { dirichletOf, filesFor } from '../core/experiment/table-schema.js';
+import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
-import { objectiveOf } from '../core/objectives/objective.js';
-import { digestOf, digestOfNumbers } from '../system/digest.js';
+import { objectiveOf } from '../core/objectives/build.js';
+import { digestOf } from '../system/digest.js';
 import { yielder } from '../system/yielder.js';
+import { fingerprintOf } from './fingerprint.js';
 import type { Locate } from './locate.js';
 import {
   answer,
@@ -97,14 +99,21 @@ export class DataHost {
   }
 
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
-    const { id, seed, data, cost, agents, holdoutDraws } = setup;
-    const seeded = isFile(data) && data.holdout > 0 ? seed : 0;
+    const { id, seed, data, cost, agents, holdoutDraws, sparseSums } = setup;
+    const seeded = isFile(data) && (data.holdout > 0 || dirichletOf(data.split)) ? seed : 0;
     const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, indices]);
     return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
       const { openShares } = await import('../formats/tables/index.js');
-      const source = { data, cost: this.catalogue.cost(cost.kind), seed, agents, holdoutDraws };
+      const source = {
+        data,
+        cost: this.catalogue.cost(cost.kind),
+        seed,
+        agents,
+        holdoutDraws,
+        sparseSums,
+      };
       return openShares(source, indices, this.access.locate, yielder(this.closing.signal));
     });
   }
@@ -126,13 +135,15 @@ export class DataHost {
     const read = new Map<string, Pick<AgentData, 'testRows' | 'test'>>();
     return async (index: number, summary: ShardSummary) => {
       const { readTestFile } = await import('../formats/tables/test-file.js');
-      const shown = pathFor(data.test!.path, agents[index]);
-      if (!read.has(shown)) {
+      const files = filesFor(data.test!, agents[index]);
+      const key = JSON.stringify(files);
+      if (!read.has(key)) {
         const training = { data, cost: this.catalogue.cost(cost.kind), plan: table!, summary };
-        const { rows, about } = await readTestFile(shown, training, this.access.locate, maybeYield);
-        read.set(shown, { testRows: rows, test: { ...about, digest: digestOfNumbers(rows) } });
+        const { rows, about } = await readTestFile(files, training, this.access.locate, maybeYield);
+        const digest = await fingerprintOf(rows, table!.width, maybeYield);
+        read.set(key, { testRows: rows, test: { ...about, digest } });
       }
-      return read.get(shown);
+      return read.get(key);
     };
   }
 
@@ -149,9 +160,10 @@ export class DataHost {
         const rows = table ? table.training : (own as RowStream | undefined);
         const objective = await objectiveOf(setup, index, rows, this.catalogue, maybeYield);
         const { testRows = table?.holdout, test } = (await testOf?.(index, share.summary)) ?? {};
-        const parts = [table?.training, table?.holdout].flatMap((it) => (it?.length ? [it] : []));
-        const fingerprint = parts.map(digestOfNumbers).join('') + (test?.digest ?? '');
-        held.push({ objective, testRows, test, fingerprint });
+        let fingerprint = '';
+        for (const part of table ? [table.training, table.holdout] : [])
+          fingerprint += await fingerprintOf(part, objective.data.width, maybeYield);
+        held.push({ objective, testRows, test, fingerprint: fingerprint + (test?.digest ?? '') });
       }
       return held;
     });

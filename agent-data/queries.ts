@@ -2,13 +2,14 @@
 import { DelayedLosses } from '../core/agent/delayed-losses.js';
 import type { RunSettings } from '../core/agent/settings.js';
 import type { Problem } from '../core/data/problem.js';
+import type { RowSet } from '../core/data/row-set.js';
 import type { TestSummary } from '../core/data/table-types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
 import { checkGradient } from '../core/objectives/check-gradient.js';
+import { gradientCovariance } from '../core/objectives/covariance.js';
 import type { Objective } from '../core/objectives/objective.js';
-import { SCORINGS } from '../core/objectives/score.js';
-import type { LinearCost } from '../core/plugin.js';
+import { scoreSum } from '../core/objectives/score.js';
 import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
 import { NoOptimum, type Oracle } from '../core/solvers/types.js';
 import { concatenated, stretchesOf } from '../core/vector.js';
@@ -22,6 +23,8 @@ export interface Setup extends Problem {
   fingerprints?: string[];
   /** Where agents have the same file: whose draw picks each one's held-out rows. */
   holdoutDraws?: number[];
+  /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
+  sparseSums?: boolean;
 }
 
 /** A fingerprint ends with that of any test rows, which one stored at version 1 lacks. */
@@ -39,6 +42,8 @@ export type Query =
   | { kind: 'test-summary' }
   /** J_k at a point, or the mean of the delayed losses: the value, the gradient, the Hessian. */
   | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }
+  /** Of one row's gradient at a point. */
+  | { kind: 'covariance' }
   /** What one such answer takes. */
   | { kind: 'work' }
   | { kind: 'cumulative'; delayed: Delayed }
@@ -67,7 +72,7 @@ export interface Answer {
 /** What an agent holds of one problem. */
 export interface AgentData {
   objective: Objective;
-  testRows?: Float64Array;
+  testRows?: RowSet;
   /** Of its test file. */
   test?: TestSummary;
   fingerprint: string;
@@ -90,10 +95,10 @@ export async function answer(
     new DelayedLosses(settings, { index, name: setup.agents[index] }, objective, trial, maybeYield);
   const rowsToCheck = () =>
     index < CHECK.agents ? someRows(data, CHECK.rows) : new Float64Array(0);
-  const forEachModel = async <T>(compute: (w: Float64Array) => T) => {
+  const forEachModel = async <T>(compute: (w: Float64Array) => Promise<T>) => {
     const all = [];
     for (const w of stretchesOf(point, dimension)) {
-      all.push(compute(w));
+      all.push(await compute(w));
       const pause = maybeYield();
       if (pause) await pause;
     }
@@ -106,6 +111,8 @@ export async function answer(
         : await objective.evaluate(point, query.hessian, maybeYield);
       return { vectors: [Float64Array.of(value), gradient, ...(hessian ? [hessian] : [])] };
     }
+    case 'covariance':
+      return { vectors: [await gradientCovariance(objective, point, maybeYield)] };
     case 'test-summary':
       return json(test);
     case 'work':
@@ -113,13 +120,13 @@ export async function answer(
     case 'cumulative':
       return { vectors: [await losses(query.delayed).cumulative(point)] };
     case 'loss': {
-      const all = await forEachModel((w) => objective.lossAndGradient(w));
+      const all = await forEachModel((w) => objective.lossAndGradient(w, maybeYield));
       const values = Float64Array.from(all, ({ value }) => value);
       return { vectors: [values, concatenated(all.map(({ gradient }) => gradient))] };
     }
     case 'score': {
-      const { sum } = SCORINGS[(objective.cost as LinearCost).target];
-      return { vectors: [Float64Array.from(await forEachModel((w) => sum(w, testRows!)))] };
+      const sums = await forEachModel((w) => scoreSum(objective, w, testRows!, maybeYield));
+      return { vectors: [Float64Array.from(sums)] };
     }
     case 'minimizer':
       try {

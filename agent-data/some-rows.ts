@@ -1,5 +1,6 @@
 /** A few of an agent's rows, spread over all. */
 import type { LocalData } from '../core/data/local.js';
+import { readRow, type RowSet } from '../core/data/row-set.js';
 import { PATH_POINTS } from '../core/measurement/sampling.js';
 import { Random } from '../core/random.js';
 import { concatenated } from '../core/vector.js';
@@ -12,19 +13,15 @@ export interface CameraPath {
 const PATH_ROUNDS = 1000;
 
 /** At most `most` of the first `count`: of `rows`, or else as the rounds draw them. */
-async function spread(
-  data: LocalData,
-  rows: Float64Array | undefined,
-  count: number,
-  most: number,
-) {
+async function spread(data: LocalData, rows: RowSet | undefined, count: number, most: number) {
   const { width, stream } = data;
   const random = new Random(['flight']);
   const picked = [];
   for (let i = 0; i < count; i += Math.ceil(count / most)) {
-    const row = rows?.subarray(i * width, (i + 1) * width) ?? new Float64Array(width);
+    const row = new Float64Array(width);
     if (stream && !(await stream.wait(i, 1))) break;
-    if (!rows) data.draw(row, 0, i, i, 1, random);
+    if (rows) readRow(rows, width, i, row, 0);
+    else data.draw(row, 0, i, i, 1, random);
     picked.push(row);
   }
   return picked;
@@ -32,8 +29,7 @@ async function spread(
 
 /** Of a stream only the first, since more may be long in coming. */
 export async function someRows(data: LocalData, most: number): Promise<Float64Array> {
-  const { rows, width } = data;
-  return concatenated(await spread(data, rows, rows ? rows.length / width : 1, most));
+  return concatenated(await spread(data, data.rows, data.count ?? 1, most));
 }
 
 export async function cameraPath(
@@ -43,6 +39,6 @@ export async function cameraPath(
 ): Promise<CameraPath> {
   const rows = isTable ? data.rows : undefined;
   const rounds = data.stream ? iterations : Math.min(iterations, PATH_ROUNDS);
-  const picked = await spread(data, rows, rows ? rows.length / data.width : rounds, PATH_POINTS);
+  const picked = await spread(data, rows, rows ? data.count! : rounds, PATH_POINTS);
   return { path: picked.map(([x, y]) => [x, y]), target: data.truth };
 }

@@ -40,6 +40,8 @@ export interface AgentView {
   descend(): void;
   /** Gives the next gradient in this iteration rows that none has read. */
   nextBatch(): void;
+  /** The proximal step of `cost.l1` at this iteration's step size, in place. Without `l1` it does nothing. */
+  prox(v: Float64Array): void;
   /** Projects on the experiment's `domain`, in place. */
   project(v: Float64Array): void;
   /** This agent's seeded generator for one trial. It is saved with the state. */
@@ -108,6 +110,8 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
      */
     feedbackDelay?: boolean;
     domain?: boolean;
+    /** `cost.l1`. Where this is unset, a plugin's algorithm must call `agent.prox` in its first iteration. */
+    l1?: boolean;
     /** `neighbourTimeoutMs`: a neighbour may stay away, and come back with an older state. */
     absence?: boolean;
     /**
@@ -164,7 +168,13 @@ export interface GeneralCost<P extends Parameters = Parameters> extends CostBase
   refuse?(row: Float64Array): string | undefined;
 }
 
-export type Cost<P extends Parameters = Parameters> = LinearCost<P> | GeneralCost<P>;
+/** `softmax` and `mlp`, which are built in. A row is h, and then the place of its class among the labels. */
+export interface ClassifierCost<P extends Parameters = Parameters> extends CostBase<P> {
+  target: 'classes';
+}
+
+export type Cost<P extends Parameters = Parameters> =
+  LinearCost<P> | GeneralCost<P> | ClassifierCost<P>;
 
 export interface SourceContext {
   /** The agent's place among `agents` agents. */

@@ -61,6 +61,7 @@ const agentResult = z.object({
   node: text.nullable().describe('Who ran it; null in the simulator.'),
   platform: text.optional().describe('That node\'s, as in "linux x64".'),
   rows: number.nullable().describe('The rows that it learns from; null for generated data.'),
+  classRows: numbers.optional().describe("Those rows, for each of the run's `classes`."),
   msd: number.nullable().describe('At the last sample, as a mean over trials.'),
   regret: number.optional(),
   distanceToTruth: number.optional(),
@@ -108,11 +109,19 @@ const absence = z
   .object({ agent: text, from: number, to: number })
   .describe('The first and the last of a stretch of sampled iterations that leave an agent out.');
 
+const coefficients = z.array(z.object({ column: text, value: number }));
+
 const fittedModel = z
   .object({
     target: text,
-    coefficients: z.array(z.object({ column: text, value: number })),
-    intercept: number,
+    coefficients: coefficients.describe(
+      'Empty for `softmax` and `mlp`, which have no `intercept` here either.',
+    ),
+    intercept: number.optional(),
+    classes: z
+      .array(z.object({ label: text, coefficients, intercept: number }))
+      .optional()
+      .describe('For `softmax`: a prediction for each class, of which the highest wins.'),
     labels: z
       .object({ positive: text, negative: text })
       .optional()
@@ -184,6 +193,10 @@ const runResult = z.object({
   predictedCentroidError: numbers.optional(),
   predictedDisagreement: numbers.optional(),
   noPrediction: text.optional().describe('Why there is no prediction.'),
+  approximateSteadyStateMsd: number
+    .optional()
+    .describe("For a file: the MSD's level for small steps, from the agents' costs near w°."),
+  noApproximation: text.optional().describe('Why a completed run on a file has none.'),
 
   regret: numbers.optional(),
   discrepancy: numbers.optional(),
@@ -217,6 +230,7 @@ const runResult = z.object({
     .object({ mean: number, max: number, repeated: number })
     .optional()
     .describe('Of the feedback, in rounds. `repeated` is the share of rounds that repeat a loss.'),
+  classes: z.array(text).optional().describe("A file's labels in order, for a cost on classes."),
   agents: z.array(agentResult),
   links: z.array(linkResult),
   events: z.array(runEvent),

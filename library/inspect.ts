@@ -4,7 +4,7 @@ import { SimulatorBackend } from '../backends/simulator/backend.js';
 import { isStream } from '../core/experiment/types.js';
 import type { ValidationReport } from '../core/status.js';
 import type { Prediction } from '../core/theory/types.js';
-import { predictExperiment } from '../runner/predict.js';
+import { predictExperiment, type WithAgents } from '../runner/predict.js';
 import { prepare } from '../runner/prepare.js';
 import { validationReportOf } from '../runner/validation-report.js';
 import { yielder } from '../system/yielder.js';
@@ -15,10 +15,29 @@ export type PredictOptions = Pick<Options, 'folder' | 'set' | 'plugins' | 'signa
   targetDb?: number;
 };
 
-/** Theory alone: each run's expected curves, steady state and largest stable step. */
+/** Simulated agents, which read the files here. */
+const hereAs =
+  (
+    id: string,
+    local: Awaited<ReturnType<typeof open>>['local'],
+    signal = new AbortController().signal,
+  ): WithAgents =>
+  (runs, work) =>
+    work(
+      new SimulatorBackend(runs.catalogue, { ...local, locate: relativeTo(local.folder), signal }),
+      id,
+    );
+
+/** Theory alone: each run's expected curves, steady state and largest stable step. For a file, its approximate steady state. */
 export async function predict(source: Source, options: PredictOptions = {}): Promise<Prediction> {
-  const { experimentPlan } = await open(source, options);
-  return predictExperiment(experimentPlan, options.targetDb, yielder(options.signal));
+  const { experimentPlan, local } = await open(source, options);
+  const { targetDb, signal } = options;
+  return predictExperiment(
+    experimentPlan,
+    targetDb,
+    hereAs('predict', local, signal),
+    yielder(signal),
+  );
 }
 
 /** Checks an experiment and its files, and says what was understood. A live stream is not read. */
@@ -29,14 +48,9 @@ export async function validate(
   const { experimentPlan, local } = await open(source, options);
   if (experimentPlan.runPlans.some(({ experiment }) => isStream(experiment.data)))
     return validationReportOf(experimentPlan);
-  const { signal = new AbortController().signal } = options;
-  const backend = new SimulatorBackend(experimentPlan.catalogue, {
-    ...local,
-    locate: relativeTo(local.folder),
-    signal,
-  });
-  return validationReportOf(
-    experimentPlan,
-    await prepare('validate', experimentPlan, backend, yielder(signal)),
+  const withAgents = hereAs('validate', local, options.signal);
+  const prepared = await withAgents(experimentPlan, (backend, id) =>
+    prepare(id, experimentPlan, backend, yielder(options.signal)),
   );
+  return validationReportOf(experimentPlan, prepared);
 }

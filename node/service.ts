@@ -153,7 +153,7 @@ export class Service {
     const [{ objective }] = await this.host.hold(setup, [neighbourhood.index]);
     const { data } = objective;
     if (halts !== this.halts) throw new Error('the run was called off');
-    if (numbersRead(settings, data) > HEAVY) onHeavyWork();
+    if (numbersRead(settings, objective) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
     const start = JSON.parse(assignment.startJson);
     const { length } = neighbourhood.neighbours;

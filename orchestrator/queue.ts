@@ -166,6 +166,16 @@ export class Queue {
   async askNodes(planned: ExperimentPlan): Promise<ValidationReport> {
     if (!planned.runPlans.every(({ experiment }) => isFile(experiment.data)))
       return validationReportOf(planned);
+    return this.lendNodes(planned, async (backend, id) =>
+      validationReportOf(planned, await prepare(id, planned, backend, yielder())),
+    );
+  }
+
+  /** For questions about an experiment's data. It is refused while the nodes are too few or busy. */
+  async lendNodes<T>(
+    planned: ExperimentPlan,
+    work: (backend: ClusterBackend, id: string) => Promise<T>,
+  ): Promise<T> {
     const nodes = [...this.registry.sessions.keys()];
     const needed = mostAgents(planned).length;
     if (needed > nodes.length)
@@ -185,7 +195,7 @@ export class Queue {
         new AbortController(),
       );
       try {
-        return validationReportOf(planned, await prepare(id, planned, backend, yielder()));
+        return await work(backend, id);
       } finally {
         backend.pool.close(true);
       }

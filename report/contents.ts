@@ -4,6 +4,7 @@ import { counted } from '../core/text.js';
 import { aboveFigure, MOST_CAMERAS, sceneOf } from './figures/above.js';
 import { absencesFigure, absentAgents, MOST_ABSENT } from './figures/absences.js';
 import { delaysFigure, localRegretFigure, MOST_PLACES } from './figures/by-name.js';
+import { classesFigure, MOST_CELLS } from './figures/classes.js';
 import { curvesFigure } from './figures/curves.js';
 import type { Canvas, Drawing } from './figures/frame.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
@@ -24,7 +25,7 @@ import {
 import { describeGraph } from './remarks.js';
 import { isDelayed, measuredLinks } from './result-tables.js';
 
-export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'network';
+export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'data' | 'network';
 
 export interface Figure {
   /** Its file's name, without `.svg`. */
@@ -59,7 +60,7 @@ export const FIGURE_NAMES = [
     ...axesOf(it).map((x) => fileOf(it, x)),
     ...(isSwept(it) ? [`sweep-${it.file}`] : []),
   ]),
-  ...['above', 'links'].flatMap((stem) =>
+  ...['above', 'links', 'classes'].flatMap((stem) =>
     Array.from({ length: MOST_VIEWS }, (_, index) => viewName(stem, index)),
   ),
   ...['local-regret', 'graph', 'delays', 'absences'],
@@ -148,6 +149,9 @@ function viewFigures({ runs }: Result): Figure[] {
   }));
 }
 
+const namesOf = (run: RunResult, others: RunResult[]) =>
+  runName(run) + (others.length > 0 ? ` and ${counted(others.length, 'other run')}` : '');
+
 /** One for each way in which the runs used their links. */
 function linkFigures({ graph: first, runs }: Result): Figure[] {
   const graphOf = (run: RunResult) => run.graph ?? first;
@@ -163,12 +167,33 @@ function linkFigures({ graph: first, runs }: Result): Figure[] {
   return shown.map(([run, ...others], index) => ({
     name: viewName('links', index),
     section: 'network',
-    title: `Links in use: ${runName(run)}${others.length > 0 ? ` and ${counted(others.length, 'other run')}` : ''}`,
+    title: `Links in use: ${namesOf(run, others)}`,
     caption: sentences(
       'A link is as thick as the share of iterations in which its messages were used, and dotted if they never were.',
       shown.length < alike.length && 'Other runs are in links.csv.',
     ),
     draw: (canvas) => graphFigure(canvas, graphOf(run), run.links),
+  }));
+}
+
+/** One for each way in which the rows were dealt out. */
+function classFigures({ runs }: Result): Figure[] {
+  const dealt = runs.filter(({ classes }) => classes);
+  const alike = [
+    ...groupBy(dealt, ({ agents }) => agents.map((it) => it.classRows).join(';')).values(),
+  ];
+  const shown = thinned(alike, MOST_VIEWS);
+  return shown.map(([run, ...others], index) => ({
+    name: viewName('classes', index),
+    section: 'data',
+    title: `Each agent's classes${alike.length > 1 ? `: ${namesOf(run, others)}` : ''}`,
+    caption: sentences(
+      "A disc's area is the number of rows of a class that an agent learns from.",
+      Math.max(run.agents.length, run.classes!.length) > MOST_CELLS &&
+        'An even sample is drawn; classes.csv has all.',
+      shown.length < alike.length && 'Other runs are in classes.csv.',
+    ),
+    draw: (canvas) => classesFigure(canvas, run),
   }));
 }
 
@@ -230,6 +255,7 @@ export function figuresOf(result: Result): Figure[] {
     ...sweepFigures(result, quantities),
     ...viewFigures(result),
     ...quantities.flatMap((it) => curveFigures(result, series, it)),
+    ...classFigures(result),
     ...otherFigures(result, series),
     ...linkFigures(result),
   ];

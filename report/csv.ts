@@ -3,7 +3,7 @@ import type { Result, RunResult } from '../core/result.js';
 import { finalValue } from './curve-tables.js';
 import { sweptPaths } from './names.js';
 import { QUANTITIES, quantitiesOf } from './quantities.js';
-import { modelsOf, finalOf } from './result-tables.js';
+import { modelsOf, finalOf, termsOf } from './result-tables.js';
 
 type Cell = string | number | boolean | null | undefined;
 /** Columns by name. One that does not apply to a run is null or undefined. */
@@ -73,6 +73,7 @@ function finalValues(run: RunResult): Columns {
     steadyStateMsd: steady?.msd,
     steadyStateLow: steady?.low,
     steadyStateHigh: steady?.high,
+    approximateSteadyStateMsd: run.approximateSteadyStateMsd,
     regret: finalOf(run, run.regret),
     discrepancy: finalOf(run, run.discrepancy),
     distanceToTruth: finalOf(run, run.distanceToTruth),
@@ -107,11 +108,17 @@ function cameraPaths({ localization }: RunResult): Columns {
   return columnsOf(points, ['agent', 'point', 'x', 'y']);
 }
 
+function classRows({ agents, classes = [] }: RunResult): Columns {
+  const cells = agents.flatMap(({ name: agent, classRows }) =>
+    classes.map((label, c) => ({ agent, class: label, rows: classRows![c] })),
+  );
+  return columnsOf(cells, ['agent', 'class', 'rows']);
+}
+
 function modelCsv(result: Result): string {
-  const rows = modelsOf(result).flatMap(({ name, model }) => [
-    [name, '(intercept)', model.intercept],
-    ...model.coefficients.map(({ column, value }) => [name, column, value]),
-  ]);
+  const rows = modelsOf(result).flatMap(({ name, model }) =>
+    termsOf(model).map((it) => [name, ...it]),
+  );
   return csv(['model', 'term', 'value'], rows);
 }
 
@@ -121,6 +128,7 @@ const TABLES: Record<string, (run: RunResult) => Columns | undefined> = {
     agent: agents.map(({ name }) => name),
     ...columnsOf(agents, ['node', 'rows', 'msd', 'regret', 'distanceToTruth']),
   }),
+  'classes.csv': classRows,
   'links.csv': ({ links }) =>
     columnsOf(links, ['from', 'to', 'askedMs', 'measuredMs', 'messages', 'bytes', 'lost', 'inUse']),
   'absences.csv': ({ absences = [] }) => columnsOf(absences, ['agent', 'from', 'to']),

@@ -94,6 +94,7 @@ function sectionsOf(result: Result, figures: DrawnFigure[]): [title: string, htm
     ['Mean-square deviation', msd && msd + remarksHtml(noPredictionRemarks(result.runs))],
     ['Distance to the truth', located ? '' : drawn('localization')],
     ['Model', tableHtml(modelTable(result))],
+    ['Data', drawn('data')],
     ['Network', drawn('network') + tableHtml(delaysTable(result))],
     ['Experiment', provenanceHtml(result)],
   ];

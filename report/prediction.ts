@@ -51,6 +51,15 @@ export function levelsTable(runs: AlgorithmPrediction[], targetDb: number | unde
   );
 }
 
+function approximationsTable(runs: AlgorithmPrediction[]): Table {
+  const cell = (run: AlgorithmPrediction) => shown(run.approximateSteadyStateMsd, formatDb);
+  return tableOf<AlgorithmPrediction>(
+    runs.filter((run) => run.approximateSteadyStateMsd !== undefined),
+    [...keyColumns(runs), { header: 'approximate steady state', unit: 'MSD, dB', cell }],
+    "Approximate MSD, from the agents' costs near w°. It holds for small steps",
+  );
+}
+
 function quantitiesOf({ quantities: q }: AlgorithmPrediction): string | undefined {
   if (!q) return undefined;
   return [
@@ -80,6 +89,7 @@ export function predictionText({ runs, targetDb, warnings }: Prediction): string
   const predicted = runs.filter((run) => run.noPrediction === undefined);
   return paragraphs([
     tableText(levelsTable(predicted, targetDb)),
+    tableText(approximationsTable(runs)),
     remarksText({ title: "The lecture's quantities", lines: shared(predicted, quantitiesOf) }),
     tableText(ordersTable(predicted)),
     remarksText(noPredictionRemarks(runs)),

@@ -19,7 +19,7 @@ export interface Quantity {
   logX?: true;
   /** It is one of a run's `curves`, and not a field of the run. */
   listed?: true;
-  of(run: RunResult): (Curve & { predicted?: number[] }) | undefined;
+  of(run: RunResult): (Curve & { predicted?: number[]; level?: number }) | undefined;
 }
 
 export type XAxis = 'iterations' | 'seconds' | 'bytes';
@@ -51,7 +51,7 @@ function beyondRounding(part: number[] | null | undefined, msd: number[] | null 
 
 /** What the theory adds to a measured curve. */
 const PREDICTED: Record<string, (run: RunResult) => object> = {
-  msd: (run) => ({ predicted: run.predictedMsd }),
+  msd: (run) => ({ predicted: run.predictedMsd, level: run.approximateSteadyStateMsd }),
   centroidError: (run) => ({ predicted: run.predictedCentroidError }),
   disagreement: (run) => ({
     mean: beyondRounding(run.disagreement, run.msd),

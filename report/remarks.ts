@@ -4,6 +4,7 @@ import type { GraphSummary, Result, RunEvent, RunResult } from '../core/result.j
 import { counted, listed } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
 import { bracketed, runName, sweptPaths, type Labelled } from './names.js';
+import { termsOf } from './result-tables.js';
 
 export interface Remarks {
   title: string;
@@ -109,7 +110,7 @@ function definitionsOf({ wireBytes, bytes, bands, model }: RunResult): string[] 
     model?.holdout &&
       (former
         ? "Release 0.1.0 stored it, so its held-out score is that of the agents' averaged model."
-        : "The model is the first trial's, and its coefficients are the agents' average. The held-out score is the mean over the agents' own models, each on all test or held-out rows."),
+        : `The model is the first trial's${termsOf(model).length > 0 ? ", and its coefficients are the agents' average" : ''}. The held-out score is the mean over the agents' own models, each on all test or held-out rows.`),
   ].filter((it) => typeof it === 'string');
 }
 
@@ -126,7 +127,14 @@ export function remarksOn({ runs, notes, growth }: Result): Remarks[] {
 }
 
 export function noPredictionRemarks(
-  runs: readonly (Labelled & { noPrediction?: string })[],
+  runs: readonly (Labelled & Pick<RunResult, 'noPrediction' | 'noApproximation'>)[],
 ): Remarks {
-  return { title: 'No prediction', lines: shared(runs, (run) => run.noPrediction) };
+  const lines = [
+    ...shared(runs, (run) => run.noPrediction),
+    ...shared(
+      runs,
+      ({ noApproximation: why }) => why && `the approximate steady state is left out: ${why}`,
+    ),
+  ];
+  return { title: 'No prediction', lines };
 }

@@ -40,6 +40,11 @@ export function runsTable({ runs, engine }: Result): Table {
     { header: 'MSD', unit: 'dB', cell: final((run) => run.msd, formatDb) },
     { header: 'predicted', unit: 'dB', cell: final((run) => run.predictedMsd, formatDb) },
     { header: 'steady state', unit: 'dB [95%]', cell: steadyStateOf },
+    {
+      header: 'approximate',
+      unit: 'steady, dB',
+      cell: (run) => shown(run.approximateSteadyStateMsd, formatDb),
+    },
     { header: 'regret', cell: final((run) => run.regret) },
     { header: 'discrepancy', cell: final((run) => run.discrepancy) },
     { header: 'distance', unit: 'to truth', cell: final((run) => run.distanceToTruth) },
@@ -157,21 +162,37 @@ export function modelsOf(result: Result): { name: string; model: FittedModel }[]
   ].flatMap(({ name, model }) => (model ? { name, model } : []));
 }
 
+/** Its numbers by name: the intercept and then the coefficients, for each class if it has several. */
+export function termsOf(model: FittedModel): [term: string, value: number][] {
+  const predictions = model.classes ?? [{ ...model, label: undefined }];
+  return predictions.flatMap(({ label, intercept, coefficients }) =>
+    [
+      ...(intercept === undefined ? [] : [{ column: '(intercept)', value: intercept }]),
+      ...coefficients,
+    ].map(({ column, value }): [string, number] => [
+      label === undefined ? column : `${label}: ${column}`,
+      value,
+    ]),
+  );
+}
+
 const MOST_MODELS = 12;
-const MOST_TERMS = 40;
+const MOST_TERMS = 41;
 
 /** A row for each term and a column for each model. */
 export function modelTable(result: Result): Table | undefined {
   const all = modelsOf(result);
   if (all.length === 0) return undefined;
-  const models = all.slice(0, MOST_MODELS);
-  const { target, labels, coefficients } = models[0].model;
-  const terms = coefficients.slice(0, MOST_TERMS);
-  const rows: { term: string; of: (model: FittedModel) => number | undefined }[] = [
-    { term: '(intercept)', of: (model) => model.intercept },
-    ...terms.map(({ column }) => ({
-      term: column,
-      of: (model: FittedModel) => model.coefficients.find((c) => c.column === column)?.value,
+  const models = all
+    .slice(0, MOST_MODELS)
+    .map(({ name, model }) => ({ name, model: { ...model, terms: new Map(termsOf(model)) } }));
+  const { target, labels, classes, terms } = models[0].model;
+  // The first few of one class would say nothing of the model.
+  const listed = classes && terms.size > MOST_TERMS ? [] : [...terms.keys()].slice(0, MOST_TERMS);
+  const rows: { term: string; of: (model: (typeof models)[0]['model']) => number | undefined }[] = [
+    ...listed.map((term) => ({
+      term,
+      of: (model: { terms: typeof terms }) => model.terms.get(term),
     })),
     { term: 'held-out RMSE', of: (model) => model.holdout?.rmse },
     { term: 'held-out accuracy', of: (model) => model.holdout?.accuracy },
@@ -182,11 +203,11 @@ export function modelTable(result: Result): Table | undefined {
     header: name,
     cell: (row) => shown(row.of(model), (value) => formatNumber(value, 4)),
   }));
-  const classes = labels ? `; above 0 means ${labels.positive}, else ${labels.negative}` : '';
-  const cut = all.length > models.length || coefficients.length > terms.length;
+  const meaning = labels ? `; above 0 means ${labels.positive}, else ${labels.negative}` : '';
+  const cut = all.length > models.length || terms.size > listed.length;
   return tableOf(
     rows.filter((row) => models.some(({ model }) => row.of(model) !== undefined)),
     [{ header: 'term', words: true, key: true, cell: (row) => row.term }, ...columns],
-    `Model of ${target}, in the file's units${classes}${cut ? ' (model.csv has the rest)' : ''}`,
+    `Model of ${target}${listed.length > 0 ? ", in the file's units" : ''}${meaning}${cut ? ' (model.csv has the rest)' : ''}`,
   );
 }

@@ -3,11 +3,12 @@
  * once the run's clock has stopped.
  */
 import type { Final } from '../core/agent/agent.js';
+import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf } from '../core/data/test-rows.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { networkPoint } from '../core/measurement/aggregator.js';
 import type { EvaluatedPoint, Metric } from '../core/metrics/types.js';
-import { SCORINGS } from '../core/objectives/score.js';
+import { scoreOf } from '../core/objectives/score.js';
 import type { FittedModel } from '../core/result.js';
 import { addScaled, concatenated, mean, meanOf, stretchesOf } from '../core/vector.js';
 import type { Backend } from './backend.js';
@@ -61,13 +62,12 @@ async function testScoresOf(models: Float64Array, prepared: Prepared, backend: B
       for (const k of holders) addScaled(part, part, 1, answers[k].vectors[0]);
     }
   }
-  const { score } = SCORINGS[setup.table!.labels ? 'class' : 'number'];
-  return { rows: test.count, scores: sums.map((sum) => score(sum, test.count)) };
+  return { rows: test.count, scores: sums.map((sum) => scoreOf(setup.table!, sum, test.count)) };
 }
 
 /** The mean of the agents' first trial, in the file's units. */
-export const meanModel = ({ setup: { table } }: Prepared, finals: Final[]) =>
-  table && modelInFileUnits(table, meanOf(finals.map(({ iterate }) => iterate)));
+export const meanModel = ({ setup }: Prepared, finals: Final[]) =>
+  setup.table && modelInFileUnits(setup, meanOf(finals.map(({ iterate }) => iterate)));
 
 export async function holdoutScore(
   prepared: Prepared,
@@ -76,7 +76,7 @@ export async function holdoutScore(
 ): Promise<FittedModel['holdout']> {
   const models = concatenated(finals.map(({ iterate }) => iterate));
   const test = await testScoresOf(models, prepared, backend);
-  const key = prepared.setup.table!.labels ? 'accuracy' : 'rmse';
+  const key = hasClasses(prepared.setup.table) ? 'accuracy' : 'rmse';
   return test && { rows: test.rows, [key]: mean(test.scores) };
 }
 

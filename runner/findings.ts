@@ -2,7 +2,7 @@ import type { CameraPath } from '../agent-data/some-rows.js';
 import type { Final } from '../core/agent/agent.js';
 import type { FittedModel } from '../core/result.js';
 import type { RunStatus } from '../core/run-status.js';
-import type { PredictedCurves } from '../core/theory/types.js';
+import type { Approximation, PredictedCurves } from '../core/theory/types.js';
 import type { Host } from './backend.js';
 import type { StreamRecord } from './record.js';
 import type { Comparison } from './regret.js';
@@ -18,6 +18,7 @@ export interface Findings {
   cold?: boolean;
   predicted?: PredictedCurves;
   noPrediction?: string;
+  approximation?: Approximation;
   comparison?: Comparison;
   cameraPaths?: CameraPath[];
   model?: FittedModel;

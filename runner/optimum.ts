@@ -2,7 +2,14 @@
 import type { Delayed, Setup } from '../agent-data/queries.js';
 import { hasRegret } from '../core/agent/lateness.js';
 import { localModel, modelStream } from '../core/data/linear-model.js';
-import { hasClosedForm, referenceRows, shapeOf } from '../core/data/problem.js';
+import {
+  biasesIn,
+  hasClosedForm,
+  l1Of,
+  lambdaOf,
+  referenceRows,
+  shapeOf,
+} from '../core/data/problem.js';
 import { InputError } from '../core/errors.js';
 import { isOutside } from '../core/experiment/check-points.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
@@ -39,12 +46,14 @@ function solverOptions(
   agents: number,
 ): SolverOptions {
   const bounded = plan.experiment.optimum !== 'always';
+  const lambda = lambdaOf(setup.cost, plan.catalogue);
   return {
     agents,
     dimension,
     quadratic: plan.catalogue.cost(setup.cost.kind).quadratic ?? false,
     l2: setup.cost.l2,
-    coordinates: setup.table?.coordinates,
+    l1: lambda > 0 ? { lambda, biases: biasesIn(setup) } : undefined,
+    coordinates: setup.table?.classes ? undefined : setup.table?.coordinates,
     budget: bounded ? (SOLVER_BUDGET * agents) / setup.agents.length : undefined,
   };
 }
@@ -94,7 +103,7 @@ async function localStarts(prepared: Prepared, plans: RunPlan[], backend: Backen
   const refusal = (why: string) =>
     new InputError(`local needs one minimizer for each agent. ${why}`, 'start');
   let starts: number[][];
-  if (isLinearModel(data) && cost.kind === 'least-squares' && cost.l2 === 0) {
+  if (isLinearModel(data) && cost.kind === 'least-squares' && cost.l2 === 0 && !cost.l1) {
     starts = agents.map((_, k) => localModel(data, k, modelStream(seed, k)));
   } else {
     const options = solverOptions(prepared, plans[0], 1);
@@ -152,6 +161,10 @@ export async function solved(
   if (drifts || first.experiment.optimum === 'never') return prepared;
   if (record) return without('the recorded run had none');
   if (!convex) return without(notConvex);
+  if (kind === 'softmax' && setup.cost.l2 === 0)
+    return without(
+      'softmax is the same if one vector is added to every class; set cost.l2, say to 0.001',
+    );
   const works = await askJson<Work>(backend, setup, { kind: 'work' });
   const total = (part: keyof Work) => works.reduce((sum, work) => sum + work[part], 0);
   const options = {
@@ -173,4 +186,16 @@ export async function solved(
         : error.detail,
     );
   }
+}
+
+export function noteOnZeros(
+  { setup, optimum, dimension }: Prepared,
+  { catalogue }: RunPlan,
+): string[] {
+  const l1 = l1Of(setup, catalogue);
+  if (!l1 || !optimum) return [];
+  const all = counted(dimension - biasesIn(setup).length, 'coefficient');
+  return [
+    `With l1 = ${setup.cost.l1}, w° is zero in ${l1.zeros(optimum).toLocaleString('en-US')} of its ${all}.`,
+  ];
 }

@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CameraPath } from '../agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { messageOf } from '../core/errors.js';
-import { isStream } from '../core/experiment/types.js';
+import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { predictCurves, whyNoPrediction } from '../core/theory/index.js';
 import { yielder } from '../system/yielder.js';
-import { ofThosePresent } from './absence.js';
+import { isUndisturbed, ofThosePresent } from './absence.js';
+import { approximate } from './approximate.js';
 import { askJson, type Backend } from './backend.js';
 import { evaluate, holdoutScore, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
@@ -104,6 +105,11 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     findings.model = run.complete ? meanModel(prepared, present) : undefined;
     await evaluate(run, backend, maybeYield);
     if (findings.model) findings.model.holdout = await holdoutScore(prepared, present, backend);
+    if (isFile(prepared.setup.data) && run.complete && !run.history.blownUp)
+      findings.approximation =
+        run.lives && !isUndisturbed(run)
+          ? { noApproximation: 'it needs every link, and some were given up' }
+          : await approximate(run.plan, prepared, backend, 'run', maybeYield);
     if (await isLate())
       findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
   } finally {

@@ -72,10 +72,10 @@ function checkNames({ experiment, algorithm, place, graph }: RunPlan): void {
 }
 
 /** The checks that need M, which a file gives only once it is read. */
-export function checkWithDimension(plan: RunPlan, dimension: number) {
+export function checkWithDimension(plan: RunPlan, dimension: number, width = dimension) {
   const { experiment, algorithm, catalogue, graph } = plan;
   checkCompression(plan, dimension);
-  checkSize(experiment, catalogue, dimension);
+  checkSize(experiment, catalogue, dimension, width);
   checkPoints(experiment, dimension);
   const size = { agents: graph.agents.length, edges: graph.edges.length, dimension };
   const refusal = hasRegret(experiment, algorithm) && comparatorRefusal(size);

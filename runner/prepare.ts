@@ -12,7 +12,7 @@ import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/tables/agreement.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
-import { solved } from './optimum.js';
+import { noteOnZeros, solved } from './optimum.js';
 import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 import type { RunRecord } from './record.js';
@@ -31,6 +31,7 @@ async function agreed(
   if (!isFile(data) && !isStream(data))
     return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
 
+  if (isFile(data)) setup.sparseSums = record ? record.sparseSums : true;
   let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const draws =
     isFile(data) && data.holdout > 0 && data.split === 'none' ? sharedDraws(summaries) : undefined;
@@ -39,8 +40,9 @@ async function agreed(
   if (setup.holdoutDraws)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
-  checkSize(experiment, catalogue, table.dimension);
   setup.table = table;
+  const { dimension, width } = shapeOf(setup, catalogue);
+  checkSize(experiment, catalogue, dimension, width);
   if (isFile(data) || data.test)
     setup.fingerprints = await askJson<string>(backend, setup, { kind: 'fingerprint' });
   const tests = data.test
@@ -60,15 +62,17 @@ async function agreed(
     ...new Set(tests.flatMap((it) => it.notes)),
     ...(draws && !setup.holdoutDraws ? [leak] : []),
   ];
-  return { setup, dimension: table.dimension, summaries, notes };
+  return { setup, dimension, summaries, notes };
 }
 
 /** SAGA keeps something of every row. */
-function checkRowGradients(plan: RunPlan, { summaries = [], dimension }: Prepared): void {
+function checkRowGradients(plan: RunPlan, { setup, summaries = [], dimension }: Prepared): void {
   const { experiment, algorithm, catalogue, place } = plan;
   if (!optionsOf(algorithm, catalogue).estimator || experiment.batch === 'full') return;
   const rows = summaries.reduce((sum, it) => sum + it.rows!, 0);
-  const each = 'layouts' in catalogue.cost(experiment.cost.kind) ? dimension : 1;
+  const { kind } = experiment.cost;
+  const whole = kind === 'mlp' || 'layouts' in catalogue.cost(kind);
+  const each = whole ? dimension : (setup.table!.classes?.length ?? 1);
   const what = 'the count of numbers that SAGA keeps (trials × rows × the numbers of a gradient)';
   within(
     experiment.trials * rows * each,
@@ -100,7 +104,7 @@ export async function prepare(
     const agreement = await agreed(id, runPlans[0], backend, record);
     for (const plan of runPlans) {
       try {
-        checkWithDimension(plan, agreement.dimension);
+        checkWithDimension(plan, agreement.dimension, agreement.setup.table?.width);
         checkRowGradients(plan, agreement);
       } catch (error) {
         throw inSweep(plan, error);
@@ -112,6 +116,7 @@ export async function prepare(
       await checkWritable(experimentPlan, (i) => tables.get(sources[i]), maybeYield);
     }
     const prepared = await solved(agreement, runPlans, backend, maybeYield, record);
+    prepared.notes.push(...noteOnZeros(prepared, runPlans[0]));
     for (const i of places) all[i] = prepared;
   }
   return all;

@@ -28,6 +28,8 @@ export interface RunRecord {
   fingerprints?: string[];
   /** Where agents had the same file: whose draw picked each one's held-out rows. */
   holdoutDraws?: number[];
+  /** As in the run's setup. */
+  sparseSums?: boolean;
   stream?: StreamRecord;
   /** Under the horizon where a stream ended. */
   iterations: number;
@@ -78,6 +80,7 @@ export async function recordOf(
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fingerprints: prepared.setup.fingerprints,
     holdoutDraws: prepared.setup.holdoutDraws,
+    sparseSums: prepared.setup.sparseSums,
     stream,
     iterations: lastIteration(run.settings),
     ages: finals[0]?.ages && ages,

@@ -68,7 +68,7 @@ export function resultOf(
     experiment: experimentPlan.experiment,
     graph: summaryOfGraph(experimentPlan.runPlans[0].graph),
     optimum: optimumOf(prepared[0]),
-    model: setup.table && optimum && modelInFileUnits(setup.table, optimum),
+    model: optimum && modelInFileUnits(setup, optimum),
     notes: notesOf(experimentPlan, prepared),
     runs,
     growth: growth.length > 0 ? growth : undefined,

@@ -114,6 +114,9 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       (isStream(plan.experiment.data)
         ? "The first run waits for the stream's rows and later ones read their record, so their seconds do not compare."
         : "The nodes' warm-up was too short to bring them to full speed, so earlier runs may show more seconds than later ones."),
+    plan.experiment.cost.kind === 'mlp' &&
+      typeof plan.experiment.start === 'number' &&
+      'From one number for every weight, the units of a layer stay alike for ever. Leave start out to draw the weights.',
     platforms.size > 1 &&
       `It ran on ${listed([...platforms])}. Equal bits are promised only on one platform and architecture.`,
     delayed &&

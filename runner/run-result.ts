@@ -14,6 +14,7 @@ import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, fieldsOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
+import { classesOf } from './table-model.js';
 import { trafficOf } from './traffic.js';
 
 function samplesOf(run: Run, findings: Findings) {
@@ -41,10 +42,15 @@ function samplesOf(run: Run, findings: Findings) {
     predictedCentroidError: predicted?.centroidError.slice(0, count),
     predictedDisagreement: predicted?.disagreement.slice(0, count),
     noPrediction,
+    ...findings.approximation,
   };
 }
 
-function agentsOf(run: Run, { hosts, comparison }: Findings): AgentResult[] {
+function agentsOf(
+  run: Run,
+  { hosts, comparison }: Findings,
+  classRows?: number[][],
+): AgentResult[] {
   const { history, prepared, settings, plan } = run;
   const kept = settings.metrics.filter((name) => plan.catalogue.metric(name).field?.byAgent);
   const columns = kept.map((name) => {
@@ -61,6 +67,7 @@ function agentsOf(run: Run, { hosts, comparison }: Findings): AgentResult[] {
       node: hosts?.[k].node ?? null,
       platform: hosts?.[k].platform,
       rows: prepared.summaries?.[k].rows ?? null,
+      classRows: classRows?.[k],
       msd: null,
       ...Object.fromEntries(values.filter(([, value]) => Number.isFinite(value))),
     };
@@ -135,6 +142,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
   const finals = stoppedAt ?? (run.complete ? run.finals : undefined);
   const samples = samplesOf(run, findings);
   const traffic = trafficOf(run);
+  const classes = classesOf(run.prepared.summaries);
   const [messages = 0, bytes = 0, wireBytes = 0] = Object.values(traffic).map((it) => it.at(-1));
   const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
   const used = history.counter('ageCount');
@@ -173,7 +181,8 @@ export function runResult(run: Run, findings: Findings): RunResult {
       max: history.counter('lagMax'),
       repeated: share(history.counter('repeated'), rounds),
     },
-    agents: agentsOf(run, findings),
+    classes: classes?.labels,
+    agents: agentsOf(run, findings, classes?.rows),
     links: linksOf(run, messages, bytes),
     events: eventsOf(run, samples.elapsedSeconds, run.over),
     absences: run.lives && absencesOf(run),

@@ -1,6 +1,6 @@
 import type { Coverage, Life } from '../core/absence/types.js';
 import type { Final, Snapshot } from '../core/agent/agent.js';
-import type { Point } from '../core/agent/domain.js';
+import type { Start } from '../core/agent/domain.js';
 import { isLinked } from '../core/agent/lateness.js';
 import type { LinkUse } from '../core/agent/links.js';
 import { lastIteration, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
@@ -95,7 +95,7 @@ export class Run {
   }
 
   /** By agent. */
-  get starts(): Point[] {
+  get starts(): Start[] {
     const { start } = this.plan.experiment;
     const own = start === 'local' ? this.prepared.localStarts! : start;
     if (!isPerAgent(own)) return this.neighbourhoods.map(() => own);

@@ -1,12 +1,14 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
 import { exchangesOf, hasRegret, optionsOf } from '../core/agent/lateness.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
-import { hasClosedForm, referenceRows } from '../core/data/problem.js';
+import { hasClosedForm, lambdaOf, referenceRows } from '../core/data/problem.js';
+import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf } from '../core/data/test-rows.js';
 import { pointsOf } from '../core/experiment/check-curves.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
 import type { Need } from '../core/metrics/types.js';
+import { KERNEL_PRICE } from '../core/objectives/classifier-loss.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import { checkCompression } from '../core/wrappers/check.js';
 import type { RunPlan } from './plan.js';
@@ -16,7 +18,7 @@ import type { Prepared } from './prepared.js';
 export const VECTOR_BUDGET = 16_000_000;
 /** Numbers in the iterates that are kept until the run is evaluated. */
 export const EVALUATION_MEMORY = 64_000_000;
-/** Multiplications that evaluating may take where the user has not asked for it: a few seconds. */
+/** Multiplications that evaluating may take where the user has not asked for it: a few seconds, or twice the run's own. */
 const EVALUATION_WORK = 5e9;
 
 function offered(
@@ -27,13 +29,16 @@ function offered(
   const { setup, summaries, optimum, drifts } = prepared;
   const regret = hasRegret(experiment, algorithm);
   const tested = testRowsOf(summaries, setup.holdoutDraws) !== undefined;
-  const classes = setup.table?.labels !== undefined;
+  const classes = hasClasses(setup.table);
+  const l1 = lambdaOf(setup.cost, catalogue) > 0;
   return {
     optimum: optimum !== undefined,
     // A local model is the goal only of an agent that need not agree with the others.
     truth: truth !== undefined || (!setup.table && (regret || !isLinearModel(data))),
     regret,
     cost: !isStream(data) && !drifts,
+    smooth: !l1,
+    l1,
     timeout: optionsOf(algorithm, catalogue).neighbourTimeoutMs !== undefined,
     testClasses: tested && classes,
     testNumbers: tested && !classes,
@@ -51,6 +56,14 @@ export function wantedPoints(plan: RunPlan, prepared: Prepared): number {
   return applies ? pointsOf(experiment, catalogue, has.optimum) : 0;
 }
 
+/** Of one weight on one row, where a multiplication in JavaScript is 1. */
+function priceOf({ setup: { table }, summaries }: Prepared, rows: number): number {
+  const dense = table?.classes ? KERNEL_PRICE : 1;
+  if (summaries?.[0].nonzeros === undefined) return dense;
+  const entries = summaries.reduce((sum, it) => sum + (it.nonzeros ?? 0), rows);
+  return Math.min(dense, (2 * entries) / (rows * table!.dimension));
+}
+
 /** As many of the points that are wanted as the budgets allow. */
 export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   const { experiment } = plan;
@@ -63,8 +76,12 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   const generated = hasClosedForm(setup) ? 1 : referenceRows(agents, dimension + 1);
   const rows = summaries?.reduce((sum, it) => sum + (it.rows ?? 0), 0) ?? agents * generated;
   const testRows = testRowsOf(summaries, setup.holdoutDraws)?.count ?? 0;
-  const work = perTrial * (3 * rows + agents * testRows);
-  return Math.min(wanted, Math.max(2, Math.floor(EVALUATION_WORK / work)));
+  // Both in rows that a model meets. A gradient counts as three.
+  const work = 3 * rows + agents * testRows;
+  const { batch, iterations } = experiment;
+  const training = 3 * iterations * (batch === 'full' ? rows : agents * batch);
+  const budget = Math.max(EVALUATION_WORK / (perTrial * priceOf(prepared, rows)), 2 * training);
+  return Math.min(wanted, Math.max(2, Math.floor(budget / work)));
 }
 
 export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {

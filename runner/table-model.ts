@@ -1,19 +1,53 @@
 /** A table's model, and the table itself, in the user's terms. */
+import type { Problem } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import { unstandardized } from '../core/data/units.js';
 import type { FittedModel } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
+import { describeArray } from '../formats/arrays/images.js';
+import { labelsOf } from '../formats/tables/labels.js';
+import { labelKey } from '../formats/tables/names.js';
 
-/** Undefined for a general cost, whose w is in its own units. */
-export function modelInFileUnits(plan: TablePlan, w: ArrayLike<number>): FittedModel | undefined {
-  if (plan.target === null) return undefined;
-  const terms = unstandardized(plan, w);
-  const coefficients = plan.features.map(({ column }, i) => ({ column, value: terms[i] }));
-  const labels = plan.labels && { labels: plan.labels };
-  return { target: plan.target, coefficients, intercept: terms.at(-1)!, ...labels };
+/** Undefined for a general cost, whose w is in its own units. A network's weights belong to no one column. */
+export function modelInFileUnits(
+  { table, cost }: Problem,
+  w: Float64Array,
+): FittedModel | undefined {
+  if (!table || table.target === null) return undefined;
+  const { target, labels, classes, features, dimension } = table;
+  const linear = (own: Float64Array) => {
+    const terms = unstandardized(table, own);
+    const coefficients = features.map(({ column }, i) => ({ column, value: terms[i] }));
+    return { coefficients, intercept: terms.at(-1)! };
+  };
+  if (!classes) return { target, ...linear(w), ...(labels && { labels }) };
+  if (cost.kind === 'mlp') return { target, coefficients: [] };
+  const byClass = classes.map((label, c) => ({ label, ...linear(w.subarray(c * dimension)) }));
+  return { target, coefficients: [], classes: byClass };
 }
 
-const FORMATS = { delimited: 'delimited text', libsvm: 'LIBSVM', 'json-lines': 'JSON Lines' };
+/** All labels in order, and each agent's training rows of them. What version 1 stored has no such counts. */
+export function classesOf(summaries: ShardSummary[] = []) {
+  if (!summaries[0]?.labelRows?.length) return undefined;
+  const labels = labelsOf(summaries);
+  const places = new Map(labels.map((label, c) => [labelKey(label), c]));
+  const rows = summaries.map((summary) => {
+    const own = labels.map(() => 0);
+    summary.labels.forEach(
+      (label, i) => (own[places.get(labelKey(label))!] = summary.labelRows![i]),
+    );
+    return own;
+  });
+  return { labels, rows };
+}
+
+const FORMATS = {
+  delimited: 'delimited text',
+  libsvm: 'LIBSVM',
+  'json-lines': 'JSON Lines',
+  idx: 'IDX',
+  npy: 'NumPy',
+};
 
 /** What `peergrad validate` says of the data. The plan's notes are not repeated here. */
 export function describeTable(
@@ -24,19 +58,25 @@ export function describeTable(
 ): string[] {
   const [first] = summaries;
   const sources = listed([...new Set(summaries.map(({ source }) => source))]);
-  const header = first.format === 'delimited' && !first.named ? ', no header' : '';
+  const unnamed = first.format === 'delimited' && !first.named ? ', no header' : '';
+  const header = first.array ? `, ${describeArray(first.array)}` : unnamed;
   const names = listed(
     plan.features.map(({ column }) => column),
-    40,
+    first.array ? 3 : 40,
   );
   const lines = [`Data: ${sources} (${FORMATS[first.format]}${header})`];
   if (plan.target === null) lines.push(`Columns: ${names}`);
   else {
-    const scaled = plan.features.some(({ shift, scale }) => shift !== 0 || scale !== 1);
+    // Pixels are divided, and not standardized.
+    const scaled = plan.features.some(
+      ({ shift, scale }) => shift !== 0 || (scale !== 1 && !first.array?.range),
+    );
     const how = `${scaled ? '' : 'not '}standardized, ${plan.intercept ? 'with an' : 'no'} intercept`;
-    lines.push(`Features: ${names} (${how}; M = ${plan.dimension})`, `Target: ${plan.target}`);
+    const size = plan.classes ? '' : `; M = ${plan.dimension}`;
+    lines.push(`Features: ${names} (${how}${size})`, `Target: ${plan.target}`);
   }
   if (plan.labels) lines.push(`Labels: ${plan.labels.positive} → +1; ${plan.labels.negative} → -1`);
+  if (plan.classes) lines.push(`Classes: ${listed(plan.classes, 20)}`);
   const tests = [...new Set(summaries.flatMap(({ test }) => test?.source ?? []))];
   if (tests.length > 0) lines.push(`Test: ${counted(heldOut, 'row')} of ${listed(tests)}`);
   if (first.rows === null) return [...lines, 'Rows: taken as they arrive'];

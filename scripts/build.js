@@ -1,4 +1,4 @@
-// Builds dist/: the wire codec, the TypeScript, the experiment's JSON Schema and the dashboard.
+// Builds dist/: the wire codec, the kernels, the TypeScript, the experiment's JSON Schema and the dashboard.
 import { execFileSync } from 'node:child_process';
 import {
   chmodSync,
@@ -6,6 +6,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -32,6 +33,16 @@ run(
   ...['--out', 'proto/generated/messages.js', ...schemas],
 );
 cpSync('proto/generated', 'dist/proto/generated', { recursive: true });
+
+// As a module, the kernels load wherever core/ does, with no file to find.
+const kernels = 'core/kernels/generated';
+run(
+  'assemblyscript/bin/asc.js',
+  ...['core/kernels/assembly/matrix.ts', '--outFile', `${kernels}/matrix.wasm`, '-O3'],
+  ...['--enable', 'simd', '--disable', 'relaxed-simd', '--runtime', 'stub', '--noAssert'],
+);
+const binary = readFileSync(`${kernels}/matrix.wasm`).join();
+writeFileSync(`${kernels}/binary.ts`, `export const binary: number[] = [${binary}];\n`);
 
 run('typescript/bin/tsc');
 chmodSync('dist/cli/main.js', 0o755);

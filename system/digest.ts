@@ -12,7 +12,5 @@ const inKeyOrder = (_: string, value: unknown) =>
 export const digestOf = (value: unknown) =>
   sha256(JSON.stringify(value, inKeyOrder)).toString('hex', 0, 8);
 
-export const digestOfNumbers = (numbers: Float64Array) => sha256(numbers).toString('hex', 0, 8);
-
 /** Takes the same time wherever the two differ. */
 export const sameSecret = (a: string, b: string) => timingSafeEqual(sha256(a), sha256(b));

@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
-import { isFile, isStream, pathFor } from '../../core/experiment/types.js';
+import { filesFor } from '../../core/experiment/table-schema.js';
+import { isFile, isStream } from '../../core/experiment/types.js';
 import type { ChildOptions } from '../../proto/child-options.js';
 import { BackendLost } from '../../runner/backend.js';
 import { readsStdin, type ExperimentPlan } from '../../runner/plan.js';
@@ -25,7 +26,8 @@ function filesOf(
   const paths = runPlans.flatMap(({ experiment: { data }, graph: { agents } }) => {
     const agent = agents[placement(agents, nodes).indexOf(node)];
     if (agent === undefined || !(isFile(data) || isStream(data))) return [];
-    return [data, data.test].flatMap((file) => (file ? pathFor(file.path, agent) : []));
+    const files = [data, data.test].flatMap((file) => (file ? filesFor(file, agent) : []));
+    return files.flatMap(({ path, labels }) => (labels ? [path, labels] : path));
   });
   return Object.fromEntries(paths.map((path) => [path, resolve(folder, path)]));
 }

@@ -140,7 +140,7 @@ export class SimulatorBackend implements Backend {
     const threads = Math.min(wanted, settings.trials);
     // Only another thread can be stopped within an iteration, and a plugin's may take any time.
     const long =
-      data.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
+      objectives.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
       usesPlugin(run.plan);
     signal.throwIfAborted();
     const all = { first: 0, count: settings.trials };

@@ -1,6 +1,6 @@
 import type { AbsenceRecord } from '../../core/absence/types.js';
 import { Agent, type Final, type Snapshot } from '../../core/agent/agent.js';
-import type { Point } from '../../core/agent/domain.js';
+import type { Start } from '../../core/agent/domain.js';
 import type { LinkUse } from '../../core/agent/links.js';
 import {
   HUB,
@@ -24,7 +24,7 @@ import { VirtualNetwork } from './virtual-network.js';
 export interface Simulated {
   settings: RunSettings;
   neighbourhoods: Neighbourhood[];
-  starts: Point[];
+  starts: Start[];
   conditions: AgentConditions[];
   optimum?: Float64Array;
   /** Stop at the first sample past this virtual time. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { RowStream } from '../../core/data/table-types.js';
 import { isStream } from '../../core/experiment/types.js';
-import { objectiveOf } from '../../core/objectives/objective.js';
+import { objectiveOf } from '../../core/objectives/build.js';
 import { catalogueOf } from '../../system/plugins.js';
 import { yielder } from '../../system/yielder.js';
 import { simulationOf } from './play.js';

@@ -4,6 +4,7 @@ import type { Trials } from '../../core/agent/settings.js';
 import type { PluginFile } from '../../core/catalogue.js';
 import type { LocalData } from '../../core/data/local.js';
 import type { Problem } from '../../core/data/problem.js';
+import type { RowSet } from '../../core/data/row-set.js';
 import { joinSamples, type Sample } from '../../core/measurement/sample.js';
 import { startThread } from '../../system/start-thread.js';
 import type { Ending, Observer, Simulated } from './simulation.js';
@@ -12,7 +13,7 @@ export interface ThreadTask {
   simulated: Simulated;
   setup: Problem;
   /** Each agent's share of a table. */
-  rows?: Float64Array[];
+  rows?: RowSet[];
   trials: Trials;
 }
 

@@ -11,7 +11,7 @@ import { withCompression } from '../wrappers/compress.js';
 import { estimatorOf } from '../wrappers/estimator.js';
 import { Alone, hasLinks, roundOf } from '../wrappers/local-steps.js';
 import { doubles, type Payload } from './codec.js';
-import { pointOf, type Point } from './domain.js';
+import type { Start } from './domain.js';
 import { Feedback } from './feedback.js';
 import { Inbox } from './inbox.js';
 import { largestAge } from './lateness.js';
@@ -34,7 +34,7 @@ export interface AgentOptions {
   settings: RunSettings;
   neighbourhood: Neighbourhood;
   objective: Objective;
-  start: Point;
+  start: Start;
   catalogue: Catalogue;
   optimum?: Float64Array;
   trials?: Trials;
@@ -129,10 +129,19 @@ export class Agent {
     if (links?.canSleep) this.sleep = new Sleep(links, trials.count);
     const feedback = new Feedback(settings, neighbourhood, objective, trials, links);
     const logs = new Logs(trials.count, catalogue);
-    const start = pointOf(options.start, objective.dimension);
     const sleeps = (trial: number) => links?.sleeps(trial) ?? false;
     const estimator = estimatorOf(settings, objective, feedback, trials.count, sleeps);
-    const view = new View(settings, neighbourhood, feedback, logs, trials, start, links, estimator);
+    const view = new View(
+      settings,
+      neighbourhood,
+      feedback,
+      logs,
+      trials,
+      objective,
+      options.start,
+      links,
+      estimator,
+    );
     const reads = new Reads(neighbourhood, force, (links?.rows ?? 1) > 1);
     const ring = (2 * this.largestAge + 2) * exchanges;
     const outbox = links
@@ -165,6 +174,7 @@ export class Agent {
       optimum,
       truth: truth && Float64Array.from(truth),
       table: objective.table,
+      l1: objective.l1,
     });
     this.state = this.algorithm.init(view, valuesOf(settings.algorithm));
     if (!this.state) throw new Error('its init must return its state, or {} if it has none');
@@ -243,6 +253,7 @@ export class Agent {
     }
     if (step.done) {
       this.exchange = -1;
+      view.checkProx(this.algorithm);
       this.reads?.check();
       if (linked) this.links?.tally();
       this.sleep?.restore(this.learnt);

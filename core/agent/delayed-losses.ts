@@ -44,7 +44,7 @@ export class DelayedLosses {
       for (let row = 0; row < feedback.size; row++)
         total.add(feedback.rows, at + row * objective.data.width);
     });
-    return objective.penalize(total.mean(), w);
+    return objective.complete(total.mean(), w);
   }
 
   /** Their running sum at one point, at each sampled iteration. */

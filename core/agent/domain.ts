@@ -4,6 +4,9 @@ import { dot } from '../vector.js';
 /** One number for every coordinate, or a list. */
 export type Point = number | number[];
 
+/** `random` is a draw for each trial, which all agents make alike. */
+export type Start = Point | 'random';
+
 export const pointOf = (point: Point, dimension: number) =>
   typeof point === 'number' ? new Float64Array(dimension).fill(point) : Float64Array.from(point);
 

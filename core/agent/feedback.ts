@@ -6,6 +6,10 @@ import { feedbackOf, largestLag, lateRound, mostRounds } from './lateness.js';
 import type { Links } from './links.js';
 import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
 
+/** Late feedback, regret and SAGA each go back to the rows of a batch. */
+const readsRows = ({ regret, estimator }: RunSettings, depth: number) =>
+  depth > 1 || regret || estimator !== undefined;
+
 /** The loss that each trial learns in a round: which round's it is, and that round's rows. */
 export class Feedback implements Batch {
   /** d(t), for each trial. */
@@ -16,6 +20,8 @@ export class Feedback implements Batch {
   readonly rows: Float64Array;
   /** For a table: where each of the newest rows stands in it. */
   readonly places: Int32Array;
+  /** The same by trial, where that is all that a gradient needs. There are then no `rows`. */
+  readonly picked?: Int32Array[];
   readonly depth: number;
   readonly size: number;
   /** Batches drawn beyond one for each round. */
@@ -43,10 +49,14 @@ export class Feedback implements Batch {
     this.depth = mostRounds(delay) + 1;
     this.delay = this.depth > 1 ? delay : undefined;
     this.size = settings.batch === 'full' ? 0 : settings.batch;
-    this.numbers = this.size * objective.data.width;
+    const inPlace = objective.stored && this.size > 0 && !readsRows(settings, this.depth);
+    this.numbers = inPlace ? 0 : this.size * objective.data.width;
     this.rounds = new Float64Array(trials.count);
     this.rows = new Float64Array(this.depth * trials.count * this.numbers);
     this.places = new Int32Array(trials.count * this.size);
+    this.picked = inPlace
+      ? Array.from(this.rounds, (_, t) => this.places.subarray(t * this.size, (t + 1) * this.size))
+      : undefined;
     const stream = (purpose: string, needed: boolean) =>
       new Random(...(needed ? trialKeys(trials, settings.seed, purpose, index) : []));
     this.samples = stream('samples', this.size > 0);
@@ -74,7 +84,8 @@ export class Feedback implements Batch {
         continue;
       }
       const own = missed ? first - missed[trial] * size : first;
-      if (!data.draw(rows, at, round, own, size, samples.use(trial))) return false;
+      if (this.picked) data.pick!(this.picked[trial], own, samples.use(trial));
+      else if (!data.draw(rows, at, round, own, size, samples.use(trial))) return false;
       if (this.settings.estimator) this.places.set(data.drawn!, trial * size);
       drift?.moveTargets(rows, at, size, trial);
     }

@@ -11,7 +11,7 @@ import type { View } from './view.js';
 
 const BLOWN_UP = 1e100;
 
-type References = Pick<AgentPoint, 'optimum' | 'truth' | 'table'>;
+type References = Pick<AgentPoint, 'optimum' | 'truth' | 'table' | 'l1'>;
 
 /** Measures one agent, outside its algorithm. */
 export class Recorder {
@@ -38,7 +38,7 @@ export class Recorder {
     private readonly catalogue: Catalogue,
     private readonly references: References,
   ) {
-    const { optimum, truth, table } = references;
+    const { optimum, truth, table, l1 } = references;
     const { w, trials, dimension, name } = view;
     const degree = neighbourhood.neighbours.length;
     this.losses = new Float64Array(trials);
@@ -52,7 +52,7 @@ export class Recorder {
       trials === 1 ? w : w.subarray(trial * dimension, (trial + 1) * dimension),
     );
     const excess = (j: number) => this.excesses[j * trials + this.trial];
-    this.point = { name, iteration: 0, w, optimum, truth, table, totalLoss: 0, excess };
+    this.point = { name, iteration: 0, w, optimum, truth, table, l1, totalLoss: 0, excess };
   }
 
   get state(): Float64Array[] {

@@ -54,11 +54,11 @@ export const HUB = -1;
 
 export const lastIteration = ({ samples }: RunSettings) => samples[samples.length - 1];
 
-/** The numbers in the rows that one gradient reads, over all trials. */
+/** The weights that one gradient meets in all its rows, over all trials. */
 export const numbersRead = (
   { batch, trials }: RunSettings,
-  { rows, width }: { rows?: Float64Array; width: number },
-) => trials * (batch === 'full' ? (rows?.length ?? width) : batch * width);
+  { dimension, data }: { dimension: number; data: { count?: number; width: number } },
+) => trials * (batch === 'full' ? (data.count ?? 1) : batch) * Math.max(data.width, dimension);
 
 /** One key for each trial, for a `Random`. */
 export const trialKeys = ({ first, count }: Trials, ...key: (string | number)[]) =>

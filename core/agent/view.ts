@@ -1,9 +1,11 @@
 import { stepAt } from '../experiment/step.js';
-import type { AgentView, Neighbour } from '../plugin.js';
+import type { Objective } from '../objectives/objective.js';
+import { drawWeights } from '../objectives/layers.js';
+import type { AgentView, Algorithm, Neighbour } from '../plugin.js';
 import { Random } from '../random.js';
 import { addScaled, copy } from '../vector.js';
 import type { Estimator } from '../wrappers/types.js';
-import { projectionOn, type Projection } from './domain.js';
+import { pointOf, projectionOn, type Projection, type Start } from './domain.js';
 import type { Feedback } from './feedback.js';
 import type { Links } from './links.js';
 import type { Logs } from './logs.js';
@@ -27,6 +29,8 @@ export class View implements AgentView {
   readonly streams: Partial<Record<Stream, { state: Float64Array; byTrial: Random[] }>> = {};
   iteration = 0;
   stepSize: number;
+  /** Whether the algorithm has called `prox`. */
+  private proximal = false;
   /** The iterates of the rounds whose feedback may still come. */
   private readonly history: Float64Array;
   private readonly slope: Float64Array;
@@ -42,11 +46,12 @@ export class View implements AgentView {
     private readonly feedback: Feedback,
     private readonly logs: Logs,
     private readonly range: Trials,
-    start: Float64Array,
+    private readonly objective: Objective,
+    start: Start,
     private readonly links?: Links,
     private readonly estimator?: Estimator,
   ) {
-    const [trials, dimension] = [range.count, start.length];
+    const [trials, dimension] = [range.count, objective.dimension];
     this.name = neighbourhood.name;
     this.trials = trials;
     this.dimension = dimension;
@@ -57,7 +62,7 @@ export class View implements AgentView {
     }));
     this.stepSize = stepAt(settings.algorithm.stepSize, 0, settings.horizon);
     this.w = this.vector();
-    for (let trial = 0; trial < trials; trial++) this.w.set(start, trial * dimension);
+    this.startFrom(start);
     const late = feedback.depth > 1;
     this.played = late ? this.w.slice() : this.w;
     this.history = this.vector(late ? feedback.depth * dimension : 0);
@@ -65,6 +70,16 @@ export class View implements AgentView {
     if (settings.domain) {
       this.projection = projectionOn(settings.domain, dimension);
       this.oscillation = new OscillationDetector(this.projection.radius, dimension, trials);
+    }
+  }
+
+  private startFrom(start: Start): void {
+    const { w, trials, dimension } = this;
+    const point = start !== 'random' && pointOf(start, dimension);
+    const random = new Random(...(point ? [] : trialKeys(this.range, this.settings.seed, 'start')));
+    for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
+      if (point) w.set(point, at);
+      else drawWeights(w, at, this.objective.layers!, random.use(trial));
     }
   }
 
@@ -112,6 +127,19 @@ export class View implements AgentView {
   nextBatch(): void {
     this.estimated = false;
     this.feedback.nextBatch();
+  }
+
+  prox(v: Float64Array): void {
+    this.proximal = true;
+    this.objective.l1?.prox(v, this.stepSize);
+  }
+
+  /** After an iteration. An algorithm that ignored `l1` would be measured against another cost's w°. */
+  checkProx({ accepts }: Algorithm): void {
+    if (this.proximal || this.iteration > 0 || !this.objective.l1 || accepts?.l1) return;
+    throw new Error(
+      'the cost has l1, and the algorithm did not call agent.prox. If it handles l1 later or in its own way, declare accepts: { l1: true }',
+    );
   }
 
   project(v: Float64Array): void {

@@ -1,16 +1,17 @@
 import { defineAlgorithm } from '../plugin.js';
 
-/** w ← mix(w − μg) */
+/** w ← prox(mix(w − μg)) */
 export const diffusion = defineAlgorithm({
   name: 'diffusion',
   description: 'Adapt, then combine.',
   exchanges: 1,
   network: 'balanced-on-average',
-  accepts: { staleness: true, absence: true },
+  accepts: { staleness: true, absence: true, l1: true },
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {
     agent.descend();
     (yield [agent.w]).mix(agent.w);
+    agent.prox(agent.w);
   },
 });

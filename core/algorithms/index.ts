@@ -7,8 +7,10 @@ import { exactDiffusion } from './exact-diffusion.js';
 import { extra } from './extra.js';
 import { gradientPush } from './gradient-push.js';
 import { next } from './next.js';
+import { nids } from './nids.js';
 import { nonCooperative } from './non-cooperative.js';
 import { onlineGradient } from './online-gradient.js';
+import { pgExtra } from './pg-extra.js';
 import { pushDiging } from './push-diging.js';
 import { pushPull } from './push-pull.js';
 import { saddlePoint } from './saddle-point.js';
@@ -23,6 +25,8 @@ export const builtInAlgorithms = [
   next,
   augDgm,
   uda,
+  nids,
+  pgExtra,
   gradientPush,
   pushDiging,
   pushPull,

@@ -1,15 +1,17 @@
 import { defineAlgorithm } from '../plugin.js';
 
-/** w ← w − μg */
+/** w ← prox(w − μg) */
 export const nonCooperative = defineAlgorithm({
   name: 'non-cooperative',
   description: 'Baseline: every agent learns alone.',
   exchanges: 0,
+  accepts: { l1: true },
   waitsBecause: 'it exchanges nothing',
   unified: () => ({ combine: [1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
   // eslint-disable-next-line require-yield
   *iterate(agent) {
     agent.descend();
+    agent.prox(agent.w);
   },
 });

@@ -3,19 +3,23 @@ import type { Catalogue } from '../catalogue.js';
 import { isFile, isStream, valuesOf } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
-import { copy } from '../vector.js';
 import { dependsOnRound } from './round-dependence.js';
 import { modelStream } from './linear-model.js';
 import { hasClosedForm, referenceRows, shapeOf, type Problem } from './problem.js';
+import { countOf, readRow, type RowSet } from './row-set.js';
 import type { RowStream } from './table-types.js';
 
 export interface LocalData {
   width: number;
   truth?: number[];
   /** A table's rows, or those that stand for a generated cost with no closed form. */
-  rows?: Float64Array;
+  rows?: RowSet;
+  /** How many those are. */
+  count?: number;
   /** The places of the table's rows that `draw` gave last. */
   drawn?: Int32Array;
+  /** Fills `places` with those that `draw` would give, and copies no row. */
+  pick?(places: Int32Array, first: number, random: Random): void;
   stream?: RowStream;
   /** For generated `rows`: whether they, or those of the first `rounds`, depend on the round. */
   drifts?(rounds: number, maybeYield: MaybeYield): Promise<boolean>;
@@ -34,20 +38,24 @@ export interface LocalData {
 }
 
 /** The agent's share of a table, or its stream. Generated data has neither. */
-export type OwnRows = Float64Array | RowStream | undefined;
+export type OwnRows = RowSet | RowStream | undefined;
 
-function fromRows(rows: Float64Array, width: number, inOrder: boolean): LocalData {
-  const all = rows.length / width;
+function fromRows(rows: RowSet, width: number, inOrder: boolean): LocalData {
+  const all = countOf(rows, width);
+  const pick: LocalData['pick'] = (places, first, random) => {
+    for (let i = 0; i < places.length; i++)
+      places[i] = inOrder ? (first + i) % all : random.integer(all);
+  };
   return {
     width,
     rows,
+    count: all,
+    pick,
     draw(out, at, _round, first, count, random) {
       const drawn =
         this.drawn?.length === count ? this.drawn : (this.drawn = new Int32Array(count));
-      for (let i = 0; i < count; i++) {
-        drawn[i] = inOrder ? (first + i) % all : random.integer(all);
-        copy(out, at + i * width, rows, drawn[i] * width, width);
-      }
+      pick(drawn, first, random);
+      for (let i = 0; i < count; i++) readRow(rows, width, drawn[i], out, at + i * width);
       return true;
     },
   };
@@ -69,7 +77,7 @@ export async function localData(
   const { seed, data, agents } = problem;
   const { width } = shapeOf(problem, catalogue);
   if (isStream(data)) return fromStream(own as RowStream, width);
-  if (isFile(data)) return fromRows(own as Float64Array, width, data.order === 'file');
+  if (isFile(data)) return fromRows(own as RowSet, width, data.order === 'file');
 
   const cost = catalogue.cost(problem.cost.kind);
   const open = () =>
@@ -77,7 +85,7 @@ export async function localData(
       index,
       agents: agents.length,
       random: modelStream(seed, index),
-      target: 'target' in cost ? cost.target : 'none',
+      target: 'target' in cost && cost.target !== 'classes' ? cost.target : 'none',
     });
   const sampler = open();
   const generated: LocalData = {
@@ -98,5 +106,5 @@ export async function localData(
   }
   const drifts: LocalData['drifts'] = (rounds, maybeYield) =>
     dependsOnRound(open(), { width, count, rounds }, maybeYield);
-  return { ...generated, rows, drifts };
+  return { ...generated, rows, count, drifts };
 }

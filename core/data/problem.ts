@@ -1,5 +1,7 @@
 import type { Catalogue } from '../catalogue.js';
 import { isLinearModel, valuesOf, type CostSpec, type Data } from '../experiment/types.js';
+import { L1 } from '../objectives/l1.js';
+import { biasesOf, layersOf, sizeOf } from '../objectives/layers.js';
 import type { TablePlan } from './table-types.js';
 
 /** What defines every agent's cost. Plain JSON. */
@@ -19,6 +21,22 @@ export const hasClosedForm = ({ data, cost }: Pick<Problem, 'data' | 'cost'>) =>
 export const referenceRows = (agents: number, width: number) =>
   Math.max(10, Math.min(20_000, Math.floor(2e7 / (agents * width))));
 
-export function shapeOf({ data, table }: Problem, catalogue: Catalogue) {
-  return table ?? catalogue.source(data.kind).shape(valuesOf(data));
+/** M, and the numbers in a row. */
+export function shapeOf({ data, cost, table }: Problem, catalogue: Catalogue) {
+  if (!table) return catalogue.source(data.kind).shape(valuesOf(data));
+  return { dimension: sizeOf(layersOf(cost, table)), width: table.width };
+}
+
+/** λ, or 0. A plugin's own parameter of that name is no penalty of ours. */
+export const lambdaOf = (cost: CostSpec, catalogue: Catalogue) =>
+  catalogue.cost(cost.kind).parameters?.l1 ? 0 : (cost.l1 ?? 0);
+
+/** The places in w that `l1` leaves out. */
+export const biasesIn = ({ cost, table }: Problem) =>
+  table ? biasesOf(layersOf(cost, table)) : [];
+
+export function l1Of(problem: Problem, catalogue: Catalogue): L1 | undefined {
+  const lambda = lambdaOf(problem.cost, catalogue);
+  if (lambda === 0) return undefined;
+  return new L1(lambda, shapeOf(problem, catalogue).dimension, biasesIn(problem));
 }

@@ -1,4 +1,5 @@
 /** How the agents come to one reading of their tables. Summaries and plans are plain JSON. */
+import type { RowSet } from './row-set.js';
 
 /** One column over an agent's training rows. */
 export interface Moments {
@@ -30,7 +31,11 @@ export interface ShardSummary {
   places?: { columns: number; features: number[]; target?: number; nameless: number[] };
   /** The file's name in messages. */
   source: string;
-  format: 'delimited' | 'libsvm' | 'json-lines';
+  format: 'delimited' | 'libsvm' | 'json-lines' | 'idx' | 'npy';
+  /** Of an array: the sizes of one row's axes, the type of its numbers, and for images their range. */
+  array?: { shape: number[]; type: string; range?: [number, number] };
+  /** The entries of its training rows, where they are kept sparse. */
+  nonzeros?: number;
   /** Whether the file names its columns. */
   named: boolean;
   /** Of the whole file's lines; null for a stream. */
@@ -47,8 +52,10 @@ export interface ShardSummary {
   categories?: Record<number, { counts: [value: string, rows: number][]; declared: boolean }>;
   /** Places in `columns`; null if it has too few rows to tell, or the features are listed. */
   suspects: { column: number; as: Suspicion }[] | null;
-  /** The labels that its rows hold, for a two-class cost on a file. */
+  /** The labels that its rows hold, for a cost on classes and a file. */
   labels: string[];
+  /** For each of them, the rows that it will learn from. */
+  labelRows?: number[];
   notes: string[];
 }
 
@@ -63,11 +70,11 @@ export interface Feature {
 
 /** What all agents agree on. */
 export interface TablePlan {
-  /** M, with the intercept. */
+  /** The features and the intercept: M, for any cost but `softmax` and `mlp`. */
   dimension: number;
   /** Numbers in a row: the M features then the target for a linear cost, else the cost's layout. */
   width: number;
-  /** A name for each coordinate of w. */
+  /** A name for each of those. */
   coordinates: string[];
   /** What a row starts with. */
   features: Feature[];
@@ -80,16 +87,21 @@ export interface TablePlan {
   positives?: string[];
   /** Every label of the training rows, where a test file is checked against them. */
   allLabels?: string[];
+  /** For `softmax` and `mlp`: the labels in order. A row's target is its label's place here. */
+  classes?: string[];
+  /** Under `weighting: rows`: the training rows of all agents. */
+  pooledRows?: number;
   /** What was skipped, dropped or assumed. */
   notes: string[];
 }
 
 /** An agent's rows, ready for its cost: standardized, with the intercept's 1, labels as ±1. */
 export interface Rows {
-  /** Row after row, each `width` long. */
-  training: Float64Array;
-  holdout: Float64Array;
+  training: RowSet;
+  holdout: RowSet;
 }
+
+export const hasClasses = (table?: TablePlan) => Boolean(table?.labels ?? table?.classes);
 
 /** Rows as they arrive. Round t uses rows t · batch to (t + 1) · batch − 1. */
 export interface RowStream {

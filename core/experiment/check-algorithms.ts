@@ -1,6 +1,27 @@
+import { hasRegret } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { AlgorithmSpec, Experiment } from './types.js';
+
+/** Whether a plugin's algorithm takes a proximal step may show only when it runs. */
+function checkProximal(
+  spec: AlgorithmSpec,
+  field: string,
+  experiment: Experiment,
+  catalogue: Catalogue,
+) {
+  const { name, accepts } = catalogue.algorithm(spec.name);
+  if (!(accepts?.l1 ?? catalogue.isPlugged('algorithm', name))) {
+    const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.l1);
+    throw new InputError(
+      `${name} has no proximal step, so it cannot take cost.l1. These can: ${able.map((it) => it.name).join(', ')}.`,
+      `${field}.name`,
+    );
+  }
+  if (hasRegret(experiment, spec))
+    throw new InputError('regret needs a smooth cost, and this one has l1.', 'proximity');
+}
 
 function checkOne(
   spec: AlgorithmSpec,
@@ -10,6 +31,7 @@ function checkOne(
 ) {
   const { accepts, requires, waitsBecause } = catalogue.algorithm(spec.name);
   const refuse = (key: string, detail: string) => new InputError(detail, `${field}.${key}`);
+  if (lambdaOf(experiment.cost, catalogue) > 0) checkProximal(spec, field, experiment, catalogue);
   if (spec.linkDelay && spec.maxStaleness > 0) {
     throw refuse('linkDelay', 'give maxStaleness or linkDelay, not both.');
   }

@@ -1,6 +1,7 @@
 /** Whether an experiment can have the curves that it asks for. */
 import { hasRegret, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { Need } from '../metrics/types.js';
 import { listed, suggestion } from '../text.js';
@@ -18,10 +19,11 @@ function lacking(
 ): Partial<Record<Need, string | false>> {
   const { data, algorithms } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
-  const scored = (target: string, otherwise: string) =>
+  const l1 = lambdaOf(experiment.cost, catalogue) > 0;
+  const scored = (numbers: boolean, otherwise: string) =>
     !hasTestRows(experiment)
       ? 'test rows: set data.test or data.holdout'
-      : 'target' in cost && cost.target !== target && otherwise;
+      : 'target' in cost && (cost.target === 'number') !== numbers && otherwise;
   return {
     optimum:
       (isStream(data) || experiment.optimum === 'never' || cost.convex === false) &&
@@ -32,10 +34,12 @@ function lacking(
     cost:
       (isStream(data) && 'a fixed cost, and a live stream has none') ||
       (driftOf(data) > 0 && 'a fixed cost, and this one drifts'),
+    smooth: l1 && 'a smooth cost, and this one has l1',
+    l1: !l1 && 'cost.l1',
     timeout:
       !algorithms.some((it) => optionsOf(it, catalogue).neighbourTimeoutMs) && 'neighbourTimeoutMs',
-    testClasses: scored('class', 'a cost on classes. This one has testRmse'),
-    testNumbers: scored('number', 'a cost on numbers. This one has testAccuracy'),
+    testClasses: scored(false, 'a cost on classes. This one has testRmse'),
+    testNumbers: scored(true, 'a cost on numbers. This one has testAccuracy'),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import { counted } from '../text.js';
 import { resolveTableData } from './table-defaults.js';
@@ -15,7 +16,12 @@ function resolveModels(data: LinearModelData): void {
     throw new InputError(`must have ${counted(dimension, 'number')}.`, `data.models.${odd}`);
 }
 
-function checkDrift({ cost, batch, algorithms }: Experiment): void {
+function checkDrift({ cost, batch, algorithms }: Experiment, catalogue: Catalogue): void {
+  if (lambdaOf(cost, catalogue) > 0)
+    throw new InputError(
+      'needs a cost with no l1, under which w° moves with the models.',
+      'data.drift',
+    );
   if (cost.kind !== 'least-squares')
     throw new InputError(
       `needs the least-squares cost: under ${cost.kind}, it is not known where w° moves.`,
@@ -34,10 +40,26 @@ export function generatedDimension({ data }: Experiment, catalogue: Catalogue): 
   return catalogue.source(data.kind).shape(valuesOf(data)).dimension;
 }
 
+function checkClassifier({ cost: { kind }, data, truth }: Experiment): void {
+  if (!isFile(data))
+    throw new InputError(
+      `the ${kind} cost needs a file, whose classes are known before the run, and not ${data.kind} data.`,
+      'cost.kind',
+    );
+  if (truth)
+    throw new InputError(
+      `is for a model with one coefficient for each column, not ${kind}.`,
+      'truth',
+    );
+}
+
 /** Fills in the data's defaults, and checks that the cost can read it. */
 export function resolveData(experiment: Experiment, catalogue: Catalogue): void {
   const { data } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
+  if ('target' in cost && cost.target === 'classes') checkClassifier(experiment);
+  if (experiment.start === 'random' && cost.name !== 'mlp')
+    throw new InputError(`random is for the mlp cost, not ${cost.name}.`, 'start');
   if (isStream(data)) {
     if (experiment.trials > 1) throw new InputError('a live stream has one trial.', 'trials');
     if (experiment.start === 'local')
@@ -51,7 +73,7 @@ export function resolveData(experiment: Experiment, catalogue: Catalogue): void 
     return;
   }
   if (isLinearModel(data)) resolveModels(data);
-  if (driftOf(data) > 0) checkDrift(experiment);
+  if (driftOf(data) > 0) checkDrift(experiment, catalogue);
   const { dimension, width } = catalogue.source(data.kind).shape(valuesOf(data));
   const fits =
     'layouts' in cost

@@ -18,7 +18,7 @@ export function checkPoints({ start, truth, domain }: Experiment, dimension: num
   const box = domain?.kind === 'box' ? domain : undefined;
   const starts: [string, Point][] = isPerAgent(start)
     ? start.map((point, k) => [`start.${k}`, point])
-    : start === 'local'
+    : typeof start === 'string'
       ? []
       : [['start', start]];
   const others = Object.entries({ truth, 'domain.min': box?.min, 'domain.max': box?.max });

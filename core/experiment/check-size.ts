@@ -5,11 +5,12 @@ import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from './limits.js';
 import type { Experiment } from './types.js';
 
-/** The limits on products. A file's M is given once it is known. */
+/** The limits on products. A file's M, and the numbers in its rows, are given once they are known. */
 export function checkSize(
   experiment: Experiment,
   catalogue: Catalogue,
   dimension = generatedDimension(experiment, catalogue) ?? 1,
+  width = dimension,
 ): void {
   const { trials, iterations } = experiment;
   const { agents, edges } = topologySize(experiment.topology);
@@ -17,7 +18,9 @@ export function checkSize(
   const vector = trials * dimension;
   within(agents, LIMITS.agents, 'the number of agents', 'topology');
   within(edges, LIMITS.edges, 'the number of edges', 'topology');
-  within(dimension, LIMITS.dimension, 'the dimension', 'data.dimension');
+  const { kind } = experiment.cost;
+  const source = kind === 'mlp' ? 'cost.hidden' : kind === 'softmax' ? 'data' : 'data.dimension';
+  within(dimension, LIMITS.dimension, 'the dimension', source);
   within(vector, LIMITS.vector, 'trials × dimension', 'trials');
   within(agents * trials, LIMITS.streams, 'agents × trials', 'trials');
   const work = agents * vector * batch * iterations;
@@ -27,7 +30,8 @@ export function checkSize(
     const exchanges = exchangesOf(experiment, spec, catalogue);
     const copies = optionsOf(spec, catalogue).compress ? 1 : 0;
     const messages = (2 * largestAge(spec) + 2 + copies) * exchanges;
-    const own = 6 + messages + (largestLag(spec) + 1) * (batch + 1);
+    const own =
+      6 + messages + (largestLag(spec) + 1) * (1 + batch * Math.min(1, width / dimension));
     const held = vector * (agents * own + 2 * edges * messages);
     const what =
       'the count of numbers that agents hold (trials × dimension × messages and batches)';

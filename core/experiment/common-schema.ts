@@ -53,10 +53,10 @@ export const common = z.strictObject({
   schedule: scheduleSchema.nullish(),
   batch: z.union([count(LIMITS.batch), z.literal('full')]).default(1),
   start: z
-    .union([point, z.array(z.array(coordinate).min(1)).min(1), z.literal('local')])
-    .default(0)
+    .union([point, z.array(z.array(coordinate).min(1)).min(1), z.enum(['local', 'random'])])
+    .optional()
     .describe(
-      "One number for every coordinate, a point, a point for each agent, or `local` for the minimizer of each agent's own cost.",
+      "One number for every coordinate, a point, a point for each agent, or `local` for the minimizer of each agent's own cost. It is 0 by default, and for `mlp` it is `random`: one draw for each trial.",
     ),
   truth: z
     .array(coordinate)

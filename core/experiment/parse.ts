@@ -31,12 +31,17 @@ export function parseExperiment(input: unknown, catalogue: Catalogue): Experimen
   if (!schemas.has(catalogue)) schemas.set(catalogue, experimentSchema(catalogue));
   const experiment = parseWith(schemas.get(catalogue)!, input) as Experiment;
   refuseUnreadFiles(experiment);
-  const written = { ...experiment.data };
+  const [data, start] = [{ ...experiment.data }, experiment.start];
+  experiment.start ??= experiment.cost.kind === 'mlp' ? 'random' : 0;
   resolveData(experiment, catalogue);
   checkAlgorithms(experiment, catalogue);
   checkCurves(experiment, catalogue);
   checkSize(experiment, catalogue);
-  // Some of the data's defaults follow from other fields, so each swept run derives its own.
-  const swept = Object.keys(experiment.sweep ?? {}).some((path) => /^(data\.|cost)/.test(path));
-  return swept ? { ...experiment, data: written } : experiment;
+  // Some defaults follow from other fields, so each swept run derives its own.
+  const swept = (paths: RegExp) => Object.keys(experiment.sweep ?? {}).some((it) => paths.test(it));
+  return {
+    ...experiment,
+    ...(swept(/^(data\.|cost)/) && { data }),
+    ...(swept(/^cost(\.kind)?$/) && { start }),
+  };
 }

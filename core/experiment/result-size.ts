@@ -6,6 +6,7 @@ import { isDrawn, topologySize } from '../graph/index.js';
 import type { Graph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
+import { layersOf, sizeOf } from '../objectives/layers.js';
 import { pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from './limits.js';
@@ -15,7 +16,7 @@ import type { RunSpec } from './sweep.js';
 const NUMBER = 25;
 const MOST_CURVES = 18;
 /** An entry's keys and numbers, without its names. */
-const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45 };
+const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45, count: 9 };
 
 /** A run, with its graph and its table's columns as soon as those are known. */
 export interface Sized extends RunSpec {
@@ -46,9 +47,15 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
     isDrawn(experiment.topology) ? /^(topology|weights|seed)/ : /^(topology|weights)/,
   );
   const ownOptimum = own(/^(topology|seed|cost|data|optimum)/);
-  const vector = NUMBER * (table?.dimension ?? generatedDimension(experiment, catalogue) ?? 1);
-  const terms = table?.coordinates ?? [];
-  const model = (first ? 2 : 1) * (lengthOf(terms) + ENTRY.coefficient * terms.length);
+  const dimension = table
+    ? sizeOf(layersOf(experiment.cost, table))
+    : generatedDimension(experiment, catalogue);
+  const vector = NUMBER * (dimension ?? 1);
+  const terms = (experiment.cost.kind !== 'mlp' && table?.coordinates) || [];
+  const classes = table?.classes ?? (table?.labels ? ['', ''] : []);
+  const predictions = table?.classes?.length ?? 1;
+  const model =
+    (first ? 2 : 1) * predictions * (lengthOf(terms) + ENTRY.coefficient * terms.length);
   const samples = sampledIterations(experiment.iterations).length;
   const metrics = [...catalogue.metrics.values()].filter(({ field }) => !field);
   const evaluated = Math.min(samples, pointsOf(experiment, catalogue));
@@ -68,7 +75,8 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
       lengthOf(parameters) +
       NUMBER * (MOST_CURVES * samples + 4 * curvePoints) +
       vector * (agents * (hasRegret(experiment, algorithm) ? 2 : 1) + ownOptimum) +
-      agents * (ENTRY.agent + name) +
+      agents * (ENTRY.agent + name + ENTRY.count * classes.length) +
+      lengthOf(classes) +
       Math.min(agents, LIMITS.nodes) * ENTRY.node +
       ownGraph * (agents * (name + 2 * NUMBER) + 4 * edges + ends) +
       viewed * (samples + PATH_POINTS) * 2 * NUMBER +
@@ -84,9 +92,10 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
     'msd.csv': samples * (key + NUMBER * MOST_CURVES),
     'curves.csv': curvePoints * (key + 7 * NUMBER),
     'agents.csv': agents * (key + name + ENTRY.agent),
+    'classes.csv': agents * (lengthOf(classes) + classes.length * (key + name + ENTRY.count)),
     'links.csv': links && links + 2 * edges * key,
     'estimates.csv': viewed * Math.max(samples, PATH_POINTS) * (key + name + 10 + 2 * NUMBER),
-    'model.csv': model + terms.length * key,
+    'model.csv': model + terms.length * (predictions * key + lengthOf(classes)),
   };
 }
 

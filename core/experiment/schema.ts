@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue.js';
-import type { Algorithm, DataSource } from '../plugin.js';
+import type { Algorithm, Cost, DataSource } from '../plugin.js';
 import { optionSchemas } from '../wrappers/options.js';
 import {
   common,
@@ -10,7 +10,7 @@ import {
   roundsDelay,
   stepSize,
 } from './common-schema.js';
-import { declared, label } from './fields.js';
+import { count, declared, label } from './fields.js';
 import { LIMITS } from './limits.js';
 import { fileDataSchema, streamDataSchema } from './table-schema.js';
 
@@ -31,6 +31,25 @@ function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType
       ...declared(algorithm.parameters),
     })
     .describe(algorithm.description);
+}
+
+function costSchema(cost: Cost) {
+  const l2 = z.number().min(0).default(0).describe('ρ: adds ½ ρ ‖w‖².');
+  const l1 = z
+    .number()
+    .min(0)
+    .optional()
+    .describe('λ: adds λ ‖w‖₁, without intercepts and biases.');
+  const fields = declared(cost.parameters);
+  if (cost.name === 'mlp')
+    fields.hidden = z
+      .array(count(100_000))
+      .min(1)
+      .max(64)
+      .describe('The units of each ReLU layer.');
+  return z
+    .strictObject({ kind: z.literal(cost.name), l2, l1, ...fields })
+    .describe(cost.description);
 }
 
 function sourceSchema(source: DataSource) {
@@ -55,12 +74,7 @@ const oneOf = (key: string, [first, ...rest]: z.ZodObject[]) =>
 
 /** The one schema: defaults, validation, the JSON Schema and the OpenAPI all come from it. */
 export function experimentSchema(catalogue: Catalogue) {
-  const l2 = z.number().min(0).default(0).describe('ρ: adds ½ ρ ‖w‖².');
-  const costs = [...catalogue.costs.values()].map((cost) =>
-    z
-      .strictObject({ kind: z.literal(cost.name), l2, ...declared(cost.parameters) })
-      .describe(cost.description),
-  );
+  const costs = [...catalogue.costs.values()].map(costSchema);
   const sources = [...catalogue.sources.values()].map(sourceSchema);
   const options = optionSchemas(catalogue);
   const algorithms = [...catalogue.algorithms.values()].map((it) => algorithmSchema(it, options));

@@ -1,11 +1,11 @@
 import { InputError } from '../errors.js';
 import type { Cost } from '../plugin.js';
-import type { TableData } from './table-schema.js';
+import { dirichletOf, type TableData } from './table-schema.js';
 
 /** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
 export function resolveTableData<Data extends TableData>(given: Data, cost: Cost): Data {
   const data: TableData = given;
-  const refuse = (field: keyof TableData | 'holdout' | 'categories', why: string) => {
+  const refuse = (field: string, why: string) => {
     throw new InputError(why, `data.${field}`);
   };
   const linear = 'target' in cost;
@@ -17,11 +17,16 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     if (data.standardize) refuse('standardize', why);
     if (data.kind === 'file' && data.holdout > 0) refuse('holdout', why);
     if (data.kind === 'file' && data.categories) refuse('categories', why);
+    if (data.kind === 'file' && data.labels) refuse('labels', why);
     if (data.split === 'sorted') refuse('split', `the ${cost.name} cost has no target to sort by`);
   }
   if (data.positive !== undefined && !(linear && cost.target === 'class')) {
     refuse('positive', `applies to a two-class cost such as logistic, not to ${cost.name}`);
   }
+  if (dirichletOf(data.split) && !(linear && cost.target !== 'number'))
+    refuse('split', `dirichlet deals out classes, and the ${cost.name} cost has none. Try sorted`);
+  if (data.kind === 'file' && data.test && !data.labels !== !data.test.labels)
+    refuse('test.labels', data.labels ? 'is missing' : 'needs data.labels too');
   if (data.kind === 'file' && data.path === '-') {
     refuse('path', 'standard input is read with kind: stream');
   }
@@ -32,7 +37,8 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
   return {
     ...given,
     split: data.split ?? (own ? 'none' : 'round-robin'),
-    standardize: data.standardize ?? linear,
+    // Only the files can tell whether they hold images.
+    standardize: data.standardize ?? (data.kind === 'file' && data.labels ? undefined : linear),
     intercept: data.intercept ?? linear,
   };
 }

@@ -5,6 +5,19 @@ const column = z.union([z.string().min(1), z.int().min(1)]).describe('A name, or
 /** YAML reads some cells' spellings as numbers or as true and false. */
 const cell = z.union([z.string().max(200), z.number(), z.boolean()]);
 
+const labels = filePath
+  .optional()
+  .describe('The file of targets, for an IDX or .npy array that has none. May hold {agent}.');
+const testFile = <Shape extends z.ZodRawShape>(more: Shape) => {
+  const file = z.strictObject({ path: filePath, ...more });
+  return z
+    .union([filePath.transform((path) => ({ path }) as z.output<typeof file>), file])
+    .optional()
+    .describe(
+      'A file of rows that are only scored, with the same columns. Its path may hold {agent}.',
+    );
+};
+
 const table = {
   target: column.optional().describe('The last column by default.'),
   features: z.array(column).min(1).optional().describe('The other columns by default.'),
@@ -34,23 +47,33 @@ const table = {
     .enum([',', ';', '\t', '|', ':', ' '])
     .optional()
     .describe('A space stands for any run of white space.'),
-  test: z
-    .union([filePath.transform((path) => ({ path })), z.strictObject({ path: filePath })])
-    .optional()
-    .describe(
-      'A file of rows that are only scored, with the same columns. Its path may hold {agent}.',
-    ),
   decimal: z.enum(['.', ',']).optional().describe('The decimal mark.'),
 };
 
 export const fileDataSchema = z.strictObject({
   kind: z.literal('file'),
   path: filePath.describe('May hold {agent}.'),
+  labels,
   ...table,
+  test: testFile({ labels }),
   split: z
-    .union([z.enum(['round-robin', 'contiguous', 'sorted', 'none']), z.strictObject({ column })])
+    .union([
+      z.enum(['round-robin', 'contiguous', 'sorted', 'none']),
+      z.strictObject({ column }),
+      z.strictObject({
+        dirichlet: z
+          .number()
+          .min(1e-6)
+          .max(1e9)
+          .describe('α: the smaller, the fewer classes an agent has.'),
+      }),
+    ])
     .optional()
     .describe('By default round-robin, or none if the path holds {agent}.'),
+  weighting: z
+    .enum(['agents', 'rows'])
+    .default('agents')
+    .describe('What counts equally in the cost: each agent, or each row as if they were pooled.'),
   categories: z
     .array(column)
     .min(1)
@@ -59,7 +82,10 @@ export const fileDataSchema = z.strictObject({
       'Columns whose values are names, though they may look like numbers or like each other.',
     ),
   order: z.enum(['random', 'file']).default('random'),
-  standardize: z.boolean().optional().describe('Pooled over agents. True by default.'),
+  standardize: z
+    .boolean()
+    .optional()
+    .describe('Pooled over agents. True by default, but for images.'),
   holdout: z
     .number()
     .min(0)
@@ -72,6 +98,7 @@ export const streamDataSchema = z.strictObject({
   kind: z.literal('stream'),
   path: filePath.describe('A growing file, or "-" for standard input. May hold {agent}.'),
   ...table,
+  test: testFile({}),
   split: z
     .enum(['round-robin', 'none'])
     .optional()
@@ -85,3 +112,18 @@ export const streamDataSchema = z.strictObject({
 export type FileData = z.output<typeof fileDataSchema>;
 export type StreamData = z.output<typeof streamDataSchema>;
 export type TableData = FileData | StreamData;
+
+/** α, under `split: { dirichlet }`. */
+export const dirichletOf = (split: FileData['split']) =>
+  typeof split === 'object' && 'dirichlet' in split ? split.dirichlet : undefined;
+
+export const splitColumnOf = (split: FileData['split']) =>
+  typeof split === 'object' && 'column' in split ? split.column : undefined;
+
+/** One agent's file of rows, and any of their targets. */
+export const filesFor = ({ path, labels }: { path: string; labels?: string }, agent: string) => ({
+  path: pathFor(path, agent),
+  labels: labels && pathFor(labels, agent),
+});
+
+export const pathFor = (path: string, agent: string) => path.replaceAll('{agent}', () => agent);

@@ -16,7 +16,7 @@ export type Domain = z.output<typeof schema.domain>;
 
 /** Beside its fixed fields, each of these holds the parameters that its catalogue entry declares. */
 type Declared = Record<string, unknown>;
-export type CostSpec = { kind: string; l2: number } & Declared;
+export type CostSpec = { kind: string; l2: number; l1?: number } & Declared;
 export type GeneratedData = { kind: string } & Declared;
 export type AlgorithmSpec = {
   name: string;
@@ -50,6 +50,7 @@ export type Data = FileData | StreamData | GeneratedData;
 
 /** A validated experiment, with every default filled in. */
 export type Experiment = z.output<typeof schema.common> & {
+  start: NonNullable<z.output<typeof schema.common>['start']>;
   cost: CostSpec;
   data: Data;
   algorithms: AlgorithmSpec[];
@@ -57,7 +58,7 @@ export type Experiment = z.output<typeof schema.common> & {
 
 /** An experiment as a user writes it. */
 export type ExperimentInput = z.input<typeof schema.common> & {
-  cost: { kind: string; l2?: number } & Declared;
+  cost: { kind: string; l2?: number; l1?: number } & Declared;
   data: { kind: string } & Declared;
   algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
 };
@@ -76,5 +77,3 @@ export type Start = Experiment['start'];
 export const isPerAgent = (start: Start): start is number[][] =>
   Array.isArray(start) && Array.isArray(start[0]);
 export type Target = NonNullable<Experiment['target']>;
-
-export const pathFor = (path: string, agent: string) => path.replaceAll('{agent}', () => agent);

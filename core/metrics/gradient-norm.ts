@@ -7,6 +7,6 @@ export const gradientNorm: BuiltInMetric = {
   description: "‖∇J‖ at the agents' mean.",
   scale: 'log',
   range: [0, Infinity],
-  needs: ['cost'],
+  needs: ['cost', 'smooth'],
   evaluate: ({ gradient }) => Math.sqrt(dot(gradient, 0, gradient, 0, gradient.length)),
 };

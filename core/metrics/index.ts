@@ -4,6 +4,7 @@ import { gradientNorm } from './gradient-norm.js';
 import { loss, suboptimality } from './loss.js';
 import { discrepancy, regret } from './online.js';
 import { agentsPresent } from './presence.js';
+import { zeroCoefficients } from './sparsity.js';
 import { testAccuracy, testRmse, worstTestAccuracy, worstTestRmse } from './test-scores.js';
 
 /** In the order in which they are shown. */
@@ -17,6 +18,7 @@ export const builtInMetrics = [
   loss,
   suboptimality,
   gradientNorm,
+  zeroCoefficients,
   testAccuracy,
   worstTestAccuracy,
   testRmse,

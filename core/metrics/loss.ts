@@ -4,7 +4,7 @@ import type { BuiltInMetric } from './types.js';
 export const loss: BuiltInMetric = {
   name: 'loss',
   title: 'Loss',
-  description: "The cost J, with its penalty, at the agents' mean.",
+  description: "The cost J, with its penalties, at the agents' mean.",
   needs: ['cost'],
   evaluate: ({ loss }) => loss,
 };

@@ -1,5 +1,6 @@
 /** A metric is one record. The result, tables, CSV, plots, REST schema and replay all loop over them. */
 import type { TablePlan } from '../data/table-types.js';
+import type { L1 } from '../objectives/l1.js';
 
 /** What a run must have for a metric to be taken in it. */
 export const NEEDS = [
@@ -7,6 +8,8 @@ export const NEEDS = [
   'truth',
   'regret',
   'cost',
+  'smooth',
+  'l1',
   'testClasses',
   'testNumbers',
   'timeout',
@@ -22,6 +25,7 @@ export interface AgentPoint {
   /** The point that it should find, in the units of `table` if there is one. */
   readonly truth?: Float64Array;
   readonly table?: TablePlan;
+  readonly l1?: L1;
   /** With regret: its delayed losses so far. */
   readonly totalLoss: number;
   /** With regret: the sum so far of ‖x_i − x_j‖² − γ, against its j-th neighbour. */
@@ -40,7 +44,7 @@ export interface NetworkPoint {
 /** The same, with what the agents' data says of it. */
 export interface EvaluatedPoint extends NetworkPoint {
   readonly iteration: number;
-  /** With `cost`: J(w_c) and ∇J(w_c), and J(w°) where there is a w°. */
+  /** With `cost`: J(w_c), the gradient of all of it but `l1`, and J(w°) where there is a w°. */
   readonly loss: number;
   readonly gradient: Float64Array;
   readonly optimalLoss: number;

@@ -1,12 +1,21 @@
 /** An agent's whole cost J_k, without its l2 term: for `batch: full`, and to find w°. */
 import type { AgentModel } from '../data/linear-model.js';
+import { countOf, placesUpTo, readerOf, type RowSet } from '../data/row-set.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import type { Evaluation } from '../solvers/types.js';
+import type { Evaluation, Work } from '../solvers/types.js';
 import { expectedLogistic } from '../theory/logistic-expectation.js';
-import { addScaledDifference, dot, scaledDifference, squaredDistance } from '../vector.js';
+import {
+  addScaled,
+  addScaledDifference,
+  dot,
+  scaledDifference,
+  squaredDistance,
+} from '../vector.js';
 import { MeanLoss, type RowLoss } from './row-loss.js';
 
 export interface ExactCost {
+  /** Its Hessian is at hand. */
+  hasMoments?: true;
   value(w: Float64Array, at: number): number;
   /** For the point that starts at `at`, written to the same place in `out`. */
   gradient(out: Float64Array, w: Float64Array, at: number): void;
@@ -19,19 +28,85 @@ export interface ExactCost {
   ): Promise<Evaluation> | Evaluation;
 }
 
-export function meanOverRows(loss: RowLoss, rows: Float64Array, width: number): ExactCost {
-  const count = rows.length / width;
+/** Of rows that are read where they are kept, by their places. */
+export interface StoredLoss {
+  /** Of a pass over all rows. */
+  readonly work: Work;
+  /** Their mean loss at the point that starts at `at`. With `out`, it writes the gradient there at `at`. */
+  mean(w: Float64Array, at: number, places: Int32Array, out?: Float64Array): number;
+  addHessians(out: Float64Array, w: Float64Array, places: Int32Array): void;
+}
+
+/** Multiplications between turns of the event loop. */
+const SLICE = 3e7;
+
+/** The places of `count` rows, in parts that each take a short time, if all take `work`. */
+export function slicesOf(count: number, work: number): Int32Array[] {
+  const [all, size] = [placesUpTo(count), Math.ceil((count * SLICE) / work)];
+  return Array.from({ length: count && Math.ceil(count / size) }, (_, i) =>
+    all.subarray(i * size, (i + 1) * size),
+  );
+}
+
+export function meanOverStored(loss: StoredLoss, count: number): ExactCost {
+  const all = placesUpTo(count);
   return {
-    value: (w, at) => loss.sum(w, at, rows, 0, count) / count,
-    gradient: (out, w, at) => loss.gradient(out, w, at, rows, 0, count),
-    async evaluate(w, hessian, maybeYield) {
-      const total = new MeanLoss(loss, w, hessian);
-      const stride = Math.ceil(50_000 / (hessian ? width * width : width));
-      for (let row = 0; row < count; row++) {
-        total.add(rows, row * width);
-        if (row % stride === 0) await maybeYield();
+    value: (w, at) => loss.mean(w, at, all),
+    gradient: (out, w, at) => void loss.mean(w, at, all, out),
+    async evaluate(w, wanted, maybeYield) {
+      const [gradient, part] = [new Float64Array(w.length), new Float64Array(w.length)];
+      const hessian = wanted ? new Float64Array(w.length * w.length) : undefined;
+      let value = 0;
+      for (const places of slicesOf(count, loss.work.gradient + (wanted ? loss.work.hessian : 0))) {
+        const share = places.length / count;
+        value += share * loss.mean(w, 0, places, part);
+        addScaled(gradient, gradient, share, part);
+        if (hessian) loss.addHessians(hessian, w, places);
+        await maybeYield();
       }
-      return total.mean();
+      return { value, gradient, hessian: hessian?.map((sum) => sum / count) };
+    },
+  };
+}
+
+/** Rows that are not kept as doubles are written out one by one, and give the same bits. */
+export function meanOverRows(loss: RowLoss, rows: RowSet, width: number): ExactCost {
+  const count = countOf(rows, width);
+  const read = readerOf(rows, width);
+  const evaluate: ExactCost['evaluate'] = async (w, hessian, maybeYield) => {
+    const total = new MeanLoss(loss, w, hessian);
+    const stride = Math.ceil(50_000 / (hessian ? width * width : width));
+    for (let row = 0; row < count; row++) {
+      if (rows instanceof Float64Array) total.add(rows, row * width);
+      else total.add(read(row), 0);
+      if (row % stride === 0) await maybeYield();
+    }
+    return total.mean();
+  };
+  if (rows instanceof Float64Array) {
+    return {
+      evaluate,
+      value: (w, at) => loss.sum(w, at, rows, 0, count) / count,
+      gradient: (out, w, at) => loss.gradient(out, w, at, rows, 0, count),
+    };
+  }
+  // Only a cost with a target has such rows, and this one is linear.
+  const slope = new Float64Array(1);
+  return {
+    evaluate,
+    value(w, at) {
+      let sum = 0;
+      for (let row = 0; row < count; row++) sum += loss.sum(w, at, read(row), 0, 1);
+      return sum / count;
+    },
+    gradient(out, w, at) {
+      out.fill(0, at, at + width - 1);
+      for (let row = 0; row < count; row++) {
+        const full = read(row);
+        loss.takeSlopes(slope, 0, w, at, full, 0);
+        slope[0] /= count;
+        loss.addSlopes(out, at, 1, slope, full, 0);
+      }
     },
   };
 }
@@ -44,6 +119,7 @@ export async function withMoments(
 ): Promise<ExactCost> {
   const { value, gradient, hessian } = await cost.evaluate(new Float64Array(n), true, maybeYield);
   return {
+    hasMoments: true,
     // A solver starts at 0, so its one Hessian is at hand.
     evaluate: (w, wanted, maybeYield) =>
       wanted && w.every((x) => x === 0)

@@ -1,6 +1,7 @@
+import { countOf, type RowSet } from '../data/row-set.js';
 import type { CostSpec } from '../experiment/types.js';
 import { valuesOf } from '../experiment/types.js';
-import type { Cost, GeneralCost, LinearCost, Parameters, Values } from '../plugin.js';
+import type { GeneralCost, LinearCost, Parameters, Values } from '../plugin.js';
 import type { Evaluation, Work } from '../solvers/types.js';
 import { addTwiceScaled, copy, copyScaled, dot } from '../vector.js';
 
@@ -39,11 +40,11 @@ export interface RowLoss {
   ): void;
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number): void;
   /** Of a solver's pass over all `rows`. */
-  work(rows: Float64Array): Work;
+  work(rows: RowSet): Work;
 }
 
 /** What a call to a cost's function takes, in multiplications. */
-const CALL = 20;
+export const CALL = 20;
 
 class LinearLoss implements RowLoss {
   readonly slopes = 1;
@@ -117,10 +118,12 @@ class LinearLoss implements RowLoss {
     }
   }
 
-  work(rows: Float64Array): Work {
+  work(rows: RowSet): Work {
     const n = this.dimension;
-    const nonzeros = rows.reduce((count, x) => count + Number(x !== 0), 0);
-    return { gradient: (rows.length / (n + 1)) * (4 * n + 2 * CALL), hessian: nonzeros * n };
+    const count = countOf(rows, n + 1);
+    const nonzeros =
+      rows instanceof Float64Array ? rows.reduce((sum, x) => sum + Number(x !== 0), 0) : count * n;
+    return { gradient: count * (4 * n + 2 * CALL), hessian: nonzeros * n };
   }
 }
 
@@ -208,14 +211,19 @@ class GeneralLoss implements RowLoss {
     }
   }
 
-  work(rows: Float64Array): Work {
+  work(rows: RowSet): Work {
     const [n, width] = [this.point.length, this.row.length];
-    const gradient = (rows.length / width) * 2 * (4 * (n + width) + CALL);
+    const gradient = countOf(rows, width) * 2 * (4 * (n + width) + CALL);
     return { gradient, hessian: n * gradient };
   }
 }
 
-export function rowLoss(cost: Cost, spec: CostSpec, dimension: number, width: number): RowLoss {
+export function rowLoss(
+  cost: LinearCost | GeneralCost,
+  spec: CostSpec,
+  dimension: number,
+  width: number,
+): RowLoss {
   return 'layouts' in cost
     ? new GeneralLoss(cost, valuesOf(spec), dimension, width)
     : new LinearLoss(cost, valuesOf(spec), dimension);

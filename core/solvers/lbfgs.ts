@@ -31,6 +31,36 @@ function directionFrom(gradient: Float64Array, pairs: Pair[]): Float64Array {
   return direction;
 }
 
+/** The last few steps, each with the change of the gradient that it made. */
+export class QuasiNewton {
+  private pairs: Pair[] = [];
+
+  learn(from: Point, to: Point): void {
+    const [step, change] = [moved(to.w, -1, from.w), moved(to.gradient, -1, from.gradient)];
+    const product = inner(step, change);
+    if (product > 0 && this.pairs.push({ step, change, product }) > MEMORY) this.pairs.shift();
+  }
+
+  /** False if it knew nothing. */
+  forget(): boolean {
+    return this.pairs.splice(0).length > 0;
+  }
+
+  /** With `isFree`, it keeps to those coordinates, in which alone the gradient may be nonzero. */
+  direction(gradient: Float64Array, isFree?: (i: number) => boolean): Float64Array {
+    if (!isFree) return directionFrom(gradient, this.pairs);
+    const free = Int32Array.from(gradient.keys()).filter(isFree);
+    const part = (v: Float64Array) => new Float64Array(free.length).map((_, j) => v[free[j]]);
+    const pairs = this.pairs
+      .map(({ step, change }) => [part(step), part(change)])
+      .map(([step, change]) => ({ step, change, product: inner(step, change) }))
+      .filter(({ product }) => product > 0);
+    const direction = new Float64Array(gradient.length);
+    directionFrom(part(gradient), pairs).forEach((x, j) => (direction[free[j]] = x));
+    return direction;
+  }
+}
+
 /** Limited-memory BFGS, until the gradient is `small` or stops shrinking, or the budget ends. Gives the best point. */
 export async function lbfgs(
   objective: SmoothFunction,
@@ -38,20 +68,17 @@ export async function lbfgs(
   small: number,
   maybeYield: MaybeYield,
 ) {
-  const pairs: Pair[] = [];
+  const memory = new QuasiNewton();
   let point = start;
   let best = { point, size: norm(point.gradient), at: 0 };
   for (let i = 0; i < ITERATIONS && best.size > small && i - best.at < PATIENCE; i++) {
-    const direction = directionFrom(point.gradient, pairs);
+    const direction = memory.direction(point.gradient);
     const next = await lineSearch(objective, point, direction, 0.5).catch((error) => {
       if (!(error instanceof OutOfBudget)) throw error;
     });
     if (!next) return { ...best.point, cutShort: true };
     if (next === point) break;
-    const step = moved(next.w, -1, point.w);
-    const change = moved(next.gradient, -1, point.gradient);
-    const product = inner(step, change);
-    if (product > 0 && pairs.push({ step, change, product }) > MEMORY) pairs.shift();
+    memory.learn(point, next);
     point = next;
     const size = norm(point.gradient);
     const lower = point.value < best.point.value - 1e-12 * Math.abs(point.value);

@@ -1,10 +1,12 @@
 import type { MaybeYield } from '../maybe-yield.js';
+import { L1 } from '../objectives/l1.js';
 import { Random } from '../random.js';
 import { listed } from '../text.js';
 import { addScaled } from '../vector.js';
 import { curvatureOf, diagonalOf } from './curvature.js';
 import { lbfgs } from './lbfgs.js';
 import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import { flatAt, orthantWise, proximalNewton, residualOf } from './proximal.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from './types.js';
 
 /** Past either of these no Hessian is asked for. */
@@ -22,6 +24,8 @@ export interface SolverOptions {
   dimension: number;
   quadratic: boolean;
   l2: number;
+  /** Its λ, and the coordinates that it leaves out. The oracle gives the cost without it. */
+  l1?: { lambda: number; biases: number[] };
   /** Their names, for messages. */
   coordinates?: string[];
   /** Of all agents together, and the multiplications after which the solver gives up. */
@@ -47,7 +51,10 @@ export async function findOptimum(
   if (![[start.value], start.gradient, start.hessian ?? []].every((v) => v.every(isFinite))) {
     throw new NoOptimum('the cost is not finite at w = 0, where its solver starts', 'data');
   }
-  const method = !dense ? withoutHessian : options.quadratic ? refinedSolve : dampedNewton;
+  const l1 = options.l1 && new L1(options.l1.lambda, dimension, options.l1.biases);
+  if (!dense) return withoutHessian(objective, start, options, maybeYield, l1);
+  if (l1) return checkedProximal(objective, start, options, maybeYield, l1);
+  const method = options.quadratic ? refinedSolve : dampedNewton;
   return method(objective, start, options, maybeYield);
 }
 
@@ -155,7 +162,10 @@ async function dampedNewton(
 
 async function whyFlat(seen: Float64Array, options: SolverOptions, maybeYield: MaybeYield) {
   const { flat } = await curvatureOf(seen, diagonalOf(seen, options.dimension), 0, maybeYield);
-  if (flat) return dependent(flat, options);
+  return flat ? dependent(flat, options) : levelsOff(options);
+}
+
+function levelsOff(options: SolverOptions): NoOptimum {
   return new NoOptimum(
     'the cost has no unique minimizer: it levels off in some direction, as it does when the ' +
       `classes are separable, wholly or in part; ${remedy(options.l2)}`,
@@ -163,22 +173,58 @@ async function whyFlat(seen: Float64Array, options: SolverOptions, maybeYield: M
   );
 }
 
+/** Throws unless the point meets the optimality conditions, to a billionth of the first gradient. */
+function checkOptimal(point: Point, start: Point, l1: L1, { l2 }: SolverOptions): void {
+  if (norm(residualOf(point, l1)) <= 1e-9 * norm(start.gradient)) return;
+  throw new NoOptimum(
+    `the proximal solver found no point that meets the optimality conditions; ${remedy(l2)}`,
+    'cost.l2',
+  );
+}
+
+async function checkedProximal(
+  objective: SmoothFunction,
+  start: Point,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
+  l1: L1,
+) {
+  const point = await proximalNewton(objective, start, l1, options.quadratic, maybeYield);
+  checkOptimal(point, start, l1, options);
+  const flat = await flatAt(point, l1, maybeYield);
+  if (flat) throw dependent(flat, options);
+  // An intercept runs off where all rows are of one class, and its slope and curvature fade together.
+  const n = point.w.length;
+  const faded = (i: number) => point.hessian![i * (n + 1)] < 1e-9 * start.hessian![i * (n + 1)];
+  if (options.l1!.biases.some(faded)) throw levelsOff(options);
+  return point.w;
+}
+
 /** Without a Hessian, the evidence for a unique minimizer is that two starts end at one point. */
 async function withoutHessian(
   objective: SmoothFunction,
   start: Point,
-  { l2 }: SolverOptions,
+  options: SolverOptions,
   maybeYield: MaybeYield,
+  l1?: L1,
 ) {
+  const { l2 } = options;
+  const descend = (from: Point, small: number) =>
+    l1
+      ? orthantWise(objective, from, l1, small, maybeYield)
+      : lbfgs(objective, from, small, maybeYield);
   const small = 1e-15 * norm(start.gradient);
-  const { w, gradient } = await lbfgs(objective, start, small, maybeYield);
+  const found = await descend(start, small);
+  const { w } = found;
   // Strong convexity bounds the distance to w°.
-  if (l2 > 0 && norm(gradient) <= 1e-9 * l2 * norm(w)) return w;
+  if (l2 > 0 && norm(l1 ? residualOf(found, l1) : found.gradient) <= 1e-9 * l2 * norm(w)) return w;
+  if (found.cutShort) throw new OutOfBudget();
+  if (l1) checkOptimal(found, start, l1, options);
   const random = new Random([0, 'optimum']);
   const size = norm(w) || 1;
   const aside = w.map((it) => it + (size / Math.sqrt(w.length)) * random.normal());
   const second = { w: aside, ...(await objective(aside, false)) };
-  const again = await lbfgs(objective, second, small || 1e-15 * norm(second.gradient), maybeYield);
+  const again = await descend(second, small || 1e-15 * norm(second.gradient));
   if (norm(moved(again.w, -1, w)) <= 1e-7 * size) return w;
   if (again.cutShort) throw new OutOfBudget();
   throw new NoOptimum(

@@ -64,6 +64,12 @@ function modesOf(input: TheoryInput, eigenvalues: number[]): Mode[] {
   });
 }
 
+/** The modes of a run's unified form, and their eigenvectors. */
+export function spectrumOf(input: TheoryInput) {
+  const { values, basis } = decompose(input.graph);
+  return { modes: modesOf(input, values), vectors: basis.vectors };
+}
+
 /** For a run that `whyNoPrediction` lets through. */
 export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promise<Model> {
   const { experiment, graph } = input;

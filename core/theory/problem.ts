@@ -1,4 +1,4 @@
-import { pointOf } from '../agent/domain.js';
+import { pointOf, type Point } from '../agent/domain.js';
 import { localModel, modelOfAgent, modelStream } from '../data/linear-model.js';
 import { driftOf, isPerAgent, type LinearModelData } from '../experiment/types.js';
 import type { TheoryInput } from './scope.js';
@@ -22,7 +22,9 @@ export function problemOf({ experiment, graph }: TheoryInput) {
   const share = batch === 'full' ? 0 : 1 / batch;
   const local = (k: number) => new Float64Array(localModel(data, k, modelStream(seed, k)));
   const startOf = (k: number) =>
-    start === 'local' ? local(k) : pointOf(isPerAgent(start) ? start[k] : start, dimension);
+    start === 'local'
+      ? local(k)
+      : pointOf(isPerAgent(start) ? start[k] : (start as Point), dimension);
   const constants: Constants = {
     curvature,
     noiseFloors: graph.agents.map(

@@ -1,5 +1,6 @@
 import { isLinked, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
 import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
 import type { WeightedGraph } from '../graph/types.js';
@@ -49,11 +50,37 @@ function networkNeeded(input: TheoryInput): string | undefined {
     : undefined;
 }
 
+/** What a run lacks for its unified form to describe it. `network` is what its network lacks. */
+function formNeeded(input: TheoryInput, network: string | undefined): string | undefined {
+  const { experiment, algorithm, catalogue } = input;
+  const { stepSize, feedbackDelay } = algorithm;
+  if (lambdaOf(experiment.cost, catalogue) > 0) return 'a cost with no l1';
+  const form = formOf(input);
+  if (!form) return `a unified form, and ${algorithm.name} has none`;
+  const { compress, localSteps, momentum } = optionsOf(algorithm, catalogue);
+  const linked = isLinked(experiment, algorithm, catalogue);
+  if (momentum) return 'plain gradients, not momentum';
+  if (linked && compress) return 'exact messages, not compressed ones';
+  if (linked && localSteps) return 'links in every iteration, not localSteps';
+  if (network) return network;
+  const broken = brokenAtConsensus(form);
+  if (broken) return `a unified form with ${broken.condition}`;
+  if (startsApart(experiment) && !form.fromAnyStart)
+    return `one start for all agents, since ${algorithm.name} otherwise differs from its unified form`;
+  if (algorithm.maxStaleness > 0 || late(algorithm.linkDelay))
+    return 'lock-step, not stale messages';
+  if ([feedbackDelay, ...Object.values(feedbackDelay?.agents ?? {})].some(late))
+    return 'feedback with no delay';
+  if (experiment.domain && catalogue.algorithm(algorithm.name).accepts?.domain)
+    return 'iterates that are not projected on a domain';
+  const decays = typeof stepSize !== 'number' && stepSize.kind === 'decaying';
+  return decays ? 'a constant step, not a decaying one' : undefined;
+}
+
 /** Why the exact recursion does not describe this run, if it does not. */
 export function whyNoPrediction(input: TheoryInput): string | undefined {
-  const { experiment, algorithm, catalogue, graph } = input;
+  const { experiment, graph } = input;
   const { data, cost } = experiment;
-  const { stepSize, feedbackDelay } = algorithm;
   const needs = (what: string) => `the exact recursion needs ${what}`;
   if (!isLinearModel(data)) {
     const source = isFile(data) ? 'a file' : isStream(data) ? 'a stream' : data.kind;
@@ -62,37 +89,35 @@ export function whyNoPrediction(input: TheoryInput): string | undefined {
   if (cost.kind !== 'least-squares') return needs(`the least-squares cost, not ${cost.kind}`);
   if (experiment.optimum === 'never') return needs('a w°, and optimum is never');
   if (cost.l2 > 0) return needs('a cost with no l2');
-  const form = formOf(input);
-  if (!form) return needs(`a unified form, and ${algorithm.name} has none`);
-  const { compress, localSteps, momentum } = optionsOf(algorithm, catalogue);
-  const linked = isLinked(experiment, algorithm, catalogue);
-  if (momentum) return needs('plain gradients, not momentum');
-  if (linked && compress) return needs('exact messages, not compressed ones');
-  if (linked && localSteps) return needs('links in every iteration, not localSteps');
-  const network = networkNeeded(input);
-  if (network) return needs(network);
-  const broken = brokenAtConsensus(form);
-  if (broken) return needs(`a unified form with ${broken.condition}`);
-  if (startsApart(experiment) && !form.fromAnyStart)
-    return needs(
-      `one start for all agents, since ${algorithm.name} otherwise differs from its unified form`,
-    );
-  if (algorithm.maxStaleness > 0 || late(algorithm.linkDelay)) {
-    return needs('lock-step, not stale messages');
-  }
-  if ([feedbackDelay, ...Object.values(feedbackDelay?.agents ?? {})].some(late)) {
-    return needs('feedback with no delay');
-  }
-  if (experiment.domain && catalogue.algorithm(algorithm.name).accepts?.domain) {
-    return needs('iterates that are not projected on a domain');
-  }
-  if (typeof stepSize !== 'number' && stepSize.kind === 'decaying') {
-    return needs('a constant step, not a decaying one');
-  }
+  const lack = formNeeded(input, networkNeeded(input));
+  if (lack) return needs(lack);
   const agents = graph.agents.length;
   if (agents > AGENTS) return `the prediction is left out past ${counted(AGENTS, 'agent')}`;
   if (agents * data.dimension > MODEL_ENTRIES) {
     return `the prediction is left out past ${counted(MODEL_ENTRIES, 'unknown')} (agents × dimension)`;
   }
   return undefined;
+}
+
+/** The same for the approximate steady state of a run on a file, as far as that is known without the file. */
+export function whyNoApproximation(input: TheoryInput): string | undefined {
+  const { experiment, algorithm, catalogue, graph } = input;
+  const { data, batch, optimum } = experiment;
+  const { hub } = catalogue.algorithm(algorithm.name);
+  const cost = catalogue.cost(experiment.cost.kind);
+  const drawn = batch !== 'full';
+  const alone = !hub && !isLinked(experiment, algorithm, catalogue) && graph.agents.length > 1;
+  const sleeps = scheduleIn(experiment)?.kind === 'random-agents' && !hub;
+  const lack =
+    ((optimum === 'never' || cost.convex === false) && 'a w°, and there is none') ||
+    formNeeded(input, mixesUnevenly(input) || sleeps ? 'one undirected graph' : undefined) ||
+    (algorithm.stepSize === 0 && 'a step above 0') ||
+    (drawn && optionsOf(algorithm, catalogue).estimator && 'plain gradients, not an estimator') ||
+    (drawn && isFile(data) && data.order === 'file' && 'rows that are drawn at random') ||
+    // Only a quadratic is the same far from w° as it is there.
+    (alone && !cost.quadratic && 'agents that stay near w°, and those that learn alone do not');
+  if (lack) return `it needs ${lack}`;
+  return graph.agents.length > AGENTS
+    ? `it is too large to compute past ${counted(AGENTS, 'agent')}`
+    : undefined;
 }

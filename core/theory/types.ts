@@ -7,11 +7,18 @@ export interface PredictedCurves {
   disagreement: number[];
 }
 
-export interface AlgorithmPrediction {
+/** Of a run on a file: one of the two. */
+export interface Approximation {
+  /** For small steps, from the agents' costs near w°. Linear. */
+  approximateSteadyStateMsd?: number;
+  noApproximation?: string;
+}
+
+export interface AlgorithmPrediction extends Approximation {
   label: string;
   algorithm: string;
   parameters: Record<string, unknown>;
-  /** Why the theory does not apply. The fields below are then absent. */
+  /** Why the exact recursion does not apply. The fields below are then absent. */
   noPrediction?: string;
   stepSize?: number;
   iterations?: number[];

@@ -2,6 +2,7 @@
 import { exchangesOf, hasRegret, isLinked, optionsOf } from '../agent/lateness.js';
 import { largestAge, largestLag } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { RunSpec } from '../experiment/sweep.js';
 import { isFile, isStream, valuesOf } from '../experiment/types.js';
@@ -57,6 +58,9 @@ function unmet({ experiment, algorithm, graph, catalogue }: Checked): Record<Nee
       `an algorithm that can do without a neighbour: ${tolerant.map((it) => it.name).join(', ')}`,
     'one exchange':
       exchangesOf(experiment, algorithm, catalogue) !== 1 && 'one exchange in each iteration',
+    smooth:
+      lambdaOf(experiment.cost, catalogue) > 0 &&
+      'a cost with no l1: it lengthens the steps of the loss alone, so the run would end at another point than w°',
     table: !isFile(data) && `a file, whose rows come again, and not ${data.kind} data`,
     'rows at hand': isStream(data) && 'data that has every round at hand, not a live stream',
     'not online':

@@ -1,6 +1,6 @@
 import type { Estimator, Need, Sleeps } from './types.js';
 
-export const needs: Need[] = [];
+export const needs: Need[] = ['smooth'];
 
 /** v ← βv + g, and v takes the place of g. */
 export function withMomentum(

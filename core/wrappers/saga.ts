@@ -14,7 +14,7 @@ export function saga(
 ): Estimator {
   const { rowLoss, dimension, data } = objective;
   const { width } = data;
-  const [n, size, span] = [data.rows!.length / width, feedback.size, rowLoss.slopes];
+  const [n, size, span] = [data.count!, feedback.size, rowLoss.slopes];
   const table = new Float64Array(trials * n * span);
   const sums = new Float64Array(trials * dimension);
   const [fresh, change] = [new Float64Array(size * span), new Float64Array(span)];
@@ -43,7 +43,7 @@ export function saga(
           copy(table, tableAt(i), fresh, i * span, span);
         }
       }
-      objective.addPenalty(out, w);
+      objective.completeGradient(out, w);
     },
   };
 }

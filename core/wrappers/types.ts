@@ -8,6 +8,7 @@ export type Need =
   | 'one undirected graph'
   | 'absence'
   | 'one exchange'
+  | 'smooth'
   | 'table'
   | 'rows at hand'
   | 'not online';

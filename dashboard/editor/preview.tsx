@@ -42,8 +42,9 @@ function Predicted({ prediction: { runs } }: { prediction: Prediction }) {
 
 export function PredictionCard({ understood }: { understood: ValidationReport }) {
   const body = JSON.stringify(understood.experiment);
+  // Each edit asks again, which must not keep the nodes from an experiment.
   const { value, error, pending } = useLoaded(
-    (signal) => call<Prediction>('predict', { method: 'POST', body, signal }),
+    (signal) => call<Prediction>('predict?nodes=false', { method: 'POST', body, signal }),
     [body],
   );
   return (

@@ -2,6 +2,7 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Localization, RunResult } from '../../core/result.js';
 import { aboveFigure, sceneOf } from '../../report/figures/above.js';
+import { classesFigure } from '../../report/figures/classes.js';
 import { scaleOf, seriesOf, type View } from '../../report/figures/series.js';
 import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
@@ -12,8 +13,9 @@ import { Loading } from '../parts/states.js';
 import { Curves, type Zoom } from './curves.js';
 import { canvasFor, Figure, svgFileOf } from './figure.js';
 
-/** No curve's figure has this file name. */
+/** No curve's figure has these file names. */
 const ABOVE = 'above';
+const CLASSES = 'classes';
 
 /** On a stream, regret is known only once the run has ended. */
 const awaitsRegret = (run: RunResult) => run.status === 'running' && run.discrepancy && !run.regret;
@@ -32,9 +34,14 @@ function Above({ run, width, close }: { run: RunResult; width: number; close: bo
   return <Figure drawing={drawing} label={`From above: ${runName(run)}`} />;
 }
 
+function Classes({ run, width }: { run: RunResult; width: number }) {
+  const drawing = useMemo(() => classesFigure(canvasFor(width), run), [run, width]);
+  return <Figure drawing={drawing} label={`Each agent's classes: ${runName(run)}`} />;
+}
+
 interface Props {
   runs: RunResult[];
-  /** The run that is seen from above. Without it there is no such view. */
+  /** The run that is seen from above, or whose classes are shown. Without it there are no such views. */
   featured?: RunResult;
   /** A prediction has no seconds or bytes. */
   iterationsOnly?: boolean;
@@ -61,6 +68,7 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
   }, [runs]);
   const tabs = quantities.map(({ file, short }): [string, string] => [file, short]);
   if (featured?.localization) tabs.unshift([ABOVE, 'From above']);
+  if (featured?.classes) tabs.push([CLASSES, 'Classes']);
   const tab = tabs.some(([it]) => it === chosen) ? chosen : tabs.at(0)?.[0];
   const quantity = quantities.find(({ file }) => file === tab);
   const series = useMemo(() => seriesOf(runs), [runs]);
@@ -93,6 +101,8 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
         {(width) =>
           view ? (
             <Curves {...{ series, view, width, zoom, labelled }} onZoom={setZoom} />
+          ) : tab === CLASSES ? (
+            <Classes run={featured!} width={width} />
           ) : (
             <Above run={featured!} width={width} close={close} />
           )
@@ -121,7 +131,7 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
           <Toggle text="labels" on={labelled} onChange={setLabelled} />
         )}
         {!view && <b>{shorten(runName(featured!), 40)}</b>}
-        {!view && <Toggle text="close up" on={close} onChange={setClose} />}
+        {tab === ABOVE && <Toggle text="close up" on={close} onChange={setClose} />}
         <span class="row aside">
           {zoom ? (
             <button onClick={() => setZoom(undefined)}>Reset zoom</button>

@@ -5,8 +5,9 @@ import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import type { FileData, TableData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
+import { describeArray, whiteOf } from '../arrays/images.js';
 import { indicatorMoments, valuesOf } from './categories.js';
-import { agreeOnLabels } from './labels.js';
+import { agreeOnClasses, agreeOnLabels } from './labels.js';
 import { doubtfulFeature, finder, nameKey, quoted } from './names.js';
 
 export interface TableSetting {
@@ -44,7 +45,9 @@ function checkFiles(summaries: ShardSummary[], { data, agents }: TableSetting): 
     const source = summaries.find(({ rows }) => rows === 0)!.source;
     throw new InputError(`${named(empty)} would have no rows of ${source}`, 'data');
   }
-  const kinds = summaries.map(({ format }) => (format === 'libsvm' ? 'LIBSVM' : 'columns'));
+  const kinds = summaries.map(({ format, array }) =>
+    array ? describeArray(array) : format === 'libsvm' ? 'LIBSVM' : 'columns',
+  );
   const formats = dissent(agents, kinds);
   if (formats) throw new InputError(`the files' formats differ (${formats})`, 'data');
   const names = summaries.map(({ target }) => quoted(target ?? ''));
@@ -106,6 +109,14 @@ function identifierKind(column: string, places: (number | undefined)[], summarie
   throw doubtfulFeature(column, suspect.as);
 }
 
+function pixelsOf(columns: string[], summaries: ShardSummary[], notes: string[]): Feature[] {
+  const white = whiteOf(summaries.map(({ array }) => array));
+  if (white === undefined)
+    notes.push('The images have negative pixels, so they are used as they are.');
+  else if (white > 1) notes.push(`The pixels are divided by ${white}.`);
+  return columns.map((column) => ({ column, shift: 0, scale: white ?? 1 }));
+}
+
 /** The features of a file, with their pooled scales: its numeric columns, and then its categories. */
 function chooseFeatures(
   columns: string[],
@@ -117,12 +128,15 @@ function chooseFeatures(
   const finders = summaries.map((summary) => finder(summary.columns));
   const [numeric, indicators]: Feature[][] = [[], []];
   const constant: string[] = [];
-  const keepConstant = data.features !== undefined || summaries[0].format === 'libsvm';
+  const [{ format, array }] = summaries;
+  const { standardize = !array?.range } = data;
+  if (array?.range && !standardize) return pixelsOf(columns, summaries, notes);
+  const keepConstant = data.features !== undefined || format === 'libsvm' || array?.range;
   const pooled = (momentsOf: (k: number) => Moments) =>
     pool(summaries.map(({ rows }, k) => ({ rows: rows!, ...momentsOf(k) })));
   const scaling = ({ mean, deviation }: ReturnType<typeof pool>, centred = true) => ({
-    shift: data.standardize && centred ? mean : 0,
-    scale: (data.standardize && deviation) || 1,
+    shift: standardize && centred ? mean : 0,
+    scale: (standardize && deviation) || 1,
   });
 
   for (const column of columns) {
@@ -192,11 +206,23 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
   const alike = digest && summaries.length > 1 && summaries.every((it) => it.digest === digest);
   if (data.split === 'none' && alike) notes.push('Every agent has the same rows.');
 
+  const byRows = data.kind === 'file' && data.weighting === 'rows';
+  const pooledRows = byRows ? summaries.reduce((sum, it) => sum + it.rows!, 0) : undefined;
+
   if (!('target' in cost)) {
     const { dimension } = cost.layouts.find((it) => it.columns.join() === columns.join())!;
     const coordinates = Array.from({ length: dimension }, (_, i) => `w${i + 1}`);
     const width = columns.length;
-    return { dimension, width, coordinates, features: unscaled, intercept: false, target, notes };
+    return {
+      dimension,
+      width,
+      coordinates,
+      features: unscaled,
+      intercept: false,
+      target,
+      pooledRows,
+      notes,
+    };
   }
 
   const before = notes.length;
@@ -211,7 +237,20 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
   const intercept = data.intercept!;
   const coordinates = [...features.map((it) => it.column), ...(intercept ? ['intercept'] : [])];
   const dimension = coordinates.length;
-  const labels = cost.target === 'class' && agreeOnLabels(summaries, data);
+  const labels =
+    cost.target === 'classes'
+      ? agreeOnClasses(summaries)
+      : cost.target === 'class' && agreeOnLabels(summaries, data);
   const width = dimension + 1;
-  return { dimension, width, coordinates, features, intercept, target, ...labels, notes };
+  return {
+    dimension,
+    width,
+    coordinates,
+    features,
+    intercept,
+    target,
+    ...labels,
+    pooledRows,
+    notes,
+  };
 }

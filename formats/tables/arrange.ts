@@ -3,20 +3,24 @@ import { finder } from './names.js';
 
 export type Arrange = (raw: Float64Array, from: number, out: Float64Array, at: number) => void;
 
+/** For each of the plan's features, its place among an agent's own columns. Only in LIBSVM can it be absent, as −1. */
+export function placesIn({ features }: TablePlan, columns: string[]): Int32Array {
+  const find = finder(columns);
+  return Int32Array.from(features, (it) => find((it.category ?? it).column) ?? -1);
+}
+
 /**
- * Copies a row from an agent's own columns into the plan's. `signs` holds ±1 for each class code;
- * without it the target is copied as it is. `codes` has the numbers that stand for categories' values.
+ * Copies a row from an agent's own columns into the plan's. `targets` stand for the class codes;
+ * without them the target is copied as it is. `codes` has the numbers that stand for categories' values.
  */
 export function arranger(
   plan: TablePlan,
   columns: string[],
-  signs?: number[],
+  targets?: number[],
   codes: (Map<string, number> | undefined)[] = [],
 ): Arrange {
   const { features, intercept, dimension } = plan;
-  const find = finder(columns);
-  // Only in LIBSVM can a column be absent, and there that means zero.
-  const places = Int32Array.from(features, (it) => find((it.category ?? it).column) ?? -1);
+  const places = placesIn(plan, columns);
   // A value that this agent never met matches none of its rows.
   const wanted = features.map(
     ({ category }, i) => category && (codes[places[i]]!.get(category.value) ?? -1),
@@ -31,6 +35,7 @@ export function arranger(
       out[at + i] = (value - shifts[i]) / scales[i];
     }
     if (intercept) out[at + dimension - 1] = 1;
-    if (target >= 0) out[at + dimension] = signs ? signs[raw[from + target]] : raw[from + target];
+    if (target >= 0)
+      out[at + dimension] = targets ? targets[raw[from + target]] : raw[from + target];
   };
 }

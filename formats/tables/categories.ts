@@ -1,7 +1,7 @@
 /** A column of names becomes a 0/1 column for each of its values but the first. */
 import type { Moments } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import { compareLabels, quoted, roughKey } from './names.js';
+import { compareLabels, quoted, twinsIn } from './names.js';
 
 export const MOST_CATEGORY_VALUES = 256;
 
@@ -22,19 +22,13 @@ export function valuesOf(
 ): string[] {
   const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareValues);
   if (values.length > MOST_CATEGORY_VALUES) throw tooManyValues(column);
-  const first = new Map<string, string>();
-  for (const value of asWritten ? [] : values) {
-    const twin = first.get(roughKey(value));
-    if (twin === undefined) first.set(roughKey(value), value);
-    else {
-      throw new InputError(
-        `the column ${quoted(column)} holds both ${quoted(twin)} and ${quoted(value)}. Spell them alike, or list ` +
-          'the column here to keep them apart',
-        'data.categories',
-      );
-    }
-  }
-  return values;
+  const twins = !asWritten && twinsIn(values);
+  if (!twins) return values;
+  throw new InputError(
+    `the column ${quoted(column)} holds both ${twins.map(quoted).join(' and ')}. Spell them alike, or list ` +
+      'the column here to keep them apart',
+    'data.categories',
+  );
 }
 
 /** Of a column that is 1 in `ones` of its rows. */

@@ -1,6 +1,6 @@
 /** Which of a table's columns an experiment uses. */
 import { InputError } from '../../core/errors.js';
-import type { TableData } from '../../core/experiment/table-schema.js';
+import { splitColumnOf, type TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
 import { isDate, mayBeRatio, suspectName } from './identifiers.js';
@@ -99,8 +99,8 @@ export function selectColumns(
 ): Selection {
   const names = distinctNames(table.columns);
   const locate = locator(table, shown);
-  const split =
-    typeof data.split === 'object' ? locate(data.split.column, 'split.column') : undefined;
+  const splitBy = splitColumnOf(data.split);
+  const split = splitBy === undefined ? undefined : locate(splitBy, 'split.column');
   let features = data.features?.map((column, i) => locate(column, `features.${i}`));
   const seen = new Set<number>();
   const twice = features?.find((place) => seen.size === seen.add(place).size);

@@ -10,12 +10,15 @@ export class Faults {
   private word: Fault['word'];
   private readonly byColumn = new Map<string, number>();
 
-  constructor(private readonly shown: string) {}
+  constructor(
+    private readonly shown: string,
+    private readonly unit: 'line' | 'row' = 'line',
+  ) {}
 
   add(line: number, { column, problem, word }: Fault): void {
     if (this.count++ === 0) {
       const where = column === undefined ? '' : `, column ${quoted(column)}`;
-      this.first = `${this.shown}, line ${line}${where}: ${problem}`;
+      this.first = `${this.shown}, ${this.unit} ${line}${where}: ${problem}`;
       this.word = word;
     }
     if (column !== undefined) this.byColumn.set(column, (this.byColumn.get(column) ?? 0) + 1);
@@ -33,7 +36,9 @@ export class Faults {
     const all = this.count === rows;
     if (!all) sentences.push('Set data.missing: drop to leave such rows out');
     if (this.word === 'target') {
-      sentences.push('Labels need a two-class cost such as logistic; data.target names the column');
+      sentences.push(
+        'Labels need a cost on classes, such as logistic or softmax; data.target names the column',
+      );
     } else if (this.byColumn.size > 0 && (all || this.word)) {
       sentences.push('data.features and data.target choose the columns to use');
       if (this.word) sentences.push("A file's data.categories lists those that hold names");

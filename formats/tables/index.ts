@@ -1,39 +1,60 @@
 /** Reads each agent's share of a user's table. */
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
-import { pathFor } from '../../core/experiment/types.js';
+import { filesFor, type FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import type { Cost } from '../../core/plugin.js';
 import { Random } from '../../core/random.js';
+import { ArrayFile } from '../arrays/array-file.js';
+import { ArrayReader } from '../arrays/array-reader.js';
 import { TABLE_LIMITS } from './limits.js';
-import { RowBuffer } from './row-buffer.js';
 import { holdOut, makeShare, type Share } from './share.js';
-import { deal, type Deal } from './split.js';
-import { readSplitKeys } from './split-keys.js';
+import type { Deal, Locate, ReadSetting, RowStore, TableSource } from './source.js';
+import { deal, type Dealing } from './split.js';
 import { TableFile } from './table-file.js';
+import type { Table } from './table.js';
 
-export type { Share };
+export type { Locate, Share };
 
-/** Turns a user's path into a real one, or throws an InputError. */
-export type Locate = (path: string) => Promise<string>;
+/** The paths in `setting` are one agent's. `choose` gives settings that depend on what a text file turns out to be. */
+export async function openSource(
+  setting: ReadSetting,
+  locate: Locate,
+  maybeYield: MaybeYield,
+  choose?: (table: Table) => Partial<FileData>,
+): Promise<TableSource> {
+  const { path: shown, labels } = setting.data;
+  const path = await locate(shown);
+  const array = await ArrayReader.open(path, shown, maybeYield);
+  if (array) return ArrayFile.open(array, setting, locate, maybeYield);
+  if (labels)
+    throw new InputError(
+      `is for an IDX or .npy array, and ${shown} is neither. In a table, data.target names the column`,
+      'data.labels',
+    );
+  return TableFile.open(path, shown, setting, maybeYield, choose);
+}
 
 /** Counts every unusable row, so that all agents give the same message. */
-async function refuse(file: TableFile): Promise<never> {
-  const { faults, keys } = await readSplitKeys(file, 'none', true);
+async function refuse(source: TableSource): Promise<never> {
+  const { faults, keys } = await source.keys('none', true);
   throw faults.refusal(keys.length);
 }
 
-async function dealRows(file: TableFile, data: FileData, agents: string[]): Promise<Deal> {
-  const drop = data.missing === 'drop';
+async function dealRows(
+  source: TableSource,
+  { split, missing }: FileData,
+  dealing: Dealing,
+): Promise<Deal> {
+  const drop = missing === 'drop';
   // These two need no look ahead, so a node parses no row but its own.
-  if (!drop && data.split === 'none') return { owner: () => 0, notes: [] };
-  if (!drop && data.split === 'round-robin') return { owner: (r) => r % agents.length, notes: [] };
+  if (!drop && split === 'none') return { owner: () => 0, notes: [] };
+  if (!drop && split === 'round-robin')
+    return { owner: (r) => r % dealing.agents.length, notes: [] };
 
-  const splitKeys = await readSplitKeys(file, data.split, drop);
+  const splitKeys = await source.keys(split, drop);
   const { faults, keys } = splitKeys;
-  if (faults.count > 0 && (!drop || faults.count === keys.length)) await refuse(file);
-  const dealt = deal(data.split, splitKeys, agents, file.labels);
+  if (faults.count > 0 && (!drop || faults.count === keys.length)) await refuse(source);
+  const dealt = deal(split, splitKeys, source.labels, dealing);
   if (faults.count > 0) dealt.notes.push(faults.note(keys.length));
   return dealt;
 }
@@ -42,44 +63,26 @@ export function checkRoom(numbers: number, shown: string): void {
   if (numbers <= TABLE_LIMITS.numbers) return;
   const limit = TABLE_LIMITS.numbers.toLocaleString('en-US');
   throw new InputError(
-    `${shown} is too large: one process keeps at most ${limit} numbers (rows × columns). ` +
+    `${shown} is too large: one process keeps at most ${limit} numbers (rows × columns) of 8 bytes. ` +
       'Use more nodes or list fewer features',
     'data',
   );
 }
 
-/** `keep` is told how many numbers each stored row adds. */
-async function fillBuffers(
-  file: TableFile,
-  dealt: Deal,
-  owners: number[],
-  keep: (n: number) => void,
-) {
-  const { reader } = file;
-  const buffers = new Map(owners.map((owner) => [owner, new RowBuffer(reader.width)]));
-  const row = new Float64Array(reader.width);
-  let faulty = false;
-  await file.scan(({ text }, place) => {
-    const buffer = buffers.get(dealt.owner(place));
-    if (!buffer || (faulty ||= reader.read(reader.table.cells(text), row) !== undefined)) return;
-    keep(row.length);
-    buffer.put(row, dealt.position?.(place));
-  });
-  if (faulty) await refuse(file);
-  return buffers;
-}
-
 /** All the rows of one file, with a note on any that were dropped. */
-export async function readWhole(file: TableFile, data: FileData) {
-  const dealt = await dealRows(file, { ...data, split: 'none' }, []);
+export async function readWhole(source: TableSource, data: FileData) {
+  checkRoom(source.room, source.shown);
+  const dealt = await dealRows(source, { ...data, split: 'none' }, { agents: [], seed: 0 });
   let kept = 0;
-  const keep = (numbers: number) => checkRoom((kept += numbers), file.reader.shown);
-  return { buffer: (await fillBuffers(file, dealt, [0], keep)).get(0)!, notes: dealt.notes };
+  const stores = await source.fill(dealt, [0], (numbers) =>
+    checkRoom((kept += numbers), source.shown),
+  );
+  return { store: stores?.get(0) ?? (await refuse(source)), notes: dealt.notes };
 }
 
 /** The shares of the `wanted` agents, in that order. Agents that name one file read it together. */
 export async function openShares(
-  setting: { data: FileData; cost: Cost; seed: number; agents: string[]; holdoutDraws?: number[] },
+  setting: ReadSetting & Dealing & { holdoutDraws?: number[] },
   wanted: number[],
   locate: Locate,
   maybeYield: MaybeYield,
@@ -88,41 +91,47 @@ export async function openShares(
   const data = resolveTableData(setting.data, cost);
   const readers = new Map<string, number[]>();
   for (const k of wanted) {
-    const shown = pathFor(data.path, agents[k]);
-    if (!readers.get(shown)?.push(k)) readers.set(shown, [k]);
+    const files = JSON.stringify(filesFor(data, agents[k]));
+    if (!readers.get(files)?.push(k)) readers.set(files, [k]);
   }
 
   const shares = new Map<number, Share>();
+  const held: RowStore[] = [];
   let kept = 0;
-  for (const [shown, group] of readers) {
-    const file = await TableFile.open(await locate(shown), shown, { data, cost }, maybeYield);
+  for (const group of readers.values()) {
+    const own = { ...data, ...filesFor(data, agents[group[0]]) };
+    const source = await openSource({ ...setting, data: own }, locate, maybeYield);
     const whole = data.split === 'none';
-    const part = whole ? group.length : group.length / agents.length;
-    checkRoom(kept + part * file.sparseRows * file.reader.width, shown);
-    const dealt = await dealRows(file, data, agents);
-    const buffers = await fillBuffers(file, dealt, whole ? [0] : group, (numbers) =>
-      checkRoom((kept += numbers * (whole ? group.length : 1)), shown),
-    );
-    const rowsDigest = whole && data.holdout > 0 ? buffers.get(0)!.digest() : undefined;
-    const known = { ...file.reader.describe(), digest: file.digest, rowsDigest };
+    checkRoom(kept + source.room * (whole ? group.length : group.length / agents.length), own.path);
+    const dealt = await dealRows(source, data, setting);
+    const keep = (numbers: number) =>
+      checkRoom((kept += numbers * (whole ? group.length : 1)), own.path);
+    const stores = (await source.fill(dealt, whole ? [0] : group, keep)) ?? (await refuse(source));
+    const rowsDigest = whole && data.holdout > 0 ? stores.get(0)!.digest() : undefined;
+    const known = { ...source.describe(), digest: source.digest, rowsDigest };
     known.notes.push(...dealt.notes);
     for (const k of group) {
-      const buffer = buffers.get(whole ? 0 : k)!;
+      const store = stores.get(whole ? 0 : k)!;
       const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);
-      const held = holdOut(buffer.count, data.holdout, random);
-      shares.set(k, await makeShare(buffer, held, file, known, maybeYield));
+      const marks = holdOut(store.count, data.holdout, random);
+      shares.set(k, await makeShare(store, marks, source.labels, known, maybeYield));
+      held.push(store);
     }
   }
-  const rows = [...shares.values()].reduce(
-    (sum, { summary }) => sum + summary.rows! + summary.heldOut,
-    0,
-  );
+  const rooms = new WeakMap<object, number>();
   return wanted.map((k) => {
-    const share = shares.get(k)!;
-    // Categories make rows wider than they were read.
+    const { summary, rows } = shares.get(k)!;
     return {
-      ...share,
-      rows: (plan) => (checkRoom(rows * plan.width, share.summary.source), share.rows(plan)),
+      summary,
+      rows(plan) {
+        if (!rooms.has(plan))
+          rooms.set(
+            plan,
+            held.reduce((sum, it) => sum + it.room(plan), 0),
+          );
+        checkRoom(rooms.get(plan)!, summary.source);
+        return rows(plan);
+      },
     };
   });
 }

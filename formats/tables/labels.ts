@@ -1,8 +1,9 @@
 import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import type { StreamData, TableData } from '../../core/experiment/table-schema.js';
-import { listed } from '../../core/text.js';
-import { compareLabels, labelKey, quoted, roughKey } from './names.js';
+import { counted, listed } from '../../core/text.js';
+import { TABLE_LIMITS } from './limits.js';
+import { compareLabels, labelKey, quoted, roughKey, twinsIn } from './names.js';
 
 /** A stream's labels cannot be sorted before they arrive, so only these need no `positive`. */
 const PLAIN_LABELS = {
@@ -40,6 +41,48 @@ export function streamSigns({ positive }: StreamData): (label: string) => number
   };
 }
 
+/** What stands in a row for each of a file's labels: ±1, or its place among the classes. */
+export function targetsOf({ labels, positives, classes }: TablePlan, own: string[]) {
+  const keys = (classes ?? positives ?? [labels?.positive ?? '']).map(labelKey);
+  const places = own.map((label) => keys.indexOf(labelKey(label)));
+  return classes ? places : labels && places.map((place) => (place < 0 ? -1 : 1));
+}
+
+/** Of all agents, in order. */
+export function labelsOf(summaries: ShardSummary[]): string[] {
+  const spellings = summaries.flatMap((summary) => summary.labels).reverse();
+  return [...new Map(spellings.map((it) => [labelKey(it), it])).values()].sort(compareLabels);
+}
+
+function severalLabels(summaries: ShardSummary[]) {
+  const labels = labelsOf(summaries);
+  const column = `the target ${quoted(summaries[0].target!)}`;
+  const all = listed(labels.map(quoted));
+  if (labels.length > 1) return { labels, column, all };
+  throw new InputError(`${column} holds only the label ${all}: two are needed`, 'data.target');
+}
+
+/** With more labels than this, one for every other row is a measurement, not a class. */
+const FEW_CLASSES = 20;
+
+/** The classes of `softmax` and `mlp`. */
+export function agreeOnClasses(summaries: ShardSummary[]): Pick<TablePlan, 'classes'> {
+  const { labels, column, all } = severalLabels(summaries);
+  const rows = summaries.reduce((sum, it) => sum + it.rows! + it.heldOut, 0);
+  if (labels.length > Math.min(TABLE_LIMITS.labels, Math.max(FEW_CLASSES, rows / 2)))
+    throw new InputError(
+      `${column} holds ${labels.length} labels in ${counted(rows, 'row')} (${all}), which is too many for classes. Choose another target, or least-squares`,
+      'data.target',
+    );
+  const twins = twinsIn(labels);
+  if (twins)
+    throw new InputError(
+      `${column} holds both ${twins.map(quoted).join(' and ')}, which would be two classes. Spell them alike, or further apart`,
+      'data.target',
+    );
+  return { classes: labels };
+}
+
 /** Which labels are +1, from all agents' labels together. */
 export function agreeOnLabels(
   summaries: ShardSummary[],
@@ -52,18 +95,11 @@ export function agreeOnLabels(
     return { labels: { positive: positive.join(', '), negative: negative.join(', ') } };
   }
 
-  const spellings = summaries.flatMap((summary) => summary.labels).reverse();
-  const labels = [...new Map(spellings.map((it) => [labelKey(it), it])).values()];
-  labels.sort(compareLabels);
-  const column = `the target ${quoted(summaries[0].target!)}`;
-  const all = listed(labels.map(quoted));
-  if (labels.length === 1) {
-    throw new InputError(`${column} holds only the label ${all}: two are needed`, 'data.target');
-  }
+  const { labels, column, all } = severalLabels(summaries);
   if (!told && labels.length > 2) {
     throw new InputError(
       `${column} holds ${labels.length} labels (${all}), and the cost takes two classes. ` +
-        'Set data.positive to the one that is +1, or choose another target',
+        'Set data.positive to the one that is +1, use softmax, or choose another target',
       'data.target',
     );
   }

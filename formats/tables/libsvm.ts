@@ -36,8 +36,9 @@ export function widen(range: IndexRange, text: string): void {
 /** A column for each index, named by it, and then the label. */
 export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Table {
   const width = highest - lowest + 1;
-  function cellsOf(text: string): string[] | string {
-    const [label, ...pairs] = tokensOf(text);
+  const pairsOf: NonNullable<Table['pairs']> = (text) => {
+    const tokens = tokensOf(text);
+    const [label] = tokens;
     if (label.includes(':')) return 'it has no label';
     // Dropping such rows would leave a biased rest.
     if (label.includes(',')) {
@@ -45,21 +46,32 @@ export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Tab
         `${shown} has a row with several labels, ${quoted(label)}, and a row can have only one. Write the one to learn`,
       );
     }
-    const cells = new Array<string>(width + 1).fill('0');
-    const seen = new Set<number>();
-    for (const token of pairs) {
-      if (token.startsWith('qid:')) continue;
-      const pair = PAIR.exec(token);
-      if (!pair) return `${quoted(token)} is not index:value`;
+    const [places, cells]: [number[], string[]] = [[], []];
+    // Indices rise as a rule, and only one that does not can have come before.
+    let seen: Set<number> | undefined;
+    for (let i = 1; i < tokens.length; i++) {
+      const pair = PAIR.exec(tokens[i]);
+      if (!pair && tokens[i].startsWith('qid:')) continue;
+      if (!pair) return `${quoted(tokens[i])} is not index:value`;
       const index = Number(pair[1]);
       if (index < lowest || index > highest) {
         return `the index ${index} is outside ${lowest} to ${highest}`;
       }
-      if (seen.has(index)) return `it has the index ${index} twice`;
-      seen.add(index);
-      cells[index - lowest] = pair[2];
+      const place = index - lowest;
+      if (i > 1 && place <= places[places.length - 1]) seen ??= new Set(places);
+      if (seen && seen.size === seen.add(place).size) return `it has the index ${index} twice`;
+      places.push(place);
+      cells.push(pair[2]);
     }
-    cells[width] = label;
+    return { label, places, cells };
+  };
+
+  function cellsOf(text: string): string[] | string {
+    const pairs = pairsOf(text);
+    if (typeof pairs === 'string') return pairs;
+    const cells = new Array<string>(width + 1).fill('0');
+    pairs.places.forEach((place, j) => (cells[place] = pairs.cells[j]));
+    cells[width] = pairs.label;
     return cells;
   }
 
@@ -71,6 +83,7 @@ export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Tab
     notes: [],
     isRow: () => true,
     cells: cellsOf,
+    pairs: pairsOf,
     cell(text, place) {
       if (place === width) return /[^\s#]+/.exec(text)?.[0];
       const cells = cellsOf(text);

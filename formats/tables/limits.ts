@@ -6,5 +6,7 @@ export const TABLE_LIMITS = {
   lineLength: 8_000_000,
   /** Rows × columns that one process keeps, at 8 bytes each. */
   numbers: 250_000_000,
+  /** Of an IDX or .npy file. Every node keeps the targets of all. */
+  arrayRows: 20_000_000,
   labels: 1000,
 } as const;

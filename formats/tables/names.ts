@@ -30,6 +30,17 @@ export const roughKey = (label: string | number | boolean) =>
       .replaceAll('_', ' '),
   );
 
+/** The first two that are alike in that way. */
+export function twinsIn(names: string[]): [string, string] | undefined {
+  const first = new Map<string, string>();
+  for (const name of names) {
+    const twin = first.get(roughKey(name));
+    if (twin !== undefined) return [twin, name];
+    first.set(roughKey(name), name);
+  }
+  return undefined;
+}
+
 /** Numbers by value, before text by code unit: the same in every locale. */
 export function compareLabels(a: string, b: string): number {
   if (isNumber(a) && isNumber(b)) return Number(a) - Number(b);

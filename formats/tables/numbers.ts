@@ -30,6 +30,12 @@ export const truthOf = (cell: string) => TRUTHS.get(cell.toLowerCase());
 const MISSING = /^(|-+|[?.–—]|#?n\/?a|<na>|-?nan|null|none|nil|missing|mq|\\n)$/i;
 export const isMissing = (cell: string) => MISSING.test(cell);
 
+/** Among labels and categories, where a few of those are names of classes and of sites. */
+export const marksMissing = (name: string) => isMissing(name) && !/^(-|none|nil)$/i.test(name);
+
+/** Squares of larger values could overflow. */
+export const LARGEST = 1e100;
+
 /** The mark of most cells that only one mark can read. */
 function evidentMark(cells: Iterable<string>): Mark | undefined {
   let lead = 0;

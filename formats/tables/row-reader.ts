@@ -6,7 +6,7 @@ import { MOST_CATEGORY_VALUES, tooManyValues } from './categories.js';
 import { selectColumns, type Selection } from './columns.js';
 import { FEWEST_TO_JUDGE, suspectValues } from './identifiers.js';
 import { labelKey, quoted } from './names.js';
-import { isMissing, isNumeric, isTotal, truthOf } from './numbers.js';
+import { isMissing, isNumeric, isTotal, LARGEST, marksMissing, truthOf } from './numbers.js';
 import { Records, type TextRecord } from './records.js';
 import type { Table } from './table.js';
 
@@ -18,10 +18,12 @@ export interface Fault {
   word?: 'feature' | 'target';
 }
 
-/** Squares of larger values could overflow. */
-const LARGEST = 1e100;
-/** These mean "missing" among numbers, but are names of classes and of sites. */
-const NAME_AFTER_ALL = /^(-|none|nil)$/i;
+/** The nonzero features of a row, by their places among the selected ones. */
+export interface SparseRow {
+  columns: number[];
+  values: number[];
+  target: number;
+}
 
 /** Turns a table's rows into numbers: the selected features, then the target if there is one. */
 export class RowReader {
@@ -30,6 +32,8 @@ export class RowReader {
   readonly classes: boolean;
   /** For each feature that is a category: the number that stands for each value met so far. */
   readonly codes: (Map<string, number> | undefined)[];
+  /** For a table whose rows can be kept sparse: each column's place among the features, or −1. */
+  private readonly featureAt?: Int32Array;
   private readonly sample: string[][] = [];
   private readonly missing?: Set<string>;
   /** Of the first column. "average" is a category like any other, unless it only closes the table. */
@@ -61,8 +65,19 @@ export class RowReader {
     this.firstNames = new Set(
       firsts.filter((first, i) => again(first, i) && !/total/i.test(first)),
     );
-    this.classes = 'target' in cost && cost.target === 'class';
+    this.classes = 'target' in cost && cost.target !== 'number';
     this.missing = data.missingValues && new Set(data.missingValues.map(labelKey));
+    const { target, split } = this.selection;
+    const plain =
+      target === table.columns.length - 1 && split === undefined && categories.size === 0;
+    if (table.pairs && plain && !this.missing?.has('0')) {
+      this.featureAt = new Int32Array(target).fill(-1);
+      features.forEach((place, i) => (this.featureAt![place] = i));
+    }
+  }
+
+  get sparse(): boolean {
+    return this.featureAt !== undefined;
   }
 
   /** A filter to give every line in turn. It returns the row that a line completes. */
@@ -75,7 +90,7 @@ export class RowReader {
 
   /** A label, a category or a split value, in which a number or an accent has one spelling. Undefined if it is missing. */
   name(cell: string): string | undefined {
-    if (isMissing(cell) && !NAME_AFTER_ALL.test(cell)) return undefined;
+    if (marksMissing(cell)) return undefined;
     const name = String(this.table.numbers.read(cell) ?? cell.normalize());
     return this.missing?.has(labelKey(name)) ? undefined : name;
   }
@@ -106,9 +121,9 @@ export class RowReader {
     return codes.get(name);
   }
 
-  private fault(cells: string[], place: number): Fault {
+  private fault(cell: string, place: number): Fault {
     const { names, target } = this.selection;
-    const [cell, column] = [cells[place], names[place]];
+    const column = names[place];
     if (cell === '') return { column, problem: 'the cell is empty' };
     const say = (what: string) => ({ column, problem: `${quoted(cell)} ${what}` });
     if (isMissing(cell) || this.name(cell) === undefined) return say('marks a missing value');
@@ -129,7 +144,7 @@ export class RowReader {
       const cell = cells[features[i]];
       const codes = this.codes[i];
       const value = codes ? this.category(cell, i, codes) : this.number(cell);
-      if (value === undefined) return this.fault(cells, features[i]);
+      if (value === undefined) return this.fault(cell, features[i]);
       row[i] = value;
     }
     for (const place of empty) {
@@ -141,7 +156,7 @@ export class RowReader {
       );
     }
     if (split !== undefined && this.name(cells[split]) === undefined) {
-      return this.fault(cells, split);
+      return this.fault(cells[split], split);
     }
     if (target === undefined) {
       const { cost } = this.setting;
@@ -149,9 +164,29 @@ export class RowReader {
       return problem ? { problem } : undefined;
     }
     const value = this.target(cells[target]);
-    if (value === undefined) return this.fault(cells, target);
+    if (value === undefined) return this.fault(cells[target], target);
     row[features.length] = value;
     return undefined;
+  }
+
+  /** The same for a reader that is `sparse`, in time that follows the row's entries. */
+  readSparse(text: string): SparseRow | Fault {
+    const pairs = this.table.pairs!(text);
+    if (typeof pairs === 'string') return { problem: pairs };
+    const { label, places, cells } = pairs;
+    const row: SparseRow = { columns: [], values: [], target: 0 };
+    for (let j = 0; j < places.length; j++) {
+      const column = this.featureAt![places[j]];
+      const value = column < 0 ? 0 : this.number(cells[j]);
+      if (value === undefined) return this.fault(cells[j], places[j]);
+      if (value === 0) continue;
+      row.columns.push(column);
+      row.values.push(value);
+    }
+    const target = this.target(label);
+    if (target === undefined) return this.fault(label, this.selection.target!);
+    row.target = target;
+    return row;
   }
 
   target(cell: string): number | undefined {

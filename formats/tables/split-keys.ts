@@ -1,32 +1,26 @@
-import type { FileData } from '../../core/experiment/table-schema.js';
+import { dirichletOf, type FileData } from '../../core/experiment/table-schema.js';
 import { Faults } from './faults.js';
-import type { TableFile } from './table-file.js';
+import type { TextRecord } from './records.js';
+import type { RowReader } from './row-reader.js';
+import type { SplitKeys } from './source.js';
 
-/** What must be known of every row before a share can be picked out. */
-export interface SplitKeys {
-  /** For each row: NaN if it is unusable, else its target or its place in `values`. */
-  keys: number[];
-  /** The split column's values. */
-  values: string[];
-  faults: Faults;
-}
-
-/** Reads every used cell if `thorough`; otherwise only what the split depends on. */
+/** Of a text file. Reads every used cell if `thorough`; otherwise only what the split depends on. */
 export async function readSplitKeys(
-  file: TableFile,
+  reader: RowReader,
+  scan: (visit: (record: TextRecord) => void) => Promise<unknown>,
   split: FileData['split'],
   thorough: boolean,
 ): Promise<SplitKeys> {
-  const { reader } = file;
   const { table, selection } = reader;
   const faults = new Faults(reader.shown);
   const row = new Float64Array(reader.width);
   const keys: number[] = [];
   const places = new Map<string, number>();
-  const keyColumn = split === 'sorted' ? selection.target : selection.split;
+  const byTarget = split === 'sorted' || dirichletOf(split) !== undefined;
+  const keyColumn = byTarget ? selection.target : selection.split;
 
   function keyOf(value = ''): number | undefined {
-    if (split === 'sorted') return reader.target(value);
+    if (byTarget) return reader.target(value);
     const name = places.has(value) ? value : value.normalize();
     if (!places.has(name)) {
       if (reader.name(name) === undefined) return undefined;
@@ -36,10 +30,14 @@ export async function readSplitKeys(
     return places.get(name);
   }
 
-  await file.scan(({ line, text }) => {
+  await scan(({ line, text }) => {
     let key: number | undefined = 0;
     if (!thorough && keyColumn !== undefined) key = keyOf(table.cell(text, keyColumn));
-    if (thorough || key === undefined) {
+    if (reader.sparse && (thorough || key === undefined)) {
+      const read = reader.readSparse(text);
+      if ('problem' in read) faults.add(line, read);
+      key = 'problem' in read ? NaN : read.target;
+    } else if (thorough || key === undefined) {
       const cells = table.cells(text);
       const fault = reader.read(cells, row);
       if (fault) faults.add(line, fault);

@@ -1,16 +1,15 @@
 /** Deals a file's rows out to the agents. */
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
+import { Random } from '../../core/random.js';
 import { counted, listed } from '../../core/text.js';
+import { dealClasses } from './dirichlet.js';
 import { compareLabels, finder, labelKey, quoted } from './names.js';
-import type { SplitKeys } from './split-keys.js';
+import type { Deal, SplitKeys } from './source.js';
 
-export interface Deal {
-  /** The agent that gets a row, or −1 for none. */
-  owner(row: number): number;
-  /** A row's place in its share, where that is not the file's order. */
-  position?(row: number): number;
-  notes: string[];
+export interface Dealing {
+  agents: string[];
+  seed: number;
 }
 
 /** The agent for each value of the split column: by name, or else in sorted order. */
@@ -48,14 +47,29 @@ function agentsOf(values: string[], agents: string[], notes: string[]): number[]
 export function deal(
   split: FileData['split'],
   { keys, values }: SplitKeys,
-  agents: string[],
   labels: string[],
+  { agents, seed }: Dealing,
 ): Deal {
   const notes: string[] = [];
   const owners = new Int32Array(keys.length).fill(-1);
   const usable = Uint32Array.from(keys.keys()).filter((row) => !Number.isNaN(keys[row]));
   const owner = (row: number) => owners[row] ?? -1;
 
+  const sorted = labels.toSorted(compareLabels);
+  const ranks = labels.map((label) => sorted.indexOf(label));
+
+  if (typeof split === 'object' && 'dirichlet' in split) {
+    const classes = labels.map((): number[] => []);
+    for (const row of usable) classes[ranks[keys[row]]].push(row);
+    const random = new Random([seed, 'dirichlet']);
+    const { hands, empty } = dealClasses(classes, split.dirichlet, agents.length, random);
+    hands.forEach((rows, k) => rows.forEach((row) => (owners[row] = k)));
+    if (empty.length > 0)
+      notes.push(
+        `The Dirichlet draw left no row for ${listed(empty.map((k) => `agent ${agents[k]}`))}. Each such agent has one from the largest share.`,
+      );
+    return { owner, notes };
+  }
   if (typeof split === 'object') {
     const byValue = agentsOf(values, agents, notes);
     for (const row of usable) owners[row] = byValue[keys[row]];
@@ -67,8 +81,6 @@ export function deal(
   }
 
   if (split === 'sorted') {
-    const sorted = labels.toSorted(compareLabels);
-    const ranks = labels.map((label) => sorted.indexOf(label));
     const order = labels.length > 0 ? keys.map((code) => ranks[code]) : keys;
     usable.sort((a, b) => order[a] - order[b] || a - b);
   }

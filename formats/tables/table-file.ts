@@ -2,16 +2,20 @@ import { createHash } from 'node:crypto';
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import type { Cost } from '../../core/plugin.js';
-import { checkFile, checkUnpacked } from '../text.js';
+import { checkUnpacked } from '../text.js';
 import { isFiller, mayBeRow } from './dialect.js';
+import { LabelCodes } from './label-codes.js';
 import { widen } from './libsvm.js';
 import { TABLE_LIMITS } from './limits.js';
 import { linesOf } from './lines.js';
-import { labelKey, quoted } from './names.js';
+import { quoted } from './names.js';
 import { formatOf, recognize } from './recognize.js';
 import { Records, type TextRecord } from './records.js';
+import { RowBuffer } from './row-buffer.js';
 import { RowReader } from './row-reader.js';
+import type { Deal, ReadSetting, RowStore, TableSource } from './source.js';
+import { ENTRY, SparseBuffer } from './sparse-buffer.js';
+import { readSplitKeys } from './split-keys.js';
 import type { Table } from './table.js';
 
 const HEAD = { rows: 1000, lines: 100_000, characters: 2e6, fewestRows: 3 };
@@ -33,34 +37,36 @@ async function headOf(path: string, shown: string): Promise<string[]> {
   return head;
 }
 
-/** A table on disk, which can be scanned any number of times without being held in memory. */
-export class TableFile {
-  /** A class label's code is its place here. */
-  readonly labels: string[] = [];
-  /** Known after the first scan. Line endings and a byte-order mark do not change it. */
+/** A text file, which can be scanned any number of times without being held in memory. */
+export class TableFile implements TableSource {
+  readonly labels: string[];
+  readonly room: number;
+  /** Line endings and a byte-order mark do not change it. */
   digest = '';
   readonly reader: RowReader;
-  private readonly codes = new Map<string, number>();
 
+  /** `rows` are counted for LIBSVM alone, where a small file can fill much memory. */
   private constructor(
     private readonly path: string,
+    readonly shown: string,
+    private readonly setting: ReadSetting,
     private readonly maybeYield: MaybeYield,
-    /** Counted for LIBSVM alone, where a small file can fill much memory; otherwise 0. */
-    readonly sparseRows: number,
-    makeReader: (code: (label: string) => number) => RowReader,
+    { table, head, rows }: { table: Table; head: string[]; rows: number },
   ) {
-    this.reader = makeReader((label) => this.codes.get(label) ?? this.newCode(label));
+    const codes = new LabelCodes(() => `the column ${quoted(this.describe().target!)} of ${shown}`);
+    this.labels = codes.labels;
+    this.reader = new RowReader(table, head, setting, shown, (label) => codes.codeOf(label));
+    this.room = this.reader.sparse ? 0 : rows * this.reader.width;
   }
 
   /** `choose` gives settings that depend on what the table turns out to be. */
   static async open(
     path: string,
     shown: string,
-    setting: { data: FileData; cost: Cost },
+    setting: ReadSetting,
     maybeYield: MaybeYield,
     choose?: (table: Table) => Partial<FileData>,
   ): Promise<TableFile> {
-    await checkFile(path, shown, TABLE_LIMITS.fileBytes);
     await checkUnpacked(path, shown, TABLE_LIMITS.fileBytes);
     const head = await headOf(path, shown);
     const indices = { lowest: 1, highest: 0 };
@@ -77,31 +83,47 @@ export class TableFile {
     const table = recognize(head, indices, setting.data, shown);
     const chosen = { ...setting, data: { ...setting.data, ...choose?.(table) } };
     await maybeYield();
-    return new TableFile(
-      path,
-      maybeYield,
-      sparseRows,
-      (code) => new RowReader(table, head, chosen, shown, code),
-    );
+    return new TableFile(path, shown, chosen, maybeYield, { table, head, rows: sparseRows });
   }
 
-  private newCode(label: string): number {
-    if (this.codes.size === TABLE_LIMITS.labels) {
-      const { shown, selection } = this.reader;
-      throw new InputError(
-        `the column ${quoted(selection.names[selection.target!])} of ${shown} holds more than ` +
-          `${TABLE_LIMITS.labels} different values, and the cost takes two classes`,
-        'data.target',
-      );
-    }
-    const known = this.labels.findIndex((it) => labelKey(it) === labelKey(label));
-    const code = known < 0 ? this.labels.push(label) - 1 : known;
-    this.codes.set(label, code);
-    return code;
+  describe() {
+    return this.reader.describe();
+  }
+
+  keys(split: FileData['split'], thorough: boolean) {
+    return readSplitKeys(this.reader, (visit) => this.scan(visit), split, thorough);
+  }
+
+  async fill(dealt: Deal, owners: number[], keep: (n: number) => void) {
+    const { reader, setting } = this;
+    const stores = new Map<number, RowStore>();
+    const newStore = () =>
+      reader.sparse ? new SparseBuffer(reader.width - 1, setting) : new RowBuffer(reader);
+    for (const owner of owners) stores.set(owner, newStore());
+    const row = new Float64Array(reader.width);
+    const put = (store: RowStore, text: string, place?: number): boolean => {
+      if (store instanceof SparseBuffer) {
+        const read = reader.readSparse(text);
+        if ('problem' in read) return false;
+        keep(ENTRY * (read.values.length + 2));
+        store.put(read, place);
+      } else {
+        if (reader.read(reader.table.cells(text), row)) return false;
+        keep(row.length);
+        (store as RowBuffer).put(row, place);
+      }
+      return true;
+    };
+    let sound = true;
+    await this.scan(({ text }, place) => {
+      const store = stores.get(dealt.owner(place));
+      if (store) sound &&= put(store, text, dealt.position?.(place));
+    });
+    return sound ? stores : undefined;
   }
 
   /** Visits every row with its place, counted from 0, and returns how many there are. */
-  async scan(visit: (record: TextRecord, place: number) => void): Promise<number> {
+  private async scan(visit: (record: TextRecord, place: number) => void): Promise<number> {
     const { shown, table } = this.reader;
     const records = new Records(shown, table.dialect, table.isMarkedRow);
     const next = this.reader.rows(records);

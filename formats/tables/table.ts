@@ -18,6 +18,8 @@ export interface Table {
   isRow(record: TextRecord): boolean;
   /** A cell for each column, or what is wrong with the row. */
   cells(text: string): string[] | string;
+  /** Of a sparse format: the row's last cell, and those of its others that are written, with their places. */
+  pairs?(text: string): { label: string; places: number[]; cells: string[] } | string;
   /** One cell, sooner, with no check on the rest of the row. */
   cell(text: string, place: number): string | undefined;
 }

@@ -1,17 +1,22 @@
 /** A file of test rows, read into the columns, scales and labels that the training rows settled. */
+import { placesUpTo } from '../../core/data/row-set.js';
+import { hasClasses } from '../../core/data/table-types.js';
 import type { ShardSummary, TablePlan, TestSummary } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import type { FileData, TableData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import { counted, listed } from '../../core/text.js';
-import { arranger } from './arrange.js';
-import { checkRoom, readWhole, type Locate } from './index.js';
-import { streamSigns } from './labels.js';
+import { describeArray, whiteOf } from '../arrays/images.js';
+import { checkRoom, openSource, readWhole, type Locate } from './index.js';
+import { streamSigns, targetsOf } from './labels.js';
 import { finder, labelKey, quoted, roughKey } from './names.js';
-import type { RowBuffer } from './row-buffer.js';
+import { RowBuffer } from './row-buffer.js';
+import type { RowStore } from './source.js';
 import type { Table } from './table.js';
 import { TableFile } from './table-file.js';
+
+type Files = Pick<FileData, 'path' | 'labels'>;
 
 interface Training {
   data: TableData;
@@ -26,9 +31,13 @@ const columnsOf = ({ features }: TablePlan) => [
   ...new Set(features.map((it) => (it.category ?? it).column)),
 ];
 
+const notBothArrays = (shown: string, source: string) =>
+  new InputError(`of ${shown} and ${source}, only one is an array.`);
+
 /** By name where both files have a header, and otherwise by place. */
 function matching(table: Table, shown: string, { plan, summary }: Training): Partial<FileData> {
   const { source, named, format, places } = summary;
+  if (summary.array) throw notBothArrays(shown, source);
   if ((table.format === 'libsvm') !== (format === 'libsvm'))
     throw new InputError(`of ${shown} and ${source}, only one is in the LIBSVM format.`);
   const byName = named && table.named;
@@ -61,23 +70,23 @@ function spelling(text: string, known: string[], shown: string, notes: string[])
   return near[0];
 }
 
-/** ±1 for each of the file's labels. One that no training row has would be scored by a guess. */
-function signsOf(labels: string[], shown: string, { data, plan }: Training, notes: string[]) {
+/** What stands for each of the file's labels. One that no training row has would be scored by a guess. */
+function knownTargets(labels: string[], shown: string, { data, plan }: Training, notes: string[]) {
   if (data.kind === 'stream') return labels.map(streamSigns(data));
-  const positives = plan.positives ?? [plan.labels!.positive];
-  const known = plan.allLabels!;
-  return labels.map((label) => {
-    const learnt = spelling(label, known, shown, notes);
-    if (learnt !== undefined) return positives.includes(learnt) ? 1 : -1;
+  const known = plan.classes ?? plan.allLabels!;
+  const learnt = labels.map((label) => {
+    const spelt = spelling(label, known, shown, notes);
+    if (spelt !== undefined) return spelt;
     throw new InputError(
       `${shown} has the label ${quoted(label)}, and the training rows have only ${listed(known.map(quoted))}.`,
     );
   });
+  return targetsOf(plan, learnt);
 }
 
-/** Numbers each category's values as the training rows spell them, and gives those numbers by value. */
+/** Numbers each category's values as the training rows spell them. */
 function recode({ reader }: TableFile, buffer: RowBuffer, plan: TablePlan, notes: string[]) {
-  return columnsOf(plan).map((column, i) => {
+  buffer.codes = columnsOf(plan).map((column, i) => {
     const values = [...(reader.codes[i]?.keys() ?? [])];
     if (values.length === 0) return undefined;
     const where = `the column ${quoted(column)} of ${reader.shown}`;
@@ -96,45 +105,70 @@ function recode({ reader }: TableFile, buffer: RowBuffer, plan: TablePlan, notes
         `No training row has ${listed(unseen.map(quoted))} in ${where}, so it is scored as ${quoted(known[0])}.`,
       );
     const codes = spelt.map((value) => known.indexOf(value ?? known[0]));
-    buffer.each((block, at) => (block[at + i] = codes[block[at + i]]));
+    for (let r = 0; r < buffer.count; r++) buffer.row(r)[i] = codes[buffer.row(r)[i]];
     return new Map(known.map((value, code) => [value, code]));
   });
 }
 
-async function read(shown: string, training: Training, locate: Locate, maybeYield: MaybeYield) {
+/** An array must have the training rows' shape, and images their scale. */
+async function checkArray(
+  store: RowStore,
+  shown: string,
+  { summary }: Training,
+  maybeYield: MaybeYield,
+) {
+  const { array } = await store.statistics(placesUpTo(store.count), maybeYield);
+  const { array: learnt, source } = summary;
+  if (!learnt) throw notBothArrays(shown, source);
+  const sizes = [array!, learnt].map(({ shape }) => shape.filter((size) => size > 1));
+  const flat = sizes.some(({ length }) => length < 2);
+  const [ours, theirs] = sizes.map((it) => String(flat ? it.reduce((a, b) => a * b, 1) : it));
+  if (ours !== theirs || !array!.range !== !learnt.range)
+    throw new InputError(
+      `${shown} has ${describeArray(array!)}, and ${source} has ${describeArray(learnt)}.`,
+    );
+  if (
+    learnt.range &&
+    whiteOf([array]) !== whiteOf([learnt]) &&
+    (array!.type !== 'u1' || learnt.type !== 'u1')
+  )
+    throw new InputError(
+      `the pixels of ${shown} run from ${array!.range!.join(' to ')}, and those of ${source} from ${learnt.range.join(' to ')}. Save both on one scale.`,
+    );
+}
+
+async function read(files: Files, training: Training, locate: Locate, maybeYield: MaybeYield) {
   const { data, cost, plan, summary } = training;
-  const whole: FileData = { ...data, kind: 'file', split: 'none', holdout: 0, order: 'file' };
-  const columns = columnsOf(plan);
-  const setting = {
-    data: summary.format === 'libsvm' ? { ...whole, features: columns } : whole,
-    cost,
-  };
-  const file = await TableFile.open(await locate(shown), shown, setting, maybeYield, (table) =>
+  const shown = files.path;
+  const whole = { ...data, ...files, kind: 'file', split: 'none', holdout: 0 } as FileData;
+  const sparse = summary.format === 'libsvm';
+  const used = columnsOf(plan);
+  const setting = { data: sparse ? { ...whole, features: used } : whole, cost, sparseSums: true };
+  const file = await openSource(setting, locate, maybeYield, (table) =>
     matching(table, shown, training),
   );
-  checkRoom(file.sparseRows * plan.width, shown);
-  const { buffer, notes } = await readWhole(file, whole);
-  if (buffer.count === 0) throw new InputError(`${shown} has no rows.`);
-  checkRoom(buffer.count * plan.width, shown);
-  const signs = plan.labels && signsOf(file.labels, shown, training, notes);
-  const arrange = arranger(plan, columns, signs, recode(file, buffer, plan, notes));
-  const rows = new Float64Array(buffer.count * plan.width);
-  await buffer.eachYielding(
-    (block, at, row) => arrange(block, at, rows, row * plan.width),
-    maybeYield,
-  );
-  const unknown = file.reader.table.columns.length - 1 - columns.length;
-  if (summary.format === 'libsvm' && !data.features && unknown > 0)
+  const { store, notes } = await readWhole(file, whole);
+  if (store.count === 0) throw new InputError(`${shown} has no rows.`);
+  checkRoom(store.room(plan), shown);
+  const text = file instanceof TableFile ? file : undefined;
+  if (!text) await checkArray(store, shown, training, maybeYield);
+  const targets = hasClasses(plan) ? knownTargets(file.labels, shown, training, notes) : undefined;
+  if (store instanceof RowBuffer) recode(text!, store, plan, notes);
+  const columns = text ? used : summary.columns;
+  const rows = store.arranged(placesUpTo(store.count), { plan, columns, targets });
+  const unknown =
+    sparse && !data.features ? text!.reader.table.columns.length - 1 - used.length : 0;
+  if (unknown > 0)
     notes.push(
       `${shown} has ${counted(unknown, 'more feature')} than the training rows. They are ignored.`,
     );
   if (file.digest === summary.digest)
     notes.push(`${shown} has the training rows, so its scores say nothing of new ones.`);
-  const about: Omit<TestSummary, 'digest'> = { source: shown, rows: buffer.count, notes };
+  const about: Omit<TestSummary, 'digest'> = { source: shown, rows: store.count, notes };
   return { rows, about };
 }
 
-/** `shown` is the file's path as the experiment has it. */
+/** The paths in `files` are one agent's, as the experiment has them. */
 export const readTestFile: typeof read = (...all) =>
   read(...all).catch((error) => {
     throw error instanceof InputError ? new InputError(error.detail, 'data.test') : error;

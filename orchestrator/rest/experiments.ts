@@ -1,11 +1,13 @@
 /** Submitting, listing and steering experiments. */
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/experiment/explain.js';
 import { changeSchema } from '../../core/experiment/network-schema.js';
 import { experimentJsonSchema } from '../../core/experiment/schema.js';
 import { parseExperimentText } from '../../formats/experiment-text.js';
-import { predictExperiment } from '../../runner/predict.js';
+import { BackendLost } from '../../runner/backend.js';
+import { predictExperiment, type WithAgents } from '../../runner/predict.js';
 import { validationReportOf } from '../../runner/validation-report.js';
 import { yielder } from '../../system/yielder.js';
 import type { Queue } from '../queue.js';
@@ -33,6 +35,10 @@ const predictQuery = z.strictObject({
     .max(3000)
     .optional()
     .describe('Find the step that reaches this MSD soonest.'),
+  nodes: z
+    .stringbool()
+    .default(true)
+    .describe('Whether idle nodes read its files, for the approximate steady state.'),
 });
 const validateQuery = z.strictObject({
   nodes: z.stringbool().default(false).describe('true has the nodes read its files too.'),
@@ -148,13 +154,26 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       },
     },
     async (request, reply) => {
-      const { targetDb } = parseWith(predictQuery, { ...(request.query as object) }, 'query');
+      const { targetDb, nodes } = parseWith(
+        predictQuery,
+        { ...(request.query as object) },
+        'query',
+      );
       const left = new AbortController();
       reply.raw.once('close', () => left.abort(new Refusal(499, 'the client has left.')));
       const maybeYield = yielder(left.signal);
+      const withAgents: WithAgents = async (runs, work) => {
+        if (!nodes) throw new InputError('peergrad predict reads it, and so does a run');
+        return queue.lendNodes(runs, work).catch((error) => {
+          throw error instanceof Refusal || error instanceof BackendLost
+            ? new InputError(error.message)
+            : error;
+        });
+      };
       return predictExperiment(
         await queue.plan(bodyOf(request), maybeYield, false),
         targetDb,
+        withAgents,
         maybeYield,
       );
     },

@@ -5,7 +5,7 @@ import { extent, formatBytes, thinned } from '../format.js';
 import { statusOf } from '../result-tables.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
-import { DASHES, type LegendEntry } from './legend.js';
+import { DASH_DOT, DASHES, type LegendEntry } from './legend.js';
 import { isRunaway, pointsOf, scaleOf, type Point, type Series, type View } from './series.js';
 import { MOST_DISTINCT } from './style.js';
 
@@ -35,7 +35,7 @@ function yRange(traces: Trace[], [from, to]: Range, view: View): Range {
   const floor = scaleOf(view) === 'db' && lowest < ROUNDING_DB ? lowest : -Infinity;
   const valuesOf = (trace: Trace) =>
     within(trace)
-      .flatMap(({ y, high, predicted }) => [y, high, Math.max(floor, predicted)])
+      .flatMap(({ y, high, predicted, level }) => [y, high, level, Math.max(floor, predicted)])
       .filter(isShown);
   const blown = traces.filter(({ run }) => isRunaway(run, view));
   const bounded = traces.filter((trace) => !blown.includes(trace)).flatMap(valuesOf);
@@ -114,6 +114,7 @@ export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptio
   // Trials that blow up differ so much that their band would fill the frame.
   const banded = crowded ? [] : having('high').filter(({ run }) => run.status !== 'diverged');
   const predicted = crowded ? [] : having('predicted');
+  const levelled = crowded ? [] : having('level');
   const events = eventsOf(traces, options);
   const at = { x: 'x', y: near('y'), clip: true };
   const marks: Plot.Markish[] = [
@@ -146,6 +147,9 @@ export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptio
         strokeLinecap: 'butt',
       }),
     ),
+    levelled.map(({ points: [{ level }], colour: stroke }) =>
+      Plot.ruleY([level], { stroke, strokeWidth: 1.1, strokeDasharray: DASH_DOT, clip: true }),
+    ),
     drawn.map(({ points, colour: fill, symbol }, i) => {
       const markers = markersOf(points, xDomain, (i + 0.5) / drawn.length, options.logX);
       return symbol && Plot.dot(markers, { ...at, fill, symbol, r: 3.5 });
@@ -159,6 +163,7 @@ export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptio
     .filter((trace) => trace.legend !== undefined)
     .map((trace) => ({ ...trace, text: legendText(trace), line: 'solid' }));
   if (predicted.length > 0) legend.push({ text: 'exact prediction', line: 'dashed' });
+  if (levelled.length > 0) legend.push({ text: 'approximate steady state', line: 'dashDot' });
   if (banded.length > 0) legend.push({ text: '95% confidence', line: 'band' });
   if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
   const type = log ? 'log' : 'linear';

@@ -5,6 +5,7 @@ import { shorten, widthOf } from '../format.js';
 
 export const LEGEND_FONT_SIZE = 12;
 export const DASHES = '5 4';
+export const DASH_DOT = '9 3 2 3';
 const ROW = 19;
 const SWATCH = 30;
 const GAP = 14;
@@ -15,12 +16,13 @@ export interface LegendEntry {
   colour?: string;
   symbol?: Plot.SymbolName;
   hollow?: boolean;
-  line?: 'solid' | 'dashed' | 'dotted' | 'band';
+  line?: 'solid' | 'dashed' | 'dashDot' | 'dotted' | 'band';
 }
 
 const STROKES = {
   solid: { strokeWidth: 1.6 },
   dashed: { strokeWidth: 1.1, strokeDasharray: DASHES },
+  dashDot: { strokeWidth: 1.1, strokeDasharray: DASH_DOT, strokeLinecap: 'butt' },
   dotted: { strokeWidth: 1.1, strokeDasharray: '1 3' },
   band: { strokeWidth: 10, strokeOpacity: 0.18, strokeLinecap: 'butt' },
 };

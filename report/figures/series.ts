@@ -15,6 +15,8 @@ export interface Point {
   low: number;
   high: number;
   predicted: number;
+  /** The approximate steady state, the same at every point. */
+  level: number;
 }
 
 export interface View {
@@ -49,7 +51,7 @@ export function pointsOf(run: RunResult, view: View): Point[] {
   };
   const curve = view.quantity.of(run);
   if (!curve) return [];
-  const { mean, low, high, predicted } = curve;
+  const { mean, low, high, predicted, level } = curve;
   const xs = xValues(run, view.x, curve.iterations);
   return mean
     .map((value, i) => ({
@@ -59,6 +61,7 @@ export function pointsOf(run: RunResult, view: View): Point[] {
       low: scale !== 'linear' && (low[i] ?? 1) <= 0 ? -Infinity : placed(low[i]),
       high: placed(high[i]),
       predicted: placed(predicted?.[i]),
+      level: placed(level),
     }))
     .filter(({ x }) => (view.logX ? x > 0 : x >= 0));
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
 import { Catalogue } from '../../dist/core/catalogue.js';
-import { objectiveOf } from '../../dist/core/objectives/objective.js';
+import { objectiveOf } from '../../dist/core/objectives/build.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
 import { online } from '../support/experiments.js';

@@ -1,0 +1,43 @@
+/** Where a classifier's weights are in w: layer after layer, and in a layer unit after unit. */
+import type { TablePlan } from '../data/table-types.js';
+import type { CostSpec } from '../experiment/types.js';
+import type { Random } from '../random.js';
+
+export interface Layer {
+  /** Where it starts in w. */
+  at: number;
+  units: number;
+  /** The numbers of one unit: its weights, and then its bias if it has one. */
+  span: number;
+  biased: boolean;
+}
+
+/** A linear model is one layer of one unit. */
+export function layersOf(cost: CostSpec, { dimension, intercept, classes }: TablePlan): Layer[] {
+  const sizes = classes ? [...((cost.hidden ?? []) as number[]), classes.length] : [1];
+  let at = 0;
+  return sizes.map((units, i) => {
+    const layer = { at, units, span: i ? sizes[i - 1] + 1 : dimension, biased: i > 0 || intercept };
+    at += units * layer.span;
+    return layer;
+  });
+}
+
+export const sizeOf = (layers: Layer[]) => layers.reduce((sum, it) => sum + it.units * it.span, 0);
+
+/** Their places in w. */
+export const biasesOf = (layers: Layer[]) =>
+  layers
+    .filter(({ biased }) => biased)
+    .flatMap(({ at, units, span }) =>
+      Array.from({ length: units }, (_, u) => at + (u + 1) * span - 1),
+    );
+
+/** He's start: weights from N(0, 2 / inputs). It leaves the biases as they are. */
+export function drawWeights(w: Float64Array, from: number, layers: Layer[], random: Random): void {
+  for (const { at, units, span, biased } of layers) {
+    const inputs = span - Number(biased);
+    for (let u = 0; u < units; u++)
+      random.normals(w, from + at + u * span, inputs, Math.sqrt(2 / inputs));
+  }
+}

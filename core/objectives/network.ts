@@ -1,0 +1,198 @@
+/** The forward and the backward pass of `softmax` and `mlp`, a block of rows at a time. */
+import { isSparse, readRow, type RowSet, type SparseRows } from '../data/row-set.js';
+import { Workspace } from '../kernels/workspace.js';
+import { sizeOf, type Layer } from './layers.js';
+import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
+
+/** No sum depends on the size of a block. */
+const BLOCK = { rows: 128, numbers: 1 << 20 };
+/** Under this share of nonzeros, the first layer is quicker entry by entry than in the kernels. */
+const SPARSE_SHARE = 0.1;
+
+/** A pass never waits, so all the agents of a thread can use one. */
+let shared: Workspace | undefined;
+
+/** A layer, with the places of its matrices in the workspace. */
+interface Placed extends Layer {
+  weights: number;
+  transposed: number;
+  gradient: number;
+  /** A row for each of the block's: what the layer is given, and what it gives or the slopes of that. */
+  inputs: number;
+  outputs: number;
+}
+
+export interface Pass {
+  /** The sum over the rows. */
+  loss: number;
+  /** The rows whose own class has the highest score. Of equal scores, the first class wins. */
+  right: number;
+}
+
+export const isVerySparse = (rows: RowSet): rows is SparseRows =>
+  isSparse(rows) && rows.values.length < SPARSE_SHARE * rows.targets.length * rows.absent.length;
+
+export class Network {
+  readonly dimension: number;
+  private readonly layers: Placed[];
+  private readonly block: number;
+  private readonly size: number;
+  private readonly labels: Int32Array;
+
+  constructor(layers: Layer[]) {
+    this.dimension = sizeOf(layers);
+    const perRow = layers.reduce((sum, { units, span }) => sum + units + span, 0);
+    const block = (this.block = Math.min(BLOCK.rows, Math.ceil(BLOCK.numbers / perRow)));
+    let size = 0;
+    // Each starts on a line of the cache, and has room for a row's target after it.
+    const place = (count: number) => [size, (size += 8 * Math.ceil((count + 1) / 8))][0];
+    this.layers = layers.map(({ at, units, span, biased }) => {
+      const [weights, transposed, gradient] = [0, 1, 2].map(() => place(units * span));
+      const [inputs, outputs] = [place(block * span), place(block * units)];
+      return { at, units, span, biased, weights, transposed, gradient, inputs, outputs };
+    });
+    this.size = size;
+    this.labels = new Int32Array(block);
+  }
+
+  /** The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`. */
+  pass(w: Float64Array, at: number, rows: RowSet, places: Int32Array, out?: Float64Array): Pass {
+    const space = (shared ??= new Workspace()).reserve(this.size);
+    const { numbers } = space;
+    const [first] = this.layers;
+    const sparse = isVerySparse(rows) ? rows : undefined;
+    const inKernels = this.layers.slice(sparse ? 1 : 0);
+    for (const { at: from, units, span, weights, transposed, gradient } of inKernels) {
+      numbers.set(w.subarray(at + from, at + from + units * span), weights);
+      space.transpose(transposed, weights, units, span);
+      if (out) numbers.fill(0, gradient, gradient + units * span);
+    }
+    const entries = sparse && new SparseLayer(first, sparse, w, at, numbers, out);
+    const pass = { loss: 0, right: 0 };
+    for (let done = 0; done < places.length; done += this.block) {
+      const some = places.subarray(done, done + this.block);
+      if (entries) entries.forward(some, this.labels);
+      else this.readBlock(space, rows, some);
+      this.forward(space, some.length);
+      this.score(numbers, some.length, 1 / places.length, pass);
+      if (!out) continue;
+      this.backward(space, some.length);
+      const { gradient, outputs, inputs, units, span } = first;
+      if (entries) entries.backward(some);
+      else space.addTransposedProduct(gradient, outputs, inputs, units, some.length, span);
+    }
+    entries?.end();
+    for (const { at: to, units, span, gradient } of inKernels)
+      out?.set(numbers.subarray(gradient, gradient + units * span), at + to);
+    return pass;
+  }
+
+  /** Takes the rows through the first layer. */
+  private readBlock(space: Workspace, rows: RowSet, places: Int32Array): void {
+    const { numbers } = space;
+    const [{ inputs, outputs, transposed, units, span }] = this.layers;
+    for (let r = 0; r < places.length; r++) {
+      readRow(rows, span + 1, places[r], numbers, inputs + r * span);
+      // The next row overwrites the target.
+      this.labels[r] = numbers[inputs + (r + 1) * span];
+    }
+    space.multiply(outputs, inputs, transposed, places.length, span, units);
+  }
+
+  /** Through the other layers. */
+  private forward(space: Workspace, count: number): void {
+    const { numbers } = space;
+    for (let l = 1; l < this.layers.length; l++) {
+      const { inputs, outputs, transposed, units, span } = this.layers[l];
+      for (let r = 0, from = this.layers[l - 1].outputs, to = inputs; r < count; r++) {
+        for (let i = 1; i < span; i++) {
+          // ReLU with no branch, which a processor could not foresee.
+          const x = numbers[from++];
+          numbers[to++] = (x + Math.abs(x)) / 2;
+        }
+        numbers[to++] = 1;
+      }
+      space.multiply(outputs, inputs, transposed, count, span, units);
+    }
+  }
+
+  /** Adds to the pass, and turns the last layer's outputs into `share` times the loss's slopes in them. */
+  private score(numbers: Float64Array, count: number, share: number, pass: Pass): void {
+    const { outputs, units } = this.layers.at(-1)!;
+    for (let r = 0, at = outputs; r < count; r++, at += units) {
+      const own = at + this.labels[r];
+      let best = at;
+      for (let i = at + 1; i < at + units; i++) if (numbers[i] > numbers[best]) best = i;
+      const [highest, score] = [numbers[best], numbers[own]];
+      let others = 0;
+      for (let i = at; i < at + units; i++) {
+        numbers[i] = Math.exp(numbers[i] - highest);
+        if (i !== best) others += numbers[i];
+      }
+      pass.loss += highest - score + Math.log1p(others);
+      pass.right += Number(best === own);
+      const scale = share / (1 + others);
+      for (let i = at; i < at + units; i++) numbers[i] *= scale;
+      numbers[own] -= share;
+    }
+  }
+
+  /** Down to the slopes in the first layer's outputs. */
+  private backward(space: Workspace, count: number): void {
+    const { numbers } = space;
+    for (let l = this.layers.length - 1; l > 0; l--) {
+      const { inputs, outputs, weights, gradient, units, span } = this.layers[l];
+      space.addTransposedProduct(gradient, outputs, inputs, units, count, span);
+      space.multiply(inputs, outputs, weights, count, units, span);
+      for (let r = 0, from = inputs, to = this.layers[l - 1].outputs; r < count; r++, from++)
+        for (let i = 1; i < span; i++, to++)
+          numbers[to] = numbers[from++] * Number(numbers[to] > 0);
+    }
+  }
+}
+
+/** The first layer of one pass over sparse rows. Each unit is a linear model. */
+class SparseLayer {
+  private readonly shared: Float64Array;
+  private readonly slopes: Float64Array;
+
+  constructor(
+    private readonly layer: Placed,
+    private readonly rows: SparseRows,
+    private readonly w: Float64Array,
+    private readonly at: number,
+    private readonly numbers: Float64Array,
+    private readonly out?: Float64Array,
+  ) {
+    const { units, span } = layer;
+    this.slopes = new Float64Array(units);
+    this.shared = this.slopes.map((_, u) => sharedDot(rows, w, at + u * span));
+    out?.fill(0, at, at + units * span);
+  }
+
+  forward(places: Int32Array, labels: Int32Array): void {
+    const { rows, w, at, numbers, shared } = this;
+    const { units, span, outputs } = this.layer;
+    places.forEach((row, r) => (labels[r] = rows.targets[row]));
+    for (let u = 0; u < units; u++)
+      for (let r = 0; r < places.length; r++)
+        numbers[outputs + r * units + u] = shared[u] + ownDot(rows, places[r], w, at + u * span);
+  }
+
+  backward(places: Int32Array): void {
+    const { rows, out, at, numbers, slopes } = this;
+    const { units, span, outputs } = this.layer;
+    for (let u = 0; u < units; u++) {
+      for (let r = 0; r < places.length; r++) {
+        const slope = numbers[outputs + r * units + u];
+        if (slope !== 0) addOwn(out!, at + u * span, slope, rows, places[r]);
+        slopes[u] += slope;
+      }
+    }
+  }
+
+  end(): void {
+    const { out, at, rows, layer } = this;
+    if (out) this.slopes.forEach((sum, u) => addShared(out, at + u * layer.span, sum, rows));
+  }
+}

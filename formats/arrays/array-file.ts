@@ -1,0 +1,195 @@
+/** An IDX or .npy array as a table. Its targets are one of its columns, or are in a second file. */
+import { createHash } from 'node:crypto';
+import { InputError } from '../../core/errors.js';
+import { splitColumnOf, type FileData } from '../../core/experiment/table-schema.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
+import { counted } from '../../core/text.js';
+import { Faults } from '../tables/faults.js';
+import { LabelCodes } from '../tables/label-codes.js';
+import { labelKey, quoted } from '../tables/names.js';
+import { LARGEST, marksMissing } from '../tables/numbers.js';
+import type { Deal, Locate, ReadSetting, SplitKeys, TableSource } from '../tables/source.js';
+import type { ArrayReader } from './array-reader.js';
+import { ArrayStore, type Layout } from './array-store.js';
+import { holdsText, keptAs } from './cells.js';
+import { readLabelFile } from './label-file.js';
+
+const FOR_TEXT = ['format', 'header', 'comments', 'delimiter', 'decimal', 'categories'] as const;
+const nameOf = (place: number) => `column ${place + 1}`;
+
+function checkSettings({ header, shown, columns }: ArrayReader, { data, cost }: ReadSetting): void {
+  const field = splitColumnOf(data.split)
+    ? 'split.column'
+    : FOR_TEXT.find((it) => data[it] !== undefined);
+  if (field) throw new InputError(`is for a text file, and ${shown} is an array`, `data.${field}`);
+  if (!('target' in cost))
+    throw new InputError(
+      `the ${cost.name} cost reads named columns, and ${shown} is an array`,
+      'cost.kind',
+    );
+  if (holdsText(header)) throw new InputError(`${shown} holds text, not numbers`, 'data.path');
+  if (data.labels && data.target !== undefined)
+    throw new InputError('give labels or target, not both', 'data.target');
+  // The last pixel of an image is no target.
+  const pixels = header.shape.length > 2 || (header.type === 'u1' && data.target === undefined);
+  if (!data.labels && (pixels || columns === 1)) {
+    const orElse =
+      header.shape.length === 2 && columns > 1 ? ', or set data.target to their column' : '';
+    throw new InputError(
+      `is missing. ${shown} has the shape (${header.shape.join(', ')}): name the file of its targets${orElse}`,
+      'data.labels',
+    );
+  }
+}
+
+/** Places from 0. With a file of labels there is no `target`. */
+function chosenColumns({ shown, columns }: ArrayReader, data: FileData) {
+  const placeOf = (column: string | number, field: string) => {
+    if (typeof column === 'number' && column <= columns) return column - 1;
+    throw new InputError(
+      `${shown} has ${counted(columns, 'column')} and no names: give a number from 1`,
+      `data.${field}`,
+    );
+  };
+  const target = data.labels ? undefined : placeOf(data.target ?? columns, 'target');
+  const features =
+    data.features?.map((column, i) => placeOf(column, `features.${i}`)) ??
+    Array.from({ length: columns }, (_, place) => place).filter((place) => place !== target);
+  if (new Set([...features, target]).size <= features.length)
+    throw new InputError('lists a column twice, or lists the target', 'data.features');
+  return { target, features };
+}
+
+export class ArrayFile implements TableSource {
+  readonly shown: string;
+  readonly labels: string[];
+  readonly room: number;
+  digest = '';
+  private readonly layout: Layout;
+  private readonly target?: number;
+  private readonly codes: LabelCodes;
+  private splitKeys!: SplitKeys;
+
+  private constructor(
+    private readonly array: ArrayReader,
+    private readonly setting: ReadSetting,
+  ) {
+    const { header, shown, rows, columns } = array;
+    const { labels, standardize } = setting.data;
+    checkSettings(array, setting);
+    const { target, features } = chosenColumns(array, setting.data);
+    const images = labels !== undefined && (header.type === 'u1' || header.shape.length > 2);
+    this.layout = { header, columns, features, images, standardize };
+    [this.shown, this.target] = [shown, target];
+    this.room = rows * (2 + (columns * keptAs(header).BYTES_PER_ELEMENT) / 8);
+    this.codes = new LabelCodes(() => labels ?? `${nameOf(target!)} of ${shown}`);
+    this.labels = this.codes.labels;
+  }
+
+  /** In `setting`, the path of any labels is this agent's own. */
+  static async open(
+    array: ArrayReader,
+    setting: ReadSetting,
+    locate: Locate,
+    maybeYield: MaybeYield,
+  ) {
+    const file = new ArrayFile(array, setting);
+    const { labels } = setting.data;
+    const read = async (shown: string) =>
+      readLabelFile(await locate(shown), shown, array, maybeYield);
+    const refuse = (error: unknown) =>
+      Promise.reject(
+        error instanceof InputError ? new InputError(error.detail, 'data.labels') : error,
+      );
+    await file.inspect(labels ? await read(labels).catch(refuse) : []);
+    return file;
+  }
+
+  /** Finds each row's target, and the rows that cannot be used. `targets` are those of a file of labels. */
+  private async inspect(targets: (number | string)[]): Promise<void> {
+    const { array, target, layout } = this;
+    const { data, cost } = this.setting;
+    const missing = new Set(data.missingValues?.map(labelKey));
+    const marks = [...missing].map(Number).filter(Number.isFinite);
+    const isUsable = (x: number) => Math.abs(x) <= LARGEST && !marks.includes(x);
+    const unusable = new Map<number, { place: number; value: number }>();
+    if (target !== undefined || marks.length > 0 || array.header.type[0] === 'f') {
+      const used = new Uint8Array(array.columns);
+      for (const place of layout.features) used[place] = 1;
+      await array.scan((row, column, cells, from, count) => {
+        for (let i = 0, place = column; i < count; i++, place++) {
+          const value = cells[from + i];
+          if (place === target) targets[row] = value + 0;
+          else if (!isUsable(value) && used[place] && !unusable.has(row))
+            unusable.set(row, { place, value });
+        }
+      });
+    }
+    const classes = 'target' in cost && cost.target !== 'number';
+    const faults = new Faults(this.shown, 'row');
+    const keys = targets.map((y, row) => {
+      const { place, value = y } = unusable.get(row) ?? {};
+      const absent =
+        typeof y === 'number' ? !isUsable(y) : marksMissing(y) || missing.has(labelKey(y));
+      const word = typeof value === 'string' && !absent;
+      if (place === undefined && !absent && (classes || !word))
+        return classes ? this.codes.codeOf(String(y).normalize()) : (y as number);
+      const problem = `${quoted(String(value))} is ${word ? 'not a number' : `missing, or beyond ±${LARGEST}`}`;
+      const column = place === undefined ? this.targetName : nameOf(place);
+      faults.add(row + 1, { column, problem, word: word ? 'target' : undefined });
+      return NaN;
+    });
+    this.splitKeys = { keys, values: [], faults };
+  }
+
+  private get targetName(): string {
+    return this.target === undefined ? 'label' : nameOf(this.target);
+  }
+
+  describe() {
+    const { header, features } = this.layout;
+    return {
+      ...{ source: this.shown, format: header.format, named: false, suspects: null, notes: [] },
+      ...{ columns: features.map(nameOf), target: this.targetName },
+    };
+  }
+
+  async keys(): Promise<SplitKeys> {
+    return this.splitKeys;
+  }
+
+  async fill({ owner, position }: Deal, owners: number[], keep: (n: number) => void) {
+    const { array, layout } = this;
+    const { keys } = this.splitKeys;
+    const counts = new Map(owners.map((k) => [k, 0]));
+    const places = new Uint32Array(array.rows);
+    for (let row = 0; row < array.rows; row++) {
+      const count = counts.get(owner(row));
+      if (count === undefined) continue;
+      if (Number.isNaN(keys[row])) return undefined;
+      places[row] = position?.(row) ?? count;
+      counts.set(owner(row), count + 1);
+    }
+    const stores = new Map<number, ArrayStore>();
+    for (const [k, count] of counts) {
+      keep((this.room * count) / array.rows);
+      stores.set(
+        k,
+        new ArrayStore(count, new (keptAs(layout.header))(count * array.columns), layout),
+      );
+    }
+    await array.scan((row, column, cells, from, count) => {
+      const store = stores.get(owner(row));
+      if (!store) return;
+      const at = places[row] * array.columns + column;
+      if (count > 1) store.cells.set(cells.subarray(from, from + count), at);
+      else store.cells[at] = cells[from];
+      store.targets[places[row]] = keys[row];
+    });
+    this.digest = createHash('sha256')
+      .update(JSON.stringify([array.digest, this.labels]))
+      .update(Float64Array.from(keys))
+      .digest('hex');
+    return stores;
+  }
+}

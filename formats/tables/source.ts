@@ -1,0 +1,75 @@
+/** What dealing out a table needs of it, whether it is text or an array. */
+import type { RowSet } from '../../core/data/row-set.js';
+import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
+import type { Cost } from '../../core/plugin.js';
+import type { Faults } from './faults.js';
+
+/** Turns a user's path into a real one, or throws an InputError. */
+export type Locate = (path: string) => Promise<string>;
+
+export interface ReadSetting {
+  data: FileData;
+  cost: Cost;
+  /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
+  sparseSums?: boolean;
+}
+
+/** What must be known of every row before a share can be picked out. */
+export interface SplitKeys {
+  /** For each row: NaN if it is unusable, else its target or its place in `values`. */
+  keys: number[];
+  /** The split column's values. */
+  values: string[];
+  faults: Faults;
+}
+
+export interface Deal {
+  /** The agent that gets a row, or −1 for none. */
+  owner(row: number): number;
+  /** A row's place in its share, where that is not the file's order. */
+  position?(row: number): number;
+  notes: string[];
+}
+
+export type Statistics = Pick<ShardSummary, 'moments' | 'categories' | 'nonzeros' | 'array'>;
+
+/** How rows go from an agent's own columns into the plan's. */
+export interface Arrangement {
+  plan: TablePlan;
+  columns: string[];
+  /** What stands for each class code. Without it a target is kept as it is. */
+  targets?: number[];
+}
+
+/** One agent's rows as they were read. For a cost on classes, a target is a place in the source's `labels`. */
+export interface RowStore {
+  readonly count: number;
+  targetOf(row: number): number;
+  /** Of the numbers alone, however the file spelt them. */
+  digest(): string;
+  statistics(rows: Int32Array, maybeYield: MaybeYield): Promise<Statistics>;
+  /** The doubles that all its rows take once they are arranged. */
+  room(plan: TablePlan): number;
+  arranged(rows: Int32Array, arrangement: Arrangement): RowSet;
+}
+
+export interface TableSource {
+  readonly shown: string;
+  /** A class label's code is its place here. */
+  readonly labels: string[];
+  /** Known once it has been filled from. */
+  readonly digest: string;
+  /** The doubles that all its rows will take, or 0 if only reading them tells. */
+  readonly room: number;
+  describe(): Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels' | 'digest'>;
+  /** Reads every used cell if `thorough`; otherwise only what the split depends on. */
+  keys(split: FileData['split'], thorough: boolean): Promise<SplitKeys>;
+  /** Undefined if one of the `owners`' rows is unusable. `keep` is told of the doubles that rows take. */
+  fill(
+    dealt: Deal,
+    owners: number[],
+    keep: (n: number) => void,
+  ): Promise<Map<number, RowStore> | undefined>;
+}
