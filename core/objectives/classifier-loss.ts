@@ -105,6 +105,9 @@ export class ClassifierLoss implements RowLoss {
       work: this.work(rows),
       mean: (w, at, places, out) =>
         this.network.pass(w, at, rows, places, out).loss / places.length,
+      addGradient: isVerySparse(rows)
+        ? undefined
+        : (w, at, scale, places) => this.network.pass(w, at, rows, places, w, scale),
       addHessians: (out, w, places) =>
         places.forEach((row) => this.addHessian(out, w, read(row), 0)),
     };

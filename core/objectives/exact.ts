@@ -34,6 +34,8 @@ export interface StoredLoss {
   readonly work: Work;
   /** Their mean loss at the point that starts at `at`. With `out`, it writes the gradient there at `at`. */
   mean(w: Float64Array, at: number, places: Int32Array, out?: Float64Array): number;
+  /** Adds `scale` times that gradient to the point, with the same bits as in two passes. */
+  addGradient?(w: Float64Array, at: number, scale: number, places: Int32Array): void;
   addHessians(out: Float64Array, w: Float64Array, places: Int32Array): void;
 }
 

@@ -1,6 +1,7 @@
 /** The forward and the backward pass of `softmax` and `mlp`, a block of rows at a time. */
 import { isSparse, readRow, type RowSet, type SparseRows } from '../data/row-set.js';
 import { Workspace } from '../kernels/workspace.js';
+import { addTwiceScaled } from '../vector.js';
 import { sizeOf, type Layer } from './layers.js';
 import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
 
@@ -47,7 +48,9 @@ export class Network {
     // Each starts on a line of the cache, and has room for a row's target after it.
     const place = (count: number) => [size, (size += 8 * Math.ceil((count + 1) / 8))][0];
     this.layers = layers.map(({ at, units, span, biased }) => {
-      const [weights, transposed, gradient] = [0, 1, 2].map(() => place(units * span));
+      const [weights, transposed] = [place(units * span), place(units * span)];
+      // No slope goes back through the first layer, so its weights are not read again.
+      const gradient = at === 0 ? weights : place(units * span);
       const [inputs, outputs] = [place(block * span), place(block * units)];
       return { at, units, span, biased, weights, transposed, gradient, inputs, outputs };
     });
@@ -55,8 +58,18 @@ export class Network {
     this.labels = new Int32Array(block);
   }
 
-  /** The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`. */
-  pass(w: Float64Array, at: number, rows: RowSet, places: Int32Array, out?: Float64Array): Pass {
+  /**
+   * The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`, or
+   * adds `scale` times that, which it cannot do for very sparse rows.
+   */
+  pass(
+    w: Float64Array,
+    at: number,
+    rows: RowSet,
+    places: Int32Array,
+    out?: Float64Array,
+    scale?: number,
+  ): Pass {
     const space = (shared ??= new Workspace()).reserve(this.size);
     const { numbers } = space;
     const [first] = this.layers;
@@ -82,8 +95,11 @@ export class Network {
       else space.addTransposedProduct(gradient, outputs, inputs, units, some.length, span);
     }
     entries?.end();
-    for (const { at: to, units, span, gradient } of inKernels)
-      out?.set(numbers.subarray(gradient, gradient + units * span), at + to);
+    for (const { at: to, units, span, gradient } of out ? inKernels : []) {
+      const size = units * span;
+      if (scale === undefined) out!.set(numbers.subarray(gradient, gradient + size), at + to);
+      else addTwiceScaled(out!, at + to, 1, scale, numbers, gradient, size);
+    }
     return pass;
   }
 

@@ -110,9 +110,14 @@ export class Objective {
   /** Adds `scale` times its gradient to every trial's point. False where that takes two passes. */
   addGradient(w: Float64Array, scale: number, batch: Batch): boolean {
     const { dimension, rowLoss, fast } = this;
-    const { size, rows } = batch;
-    if (this.l2 > 0 || this.weight !== 1 || batch.picked) return false;
-    if (size === 0 && fast!.addGradient) {
+    const { size, rows, picked } = batch;
+    if (this.l2 > 0 || this.weight !== 1) return false;
+    if (picked) {
+      if (!this.stored!.addGradient) return false;
+      picked.forEach((places, trial) =>
+        this.stored!.addGradient!(w, trial * dimension, scale, places),
+      );
+    } else if (size === 0 && fast!.addGradient) {
       for (let at = 0; at < w.length; at += dimension) fast!.addGradient(w, at, scale);
     } else if (size === 1 && rowLoss.addGradient) {
       for (let trial = 0, at = 0; at < w.length; trial++, at += dimension)

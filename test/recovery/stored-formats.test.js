@@ -1,6 +1,7 @@
 // Files as a release wrote them. They are never edited: a new format version adds a folder.
 import { cpSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { afterEach, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
@@ -107,3 +108,19 @@ test('a version 1 run on a drifting source replays against the w° that it recor
     expect.stringMatching(/only if they repeat[^]*bit for bit/),
   ]);
 });
+
+test.each(['narrow', 'wide'])(
+  'a version 1 run on %s, standardized LIBSVM rows replays bit for bit',
+  async (name) => {
+    const [folder, out] = [scratch(), scratch()];
+    cpSync(join(fixtures, 'libsvm'), folder, { recursive: true });
+    const unpacked = (file) => gunzipSync(readFileSync(join(folder, name, `${file}.gz`)));
+    for (const file of ['result.json', 'replay.json'])
+      written(file, unpacked(file), join(folder, name));
+    await peergrad(['replay', join(folder, name), '--out', out]);
+    const [then, now] = [unpacked('result.json'), readFileSync(join(out, 'result.json'))].map(
+      (it) => JSON.parse(it).runs,
+    );
+    expect(now.map((run) => run.finalIterates)).toEqual(then.map((run) => run.finalIterates));
+  },
+);

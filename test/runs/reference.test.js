@@ -82,3 +82,18 @@ test("theory.yaml's prediction is in the result to 1e-9, and 400 trials follow i
     expect(apart(lastHalf(msd), lastHalf(predictedMsd)), label).toBeLessThan(0.25);
   }
 });
+
+test.each(['proximal', 'softmax', 'mlp'])(
+  '%s.yaml holds to 1e-10 through real processes, and the simulator has the same bits',
+  async (name) => {
+    const result = await run(file(`${name}.yaml`));
+    const { runs } = expected(name);
+    expect(result.runs.map(({ label }) => label)).toEqual(Object.keys(runs));
+    for (const { label, finalIterates, curves } of result.runs) {
+      const { finalIterates: iterates, finalLoss } = runs[label];
+      expect(farthest(finalIterates, iterates), label).toBeLessThan(1e-10);
+      if (finalLoss) expect(farthest(curves.loss.mean.at(-1), finalLoss)).toBeLessThan(1e-10);
+    }
+    expect(bitsOf(await simulate(file(`${name}.yaml`)))).toEqual(bitsOf(result));
+  },
+);

@@ -42,6 +42,8 @@ const TIMELESS = [
     'model',
     'distanceToTruth',
     'curves',
+    'classes',
+    'approximateSteadyStateMsd',
   ],
 ];
 

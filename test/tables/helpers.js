@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { countOf, readerOf } from '../../core/data/row-set.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { agree } from '../../formats/tables/agreement.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';
@@ -15,15 +16,21 @@ export function folderWith(files = {}) {
 }
 
 export const numbered = (count) => Array.from({ length: count }, (_, k) => String(k));
-export const inRows = (flat, width) =>
-  Array.from({ length: flat.length / width }, (_, r) => [
-    ...flat.subarray(r * width, (r + 1) * width),
-  ]);
+export function inRows(rows, width) {
+  const read = readerOf(rows, width);
+  return Array.from({ length: countOf(rows, width) }, (_, r) => [...read(r)]);
+}
 
 /** Opens a table as the simulator does or, with `apart`, as one node after another. */
 export async function loadFrom(folder, fields, options = {}) {
-  const { cost = leastSquares, agents = ['0'], seed = 1, apart = false } = options;
-  const setting = { data: fileDataSchema.parse({ kind: 'file', ...fields }), cost, seed, agents };
+  const { cost = leastSquares, agents = ['0'], seed = 1, apart = false, inFull = true } = options;
+  const setting = {
+    data: fileDataSchema.parse({ kind: 'file', ...fields }),
+    cost,
+    seed,
+    agents,
+    sparseSums: true,
+  };
   const open = (wanted) =>
     openShares(
       setting,
@@ -36,7 +43,12 @@ export async function loadFrom(folder, fields, options = {}) {
   const summaries = JSON.parse(JSON.stringify(shares.map((share) => share.summary)));
   const plan = JSON.parse(JSON.stringify(agree(summaries, setting)));
   const parts = shares.map((share) => share.rows(plan));
-  return { plan, summaries, parts, rows: parts.map((part) => inRows(part.training, plan.width)) };
+  return {
+    plan,
+    summaries,
+    parts,
+    rows: inFull && parts.map((part) => inRows(part.training, plan.width)),
+  };
 }
 
 export const load = (text, fields, options) =>

@@ -153,7 +153,6 @@ describe('a file that cannot be read names the cause', () => {
     ['{"a":1,"y":2}\n{"a":null,"y":3}\n{"y":3}\n', /line 2, column "a".*2 of 3/],
     ['1 1:2 2:3\n0 1:2 1:3\n', /line 2: it has the index 1 twice/],
     ['1 1:2 9999999:3\n', /too wide/],
-    ['1 1:2 100000:3\n'.repeat(3000), /too large/],
     [Buffer.from('a,é\n1,2\n', 'latin1'), /not UTF-8/],
     ['1'.repeat(9e6), /has a line of more than/],
   ])('%#', async (text, message) => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { bearing } from '../../core/objectives/bearing.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
-import { SCORINGS } from '../../core/objectives/score.ts';
+import { scoreOf, scoreSum } from '../../core/objectives/score.ts';
 import { agree } from '../../formats/tables/agreement.ts';
 import { resolveTableData } from '../../core/experiment/table-defaults.ts';
 import * as model from '../../runner/table-model.ts';
@@ -209,7 +209,7 @@ describe('the model', () => {
     const { plan, parts, summaries } = await load(plane, { holdout: 0.25 }, three);
     const [a, b] = plan.features;
     const w = [3 * a.scale, -0.5 * b.scale, 7 + 3 * a.shift - 0.5 * b.shift];
-    expect(model.modelInFileUnits(plan, w)).toEqual({
+    expect(model.modelInFileUnits({ table: plan }, Float64Array.from(w))).toEqual({
       target: 'y',
       coefficients: [
         { column: 'a', value: expect.closeTo(3, 10) },
@@ -218,8 +218,8 @@ describe('the model', () => {
       intercept: expect.closeTo(7, 10),
     });
     const heldOut = Float64Array.from(parts.flatMap((it) => [...it.holdout]));
-    const { sum, score } = SCORINGS.number;
-    expect(score(sum(Float64Array.from(w.with(2, w[2] - 4)), heldOut), 15)).toBeCloseTo(4, 10);
+    const sum = await scoreSum({ table: plan }, Float64Array.from(w.with(2, w[2] - 4)), heldOut);
+    expect(scoreOf(plan, sum, 15)).toBeCloseTo(4, 10);
     const ys = parts.flatMap((it) => [...it.training, ...it.holdout].filter((_, i) => i % 4 === 3));
     expect(ys.sort()).toEqual(PLANE.map((row) => row[2]).sort());
     expect(model.describeTable(plan, summaries, three.agents)).toContain(
@@ -234,10 +234,9 @@ describe('the model', () => {
     expect(await held({ seed: 2 })).not.toEqual(await held());
   });
 
-  test('accuracy counts signs', () => {
-    const { sum, score } = SCORINGS.class;
-    expect(score(sum(Float64Array.of(1), Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1)), 4)).toBe(
-      0.75,
-    );
+  test('accuracy counts signs', async () => {
+    const table = { labels: { positive: 'a', negative: 'b' } };
+    const rows = Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1);
+    expect(scoreOf(table, await scoreSum({ table }, Float64Array.of(1), rows), 4)).toBe(0.75);
   });
 });

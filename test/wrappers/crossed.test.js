@@ -38,6 +38,8 @@ const EXPECTED = {
   extra: [dual, true],
   'exact-diffusion': [dual, true],
   uda: [dual, true],
+  nids: [dual, true],
+  'pg-extra': [dual, true],
   diging: [[], true],
   next: [[], true],
   'aug-dgm': [[], true],

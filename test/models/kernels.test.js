@@ -1,0 +1,41 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Workspace } from '../../dist/core/kernels/workspace.js';
+import { Random } from '../../dist/core/random.js';
+
+const size = fc.oneof(fc.integer({ min: 1, max: 30 }), fc.constantFrom(32, 64, 129, 193, 200));
+
+test('a product has the bits of a plain loop, at any size and with any zeros', () => {
+  const space = new Workspace();
+  const agrees = (m, k, n, transposed, zeros) => {
+    const random = new Random([m, k, n]);
+    const [a, b, c, end] = [1, 1 + m * k, 1 + m * k + k * n, 1 + m * k + k * n + m * n];
+    const { numbers } = space.reserve(end + 20);
+    for (let i = 0; i < end + 20; i++) numbers[i] = random.uniform() < zeros ? 0 : random.normal();
+    const wanted = numbers.slice(0, end + 20);
+    for (let i = 0; i < m; i++)
+      for (let l = 0; l < k; l++)
+        for (let j = 0; j < n; j++)
+          wanted[c + i * n + j] +=
+            wanted[a + (transposed ? l * m + i : i * k + l)] * wanted[b + l * n + j];
+    space[transposed ? 'addTransposedProduct' : 'addProduct'](c, a, b, m, k, n);
+    return wanted.every((x, i) => x === numbers[i]);
+  };
+  fc.assert(fc.property(size, size, size, fc.boolean(), fc.constantFrom(0, 0.5, 0.98), agrees), {
+    seed: 1,
+    numRuns: 200,
+  });
+});
+
+test('a transpose moves every entry', () => {
+  const space = new Workspace();
+  const agrees = (m, n) => {
+    const { numbers } = space.reserve(2 * m * n);
+    for (let i = 0; i < m * n; i++) numbers[i] = i;
+    space.transpose(m * n, 0, m, n);
+    return numbers
+      .subarray(m * n, 2 * m * n)
+      .every((x, at) => x === (at % m) * n + Math.floor(at / m));
+  };
+  fc.assert(fc.property(size, size, agrees), { seed: 1, numRuns: 60 });
+});
