@@ -9,6 +9,7 @@ import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { objectiveOf } from '../core/objectives/build.js';
 import { digestOf } from '../system/digest.js';
+import { onceFor } from '../core/once.js';
 import { yielder } from '../system/yielder.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { Locate } from './locate.js';
@@ -52,6 +53,9 @@ class Last<T> {
     }));
   }
 }
+
+/** A wide table's plan is long, and a solver asks hundreds of times. */
+const keyOf = onceFor((setup: Setup) => digestOf({ ...setup, fingerprints: undefined }));
 
 /** Holds the data of one agent on a node, or of all in the simulator, and answers for it. */
 export class DataHost {
@@ -119,8 +123,8 @@ export class DataHost {
   }
 
   async hold(setup: Setup, indices: number[]): Promise<AgentData[]> {
-    const { fingerprints, ...problem } = setup;
-    const held = await this.dataOf(problem, indices);
+    const { fingerprints } = setup;
+    const held = await this.dataOf(setup, indices);
     const changed = indices.find(
       (k, i) => fingerprints && !sameRows(held[i].fingerprint, fingerprints[k]),
     );
@@ -148,7 +152,7 @@ export class DataHost {
   }
 
   private dataOf(setup: Setup, indices: number[]): Promise<AgentData[]> {
-    return this.held.get(digestOf([setup, indices]), async () => {
+    return this.held.get(`${keyOf(setup)} ${indices}`, async () => {
       const shares = await this.sharesOf(setup, indices);
       const maybeYield = yielder(this.closing.signal);
       const testOf = this.testReader(setup, maybeYield);

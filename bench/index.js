@@ -1,6 +1,7 @@
 // npm run bench [-- PART …]. BENCH_REPEATS sets how often each contender takes its turn.
 import { cpus } from 'node:os';
 import { compression } from './compression.js';
+import { mlp, sparse } from './models.js';
 import * as network from './network.js';
 import { overload } from './overload.js';
 import { release } from './release.js';
@@ -9,7 +10,7 @@ import { simulator, theory } from './simulation.js';
 
 const { rounds, order, trials, delay, startup, memory } = network;
 const usual = { rounds, order, trials, simulator, delay, startup, memory, theory, scale, overload };
-const all = { ...usual, compression, soak, release };
+const all = { ...usual, compression, mlp, sparse, soak, release };
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {
   console.error(`The parts are ${Object.keys(all).join(', ')}.`);

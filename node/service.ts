@@ -39,6 +39,7 @@ export class Service {
   experiment = '';
   private attempt?: Attempt;
   /** Counts halts, so that an assignment that one has overtaken is given up. */
+  private last?: { json: string; setup: Setup };
   private halts = 0;
   private readonly host: DataHost;
   private readonly checkpoints: Checkpoints;
@@ -118,13 +119,19 @@ export class Service {
     }
   }
 
+  /** The same object while it stays the same, since a wide table's takes long to read. */
+  private setupOf(json: string): Setup {
+    if (this.last?.json !== json) this.last = { json, setup: JSON.parse(json) };
+    return this.last.setup;
+  }
+
   private async answer({
     setupJson,
     agent,
     queryJson,
     point,
   }: wire.Question): Promise<wire.IAnswer> {
-    const asked = this.host.ask(JSON.parse(setupJson), [agent], JSON.parse(queryJson), [
+    const asked = this.host.ask(this.setupOf(setupJson), [agent], JSON.parse(queryJson), [
       numbersOf(point),
     ]);
     const [{ json = null, vectors }] = await asked;
@@ -147,7 +154,7 @@ export class Service {
     const { catalogue, log, ca, onHeavyWork } = this.options;
     const { checkpoints, iterates, uplink, heartbeatThread } = this;
     const halts = this.halt();
-    const setup: Setup = JSON.parse(assignment.setupJson);
+    const setup = this.setupOf(assignment.setupJson);
     const settings: RunSettings = JSON.parse(assignment.settingsJson);
     const neighbourhood: Neighbourhood = JSON.parse(assignment.neighbourhoodJson);
     const [{ objective }] = await this.host.hold(setup, [neighbourhood.index]);

@@ -27,24 +27,27 @@ async function agreed(
   const { experiment, catalogue, graph } = plan;
   const { seed, cost, data } = experiment;
   const { agents } = graph;
-  const setup: Setup = { id, seed, cost, data, agents };
+  const sparseSums = isFile(data) ? (record ? record.sparseSums : true) : undefined;
+  let setup: Setup = { id, seed, cost, data, agents, sparseSums };
   if (!isFile(data) && !isStream(data))
     return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
 
-  if (isFile(data)) setup.sparseSums = record ? record.sparseSums : true;
   let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const draws =
     isFile(data) && data.holdout > 0 && data.split === 'none' ? sharedDraws(summaries) : undefined;
-  setup.holdoutDraws = record ? record.holdoutDraws : draws;
+  setup = { ...setup, holdoutDraws: record ? record.holdoutDraws : draws };
   // The moments are of the rows that are not held out.
   if (setup.holdoutDraws)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
-  setup.table = table;
+  setup = { ...setup, table };
   const { dimension, width } = shapeOf(setup, catalogue);
   checkSize(experiment, catalogue, dimension, width);
   if (isFile(data) || data.test)
-    setup.fingerprints = await askJson<string>(backend, setup, { kind: 'fingerprint' });
+    setup = {
+      ...setup,
+      fingerprints: await askJson<string>(backend, setup, { kind: 'fingerprint' }),
+    };
   const tests = data.test
     ? await askJson<TestSummary>(backend, setup, { kind: 'test-summary' })
     : [];
@@ -53,12 +56,11 @@ async function agreed(
     'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
   const noneHeld =
     isFile(data) && data.holdout > 0 && summaries.every(({ heldOut }) => heldOut === 0);
-  if (noneHeld)
-    table.notes.push(
-      `holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`,
-    );
   const notes = [
     ...table.notes,
+    ...(noneHeld
+      ? [`holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`]
+      : []),
     ...new Set(tests.flatMap((it) => it.notes)),
     ...(draws && !setup.holdoutDraws ? [leak] : []),
   ];

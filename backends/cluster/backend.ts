@@ -11,6 +11,7 @@ import { bytesOf, numbersOf } from '../../core/vector.js';
 import type { Backend, Host } from '../../runner/backend.js';
 import { pluginsOf, type ExperimentPlan } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
+import { onceFor } from '../../core/once.js';
 import { LifeSupervisor } from './life-supervisor.js';
 import { NodePool, waitingFor } from './node-pool.js';
 import { placement } from './placement.js';
@@ -26,6 +27,8 @@ function changesOf(changes: ClusterState['changes'], index: number): Change[] {
   const own = changes.filter(({ run }) => run === index).map(({ change }) => change);
   return Object.keys(carried).length > 1 ? [carried, ...own] : own;
 }
+
+const jsonOf = onceFor((setup: Setup) => JSON.stringify(setup));
 
 /** An experiment's agents on real nodes. */
 export class ClusterBackend implements Backend {
@@ -85,7 +88,7 @@ export class ClusterBackend implements Backend {
 
   async ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<Answer[]> {
     await this.awaitNodes();
-    const shared = { setupJson: JSON.stringify(setup), queryJson: JSON.stringify(query) };
+    const shared = { setupJson: jsonOf(setup), queryJson: JSON.stringify(query) };
     const asked = this.nodesOf(setup.agents).map(async (name, agent) => {
       const question = { ...shared, agent, point: points && bytesOf(points[agent]) };
       const { answer } = await this.pool.requestWithRetry(name, { question });

@@ -17,7 +17,8 @@ export interface PackedRows {
   cells: Cells;
   /** Where each row starts in `cells`. */
   starts: Uint32Array;
-  columns: Int32Array;
+  /** Unset where they are 0, 1, 2 and so on. */
+  columns?: Int32Array;
   shifts: Float64Array;
   scales: Float64Array;
   intercept: boolean;
@@ -50,11 +51,22 @@ export const countOf = (rows: RowSet, width: number) =>
 /** 0, 1, …, count − 1. */
 export const placesUpTo = (count: number) => new Int32Array(count).map((_, place) => place);
 
-function unpack(rows: PackedRows, row: number, out: Float64Array, at: number): void {
-  const { cells, columns, shifts, scales } = rows;
-  const [start, n] = [rows.starts[row], columns.length];
-  for (let i = 0; i < n; i++) out[at + i] = (cells[start + columns[i]] - shifts[i]) / scales[i];
+export const isPacked = (rows: RowSet): rows is PackedRows =>
+  'kind' in rows && rows.kind === 'packed';
+
+/** Writes a row's cells before their shifts and scales, and then the intercept's 1. */
+export function readCells(rows: PackedRows, row: number, out: Float64Array, at: number): void {
+  const { cells, columns } = rows;
+  const [start, n] = [rows.starts[row], rows.scales.length];
+  if (columns) for (let i = 0; i < n; i++) out[at + i] = cells[start + columns[i]];
+  else out.set(cells.subarray(start, start + n), at);
   if (rows.intercept) out[at + n] = 1;
+}
+
+function unpack(rows: PackedRows, row: number, out: Float64Array, at: number): void {
+  const { shifts, scales } = rows;
+  readCells(rows, row, out, at);
+  for (let i = 0; i < scales.length; i++) out[at + i] = (out[at + i] - shifts[i]) / scales[i];
 }
 
 function scatter(rows: SparseRows, row: number, out: Float64Array, at: number): void {

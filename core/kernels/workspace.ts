@@ -6,6 +6,8 @@ interface Kernels {
   heapBase(): number;
   addProduct(...addressesAndSizes: number[]): void;
   transpose(to: number, from: number, rows: number, columns: number): void;
+  addScaled(y: number, scale: number, x: number, length: number): void;
+  standardize(x: number, shifts: number, scales: number, length: number): void;
 }
 
 const PAGE = 65_536;
@@ -54,5 +56,20 @@ export class Workspace {
 
   transpose(to: number, from: number, rows: number, columns: number): void {
     this.kernels.transpose(this.addressOf(to), this.addressOf(from), rows, columns);
+  }
+
+  /** y += scale · x. */
+  addScaled(y: number, scale: number, x: number, length: number): void {
+    this.kernels.addScaled(this.addressOf(y), scale, this.addressOf(x), length);
+  }
+
+  /** x ← (x − shifts) / scales. */
+  standardize(x: number, shifts: number, scales: number, length: number): void {
+    this.kernels.standardize(
+      this.addressOf(x),
+      this.addressOf(shifts),
+      this.addressOf(scales),
+      length,
+    );
   }
 }

@@ -1,7 +1,13 @@
 /** The forward and the backward pass of `softmax` and `mlp`, a block of rows at a time. */
-import { isSparse, readRow, type RowSet, type SparseRows } from '../data/row-set.js';
+import {
+  isPacked,
+  isSparse,
+  readCells,
+  readRow,
+  type RowSet,
+  type SparseRows,
+} from '../data/row-set.js';
 import { Workspace } from '../kernels/workspace.js';
-import { addTwiceScaled } from '../vector.js';
 import { sizeOf, type Layer } from './layers.js';
 import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
 
@@ -37,6 +43,9 @@ export class Network {
   readonly dimension: number;
   private readonly layers: Placed[];
   private readonly block: number;
+  /** Where those of packed rows go. */
+  private readonly shifts: number;
+  private readonly scales: number;
   private readonly size: number;
   private readonly labels: Int32Array;
 
@@ -54,6 +63,7 @@ export class Network {
       const [inputs, outputs] = [place(block * span), place(block * units)];
       return { at, units, span, biased, weights, transposed, gradient, inputs, outputs };
     });
+    [this.shifts, this.scales] = [place(layers[0].span), place(layers[0].span)];
     this.size = size;
     this.labels = new Int32Array(block);
   }
@@ -95,10 +105,14 @@ export class Network {
       else space.addTransposedProduct(gradient, outputs, inputs, units, some.length, span);
     }
     entries?.end();
-    for (const { at: to, units, span, gradient } of out ? inKernels : []) {
-      const size = units * span;
-      if (scale === undefined) out!.set(numbers.subarray(gradient, gradient + size), at + to);
-      else addTwiceScaled(out!, at + to, 1, scale, numbers, gradient, size);
+    for (const { at: from, units, span, gradient, transposed: free } of out ? inKernels : []) {
+      const [start, size] = [at + from, units * span];
+      if (scale !== undefined) {
+        numbers.set(out!.subarray(start, start + size), free);
+        space.addScaled(free, scale, gradient, size);
+      }
+      const result = scale === undefined ? gradient : free;
+      out!.set(numbers.subarray(result, result + size), start);
     }
     return pass;
   }
@@ -107,10 +121,19 @@ export class Network {
   private readBlock(space: Workspace, rows: RowSet, places: Int32Array): void {
     const { numbers } = space;
     const [{ inputs, outputs, transposed, units, span }] = this.layers;
-    for (let r = 0; r < places.length; r++) {
-      readRow(rows, span + 1, places[r], numbers, inputs + r * span);
-      // The next row overwrites the target.
-      this.labels[r] = numbers[inputs + (r + 1) * span];
+    const { labels, shifts, scales } = this;
+    const packed = isPacked(rows) && rows;
+    if (packed) {
+      numbers.set(packed.shifts, shifts);
+      numbers.set(packed.scales, scales);
+    }
+    for (let r = 0, at = inputs; r < places.length; r++, at += span) {
+      if (packed) {
+        readCells(packed, places[r], numbers, at);
+        space.standardize(at, shifts, scales, packed.scales.length);
+      } else readRow(rows, span + 1, places[r], numbers, at);
+      // The next row overwrites a target.
+      labels[r] = packed ? packed.targets[places[r]] : numbers[at + span];
     }
     space.multiply(outputs, inputs, transposed, places.length, span, units);
   }

@@ -50,7 +50,7 @@ export class SparseLoss implements StoredLoss {
     this.work.gradient = 6 * rows.values.length + 2 * CALL * targets.length + 4 * absent.length;
     for (let row = 0; row < targets.length; row++) {
       const entries = starts[row + 1] - starts[row];
-      this.work.hessian += 2 * entries * entries + CALL;
+      this.work.hessian += entries * entries + CALL;
     }
   }
 
@@ -78,18 +78,25 @@ export class SparseLoss implements StoredLoss {
     const { starts, columns, values, absent, targets } = rows;
     const n = absent.length;
     const shared = sharedDot(rows, w, 0);
-    const weighted = new Float64Array(n);
+    const [weighted, own] = [new Float64Array(n), new Float64Array(n)];
+    const lower = new Float64Array(n * n);
     let total = 0;
-    for (const row of places) {
+    for (let i = 0; i < places.length; i++) {
+      const row = places[i];
       const curvature = cost.curvature(shared + ownDot(rows, row, w, 0), targets[row], this.values);
-      for (let j = starts[row]; j < starts[row + 1]; j++)
-        addOwn(out, columns[j] * n, curvature * (values[j] - absent[columns[j]]), rows, row);
-      addOwn(weighted, 0, curvature, rows, row);
+      for (let first = starts[row], j = first; j < starts[row + 1]; j++) {
+        const at = columns[j] * n;
+        const scale = curvature * (own[j - first] = values[j] - absent[columns[j]]);
+        weighted[columns[j]] += scale;
+        for (let k = first; k <= j; k++) lower[at + columns[k]] += scale * own[k - first];
+      }
       total += curvature;
     }
-    for (let i = 0; rows.centred && i < n; i++) {
-      addShared(out, i * n, weighted[i] + total * absent[i], rows);
-      addTwiceScaled(out, i * n, 1, absent[i], weighted, 0, n);
+    for (let i = 0; i < n; i++) {
+      for (let j = 0; j < n; j++) {
+        const centring = (weighted[i] + total * absent[i]) * absent[j] + absent[i] * weighted[j];
+        out[i * n + j] += lower[i > j ? i * n + j : j * n + i] + centring;
+      }
     }
   }
 }

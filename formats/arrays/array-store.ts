@@ -72,11 +72,12 @@ export class ArrayStore implements RowStore {
   /** It copies no cell. */
   arranged(rows: Int32Array, { plan, columns: names, targets }: Arrangement): PackedRows {
     const { columns, features } = this.layout;
+    const places = placesIn(plan, names).map((own) => features[own]);
     return {
       kind: 'packed',
       cells: this.cells,
       starts: Uint32Array.from(rows, (row) => row * columns),
-      columns: placesIn(plan, names).map((own) => features[own]),
+      columns: places.every((place, i) => place === i) ? undefined : places,
       shifts: Float64Array.from(plan.features, ({ shift }) => shift),
       scales: Float64Array.from(plan.features, ({ scale }) => scale),
       intercept: plan.intercept,

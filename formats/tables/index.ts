@@ -1,8 +1,10 @@
 /** Reads each agent's share of a user's table. */
+import type { TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import { filesFor, type FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
+import { onceFor } from '../../core/once.js';
 import { Random } from '../../core/random.js';
 import { ArrayFile } from '../arrays/array-file.js';
 import { ArrayReader } from '../arrays/array-reader.js';
@@ -118,20 +120,9 @@ export async function openShares(
       held.push(store);
     }
   }
-  const rooms = new WeakMap<object, number>();
+  const roomOf = onceFor((plan: TablePlan) => held.reduce((sum, it) => sum + it.room(plan), 0));
   return wanted.map((k) => {
     const { summary, rows } = shares.get(k)!;
-    return {
-      summary,
-      rows(plan) {
-        if (!rooms.has(plan))
-          rooms.set(
-            plan,
-            held.reduce((sum, it) => sum + it.room(plan), 0),
-          );
-        checkRoom(rooms.get(plan)!, summary.source);
-        return rows(plan);
-      },
-    };
+    return { summary, rows: (plan) => (checkRoom(roomOf(plan), summary.source), rows(plan)) };
   });
 }

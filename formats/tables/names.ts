@@ -8,8 +8,10 @@ export const nameKey = (name: string) =>
 /** Finds a name's place: by its exact spelling first, so that "T" and "t" can both be columns. */
 export function finder(names: readonly string[]): (name: string) => number | undefined {
   const exact = new Map(names.map((name, i) => [name, i]));
-  const loose = new Map(names.map((name, i) => [nameKey(name), i]));
-  return (name) => exact.get(name) ?? loose.get(nameKey(name));
+  let loose: Map<string, number> | undefined;
+  return (name) =>
+    exact.get(name) ??
+    (loose ??= new Map(names.map((it, i) => [nameKey(it), i]))).get(nameKey(name));
 }
 
 const isNumber = (label: string) => label.trim() !== '' && Number.isFinite(Number(label));

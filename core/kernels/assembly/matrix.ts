@@ -149,3 +149,20 @@ export function transpose(to: usize, from: usize, m: usize, n: usize): void {
 function pairAt(at: usize, apart: usize): v128 {
   return v128.load64_lane(at + apart, v128.load64_zero(at), 1);
 }
+
+/** y += scale · x, over n numbers. */
+export function addScaled(y: usize, scale: f64, x: usize, n: usize): void {
+  const scales = f64x2.splat(scale);
+  const end = y + (n << 3);
+  for (; y + 16 <= end; y += 16, x += 16)
+    v128.store(y, f64x2.add(v128.load(y), f64x2.mul(scales, v128.load(x))));
+  if (y < end) store<f64>(y, load<f64>(y) + scale * load<f64>(x));
+}
+
+/** x ← (x − shifts) / scales, over n numbers. */
+export function standardize(x: usize, shifts: usize, scales: usize, n: usize): void {
+  const end = x + (n << 3);
+  for (; x + 16 <= end; x += 16, shifts += 16, scales += 16)
+    v128.store(x, f64x2.div(f64x2.sub(v128.load(x), v128.load(shifts)), v128.load(scales)));
+  if (x < end) store<f64>(x, (load<f64>(x) - load<f64>(shifts)) / load<f64>(scales));
+}
