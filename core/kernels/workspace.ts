@@ -6,7 +6,6 @@ interface Kernels {
   heapBase(): number;
   addProduct(...addressesAndSizes: number[]): void;
   transpose(to: number, from: number, rows: number, columns: number): void;
-  addScaled(y: number, scale: number, x: number, length: number): void;
   standardize(x: number, shifts: number, scales: number, length: number): void;
 }
 
@@ -40,12 +39,40 @@ export class Workspace {
 
   /** C += A B, where A is m × k and B is k × n. Terms where A is 0 are skipped. */
   addProduct(c: number, a: number, b: number, m: number, k: number, n: number): void {
-    this.kernels.addProduct(this.addressOf(c), this.addressOf(a), k, 1, this.addressOf(b), m, k, n);
+    this.kernels.addProduct(
+      this.addressOf(c),
+      1,
+      this.addressOf(a),
+      k,
+      1,
+      this.addressOf(b),
+      m,
+      k,
+      n,
+    );
   }
 
-  /** C += Aᵀ B, where A is k × m. */
-  addTransposedProduct(c: number, a: number, b: number, m: number, k: number, n: number): void {
-    this.kernels.addProduct(this.addressOf(c), this.addressOf(a), 1, m, this.addressOf(b), m, k, n);
+  /** C += scale · Aᵀ B, where A is k × m. */
+  addTransposedProduct(
+    c: number,
+    a: number,
+    b: number,
+    m: number,
+    k: number,
+    n: number,
+    scale = 1,
+  ): void {
+    this.kernels.addProduct(
+      this.addressOf(c),
+      scale,
+      this.addressOf(a),
+      1,
+      m,
+      this.addressOf(b),
+      m,
+      k,
+      n,
+    );
   }
 
   /** C = A B. */
@@ -56,11 +83,6 @@ export class Workspace {
 
   transpose(to: number, from: number, rows: number, columns: number): void {
     this.kernels.transpose(this.addressOf(to), this.addressOf(from), rows, columns);
-  }
-
-  /** y += scale · x. */
-  addScaled(y: number, scale: number, x: number, length: number): void {
-    this.kernels.addScaled(this.addressOf(y), scale, this.addressOf(x), length);
   }
 
   /** x ← (x − shifts) / scales. */

@@ -105,9 +105,8 @@ export class ClassifierLoss implements RowLoss {
       work: this.work(rows),
       mean: (w, at, places, out) =>
         this.network.pass(w, at, rows, places, out).loss / places.length,
-      addGradient: isVerySparse(rows)
-        ? undefined
-        : (w, at, scale, places) => this.network.pass(w, at, rows, places, w, scale),
+      addGradient: (w, at, step, places) => void this.network.pass(w, at, rows, places, w, step),
+      mostAtOnce: isVerySparse(rows) ? 0 : this.network.block,
       addHessians: (out, w, places) =>
         places.forEach((row) => this.addHessian(out, w, read(row), 0)),
     };

@@ -36,6 +36,8 @@ export interface StoredLoss {
   mean(w: Float64Array, at: number, places: Int32Array, out?: Float64Array): number;
   /** Adds `scale` times that gradient to the point, with the same bits as in two passes. */
   addGradient?(w: Float64Array, at: number, scale: number, places: Int32Array): void;
+  /** The rows that `addGradient` can take. */
+  readonly mostAtOnce: number;
   addHessians(out: Float64Array, w: Float64Array, places: Int32Array): void;
 }
 

@@ -11,7 +11,6 @@ import { Workspace } from '../kernels/workspace.js';
 import { sizeOf, type Layer } from './layers.js';
 import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
 
-/** No sum depends on the size of a block. */
 const BLOCK = { rows: 128, numbers: 1 << 20 };
 /** Under this share of nonzeros, the first layer is quicker entry by entry than in the kernels. */
 const SPARSE_SHARE = 0.1;
@@ -24,8 +23,10 @@ interface Placed extends Layer {
   weights: number;
   transposed: number;
   gradient: number;
-  /** A row for each of the block's: what the layer is given, and what it gives or the slopes of that. */
+  /** A row for each of the block's: what the layer is given, and the loss's slopes in that. */
   inputs: number;
+  slopes: number;
+  /** What it gives, and then the slopes in that. */
   outputs: number;
 }
 
@@ -42,7 +43,8 @@ export const isVerySparse = (rows: RowSet): rows is SparseRows =>
 export class Network {
   readonly dimension: number;
   private readonly layers: Placed[];
-  private readonly block: number;
+  /** The rows that it takes at once, which follow from the layers alone. */
+  readonly block: number;
   /** Where those of packed rows go. */
   private readonly shifts: number;
   private readonly scales: number;
@@ -57,11 +59,9 @@ export class Network {
     // Each starts on a line of the cache, and has room for a row's target after it.
     const place = (count: number) => [size, (size += 8 * Math.ceil((count + 1) / 8))][0];
     this.layers = layers.map(({ at, units, span, biased }) => {
-      const [weights, transposed] = [place(units * span), place(units * span)];
-      // No slope goes back through the first layer, so its weights are not read again.
-      const gradient = at === 0 ? weights : place(units * span);
-      const [inputs, outputs] = [place(block * span), place(block * units)];
-      return { at, units, span, biased, weights, transposed, gradient, inputs, outputs };
+      const [weights, transposed, gradient] = [0, 1, 2].map(() => place(units * span));
+      const [inputs, slopes, outputs] = [span, span, units].map((width) => place(block * width));
+      return { at, units, span, biased, weights, transposed, gradient, inputs, slopes, outputs };
     });
     [this.shifts, this.scales] = [place(layers[0].span), place(layers[0].span)];
     this.size = size;
@@ -69,8 +69,8 @@ export class Network {
   }
 
   /**
-   * The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`, or
-   * adds `scale` times that, which it cannot do for very sparse rows.
+   * The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`. With
+   * `step` too, it writes the model plus `step` times that, for one block of rows that are not very sparse.
    */
   pass(
     w: Float64Array,
@@ -78,19 +78,19 @@ export class Network {
     rows: RowSet,
     places: Int32Array,
     out?: Float64Array,
-    scale?: number,
+    step?: number,
   ): Pass {
     const space = (shared ??= new Workspace()).reserve(this.size);
     const { numbers } = space;
-    const [first] = this.layers;
     const sparse = isVerySparse(rows) ? rows : undefined;
     const inKernels = this.layers.slice(sparse ? 1 : 0);
+    const result = step === undefined ? 'gradient' : 'weights';
     for (const { at: from, units, span, weights, transposed, gradient } of inKernels) {
       numbers.set(w.subarray(at + from, at + from + units * span), weights);
       space.transpose(transposed, weights, units, span);
-      if (out) numbers.fill(0, gradient, gradient + units * span);
+      if (out && result === 'gradient') numbers.fill(0, gradient, gradient + units * span);
     }
-    const entries = sparse && new SparseLayer(first, sparse, w, at, numbers, out);
+    const entries = sparse && new SparseLayer(this.layers[0], sparse, w, at, numbers, out);
     const pass = { loss: 0, right: 0 };
     for (let done = 0; done < places.length; done += this.block) {
       const some = places.subarray(done, done + this.block);
@@ -100,20 +100,13 @@ export class Network {
       this.score(numbers, some.length, 1 / places.length, pass);
       if (!out) continue;
       this.backward(space, some.length);
-      const { gradient, outputs, inputs, units, span } = first;
-      if (entries) entries.backward(some);
-      else space.addTransposedProduct(gradient, outputs, inputs, units, some.length, span);
+      entries?.backward(some);
+      for (const { [result]: to, outputs, inputs, units, span } of inKernels)
+        space.addTransposedProduct(to, outputs, inputs, units, some.length, span, step);
     }
     entries?.end();
-    for (const { at: from, units, span, gradient, transposed: free } of out ? inKernels : []) {
-      const [start, size] = [at + from, units * span];
-      if (scale !== undefined) {
-        numbers.set(out!.subarray(start, start + size), free);
-        space.addScaled(free, scale, gradient, size);
-      }
-      const result = scale === undefined ? gradient : free;
-      out!.set(numbers.subarray(result, result + size), start);
-    }
+    for (const { at: to, [result]: from, units, span } of inKernels)
+      out?.set(numbers.subarray(from, from + units * span), at + to);
     return pass;
   }
 
@@ -176,14 +169,13 @@ export class Network {
     }
   }
 
-  /** Down to the slopes in the first layer's outputs. */
+  /** Turns the outputs of the earlier layers into slopes too. */
   private backward(space: Workspace, count: number): void {
     const { numbers } = space;
     for (let l = this.layers.length - 1; l > 0; l--) {
-      const { inputs, outputs, weights, gradient, units, span } = this.layers[l];
-      space.addTransposedProduct(gradient, outputs, inputs, units, count, span);
-      space.multiply(inputs, outputs, weights, count, units, span);
-      for (let r = 0, from = inputs, to = this.layers[l - 1].outputs; r < count; r++, from++)
+      const { slopes, outputs, weights, units, span } = this.layers[l];
+      space.multiply(slopes, outputs, weights, count, units, span);
+      for (let r = 0, from = slopes, to = this.layers[l - 1].outputs; r < count; r++, from++)
         for (let i = 1; i < span; i++, to++)
           numbers[to] = numbers[from++] * Number(numbers[to] > 0);
     }

@@ -113,7 +113,7 @@ export class Objective {
     const { size, rows, picked } = batch;
     if (this.l2 > 0 || this.weight !== 1) return false;
     if (picked) {
-      if (!this.stored!.addGradient) return false;
+      if (size > this.stored!.mostAtOnce) return false;
       picked.forEach((places, trial) =>
         this.stored!.addGradient!(w, trial * dimension, scale, places),
       );

@@ -39,6 +39,7 @@ export function addOwn(
 
 /** A linear cost on sparse rows. Unless they are centred, it has the bits of the same rows in full. */
 export class SparseLoss implements StoredLoss {
+  readonly mostAtOnce = 0;
   readonly work = { gradient: 0, hessian: 0 };
 
   constructor(

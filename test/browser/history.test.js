@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
 import { bitsOf, decibels, named, online, small } from '../support/experiments.js';
-import { eventually } from '../support/processes.js';
+import { blobs } from '../support/models.js';
+import { eventually, scratch, written } from '../support/processes.js';
+import { csvOf } from '../support/tables.js';
 import { dashboardSuite, endless } from './suite.js';
 
 const hostile = (word) => `<img src=x onerror=alert(1)>${word}`;
-dashboardSuite(['0', '1', '2', hostile('n')]);
+const folder = scratch();
+dashboardSuite(['0', '1', '2', hostile('n')], { nodeArgs: ['--data-dir', folder] });
 
 async function finished(t, experiment) {
   const id = await t.cluster.submit(experiment);
@@ -181,4 +184,17 @@ test('the loss is plotted against bytes, beside the way to the target', async (t
   await t.page.mouse.move(frame.x + frame.width - 1, frame.y + frame.height / 2);
   await t.sees(String(Number(result.runs[0].curves.loss.mean.at(-1).toPrecision(4))), '.readout');
   expect((await t.download('curves.csv')).text).toMatch(/^run,.*,curve,iteration,/);
+});
+
+test("softmax on a file shows its approximate steady state, its accuracy and each agent's classes", async (t) => {
+  written('trees.csv', csvOf(blobs(80, 3, ['ash', 'elm', hostile('oak')]), 'a,b,c,kind'), folder);
+  const data = { kind: 'file', path: 'trees.csv', split: { dirichlet: 0.5 }, holdout: 0.2 };
+  const { result } = await finished(t, small({ cost: { kind: 'softmax', l2: 0.1 }, data }));
+  await t.sees('approximate steady state', '.drawing');
+  await choose(t, 'Test accuracy');
+  await t.sees('Test accuracy', '.drawing');
+  await choose(t, 'Classes');
+  const held = result.runs[0].agents.flatMap(({ classRows }) => classRows).filter(Boolean);
+  await expect.poll(() => t.page.locator('.drawing circle > title').count()).toBe(held.length);
+  expect(await t.page.locator('.drawing img').count()).toBe(0);
 });

@@ -5,7 +5,7 @@ import { Random } from '../../dist/core/random.js';
 
 const size = fc.oneof(fc.integer({ min: 1, max: 30 }), fc.constantFrom(32, 64, 129, 193, 200));
 
-test('a product has the bits of a plain loop, at any size and with any zeros', () => {
+test('a product has the bits of plain loops that sum 192 terms at a time, at any size and with any zeros', () => {
   const space = new Workspace();
   const agrees = (m, k, n, transposed, zeros) => {
     const random = new Random([m, k, n]);
@@ -13,12 +13,17 @@ test('a product has the bits of a plain loop, at any size and with any zeros', (
     const { numbers } = space.reserve(end + 20);
     for (let i = 0; i < end + 20; i++) numbers[i] = random.uniform() < zeros ? 0 : random.normal();
     const wanted = numbers.slice(0, end + 20);
-    for (let i = 0; i < m; i++)
-      for (let l = 0; l < k; l++)
-        for (let j = 0; j < n; j++)
-          wanted[c + i * n + j] +=
-            wanted[a + (transposed ? l * m + i : i * k + l)] * wanted[b + l * n + j];
-    space[transposed ? 'addTransposedProduct' : 'addProduct'](c, a, b, m, k, n);
+    const scale = transposed ? -0.3 : 1;
+    for (let at = 0; at < m * n; at++) {
+      const [i, j] = [Math.floor(at / n), at % n];
+      for (let first = 0; first < k; first += 192) {
+        let sum = 0;
+        for (let l = first; l < Math.min(k, first + 192); l++)
+          sum += wanted[a + (transposed ? l * m + i : i * k + l)] * wanted[b + l * n + j];
+        wanted[c + at] += scale * sum;
+      }
+    }
+    space[transposed ? 'addTransposedProduct' : 'addProduct'](c, a, b, m, k, n, scale);
     return wanted.every((x, i) => x === numbers[i]);
   };
   fc.assert(fc.property(size, size, size, fc.boolean(), fc.constantFrom(0, 0.5, 0.98), agrees), {

@@ -106,3 +106,25 @@ test('on raw a1a, Aug-DGM reaches −60 dB in the known iterations, and under si
   // The default consensus step is stable, and slower.
   expect(runs[4].msd.at(-1)).toBeLessThan(1e-4);
 });
+
+test.each([
+  [{ kind: 'least-squares' }, { path: 'tables/winequality-red.csv' }, 0.005],
+  [{ kind: 'logistic', l2: 0.05 }, { path: 'tables/wdbc.data', target: 2 }, 0.02],
+])(
+  'the approximate steady state of %j on %j is within 0.5 dB of the measured level',
+  async (cost, data, step) => {
+    const fields = {
+      iterations: 60_000,
+      trials: 16,
+      algorithms: named(['diffusion', 'exact-diffusion'], step),
+    };
+    for (const run of (await simulate(table(ring(8), cost, data, fields), { folder })).runs) {
+      const late = run.msd.filter((_, i) => run.iterations[i] > 20_000);
+      const measured = late.reduce((a, b) => a + b) / late.length;
+      console.log(run.label, decibels(measured), decibels(run.approximateSteadyStateMsd));
+      expect(Math.abs(decibels(run.approximateSteadyStateMsd / measured)), run.label).toBeLessThan(
+        0.5,
+      );
+    }
+  },
+);

@@ -1,7 +1,7 @@
 /**
  * AssemblyScript, compiled to WebAssembly SIMD. Matrices are doubles, row after row, at byte addresses.
- * The two lanes of a vector hold two entries of the result, never two parts of one sum, so every entry
- * is summed term by term in index order. That is why the bits are those of a plain loop, on any machine.
+ * The two lanes of a vector hold two entries of the result, never two parts of one sum. Every entry is
+ * summed in index order, TERMS terms at a time, so its bits are those of plain loops on any machine.
  */
 
 /** A block of A: its rows, and as many terms as keep a panel of B in the first-level cache. */
@@ -41,16 +41,20 @@ function listNonzeros(
   }
 }
 
+function addScaled(at: usize, scale: v128, sum: v128): void {
+  v128.store(at, f64x2.add(v128.load(at), f64x2.mul(scale, sum)));
+}
+
 /** Adds the block's terms to some columns. Inlined with a constant `pairs`, it keeps their sums in registers. */
-function panel(c: usize, b: usize, rows: usize, pitch: usize, pairs: i32): void {
+function panel(c: usize, scale: f64, b: usize, rows: usize, pitch: usize, pairs: i32): void {
   const zero = f64x2.splat(0);
   for (let i: usize = 0, term: usize = 0; i < rows; i++, c += pitch) {
-    let s0 = v128.load(c);
-    let s1 = pairs > 1 ? v128.load(c, 16) : zero;
-    let s2 = pairs > 2 ? v128.load(c, 32) : zero;
-    let s3 = pairs > 2 ? v128.load(c, 48) : zero;
-    let s4 = pairs > 4 ? v128.load(c, 64) : zero;
-    let s5 = pairs > 4 ? v128.load(c, 80) : zero;
+    let s0 = zero,
+      s1 = zero,
+      s2 = zero,
+      s3 = zero,
+      s4 = zero,
+      s5 = zero;
     for (const end = load<u32>(i << 2, ENDS); term < end; term++) {
       const x = v128.load64_splat(term << 3, VALUES);
       const row = b + load<u32>(term << 2, OFFSETS);
@@ -61,34 +65,38 @@ function panel(c: usize, b: usize, rows: usize, pitch: usize, pairs: i32): void 
       if (pairs > 4) s4 = f64x2.add(s4, f64x2.mul(x, v128.load(row, 64)));
       if (pairs > 4) s5 = f64x2.add(s5, f64x2.mul(x, v128.load(row, 80)));
     }
-    v128.store(c, s0);
-    if (pairs > 1) v128.store(c, s1, 16);
-    if (pairs > 2) v128.store(c, s2, 32);
-    if (pairs > 2) v128.store(c, s3, 48);
-    if (pairs > 4) v128.store(c, s4, 64);
-    if (pairs > 4) v128.store(c, s5, 80);
+    const scales = f64x2.splat(scale);
+    addScaled(c, scales, s0);
+    if (pairs > 1) addScaled(c + 16, scales, s1);
+    if (pairs > 2) addScaled(c + 32, scales, s2);
+    if (pairs > 2) addScaled(c + 48, scales, s3);
+    if (pairs > 4) addScaled(c + 64, scales, s4);
+    if (pairs > 4) addScaled(c + 80, scales, s5);
   }
 }
 
-function lastColumn(c: usize, b: usize, rows: usize, pitch: usize): void {
+function lastColumn(c: usize, scale: f64, b: usize, rows: usize, pitch: usize): void {
   for (let i: usize = 0, term: usize = 0; i < rows; i++, c += pitch) {
-    let sum = load<f64>(c);
+    let sum = 0.0;
     for (const end = load<u32>(i << 2, ENDS); term < end; term++)
       sum += load<f64>(term << 3, VALUES) * load<f64>(b + load<u32>(term << 2, OFFSETS));
-    store<f64>(c, sum);
+    store<f64>(c, load<f64>(c) + scale * sum);
   }
 }
 
 /** Copies a panel's rows next to each other. */
-function packed(b: usize, terms: usize, pitch: usize): usize {
-  for (let to = PACKED; to < PACKED + terms * PANEL; to += PANEL, b += pitch)
-    for (let j: usize = 0; j < PANEL; j += 16) v128.store(to + j, v128.load(b + j));
+function packed(b: usize, terms: usize, pitch: usize, width: usize): usize {
+  for (let to = PACKED; to < PACKED + terms * PANEL; to += PANEL, b += pitch) {
+    if (width === 8) store<f64>(to, load<f64>(b));
+    else for (let j: usize = 0; j < width; j += 16) v128.store(to + j, v128.load(b + j));
+  }
   return PACKED;
 }
 
-/** C += A B, where C is m × n and B is k × n. A's entry (i, j) is `i · down + j · across` doubles from `a`. */
+/** C += scale · A B, where C is m × n and B is k × n. A's entry (i, j) is `i · down + j · across` doubles from `a`. */
 export function addProduct(
   c: usize,
+  scale: f64,
   a: usize,
   down: usize,
   across: usize,
@@ -98,32 +106,37 @@ export function addProduct(
   n: usize,
 ): void {
   const pitch = n << 3;
-  // Rows of 64, 128 or 256 doubles would all compete for the same few lines of the cache.
-  const packs = n % 32 === 0 && m >= 8;
+  // Rows that lie far apart compete for lines of the cache. A copy pays once several rows of A read it.
+  const packs = m >= 8;
   for (let i: usize = 0; i < m; i += ROWS) {
     const rows = min(ROWS, m - i);
     for (let first: usize = 0; first < k; first += TERMS) {
       const terms = min(TERMS, k - first);
       const corner = a + ((i * down + first * across) << 3);
       listNonzeros(corner, down << 3, across << 3, rows, terms, packs ? PANEL : pitch);
-      for (let j: usize = 0; j < pitch;) {
-        const to = c + i * pitch + j;
+      for (let j: usize = 0, width: usize = 0; j < pitch; j += width) {
+        // The widest that fits.
+        width = pitch - j >= PANEL ? PANEL : 1 << (31 - clz(pitch - j));
         const from = b + first * pitch + j;
-        j += addPanel(to, packs ? packed(from, terms, pitch) : from, rows, pitch, pitch - j);
+        addPanel(
+          c + i * pitch + j,
+          scale,
+          packs ? packed(from, terms, pitch, width) : from,
+          rows,
+          pitch,
+          width,
+        );
       }
     }
   }
 }
 
-/** The widest that fits into the `left` bytes of a row. Gives its width. */
-function addPanel(c: usize, b: usize, rows: usize, pitch: usize, left: usize): usize {
-  const width: usize = left >= PANEL ? PANEL : 1 << (31 - clz(left));
-  if (width === PANEL) inline.always(panel(c, b, rows, pitch, 6));
-  else if (width === 64) inline.always(panel(c, b, rows, pitch, 4));
-  else if (width === 32) inline.always(panel(c, b, rows, pitch, 2));
-  else if (width === 16) inline.always(panel(c, b, rows, pitch, 1));
-  else lastColumn(c, b, rows, pitch);
-  return width;
+function addPanel(c: usize, scale: f64, b: usize, rows: usize, pitch: usize, width: usize): void {
+  if (width === PANEL) inline.always(panel(c, scale, b, rows, pitch, 6));
+  else if (width === 64) inline.always(panel(c, scale, b, rows, pitch, 4));
+  else if (width === 32) inline.always(panel(c, scale, b, rows, pitch, 2));
+  else if (width === 16) inline.always(panel(c, scale, b, rows, pitch, 1));
+  else lastColumn(c, scale, b, rows, pitch);
 }
 
 /** Writes the transpose of a matrix of m rows and n columns. */
@@ -148,15 +161,6 @@ export function transpose(to: usize, from: usize, m: usize, n: usize): void {
 
 function pairAt(at: usize, apart: usize): v128 {
   return v128.load64_lane(at + apart, v128.load64_zero(at), 1);
-}
-
-/** y += scale · x, over n numbers. */
-export function addScaled(y: usize, scale: f64, x: usize, n: usize): void {
-  const scales = f64x2.splat(scale);
-  const end = y + (n << 3);
-  for (; y + 16 <= end; y += 16, x += 16)
-    v128.store(y, f64x2.add(v128.load(y), f64x2.mul(scales, v128.load(x))));
-  if (y < end) store<f64>(y, load<f64>(y) + scale * load<f64>(x));
 }
 
 /** x ← (x − shifts) / scales, over n numbers. */
