@@ -24,7 +24,7 @@ test('a product has the bits of plain loops that sum 192 terms at a time, at any
       }
     }
     space[transposed ? 'addTransposedProduct' : 'addProduct'](c, a, b, m, k, n, scale);
-    return wanted.every((x, i) => x === numbers[i]);
+    expect(wanted.findIndex((x, i) => x !== numbers[i])).toBe(-1);
   };
   fc.assert(fc.property(size, size, size, fc.boolean(), fc.constantFrom(0, 0.5, 0.98), agrees), {
     seed: 1,
@@ -38,9 +38,8 @@ test('a transpose moves every entry', () => {
     const { numbers } = space.reserve(2 * m * n);
     for (let i = 0; i < m * n; i++) numbers[i] = i;
     space.transpose(m * n, 0, m, n);
-    return numbers
-      .subarray(m * n, 2 * m * n)
-      .every((x, at) => x === (at % m) * n + Math.floor(at / m));
+    const moved = numbers.subarray(m * n, 2 * m * n);
+    expect(moved.findIndex((x, at) => x !== (at % m) * n + Math.floor(at / m))).toBe(-1);
   };
   fc.assert(fc.property(size, size, agrees), { seed: 1, numRuns: 60 });
 });

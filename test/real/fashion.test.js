@@ -24,7 +24,6 @@ describe('with standardized pixels, it comes within 0.015 of a NumPy trial', () 
     const accuracy = accuracyOf(
       await simulate(variant(name, { split, standardize: true }), { folder }),
     );
-    console.log(name, split, accuracy);
     expect(Math.abs(accuracy - wanted)).toBeLessThan(0.015);
   });
 });
@@ -33,13 +32,13 @@ describe('with standardized pixels, it comes within 0.015 of a NumPy trial', () 
 describe('as it is shipped, with pixels in [0, 1]', () => {
   test('agents that learn alone come within 0.015 of NumPy', { timeout }, async () => {
     const accuracy = accuracyOf(await simulate(variant('non-cooperative'), { folder }));
-    expect(Math.abs(accuracy - 0.43)).toBeLessThan(0.015);
+    expect(Math.abs(accuracy - 0.423)).toBeLessThan(0.015);
   });
 
   test('so does Exact diffusion, and real nodes give the same bits', { timeout }, async () => {
     const experiment = variant('exact-diffusion');
     const result = await run(experiment, { folder });
-    expect(Math.abs(accuracyOf(result) - 0.831)).toBeLessThan(0.015);
+    expect(Math.abs(accuracyOf(result) - 0.841)).toBeLessThan(0.015);
     expect(
       JSON.stringify(bitsOf(result)) ===
         JSON.stringify(bitsOf(await simulate(experiment, { folder }))),

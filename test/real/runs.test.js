@@ -121,7 +121,6 @@ test.each([
     for (const run of (await simulate(table(ring(8), cost, data, fields), { folder })).runs) {
       const late = run.msd.filter((_, i) => run.iterations[i] > 20_000);
       const measured = late.reduce((a, b) => a + b) / late.length;
-      console.log(run.label, decibels(measured), decibels(run.approximateSteadyStateMsd));
       expect(Math.abs(decibels(run.approximateSteadyStateMsd / measured)), run.label).toBeLessThan(
         0.5,
       );
