@@ -11,13 +11,14 @@ import {
 } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
-import { type Result } from '../core/result.js';
+import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed } from '../core/text.js';
 import { readVersioned } from '../library/replay.js';
-import type { Outcome } from '../library/run.js';
+import type { Stored } from '../library/resume.js';
+import type { CommandOptions, Outcome } from '../library/run.js';
 import { REPLAY_FORMAT_VERSION } from '../runner/record.js';
-import { reportFilesIn, write, writeReport, type Digests } from './report-files.js';
+import { removeReport, reportFilesIn, write, writeReport, type Digests } from './report-files.js';
 
 const RECORDS = ['result.json', 'replay.json'];
 
@@ -74,7 +75,14 @@ function alone(folder: string, act: () => void): void {
   }
 }
 
-const isWhole = ({ runs }: Result) => runs.every(hasEnded);
+export const isWhole = ({ runs }: Result) => runs.every(hasEnded);
+
+/** One that was set aside. The user's own files there stay, with their folder. */
+async function removeResult(folder: string): Promise<void> {
+  removeReport(folder, await reportFilesIn(folder));
+  for (const name of RECORDS) rmSync(join(folder, name), { force: true });
+  if (readdirSync(folder).length === 0) rmdirSync(folder);
+}
 
 export class Output {
   /** Holds this command's result while another's stands in `folder`. */
@@ -103,6 +111,35 @@ export class Output {
       throw new InputError(`--out ${asked ?? 'results'}: ${messageOf(error)}`);
     }
   }
+
+  /** Where the result stands, once it has been stored. */
+  get place(): string {
+    return this.own ? this.folder : this.aside!;
+  }
+
+  /** Finds an interrupted sweep here, or where it was set aside, and makes that result this command's own. */
+  readonly resume: CommandOptions['resume'] = async (endedIn) => {
+    const { folder } = this;
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    const asides = names
+      .filter((name) => /^run-\d{8}-\d{6}/.test(name))
+      .sort()
+      .reverse();
+    for (const place of [...asides.map((name) => join(folder, name)), folder]) {
+      const read = async () => {
+        const result = await readVersioned(join(place, 'result.json'), RESULT_FORMAT_VERSION);
+        const record = await readVersioned(join(place, 'replay.json'), REPLAY_FORMAT_VERSION);
+        return endedIn({ result, record } as Stored);
+      };
+      // What cannot be read is left as it is, and its runs are made again.
+      const ended = await read().catch(() => undefined);
+      if (!ended?.size) continue;
+      if (place === folder) this.own = true;
+      else this.aside = place;
+      return ended;
+    }
+    return undefined;
+  };
 
   private stampNow(): string | undefined {
     const found = statSync(join(this.folder, 'result.json'), { throwIfNoEntry: false });
@@ -153,8 +190,13 @@ export class Output {
         ? 'another command wrote it meanwhile'
         : 'a run failed or was cancelled';
       warn(`The result in ${folder} is kept, since ${why}. This one is in ${place}.`);
-    } else if (aside) rmSync(aside, { recursive: true, force: true });
-    return writeReport(place, outcome.result, own ? this.earlierReport : {}, warn);
+    } else if (aside) await removeResult(aside);
+    return writeReport(
+      place,
+      outcome.result,
+      own ? this.earlierReport : await reportFilesIn(place),
+      warn,
+    );
   }
 
   /** Leaves no empty folder of its own behind. */

@@ -7,16 +7,21 @@ import type { Progress } from '../library/options.js';
 import type { CommandOptions, Outcome } from '../library/run.js';
 import { summaryText } from '../report/summary.js';
 import { stopSignal } from './options.js';
-import type { Output } from './output.js';
+import { isWhole, type Output } from './output.js';
 
 /** Storing the runs so far may take one part in this many of the time, however large they grow. */
 const STORE_SHARE = 5;
 
-const warn = (warning: string) => void process.stderr.write(`Warning: ${plain(warning)}\n`);
+export const warn = (warning: string) => void process.stderr.write(`Warning: ${plain(warning)}\n`);
+
+function duration(seconds: number): string {
+  if (seconds < 100) return `${Math.ceil(seconds)} s`;
+  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
 
 function progressBar() {
   const bar = new SingleBar({
-    format: '[{bar}] {percentage}% {detail}',
+    format: '[{bar}] {percentage}% {detail}{left}',
     barsize: 30,
     stream: process.stderr,
     noTTYOutput: true,
@@ -24,8 +29,11 @@ function progressBar() {
     clearOnComplete: true,
     linewrap: true,
   });
-  const show = ({ progress, detail }: Progress) => {
-    const payload = { detail: plain(detail) };
+  const show = ({ progress, detail, secondsLeft }: Progress) => {
+    const payload = {
+      detail: plain(detail),
+      left: secondsLeft ? `, ${duration(secondsLeft)} left` : '',
+    };
     if (bar.isActive) bar.update(progress, payload);
     else if (progress > 0 || performance.now() > 1500) bar.start(1, progress, payload);
   };
@@ -54,12 +62,18 @@ function runStorer(output: Output) {
 export async function present(
   output: Output,
   perform: (options: CommandOptions) => Promise<Outcome>,
-  mustEnd = ({ result }: Outcome): RunResult[] => result.runs,
+  { mustEnd = ({ result }: Outcome): RunResult[] => result.runs, summary = summaryText } = {},
 ): Promise<Outcome> {
   const signal = stopSignal();
   signal.addEventListener('abort', () => (process.exitCode = signal.reason.cause));
   const [bar, storer] = [progressBar(), runStorer(output)];
-  const options = { signal, onProgress: bar.show, onWarning: warn, onRunEnded: storer.store };
+  const options = {
+    signal,
+    onProgress: bar.show,
+    onWarning: warn,
+    onRunEnded: storer.store,
+    resume: output.resume,
+  };
   const outcome = await perform(options)
     .finally(() => {
       bar.stop();
@@ -72,8 +86,15 @@ export async function present(
   // The summary is printed also where the disk is full.
   const report = await output
     .finish(outcome, warn)
-    .finally(() => process.stdout.write(summaryText(outcome.result)));
+    .finally(() => process.stdout.write(summary(outcome.result)));
   process.stdout.write(`\nReport: ${plain(report)}\n`);
+  if (
+    signal.aborted &&
+    outcome.result.experiment.sweep &&
+    !outcome.recorded &&
+    !isWhole(outcome.result)
+  )
+    process.stdout.write(`To go on, give the same command with --out ${plain(output.folder)}\n`);
   const stopped = mustEnd(outcome).find((run) => !hasEnded(run));
   if (stopped && !signal.aborted) {
     process.stderr.write(

@@ -72,13 +72,16 @@ export const program = new Command('peergrad')
   .hook('preAction', (_, command) => readSwitches(command))
   .exitOverride();
 
-const onExperiment = (name: string, description: string) =>
+const onFile = (name: string, description: string) =>
   program
     .command(name)
     .description(description)
     .argument('<file>', 'the experiment, in YAML or JSON')
     .option('--set <a.b=VALUE>', 'override a field; may repeat', gather)
-    .addOption(plugin())
+    .addOption(plugin());
+
+const onExperiment = (name: string, description: string) =>
+  onFile(name, description)
     .option('--url <url>', 'use an orchestrator that is already running', url)
     .addOption(
       setting(
@@ -109,6 +112,59 @@ onExperiment('predict', 'Say what theory expects of an experiment. Nothing is ru
   )
   .option('--json', 'print the curves too, as JSON')
   .action(async (file, options) => (await import('./inspect.js')).predict(file, options));
+
+onFile(
+  'tune',
+  "Simulate an experiment's sweep, and write it again with each algorithm's best values.",
+)
+  .option(
+    '--by <what>',
+    'a curve, or the iterations, seconds or bytes to the target (default: msd, or else loss)',
+  )
+  .addOption(out())
+  .addOption(threads())
+  .action(async (file, options) => (await import('./tune.js')).tune(file, options));
+
+const FORMATS = ['html', 'pdf', 'pgfplots', 'latex'];
+const formats = checked(
+  (text) => text.split(',').map((it) => it.trim()),
+  (all) => all.every((it) => FORMATS.includes(it)),
+  `some of ${FORMATS.join(', ')}, with commas between`,
+);
+const limits = checked(
+  (text) => text.split(',').map(parseFloat),
+  (ends) => ends.length === 2 && ends.every(Number.isFinite) && ends[0] < ends[1],
+  'the lower and the upper end, such as -30,10',
+);
+const POINTS: Record<string, number> = { pt: 1, in: 72, cm: 72 / 2.54, mm: 72 / 25.4 };
+const width = checked(
+  (text) => Number(text.slice(0, -2)) * POINTS[text.slice(-2)],
+  (points) => points >= 140 && points <= 1440,
+  'a length from 5cm to 50cm, in cm, mm, in or pt',
+);
+
+program
+  .command('report')
+  .description('Make figures and tables from a stored result. Nothing is run.')
+  .argument('<dir>', "a run's output folder, or a result.json")
+  .option('--format <list>', FORMATS.join(', '), formats, ['html'])
+  .option('--out <dir>', 'where to write them (default: beside the result)')
+  .option('--runs <labels>', 'only these, in this order; may repeat', gather)
+  .option('--where <FIELD=VALUES>', 'only the runs with these swept values; may repeat', gather)
+  .option('--curve <name>', 'such as msd, loss or testAccuracy')
+  .option('--x <axis>', 'iterations, seconds, bytes, or a swept field')
+  .addOption(new Option('--x-scale <scale>').choices(['linear', 'log']))
+  .addOption(new Option('--y-scale <scale>').choices(['linear', 'log', 'db']))
+  .option('--x-limits <low,high>', "in the axis's units", limits)
+  .option('--y-limits <low,high>', "in the axis's units", limits)
+  .option('--width <length>', 'of the figure (default: 3.5in, and 7.17in for panels)', width)
+  .option('--font <file>', "TrueType or OpenType, for the PDF's text")
+  .option(
+    '--name <name>',
+    'of the files, without their ending',
+    checked(String, (it) => /^[^/\\.][^/\\]*$/.test(it), 'a name with no folder'),
+  )
+  .action(async (dir, options) => (await import('./report.js')).report(dir, options));
 
 program
   .command('replay')

@@ -82,11 +82,13 @@ export async function replay(dir: string, options: Options): Promise<void> {
     await Output.open(out, dir),
     (shown) => replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
     // Runs that never ended have no record, which is no fault of the replay.
-    (outcome) => {
-      const repeated = repeatedRuns(outcome).map(([, run]) => run);
-      return outcome.result.runs.filter(
-        (run) => !repeated.includes(run) && (run.status !== 'cancelled' || repeated.length === 0),
-      );
+    {
+      mustEnd: (outcome) => {
+        const repeated = repeatedRuns(outcome).map(([, run]) => run);
+        return outcome.result.runs.filter(
+          (run) => !repeated.includes(run) && (run.status !== 'cancelled' || repeated.length === 0),
+        );
+      },
     },
   );
   const { result } = outcome;

@@ -10,9 +10,13 @@ import { sha256 } from '../system/digest.js';
 export type Digests = Record<string, string>;
 
 const MANIFEST = '.peergrad-files.json';
+/** Of what a user asked for by name, which no later run removes. */
+const EXPORTS = '.peergrad-exports.json';
 const PAGE = 'report.html';
 
-const digestOf = (contents: string | Buffer) => sha256(contents).toString('hex');
+const RELEASED_MARK = /^<svg [^>]*color="#1a1a1a"|· peergrad<\/title>/;
+
+const digestOf = (contents: string | Uint8Array) => sha256(contents).toString('hex');
 const digestAt = (path: string) =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? digestOf(readFileSync(path)) : '';
 
@@ -22,7 +26,7 @@ const digestAt = (path: string) =>
  */
 export function write(
   folder: string,
-  files: Record<string, string>,
+  files: Record<string, string | Uint8Array>,
   guard = (put: () => void) => put(),
 ): void {
   const names = Object.keys(files);
@@ -56,19 +60,68 @@ export async function reportFilesIn(folder: string): Promise<Digests> {
       RESULT_FORMAT_VERSION,
     )) as Result;
     if (result.runs[0].wireBytes !== undefined) return {};
-    // Release 0.1.0 kept no list. Its files can be made again, but for the page, which it wrote first.
-    const { reportFiles } = await import('../report/index.js');
-    const digests = Object.entries(reportFiles(result)).map(([name, text]) => [
-      name,
-      digestOf(text),
-    ]);
+    // Release 0.1.0 kept no list. Its tables can be made again, and it wrote its page and figures before them.
+    const { reportFiles, REPORT_FILE_NAMES } = await import('../report/index.js');
+    const tables = reportFiles(result);
     const writtenMs = (name: string) =>
-      statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const page = writtenMs(PAGE) <= writtenMs('runs.csv') ? digestAt(join(folder, PAGE)) : '';
-    return { ...Object.fromEntries(digests), [PAGE]: page };
+      statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    const isDrawn = (name: string) =>
+      writtenMs(name) <= writtenMs('runs.csv') &&
+      RELEASED_MARK.test(readFileSync(join(folder, name), 'utf8'));
+    const names = REPORT_FILE_NAMES.filter((name) => existsSync(join(folder, name)));
+    return Object.fromEntries(
+      names.map((name) => [
+        name,
+        name.endsWith('.csv')
+          ? digestOf(tables[name] ?? '')
+          : isDrawn(name)
+            ? digestAt(join(folder, name))
+            : '',
+      ]),
+    );
   } catch {
     return {};
   }
+}
+
+/** Removes those files that are still as they were written. */
+function removeUnchanged(folder: string, digests: Digests): void {
+  for (const [name, digest] of Object.entries(digests)) {
+    const path = join(folder, basename(name));
+    if (digest && digestAt(path) === digest) rmSync(path, { force: true });
+  }
+}
+
+export function removeReport(folder: string, digests: Digests): void {
+  removeUnchanged(folder, digests);
+  rmSync(join(folder, MANIFEST), { force: true });
+}
+
+type Warn = (warning: string) => void;
+
+/** Writes each file under its name, or beside one that is the user's. `listed` has the digests of peergrad's own. */
+function writeListed(
+  folder: string,
+  files: Record<string, string | Uint8Array>,
+  list: string,
+  listed: Digests,
+  warn: Warn,
+) {
+  const isUsers = (name: string) =>
+    existsSync(join(folder, name)) && digestAt(join(folder, name)) !== listed[name];
+  const placed = Object.entries(files).map(([wanted, contents]) => {
+    let name = wanted;
+    while (isUsers(name)) name = name.replace(/\.\w+$/, '.peergrad$&');
+    if (name !== wanted)
+      warn(
+        `${join(folder, wanted)} is not as peergrad wrote it, so it is kept. The new one is ${name}.`,
+      );
+    return [name, contents] as const;
+  });
+  const digests = Object.fromEntries(placed.map(([name, contents]) => [name, digestOf(contents)]));
+  if (placed.length > 0) write(folder, { [list]: JSON.stringify({ ...listed, ...digests }) });
+  for (const [name, contents] of placed) write(folder, { [name]: contents });
+  return placed.map(([name]) => join(folder, name));
 }
 
 /** Puts a result's report in place of the `earlier` one, and gives the path of its page. */
@@ -76,24 +129,25 @@ export async function writeReport(
   folder: string,
   result: Result,
   earlier: Digests,
-  warn: (warning: string) => void,
+  warn: Warn,
 ): Promise<string> {
-  for (const [name, digest] of Object.entries(earlier)) {
-    const path = join(folder, basename(name));
-    if (digest && digestAt(path) === digest) rmSync(path, { force: true });
-  }
   const { reportFiles } = await import('../report/index.js');
-  const files = Object.entries(reportFiles(result)).map(([wanted, text]) => {
-    let name = wanted;
-    while (existsSync(join(folder, name))) name = name.replace(/\.\w+$/, '.peergrad$&');
-    if (name !== wanted)
-      warn(
-        `${join(folder, wanted)} is not as peergrad wrote it, so it is kept. The new one is ${name}.`,
-      );
-    return { wanted, name, text };
-  });
-  const digests = Object.fromEntries(files.map(({ name, text }) => [name, digestOf(text)]));
-  write(folder, { [MANIFEST]: JSON.stringify(digests) });
-  for (const { name, text } of files) write(folder, { [name]: text });
-  return join(folder, files.find(({ wanted }) => wanted === PAGE)!.name);
+  const files = reportFiles(result);
+  removeUnchanged(folder, earlier);
+  return writeListed(folder, files, MANIFEST, {}, warn)[Object.keys(files).indexOf(PAGE)];
+}
+
+/** For the files of `tune` and `report`. Gives their paths. */
+export function writeExports(
+  folder: string,
+  files: Record<string, string | Uint8Array>,
+  warn: Warn,
+): string[] {
+  let listed: Digests = {};
+  try {
+    listed = JSON.parse(readFileSync(join(folder, EXPORTS), 'utf8')) ?? {};
+  } catch {
+    // With no list, whatever is there is the user's.
+  }
+  return writeListed(folder, files, EXPORTS, listed, warn);
 }

@@ -10,18 +10,21 @@ export interface ExperimentOptions extends RemoteOptions {
   plugin?: string[];
 }
 
-interface Options extends ExperimentOptions {
+export interface RunOptions extends ExperimentOptions {
   simulate?: boolean;
   out?: string;
   threads?: number;
   stateDir?: string;
 }
 
-export async function run(file: string, options: Options): Promise<void> {
+/** An iteration is many small functions over short vectors, and is fastest compiled as one. */
+export const compileForSimulation = () =>
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
+
+export async function run(file: string, options: RunOptions): Promise<void> {
   const output = await Output.open(options.out, file);
   const { set, plugin: plugins, threads, stateDir = join(output.folder, 'state') } = options;
-  // An iteration is many small functions over short vectors, and is fastest compiled as one.
-  if (options.simulate) setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
+  if (options.simulate) compileForSimulation();
   await present(output, async (shown) => {
     const all = { ...shown, set, plugins, threads, stateDir };
     if (options.url) return new (await import('./client.js')).Client(options).run(file, all);

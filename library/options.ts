@@ -15,6 +15,8 @@ export interface Progress {
   progress: number;
   /** What is being done or waited for. */
   detail: string;
+  /** An estimate from the pace so far, once there is one. */
+  secondsLeft?: number;
 }
 
 export interface Options {

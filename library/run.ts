@@ -4,16 +4,21 @@ import { PassThrough } from 'node:stream';
 import { relativeTo } from '../agent-data/locate.js';
 import { checkFitsNodes, mostAgents } from '../backends/cluster/placement.js';
 import { SimulatorBackend } from '../backends/simulator/backend.js';
+import { RunThreads } from '../backends/simulator/run-threads.js';
 import type { Result } from '../core/result.js';
+import { counted } from '../core/text.js';
 import type { Backend } from '../runner/backend.js';
-import { ExperimentRunner } from '../runner/experiment-runner.js';
+import { ExperimentRunner, type Finished, type RunPool } from '../runner/experiment-runner.js';
 import { readsStdin, warningsOf, type ExperimentPlan } from '../runner/plan.js';
 import type { ReplayRecord } from '../runner/record.js';
 import { replayRecordOf, resultOf } from '../runner/result.js';
 import { unfinishedResult } from '../runner/run-result.js';
 import { open, type Local, type Options, type Source } from './options.js';
+import { endedRuns, type Stored } from './resume.js';
 
 const PROGRESS_MS = 100;
+/** How long the pace is watched before it gives the time left. */
+const PACE_MS = 1000;
 
 export interface Outcome {
   result: Result;
@@ -29,6 +34,10 @@ export interface Outcome {
 export interface CommandOptions extends Options {
   /** Called as each run but the last ends, with a way to get the result so far. */
   onRunEnded?(sofar: () => Outcome): void;
+  /** Offers stored results, one after another, until a sweep finds runs of its own to keep in one. */
+  resume?(
+    endedIn: (stored: Stored) => Map<number, Finished>,
+  ): Promise<Map<number, Finished> | undefined>;
 }
 
 type Engine = (
@@ -38,12 +47,13 @@ type Engine = (
   controller: AbortController,
 ) => Promise<{
   backend: Backend & { trouble?: string };
+  pool?: RunPool;
   close(): Promise<void>;
 }>;
 
 export const simulator =
   (recorded = false): Engine =>
-  async (_id, experimentPlan, local, { signal }) => {
+  async (id, experimentPlan, local, { signal }) => {
     const piped = !recorded && readsStdin(experimentPlan);
     if (piped) process.stdin.setMaxListeners(0);
     const copies = piped
@@ -51,12 +61,22 @@ export const simulator =
       : [];
     const access = { locate: relativeTo(local.folder), stdin: (k: number) => copies[k], recorded };
     const backend = new SimulatorBackend(experimentPlan.catalogue, { ...local, ...access, signal });
-    const close = () => {
+    const plugins = experimentPlan.catalogue.files;
+    const pool = new RunThreads({ id, plugins, folder: local.folder }, local.threads);
+    const close = async () => {
       if (piped) process.stdin.unpipe().pause();
-      return backend.close();
+      await Promise.all([backend.close(), pool.close()]);
     };
-    return { backend, close };
+    return { backend, pool, close };
   };
+
+function resumed(kept: number, found: number, all: number): string {
+  const changed =
+    kept < found
+      ? ` The data of ${counted(found - kept, 'other run')} has changed, so they are run again.`
+      : '';
+  return `The sweep goes on where it stopped: ${kept.toLocaleString('en-US')} of ${counted(all, 'run')} are kept.${changed}`;
+}
 
 export async function runAll(
   experimentPlan: ExperimentPlan,
@@ -68,9 +88,14 @@ export async function runAll(
   local.signal?.throwIfAborted();
   const id = recorded?.id ?? randomBytes(6).toString('hex');
   const controller = new AbortController();
-  const { backend, close } = await engine(id, experimentPlan, local, controller);
+  const { backend, pool, close } = await engine(id, experimentPlan, local, controller);
+  const { runPlans, experiment } = experimentPlan;
+  const resumes = experiment.sweep && !recorded;
+  const earlier = resumes
+    ? await local.resume?.((stored) => endedRuns(stored, experimentPlan, backend.engine))
+    : undefined;
   const outcome = (): Outcome => {
-    const runs = experimentPlan.runPlans.map(
+    const runs = runPlans.map(
       (plan, i) => runner.finished[i] ?? { result: unfinishedResult(plan), record: null },
     );
     return {
@@ -90,8 +115,10 @@ export async function runAll(
       stateDir: local.stateDir,
     };
   };
-  const onRun = (ended: boolean) => {
-    if (ended && runner.finished.length < experimentPlan.runPlans.length)
+  let ended = 0;
+  const onRun = (hasEnded: boolean) => {
+    // A run that is only written down as cancelled adds nothing.
+    if (hasEnded && ++ended + runner.kept < runPlans.length && !local.signal?.aborted)
       local.onRunEnded?.(outcome);
   };
   const runner: ExperimentRunner = new ExperimentRunner({
@@ -100,16 +127,28 @@ export async function runAll(
     backend,
     controller,
     recorded,
+    earlier,
+    pool,
     onRun,
   });
   const cancel = () => runner.cancel();
   local.signal?.addEventListener('abort', cancel);
   if (local.signal?.aborted) cancel();
-  const tell = () =>
-    local.onProgress?.({
-      progress: runner.progress,
-      detail: backend.trouble ?? runner.activity,
-    });
+  let from: { progress: number; ms: number } | undefined;
+  const tell = () => {
+    const { progress, kept, activity, prepared } = runner;
+    const ms = performance.now();
+    if (prepared && !from && earlier)
+      local.onWarning?.(resumed(kept, earlier.size, runPlans.length));
+    if (prepared) from ??= { progress, ms };
+    const paced = from && ms - from.ms > PACE_MS && progress > from.progress;
+    const secondsLeft = paced
+      ? ((1 - progress) * (ms - from!.ms)) / (progress - from!.progress) / 1000
+      : undefined;
+    const count =
+      prepared && experiment.sweep ? `${kept + ended} of ${runPlans.length} runs, ` : '';
+    local.onProgress?.({ progress, detail: count + (backend.trouble ?? activity), secondsLeft });
+  };
   const timer = setInterval(tell, PROGRESS_MS);
   try {
     await runner.runAll();

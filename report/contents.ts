@@ -1,16 +1,24 @@
 /** Which figures a result gets, with their file names and captions. */
 import type { Result, RunResult } from '../core/result.js';
 import { counted } from '../core/text.js';
+import { compared, repeatsOf } from './compared.js';
 import { aboveFigure, MOST_CAMERAS, sceneOf } from './figures/above.js';
 import { absencesFigure, absentAgents, MOST_ABSENT } from './figures/absences.js';
 import { delaysFigure, localRegretFigure, MOST_PLACES } from './figures/by-name.js';
 import { classesFigure, MOST_CELLS } from './figures/classes.js';
 import { curvesFigure } from './figures/curves.js';
-import type { Canvas, Drawing } from './figures/frame.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
+import { fitted, panelsOf, type Panel } from './figures/panels.js';
 import { isRunaway, seriesOf, type Series } from './figures/series.js';
 import { MOST_DISTINCT } from './figures/style.js';
-import { sweepAxis, sweepFigure, sweptRuns, theoremOn } from './figures/sweep.js';
+import {
+  labelOfPath,
+  sweepAxis,
+  sweepChart,
+  sweepFigure,
+  sweptRuns,
+  theoremOn,
+} from './figures/sweep.js';
 import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
 import {
@@ -24,6 +32,7 @@ import {
 } from './quantities.js';
 import { describeGraph } from './remarks.js';
 import { isDelayed, measuredLinks } from './result-tables.js';
+import type { DrawnPanel } from './svg.js';
 
 export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'data' | 'network';
 
@@ -33,8 +42,10 @@ export interface Figure {
   section: Section;
   title: string;
   caption: string;
-  draw: (canvas: Canvas) => Drawing;
+  panels: DrawnPanel[];
 }
+
+const alone = (draw: DrawnPanel['draw']) => [{ draw }];
 
 const AGAINST = {
   seconds: 'Against time, with start-up and evaluating left out.',
@@ -69,63 +80,81 @@ export const FIGURE_NAMES = [
 /** Joins the sentences that apply. */
 const sentences = (...all: (string | false)[]) => all.filter(Boolean).join(' ');
 
-function curveFigures({ engine, runs }: Result, all: Series[], quantity: Quantity): Figure[] {
+/** What a caption says of the intervals in some runs' curves. */
+function aboutIntervals(runs: RunResult[], { of, scale }: Quantity): string {
+  const halved =
+    scale !== 'linear' &&
+    runs.some((run) => of(run)?.low.some((low, i) => (low ?? 1) <= 0 && of(run)!.mean[i]! > 0));
+  return sentences(
+    runs.some((run) => repeatsOf(run).length > 1) && 'Values and intervals are over the seeds.',
+    halved && 'Where an interval reaches 0, only its upper half is drawn.',
+  );
+}
+
+/** `panels` have the runs of `result`. */
+export function curveFigures(
+  { engine, runs }: Result,
+  panels: Panel[],
+  quantity: Quantity,
+): Figure[] {
   const { x: first, logX: apart } = firstAxisOf(runs);
   const axes = axesOf(quantity).toSorted((a, b) => Number(b === first) - Number(a === first));
   return axes.flatMap((x) => {
     const { title, scale, of } = quantity;
-    const measured = all.filter(({ run }) => of(run)?.mean.length);
-    const series = measured.filter(({ run }) => x === 'iterations' || xValues(run, x).at(-1));
-    if (series.length === 0) return [];
-    const options = {
+    const measured = runs.filter((run) => of(run)?.mean.length);
+    const shown = measured.filter((run) => x === 'iterations' || xValues(run, x).at(-1));
+    if (shown.length === 0) return [];
+    const view = {
       quantity,
       x,
       virtual: engine === 'simulator',
       ...(x === 'bytes' && { logX: apart }),
     };
-    const some = (test: (run: RunResult) => unknown) => series.some(({ run }) => test(run));
+    const drawn = fitted(panels, view, Set.prototype.has.bind(new Set(shown)));
     const caption = sentences(
       x === 'iterations' ? quantity.caption : AGAINST[x],
-      series.length < measured.length &&
+      shown.length < measured.length &&
         `Runs that ${x === 'bytes' ? 'sent nothing' : 'took no time'} are left out.`,
-      some((run) => isRunaway(run, options)) &&
-        some((run) => !isRunaway(run, options)) &&
+      shown.some((run) => isRunaway(run, view)) &&
+        shown.some((run) => !isRunaway(run, view)) &&
         'The axis is fitted to the stable runs.',
       scale !== 'linear' &&
-        some((run) => of(run)?.mean.includes(0, 1)) &&
+        shown.some((run) => of(run)?.mean.includes(0, 1)) &&
         'Values of 0 are not drawn.',
-      series.length > MOST_DISTINCT &&
-        `With ${series.length} runs, bands and predictions are in the CSV files only.`,
+      drawn.some(({ series }) => series.length > MOST_DISTINCT)
+        ? `With ${shown.length} runs, bands and predictions are in the CSV files only.`
+        : aboutIntervals(shown, quantity),
     );
     return {
-      name: fileOf(quantity, x),
-      section: sectionOf(quantity),
-      title,
-      caption,
-      draw: (canvas) => curvesFigure(canvas, series, options),
+      ...{ name: fileOf(quantity, x), section: sectionOf(quantity), title, caption },
+      panels: drawn.map(({ title, series, options }): DrawnPanel => ({
+        title,
+        draw: (canvas) => curvesFigure(canvas, series, options),
+      })),
     };
   });
 }
 
-function sweepFigures(result: Result, quantities: Quantity[]): Figure[] {
-  const path = sweepAxis(result.runs);
+function sweepFigures({ runs, growth }: Result, quantities: Quantity[]): Figure[] {
+  const path = sweepAxis(runs);
   if (path === undefined) return [];
-  const applying = quantities.filter(
-    (it) => isSwept(it) && sweptRuns(result.runs, it, path).length > 0,
-  );
+  const applying = quantities.filter((it) => isSwept(it) && sweptRuns(runs, it, path).length > 0);
   return applying.map((quantity) => ({
     name: `sweep-${quantity.file}`,
     section: 'sweep',
     title: `${quantity.title} at the last iteration`,
     caption: sentences(
-      `A point for each completed run, against ${path}.`,
-      result.runs.some(({ parameters }) => !(path in parameters)) &&
+      `A point for each completed run, against ${labelOfPath(path).replace(/^[A-Z](?=[a-z]+ )/, (it) => it.toLowerCase())}.`,
+      runs.some(({ parameters }) => !(path in parameters)) &&
         'Runs without that field are left out.',
-      result.runs.some((run) => quantity.of(run)?.low.length) && 'Bars are 95% intervals.',
+      runs.some(({ status }) => status === 'diverged') &&
+        'One that diverged, on any seed, has none.',
+      runs.some((run) => quantity.of(run)?.low.length) && 'Bars are 95% intervals.',
+      aboutIntervals(runs, quantity),
       theoremOn(quantity, path) !== undefined &&
         'The theorem bounds the slope on logarithmic axes, not the level.',
     ),
-    draw: (canvas) => sweepFigure(canvas, result, quantity, path),
+    panels: alone((canvas) => sweepFigure(canvas, sweepChart(runs, { quantity, path, growth }))),
   }));
 }
 
@@ -144,8 +173,9 @@ function viewFigures({ runs }: Result): Figure[] {
       shown.length < all.length &&
         `${shown.length} of ${all.length} runs are drawn; estimates.csv has all.`,
     ),
-    draw: (canvas) =>
+    panels: alone((canvas) =>
       aboveFigure({ ...canvas, height: 0.85 * canvas.width }, run, sceneOf([...stable, run])),
+    ),
   }));
 }
 
@@ -172,7 +202,7 @@ function linkFigures({ graph: first, runs }: Result): Figure[] {
       'A link is as thick as the share of iterations in which its messages were used, and dotted if they never were.',
       shown.length < alike.length && 'Other runs are in links.csv.',
     ),
-    draw: (canvas) => graphFigure(canvas, graphOf(run), run.links),
+    panels: alone((canvas) => graphFigure(canvas, graphOf(run), run.links)),
   }));
 }
 
@@ -193,7 +223,7 @@ function classFigures({ runs }: Result): Figure[] {
         'An even sample is drawn; classes.csv has all.',
       shown.length < alike.length && 'Other runs are in classes.csv.',
     ),
-    draw: (canvas) => classesFigure(canvas, run),
+    panels: alone((canvas) => classesFigure(canvas, run)),
   }));
 }
 
@@ -215,7 +245,7 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
         absentAgents(incomplete).length > MOST_ABSENT &&
           'An even sample is drawn; absences.csv has all.',
       ),
-      draw: (canvas) => absencesFigure(canvas, incomplete),
+      panels: alone((canvas) => absencesFigure(canvas, incomplete)),
     },
     regretful.length > 0 && {
       name: 'local-regret',
@@ -225,14 +255,14 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
         "Each agent's own terms of the final regret.",
         sample(graph.agents.length, 'agents.csv'),
       ),
-      draw: (canvas) => localRegretFigure(canvas, regretful),
+      panels: alone((canvas) => localRegretFigure(canvas, regretful)),
     },
     {
       name: 'graph',
       section: 'network',
       title: isDrawable(graph) ? 'The graph' : 'Degrees in the graph, which is too large to draw',
       caption: `The ${describeGraph(result)}.`,
-      draw: (canvas) => (isDrawable(graph) ? graphFigure : degreesFigure)(canvas, graph),
+      panels: alone((canvas) => (isDrawable(graph) ? graphFigure : degreesFigure)(canvas, graph)),
     },
     runs.some((run) => measuredLinks(run).some(isDelayed)) && {
       name: 'delays',
@@ -242,21 +272,21 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
         'From send to arrival, over all runs, for each direction of each edge.',
         sample((graph.directed ? 1 : 2) * graph.edges.length, 'links.csv'),
       ),
-      draw: (canvas) => delaysFigure(canvas, runs),
+      panels: alone((canvas) => delaysFigure(canvas, runs)),
     },
   ];
   return figures.filter((figure) => figure !== false);
 }
 
 export function figuresOf(result: Result): Figure[] {
-  const series = seriesOf(result.runs);
-  const quantities = quantitiesOf(result.runs);
+  const means = { ...result, runs: compared(result.runs) };
+  const [panels, quantities] = [panelsOf(means.runs), quantitiesOf(means.runs)];
   return [
-    ...sweepFigures(result, quantities),
+    ...sweepFigures(means, quantities),
     ...viewFigures(result),
-    ...quantities.flatMap((it) => curveFigures(result, series, it)),
+    ...quantities.flatMap((it) => curveFigures(means, panels, it)),
     ...classFigures(result),
-    ...otherFigures(result, series),
+    ...otherFigures(result, seriesOf(result.runs)),
     ...linkFigures(result),
   ];
 }

@@ -1,9 +1,17 @@
 /** The summary's tables of a run's `curves`, and of its way to the target. */
 import type { Result, RunResult } from '../core/result.js';
+import {
+  compared,
+  NOT_NEGATIVE,
+  rangeOf,
+  repeatsOf,
+  withInterval,
+  type Compared,
+} from './compared.js';
 import { formatBytes, formatCount, formatDb, formatNumber } from './format.js';
 import { sweptPaths } from './names.js';
 import { quantitiesOf, type Quantity } from './quantities.js';
-import { keyColumns, shown, tableOf, type Table } from './table.js';
+import { keyColumns, tableOf, type ColumnOf, type Table } from './table.js';
 
 /** At the run's last iteration. The last values of a run that stopped early are not final ones. */
 export function finalValue(run: RunResult, quantity: Quantity): number | undefined {
@@ -14,44 +22,69 @@ export function finalValue(run: RunResult, quantity: Quantity): number | undefin
   );
 }
 
-export function curvesTable({ runs }: Pick<Result, 'runs'>): Table | undefined {
+export const formatOf = ({ scale }: Quantity) =>
+  scale === 'db' ? formatDb : (value: number) => formatNumber(value, 4);
+
+export const curveColumn = (quantity: Quantity): ColumnOf<Compared> => ({
+  header: quantity.name,
+  unit: quantity.scale === 'db' ? 'dB' : undefined,
+  cell: (run) =>
+    withInterval(run, (it) => finalValue(it, quantity), formatOf(quantity), rangeOf(quantity.name)),
+});
+
+export function curvesTable({ runs: all }: Pick<Result, 'runs'>): Table | undefined {
+  const runs = compared(all);
   const quantities = quantitiesOf(runs).filter(
     (it) => it.listed && runs.some((run) => finalValue(run, it) !== undefined),
   );
   if (quantities.length === 0) return undefined;
-  const columns = quantities.map((it) => ({
-    header: it.name,
-    unit: it.scale === 'db' ? 'dB' : undefined,
-    cell: (run: RunResult) =>
-      shown(finalValue(run, it), it.scale === 'db' ? formatDb : (value) => formatNumber(value, 4)),
-  }));
-  return tableOf<RunResult>(
+  return tableOf<Compared>(
     runs,
-    [...keyColumns(runs), ...columns],
+    [...keyColumns(runs), ...quantities.map(curveColumn)],
     'Curves at the last iteration',
   );
 }
 
-export function targetTable({ runs, experiment: { target }, engine }: Result): Table | undefined {
+/** A mean over only the seeds that reached the target would flatter a method, so there is none. */
+export function targetColumns(
+  { engine }: Result,
+  runs: Compared[],
+  unit?: string,
+): ColumnOf<Compared>[] {
+  const taken =
+    (key: 'iteration' | 'seconds' | 'bytes', format: (value: number) => string) =>
+    (run: Compared) =>
+      withInterval(run, ({ reached }) => reached?.[key], format, NOT_NEGATIVE);
+  const missed = (run: Compared) => {
+    const some = repeatsOf(run).filter(({ reached }) => reached).length;
+    if (some > 0) return `reached in ${some} of ${repeatsOf(run).length}`;
+    return run.status === 'running' ? 'not yet' : 'not reached';
+  };
+  const timed = !unit || runs.some(({ seconds }) => seconds > 0);
+  return [
+    {
+      header: 'iterations',
+      unit,
+      cell: (run) => taken('iteration', formatCount)(run) ?? missed(run),
+    },
+    {
+      header: 'seconds',
+      unit: [engine === 'simulator' && 'virtual', unit].filter(Boolean).join(', ') || undefined,
+      cell: (run) => timed && taken('seconds', formatNumber)(run),
+    },
+    { header: 'bytes', unit, cell: taken('bytes', formatBytes) },
+  ];
+}
+
+export function targetTable(result: Result): Table | undefined {
+  const runs = compared(result.runs);
+  const { target } = result.experiment;
   if (!runs.some(({ reached }) => reached !== undefined)) return undefined;
   const swept = !target || sweptPaths(runs).some((path) => path.startsWith('target'));
   const level = target?.below === undefined ? `≥ ${target?.above}` : `≤ ${target.below}`;
-  const missed = ({ status }: RunResult) => (status === 'running' ? 'not yet' : 'not reached');
-  return tableOf<RunResult>(
+  return tableOf<Compared>(
     runs,
-    [
-      ...keyColumns(runs),
-      {
-        header: 'iterations',
-        cell: (run) => (run.reached ? formatCount(run.reached.iteration) : missed(run)),
-      },
-      {
-        header: 'seconds',
-        unit: engine === 'simulator' ? 'virtual' : undefined,
-        cell: ({ reached }) => reached && formatNumber(reached.seconds),
-      },
-      { header: 'bytes', cell: ({ reached }) => reached && formatBytes(reached.bytes) },
-    ],
+    [...keyColumns(runs), ...targetColumns(result, runs)],
     `To the first sample ${swept ? 'that meets the target' : `with ${target.curve} ${level}`}`,
   );
 }

@@ -1,10 +1,9 @@
 import type { Result } from '../core/result.js';
-import { FIGURE_NAMES, figuresOf } from './contents.js';
+import { compared } from './compared.js';
+import { curveFigures, FIGURE_NAMES, figuresOf } from './contents.js';
 import { TABLE_FILES, tableFiles } from './csv.js';
 import { REPORT_KINDS, reportCsv, whyNoReport, type ReportKind } from './curves.js';
-import { curvesFigure } from './figures/curves.js';
-import type { Canvas } from './figures/frame.js';
-import { seriesOf } from './figures/series.js';
+import { panelsOf } from './figures/panels.js';
 import { pageOf, type DrawnFigure } from './page.js';
 import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
 import { svgText } from './svg.js';
@@ -17,7 +16,7 @@ export const REPORT_FILE_NAMES: readonly string[] = [
   ...TABLE_FILES,
 ];
 
-function panelsOf({ runs }: Result, kind: ReportKind): Quantity[] {
+function quantitiesIn({ runs }: Result, kind: ReportKind): Quantity[] {
   const { msd, regret, averageRegret, discrepancy } = QUANTITIES;
   const curves = quantitiesOf(runs).filter(({ listed }) => listed);
   return { msd: [msd], regret: [regret, averageRegret, discrepancy], curves }[kind];
@@ -25,18 +24,19 @@ function panelsOf({ runs }: Result, kind: ReportKind): Quantity[] {
 
 /** A report's curves against iterations. */
 export function reportSvg(result: Result, kind: ReportKind): string {
-  const series = seriesOf(result.runs);
-  const panels = panelsOf(result, kind).map((quantity) => ({
-    name: quantity.file,
-    draw: (canvas: Canvas) => curvesFigure(canvas, series, { quantity, x: 'iterations' }),
-  }));
-  return svgText(`${result.experiment.name}: ${QUANTITIES[kind]?.title ?? 'Curves'}`, panels);
+  const means = { ...result, runs: compared(result.runs) };
+  const split = panelsOf(means.runs);
+  const panels = quantitiesIn(means, kind).flatMap(
+    (quantity) =>
+      curveFigures(means, split, quantity).find(({ name }) => name === quantity.file)?.panels ?? [],
+  );
+  return svgText(`${result.experiment.name}: ${QUANTITIES[kind]?.title ?? 'Curves'}`, kind, panels);
 }
 
 function drawnFigures(result: Result): DrawnFigure[] {
   return figuresOf(result).map((figure) => ({
     ...figure,
-    svg: svgText(`${result.experiment.name}: ${figure.title}`, [figure]),
+    svg: svgText(`${result.experiment.name}: ${figure.title}`, figure.name, figure.panels),
   }));
 }
 

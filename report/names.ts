@@ -3,6 +3,7 @@ import { formatValue } from './format.js';
 /** A run, its prediction, or a fit across runs. */
 export interface Labelled {
   label: string;
+  algorithm?: string;
   parameters: Record<string, unknown>;
 }
 
@@ -21,12 +22,38 @@ export function shortPath(path: string, paths: readonly string[]): string {
   return path;
 }
 
-/** The label with its sweep values: `dgd, stepSize=0.01`. */
-export function runName({ label, parameters }: Labelled): string {
+const PUBLISHED = new Map(
+  Object.entries({
+    ...{ dgd: 'DGD', diffusion: 'Diffusion', extra: 'EXTRA', 'exact-diffusion': 'Exact diffusion' },
+    ...{
+      diging: 'DIGing',
+      next: 'NEXT',
+      'aug-dgm': 'Aug-DGM',
+      uda: 'UDA',
+      nids: 'NIDS',
+      'pg-extra': 'PG-EXTRA',
+    },
+    ...{ 'gradient-push': 'Gradient-push', 'push-diging': 'Push-DIGing', 'push-pull': 'Push-Pull' },
+    ...{ 'non-cooperative': 'Non-cooperative', centralized: 'Centralized' },
+    ...{ 'saddle-point': 'Saddle point', 'online-gradient': 'Online gradient' },
+  }),
+);
+
+/** The user's label, or else a built-in algorithm's published name. */
+export const nameOf = ({ label, algorithm = label }: Pick<Labelled, 'label' | 'algorithm'>) =>
+  (label === algorithm && PUBLISHED.get(label)) || label;
+
+/** Swept values: `stepSize=0.01, batch=4`. */
+export function settingName(parameters: Labelled['parameters']): string {
   const paths = Object.keys(parameters);
-  const values = paths.map((path) => `${shortPath(path, paths)}=${formatValue(parameters[path])}`);
-  return [label, ...values].join(', ');
+  return paths
+    .map((path) => `${shortPath(path, paths)}=${formatValue(parameters[path])}`)
+    .join(', ');
 }
+
+/** Its name with its swept values: `DGD, stepSize=0.01`. */
+export const runName = (run: Labelled) =>
+  [nameOf(run), settingName(run.parameters)].filter(Boolean).join(', ');
 
 /** A run's name with its swept values in brackets, so that it can stand in a list. */
 export const bracketed = (name: string) => name.replace(/, (.*)/, ' ($1)');

@@ -17,6 +17,8 @@ a { color: #005a8e; }
   grid-template-columns: repeat(auto-fill, minmax(min(100%, 400px), 1fr)); }
 figure { margin: 0; break-inside: avoid; }
 figure > svg { display: block; width: 100%; max-width: 600px; height: auto; }
+figure.panels { grid-column: 1 / -1; }
+figure.panels > svg { max-width: none; }
 figcaption { margin-top: 4px; }
 figcaption small { white-space: nowrap; }
 figcaption b { color: #1a1a1a; }

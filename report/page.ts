@@ -47,8 +47,8 @@ function remarksHtml({ title, lines }: Remarks): string {
 
 function figuresHtml(figures: DrawnFigure[]): string {
   const each = figures.map(
-    ({ name, title, caption, svg }) =>
-      `<figure>${svg}<figcaption><b>${text(title)}.</b> ${text(caption)} <small>${name}.svg</small></figcaption></figure>`,
+    ({ name, title, caption, panels, svg }) =>
+      `<figure${panels.length > 1 ? ' class="panels"' : ''}>${svg}<figcaption><b>${text(title)}.</b> ${text(caption)} <small>${name}.svg</small></figcaption></figure>`,
   );
   return each.length > 0 ? `<div class="figures">${each.join('\n')}</div>` : '';
 }

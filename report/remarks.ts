@@ -1,9 +1,9 @@
 /** The sentences around the tables: what was run, and what happened on the way. */
 import type { Schedule } from '../core/experiment/types.js';
 import type { GraphSummary, Result, RunEvent, RunResult } from '../core/result.js';
-import { counted, listed } from '../core/text.js';
+import { counted, listed, plain } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
-import { bracketed, runName, sweptPaths, type Labelled } from './names.js';
+import { bracketed, nameOf, runName, sweptPaths, type Labelled } from './names.js';
 import { termsOf } from './result-tables.js';
 
 export interface Remarks {
@@ -23,6 +23,14 @@ export function describeExperiment({ experiment, engine, runs }: Result): string
   ]
     .flat()
     .join(', ');
+}
+
+/** In place of a summary with a row for every setting. It ends with a newline. */
+export function describeSweep(result: Result): string {
+  const counts = [...groupBy(result.runs, ({ status }) => status)].map(
+    ([status, runs]) => `${formatCount(runs.length)} ${status}`,
+  );
+  return `${plain(result.experiment.name)}: ${counted(result.runs.length, 'run')}, ${counts.join(', ')}\n`;
 }
 
 export function describeGraph({ experiment, graph, runs }: Result): string {
@@ -79,7 +87,7 @@ export function shared<Run extends Labelled>(
     if (about.length === runs.length) return sentence;
     const names = [...groupBy(about, ({ run }) => run.label)].flatMap(([label, some]) =>
       some.length === byLabel.get(label)?.length
-        ? shorten(label, 60)
+        ? shorten(nameOf(some[0].run), 60)
         : some.map(({ run }) => shorten(runName(run), 60)),
     );
     const several = names.length > 1;

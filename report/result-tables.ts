@@ -1,5 +1,14 @@
 import type { FittedModel, Growth, LinkResult, Result, RunResult } from '../core/result.js';
 import { counted } from '../core/text.js';
+import { mean } from '../core/vector.js';
+import {
+  bySeed,
+  compared,
+  NOT_NEGATIVE,
+  repeatsOf,
+  withInterval,
+  type Compared,
+} from './compared.js';
 import { extent, formatBytes, formatCount, formatDb, formatNumber, groupBy } from './format.js';
 import { runName } from './names.js';
 import { keyColumns, shown, tableOf, type ColumnOf, type Table } from './table.js';
@@ -15,69 +24,119 @@ export function statusOf(run: RunResult): string {
   return run.oscillating && run.status === 'completed' ? 'oscillating' : run.status;
 }
 
-function steadyStateOf({ steadyState: state, status }: RunResult) {
-  if (!state || status !== 'completed') return undefined;
-  if (!state.settled) return state.trend === 'too short' ? state.trend : `still ${state.trend}`;
+function steadyStateOf(run: Compared) {
+  const states = repeatsOf(run).map(({ steadyState }) => steadyState);
+  if (states.includes(undefined) || run.status !== 'completed') return undefined;
+  const state = states.find((it) => !it!.settled) ?? states[0]!;
+  if (!state.settled) {
+    const some = states.filter((it) => !it!.settled).length;
+    const trend = state.trend === 'too short' ? state.trend : `still ${state.trend}`;
+    return some < states.length ? `unsettled in ${some} of ${states.length}` : trend;
+  }
+  if (states.length > 1)
+    return withInterval(
+      run,
+      ({ steadyState }) => (steadyState as typeof state).msd,
+      formatDb,
+      NOT_NEGATIVE,
+    );
   const [level, low, high] = [state.msd, state.low, state.high].map(formatDb);
   return low === high ? level : `${level} [${low}, ${high}]`;
 }
 
-const meanAndMax = ({ mean, max }: { mean: number; max: number }) =>
-  max > 0 && `${mean.toFixed(1)} / ${max}`;
+function meanAndMax(
+  run: Compared,
+  of: (run: RunResult) => { mean: number; max: number } | undefined,
+) {
+  const all = repeatsOf(run).flatMap((it) => of(it) ?? []);
+  const [, max] = extent(all.map((it) => it.max));
+  return max > 0 && `${mean(all.map((it) => it.mean)).toFixed(1)} / ${max}`;
+}
 
-export function runsTable({ runs, engine }: Result): Table {
-  const final =
-    (curve: (run: RunResult) => number[] | null | undefined, format = formatNumber) =>
-    (run: RunResult) =>
-      shown(finalOf(run, curve(run)), format);
-  const [label, ...swept] = keyColumns(runs);
+export const statusColumn: ColumnOf<Compared> = {
+  header: 'status',
+  words: true,
+  cell(run) {
+    const [status, repeats] = [statusOf(run), repeatsOf(run)];
+    const some = repeats.filter((it) => statusOf(it) === status).length;
+    return some < repeats.length ? `${status} in ${some} of ${repeats.length}` : status;
+  },
+};
+
+/** For what cannot be negative. */
+const amount =
+  (of: (run: RunResult) => number | undefined, format = formatNumber) =>
+  (run: Compared) =>
+    withInterval(run, of, format, NOT_NEGATIVE);
+
+export const trafficColumn: ColumnOf<Compared> = {
+  header: 'bytes',
+  cell: amount((run) => run.bytes, formatBytes),
+};
+
+export function runsTable({ runs: all, engine }: Result): Table {
+  const runs = compared(all);
+  const final = (curve: (run: RunResult) => number[] | null | undefined, format = formatNumber) =>
+    amount((run) => finalOf(run, curve(run)), format);
+  const signed = (name: 'regret' | 'discrepancy') => (run: Compared) =>
+    withInterval(run, (it) => finalOf(it, it[name]), formatNumber);
   const trials = runs.some(({ bytes, wireBytes = 0 }) => wireBytes > bytes);
-  return tableOf<RunResult>(runs, [
-    { ...label, cell: (run) => (run.outsideGraph ? `${run.label} †` : run.label) },
-    ...swept,
-    { header: 'status', words: true, cell: statusOf },
+  const percent = (share: number) => `${Math.round(100 * share)}%`;
+  return tableOf<Compared>(runs, [
+    ...keyColumns(runs, true),
+    { header: 'seeds', cell: ({ repeats }) => shown(repeats?.length, formatCount) },
+    statusColumn,
     { header: 'consensus', unit: 'step', cell: (run) => shown(run.consensusStep, formatNumber) },
     { header: 'MSD', unit: 'dB', cell: final((run) => run.msd, formatDb) },
-    { header: 'predicted', unit: 'dB', cell: final((run) => run.predictedMsd, formatDb) },
+    // Theory has no noise to put an interval on.
+    {
+      header: 'predicted',
+      unit: 'dB',
+      cell: (run) => shown(finalOf(run, run.predictedMsd), formatDb),
+    },
     { header: 'steady state', unit: 'dB [95%]', cell: steadyStateOf },
     {
       header: 'approximate',
       unit: 'steady, dB',
       cell: (run) => shown(run.approximateSteadyStateMsd, formatDb),
     },
-    { header: 'regret', cell: final((run) => run.regret) },
-    { header: 'discrepancy', cell: final((run) => run.discrepancy) },
+    { header: 'regret', cell: signed('regret') },
+    { header: 'discrepancy', cell: signed('discrepancy') },
     { header: 'distance', unit: 'to truth', cell: final((run) => run.distanceToTruth) },
-    { header: 'staleness', unit: 'mean / max', cell: (run) => meanAndMax(run.staleness) },
-    { header: 'lag', unit: 'mean / max', cell: ({ lag }) => lag && meanAndMax(lag) },
+    {
+      header: 'staleness',
+      unit: 'mean / max',
+      cell: (run) => meanAndMax(run, (it) => it.staleness),
+    },
+    { header: 'lag', unit: 'mean / max', cell: (run) => meanAndMax(run, (it) => it.lag) },
     {
       header: 'repeated',
       unit: 'losses',
-      cell: ({ lag }) => lag && lag.max > 0 && `${Math.round(100 * lag.repeated)}%`,
+      cell: amount(({ lag }) => (lag?.max ? lag.repeated : undefined), percent),
     },
     {
       header: 'seconds',
       unit: engine === 'simulator' ? 'virtual' : undefined,
-      cell: (run) => formatNumber(run.seconds),
+      cell: amount((run) => run.seconds),
     },
-    { header: 'messages', cell: (run) => formatCount(run.messages) },
-    {
-      header: 'bytes',
-      unit: trials ? 'a trial' : undefined,
-      cell: (run) => formatBytes(run.bytes),
-    },
+    { header: 'messages', cell: amount((run) => run.messages, formatCount) },
+    { ...trafficColumn, unit: trials ? 'a trial' : undefined },
     {
       header: 'wire bytes',
       unit: 'all trials',
-      cell: (run) => trials && shown(run.wireBytes, formatBytes),
+      cell: amount((run) => (trials ? run.wireBytes : undefined), formatBytes),
     },
   ]);
 }
 
-export function runsFootnote({ runs }: Result): string | undefined {
-  return runs.some((run) => run.outsideGraph)
-    ? '† A baseline outside the graph: it sends nothing over the links.'
-    : undefined;
+export function runsFootnote({ runs }: Pick<Result, 'runs'>): string | undefined {
+  const sentences = [
+    runs.some((run) => run.outsideGraph) &&
+      '† A baseline outside the graph: it sends nothing over the links.',
+    compared(runs).some((run) => repeatsOf(run).length > 1) &&
+      'Values are means over the seeds, with 95% intervals in brackets.',
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }
 
 export type MeasuredLink = LinkResult & { measuredMs: number };
@@ -135,17 +194,23 @@ export function delaysTable({ runs }: Result): Table | undefined {
 
 export function growthTable({ growth }: Result): Table | undefined {
   if (!growth?.length) return undefined;
-  const exponent = (value: number | null) => value?.toFixed(2) ?? 'not fitted';
+  const exponent = (fit: Compared<Growth>, key: 'regretExponent' | 'discrepancyExponent') =>
+    withInterval(
+      fit,
+      (it) => it[key],
+      (value) => value.toFixed(2),
+    ) ?? 'not fitted';
+  const fits = bySeed(growth).map((repeats) => ({ ...repeats[0], repeats }));
   return tableOf<Growth>(
-    growth,
+    fits,
     [
-      ...keyColumns(growth),
+      ...keyColumns(fits),
       { header: 'T', cell: (fit) => fit.iterations.length > 0 && range(fit.iterations) },
-      { header: 'regret', unit: 'theorem: ≤ ½', cell: (fit) => exponent(fit.regretExponent) },
+      { header: 'regret', unit: 'theorem: ≤ ½', cell: (fit) => exponent(fit, 'regretExponent') },
       {
         header: 'discrepancy',
         unit: 'theorem: ≤ ¾',
-        cell: (fit) => exponent(fit.discrepancyExponent),
+        cell: (fit) => exponent(fit, 'discrepancyExponent'),
       },
     ],
     'Growth exponents in T',
@@ -153,12 +218,12 @@ export function growthTable({ growth }: Result): Table | undefined {
 }
 
 /** The optimum's model first, where there is one, then each run's. */
-export function modelsOf(result: Result): { name: string; model: FittedModel }[] {
+export function modelsOf(result: Result, named = runName): { name: string; model: FittedModel }[] {
   // Where a sweep varies the problem, no one optimum stands for all runs.
   const varies = result.runs.some((run) => run.optimum !== undefined);
   return [
     { name: 'optimum', model: varies ? undefined : result.model },
-    ...result.runs.map((run) => ({ name: runName(run), model: run.model })),
+    ...result.runs.map((run) => ({ name: named(run), model: run.model })),
   ].flatMap(({ name, model }) => (model ? { name, model } : []));
 }
 

@@ -20,7 +20,7 @@ export function summaryText(result: Result): string {
   ];
   return paragraphs([
     heading.map((line) => wrap(line)).join('\n'),
-    [runs, runsFootnote(result)].filter(Boolean).join('\n'),
+    [runs, wrap(runsFootnote(result) ?? '')].filter(Boolean).join('\n'),
     ...details.map((table) => table && tableText(table)),
     ...remarksOn(result).map(remarksText),
   ]);

@@ -1,24 +1,49 @@
 /** Figures as SVG files that stand alone. */
 import { parseHTML } from 'linkedom';
-import type { Figure } from './contents.js';
-import { SVG_NAMESPACE } from './figures/frame.js';
 import { plain } from '../core/text.js';
+import { MARGINS, SVG_NAMESPACE, type Canvas, type Drawing } from './figures/frame.js';
+import { shorten } from './format.js';
 
-/** At the width of a paper's column or a phone's screen, its text is still legible. */
-const SIZE = { width: 480, height: 330 };
+export interface DrawnPanel {
+  title?: string;
+  draw(canvas: Canvas): Drawing;
+}
 
-function element(document: Document, name: string, attributes: Record<string, string | number>) {
+/** Of one panel, in pixels. */
+export interface Layout {
+  width: number;
+  height: number;
+  columns: number;
+}
+
+const TITLE = 18;
+
+export const columnsFor = (panels: number) => (panels === 4 ? 2 : Math.min(3, panels));
+
+/** At the width of a paper's column or a phone's screen, a panel's text is still legible. */
+const usualLayout = (panels: number): Layout => ({
+  width: 480,
+  height: 330,
+  columns: columnsFor(panels),
+});
+
+function element(
+  document: Document,
+  name: string,
+  attributes: Record<string, string | number>,
+  text?: string,
+) {
   const made = document.createElementNS(SVG_NAMESPACE, name);
   for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, String(value));
+  if (text !== undefined) made.textContent = plain(text);
   return made;
 }
 
-function panelOf(document: Document, figure: Pick<Figure, 'name' | 'draw'>) {
-  const svg = figure.draw({ document, ...SIZE });
+function panelOf(canvas: Canvas, panel: DrawnPanel, id: string) {
+  const svg = panel.draw(canvas);
   svg.querySelector('style')?.remove();
   svg.removeAttribute('class');
   // Plot numbers its clip paths across the process, so equal results would give unequal files.
-  const id = `${figure.name}-frame`;
   for (const child of svg.children) if (child.hasAttribute('id')) child.setAttribute('id', id);
   for (const clipped of svg.querySelectorAll('[clip-path]')) {
     clipped.setAttribute('clip-path', `url(#${id})`);
@@ -26,20 +51,53 @@ function panelOf(document: Document, figure: Pick<Figure, 'name' | 'draw'>) {
   return svg;
 }
 
-/** The figures side by side, dark on white. Users' text goes only into text nodes. */
-export function svgText(title: string, figures: Pick<Figure, 'name' | 'draw'>[]): string {
+/** The panels in rows, dark on white. `name` is unique in a page. Users' text goes only into text nodes. */
+export function svgText(
+  title: string,
+  name: string,
+  panels: DrawnPanel[],
+  layout = usualLayout(panels.length),
+): string {
   const { document } = parseHTML('<!doctype html><html></html>');
-  const panels = figures.map((figure) => panelOf(document, figure));
-  const width = SIZE.width * panels.length;
-  const height = Math.max(...panels.map((panel) => Number(panel.getAttribute('height'))));
+  const { columns, ...size } = layout;
+  const parts: Element[] = [];
+  const above = panels.some((panel) => panel.title) ? TITLE : 0;
+  let [top, height] = [0, 0];
+  panels.forEach((panel, i) => {
+    if (i % columns === 0) top = height;
+    const left = (i % columns) * size.width;
+    const svg = panelOf({ document, ...size }, panel, `${name}-frame${i || ''}`);
+    svg.setAttribute('x', String(left));
+    svg.setAttribute('y', String(top + above));
+    height = Math.max(height, top + above + Number(svg.getAttribute('height')));
+    parts.push(svg);
+    if (!panel.title) return;
+    const x = left + (size.width + MARGINS.marginLeft - MARGINS.marginRight) / 2;
+    const font = {
+      'font-family': svg.getAttribute('font-family')!,
+      'font-size': 14,
+      fill: 'currentColor',
+    };
+    const heading = shorten(panel.title, Math.floor((size.width - 50) / 7.5));
+    parts.push(
+      element(
+        document,
+        'text',
+        { x, y: top + TITLE + 5, 'text-anchor': 'middle', ...font },
+        heading,
+      ),
+    );
+  });
+  const width = size.width * columns;
   const svg = element(document, 'svg', {
     xmlns: SVG_NAMESPACE,
     viewBox: `0 0 ${width} ${height}`,
     ...{ width, height, color: '#1a1a1a', role: 'img' },
   });
-  const name = element(document, 'title', {});
-  name.textContent = plain(title);
-  panels.forEach((panel, i) => panel.setAttribute('x', String(i * SIZE.width)));
-  svg.append(name, element(document, 'rect', { width, height, fill: 'white' }), ...panels);
+  svg.append(
+    element(document, 'title', {}, title),
+    element(document, 'rect', { width, height, fill: 'white' }),
+    ...parts,
+  );
   return `${svg.outerHTML}\n`;
 }

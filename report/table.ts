@@ -1,6 +1,6 @@
 /** Tables as text cells, which the terminal and the HTML report each lay out in their own way. */
 import { ABSENT, formatValue } from './format.js';
-import { shortPath, sweptPaths, type Labelled } from './names.js';
+import { nameOf, shortPath, sweptPaths, type Labelled } from './names.js';
 
 export interface Column {
   header: string;
@@ -36,11 +36,17 @@ export function tableOf<Row>(
   };
 }
 
-/** The label, and a column for each swept field. */
-export function keyColumns(runs: readonly Labelled[]): ColumnOf<Labelled>[] {
+/** The name, and a column for each swept field. `marked` points out a baseline outside the graph. */
+export function keyColumns(runs: readonly Labelled[], marked = false): ColumnOf<Labelled>[] {
   const paths = sweptPaths(runs);
   return [
-    { header: 'run', words: true, key: true, cell: (run) => run.label },
+    {
+      header: 'run',
+      words: true,
+      key: true,
+      cell: (run) =>
+        nameOf(run) + (marked && 'outsideGraph' in run && run.outsideGraph ? ' †' : ''),
+    },
     ...paths.map((path) => ({
       header: shortPath(path, paths),
       key: true,

@@ -7,7 +7,7 @@ import { BackendLost, type Backend } from './backend.js';
 import { evaluate, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
 import { perform, type RunContext } from './perform.js';
-import type { ExperimentPlan } from './plan.js';
+import type { ExperimentPlan, RunPlan } from './plan.js';
 import { prepare } from './prepare.js';
 import type { Prepared } from './prepared.js';
 import { checkStream, follow, recordOf, type ReplayRecord, type RunRecord } from './record.js';
@@ -24,6 +24,24 @@ export interface Finished {
   record: RunRecord | null;
 }
 
+export interface RunTask {
+  plan: RunPlan;
+  prepared: Prepared;
+  /** To replay: with its own record alone. */
+  recorded?: Pick<ReplayRecord, 'runs'>;
+}
+
+/** Takes several runs at once, each on a lane of its own and as if it were an experiment's only one. */
+export interface RunPool {
+  lanesFor(tasks: RunTask[]): number;
+  perform(
+    lane: number,
+    task: RunTask,
+    signal: AbortSignal,
+    onReached: (iteration: number) => void,
+  ): Promise<Finished>;
+}
+
 export interface RunnerOptions {
   id: string;
   experimentPlan: ExperimentPlan;
@@ -35,20 +53,30 @@ export interface RunnerOptions {
   /** What the agents agreed on under that process. */
   prepared?: Prepared[];
   /** To replay. */
-  recorded?: ReplayRecord;
+  recorded?: Pick<ReplayRecord, 'runs'>;
+  /** The runs that an earlier command ended, by their places. Those whose data is still the same are kept. */
+  earlier?: Map<number, Finished>;
+  pool?: RunPool;
+  /** Those that other runners have found. */
+  comparisons?: Map<string, Comparison>;
   /** Awaited before each run's clock starts, and once the run is among the finished. */
   onRun?(ended: boolean): Promise<void> | void;
 }
 
 /** Takes an experiment through its runs, on either backend. */
 export class ExperimentRunner {
+  /** By their places. It has gaps only with a `pool` or `earlier` runs. */
   readonly finished: Finished[];
+  /** How many of those are `earlier` ones. */
+  kept = 0;
   /** What it is doing. */
   activity = 'reading the data';
   prepared?: Prepared[];
   current?: { run: Run; findings: Findings };
   private readonly maybeYield: MaybeYield;
-  private readonly comparisons = new Map<string, Comparison>();
+  private readonly comparisons: Map<string, Comparison>;
+  /** By lane: the iteration that its run has reached. */
+  private readonly reached: number[] = [];
   /** Ends the run under way, while the backend can still be asked. */
   private readonly stopping = new AbortController();
   private lost?: BackendLost;
@@ -56,6 +84,7 @@ export class ExperimentRunner {
   constructor(private readonly options: RunnerOptions) {
     const { signal } = options.controller;
     this.finished = [...(options.finished ?? [])];
+    this.comparisons = options.comparisons ?? new Map();
     this.maybeYield = yielder(signal);
     if (signal.aborted) this.stopping.abort(signal.reason);
     signal.addEventListener('abort', () => this.stopping.abort(signal.reason));
@@ -69,7 +98,7 @@ export class ExperimentRunner {
     const done = this.finished.map(({ result }, i) =>
       hasEnded(result) ? lengths[i] : (result.iterations.at(-1) ?? 0),
     );
-    return (sum(done) + (this.current?.run.reached ?? 0)) / sum(lengths);
+    return (sum(done) + sum(this.reached) + (this.current?.run.reached ?? 0)) / sum(lengths);
   }
 
   /** The running run's curves so far. */
@@ -103,38 +132,85 @@ export class ExperimentRunner {
 
   /** Throws only if no run could start. */
   async runAll(): Promise<Result> {
-    const { id, experimentPlan, backend, recorded, onRun } = this.options;
-    const { runPlans } = experimentPlan;
-    this.prepared =
+    const { id, experimentPlan, backend, recorded, earlier = [], pool, onRun } = this.options;
+    const prepared = (this.prepared =
       this.options.prepared ??
-      (await prepare(id, experimentPlan, backend, this.maybeYield, recorded?.runs));
-    for (let index = this.finished.length; index < runPlans.length; index++) {
-      const run = new Run(index, runPlans[index], this.prepared[index]);
-      const record = recorded?.runs[index];
-      if (record) follow(run, record);
-      if (record?.stream && !this.stopping.signal.aborted)
-        await checkStream(run.prepared.setup, record.stream, backend);
-      backend.recall?.(run);
-      const findings: Findings = {
-        status: 'running',
-        hosts: backend.hostsOf(run.plan.graph.agents),
-      };
-      this.current = { run, findings };
-      Object.assign(findings, await this.outcomeOf(run, findings));
-      const made = await recordOf(run, runPlans[0].graph, findings);
-      this.finished.push({ result: this.running!, record: made });
-      this.current = undefined;
-      await onRun?.(true);
+      (await prepare(id, experimentPlan, backend, this.maybeYield, recorded?.runs)));
+    for (const [index, run] of earlier) {
+      if (String(run.record!.fingerprints) !== String(prepared[index].setup.fingerprints)) continue;
+      this.finished[index] = run;
+      this.kept++;
     }
+    const tasks = experimentPlan.runPlans
+      .map((plan, index) => ({
+        index,
+        plan,
+        prepared: prepared[index],
+        recorded: recorded && { runs: [recorded.runs[index]] },
+      }))
+      .filter(({ index }) => !this.finished[index]);
+    const lanes = pool?.lanesFor(tasks) ?? 1;
+    const queue = tasks.values();
+    const work = async (lane: number) => {
+      for (const task of queue) {
+        // Once it is stopped, the runs that are left are only written down.
+        const apart = lanes > 1 && !this.stopping.signal.aborted;
+        this.finished[task.index] = await (apart
+          ? this.runApart(task, lane)
+          : this.runHere(task.index));
+        this.current = undefined;
+        await onRun?.(true);
+      }
+    };
+    await Promise.all(Array.from({ length: lanes }, (_, lane) => work(lane)));
     return this.result!;
+  }
+
+  private async runHere(index: number): Promise<Finished> {
+    const { experimentPlan, backend, recorded } = this.options;
+    const { runPlans } = experimentPlan;
+    const run = new Run(index, runPlans[index], this.prepared![index]);
+    const record = recorded?.runs[index];
+    if (record) follow(run, record);
+    if (record?.stream && !this.stopping.signal.aborted)
+      await checkStream(run.prepared.setup, record.stream, backend);
+    backend.recall?.(run);
+    const findings: Findings = { status: 'running', hosts: backend.hostsOf(run.plan.graph.agents) };
+    this.current = { run, findings };
+    Object.assign(findings, await this.outcomeOf(run, findings));
+    return this.inExperiment(run, {
+      record: await recordOf(run, findings),
+      result: runResult(run, findings),
+    });
+  }
+
+  private async runApart(task: RunTask, lane: number): Promise<Finished> {
+    this.activity = `running ${task.plan.algorithm.label}`;
+    const onReached = (iteration: number) => (this.reached[lane] = iteration);
+    const finished = await this.options.pool!.perform(lane, task, this.stopping.signal, onReached);
+    onReached(0);
+    return this.inExperiment(task, finished);
+  }
+
+  /** Adds what a sweep has made this run's own. */
+  private inExperiment(run: RunTask, { result, record }: Finished): Finished {
+    const { experimentPlan } = this.options;
+    const { graph } = run.plan;
+    return {
+      result: withOwnProblem(result, run, experimentPlan, this.prepared![0]),
+      record: record && {
+        ...record,
+        graph: graph === experimentPlan.runPlans[0].graph ? undefined : graph,
+      },
+    };
   }
 
   /** Also makes a run on a stream end where an earlier one found the end of the input. */
   private contextOf(run: Run): RunContext {
     const { backend, recorded, onRun } = this.options;
     const { maybeYield, comparisons } = this;
-    const earlier = [...this.finished.entries()].filter(
-      ([i, { record }]) => record?.stream && this.prepared![i] === run.prepared,
+    const earlier = this.finished.flatMap((it, i) =>
+      it.record?.stream && this.prepared![i] === run.prepared ? [[i, it] as const] : [],
     );
     for (const [i, { record }] of earlier) {
       const { iterations } = this.options.experimentPlan.runPlans[i].experiment;

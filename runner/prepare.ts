@@ -99,8 +99,9 @@ export async function prepare(
   const sources = experimentPlan.runPlans.map(({ experiment: { data } }) => digestOf(data));
   const tables = new Map<string, TablePlan>();
   const all: Prepared[] = [];
-  for (const key of new Set(keys)) {
-    const places = [...keys.keys()].filter((i) => keys[i] === key);
+  const byKey = new Map<string, number[]>();
+  keys.forEach((key, i) => byKey.get(key)?.push(i) ?? byKey.set(key, [i]));
+  for (const places of byKey.values()) {
     const runPlans = places.map((i) => experimentPlan.runPlans[i]);
     const record = places.map((i) => recorded[i]).find(Boolean) ?? undefined;
     const agreement = await agreed(id, runPlans[0], backend, record);
@@ -120,6 +121,7 @@ export async function prepare(
     const prepared = await solved(agreement, runPlans, backend, maybeYield, record);
     prepared.notes.push(...noteOnZeros(prepared, runPlans[0]));
     for (const i of places) all[i] = prepared;
+    await maybeYield();
   }
   return all;
 }

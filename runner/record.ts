@@ -61,7 +61,6 @@ export interface ReplayRecord {
 
 export async function recordOf(
   run: Run,
-  first: WeightedGraph,
   {
     executed,
     stream,
@@ -69,14 +68,13 @@ export async function recordOf(
     reason,
   }: { executed?: boolean; stream?: StreamRecord; status: string; reason?: string },
 ): Promise<RunRecord | null> {
-  const { prepared, plan, finals = [] } = run;
+  const { prepared, finals = [] } = run;
   const absence = run.lives && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
   if (!executed && !absence) return null;
   const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
   const ages = [];
   for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
   return {
-    graph: plan.graph === first ? undefined : plan.graph,
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fingerprints: prepared.setup.fingerprints,
     holdoutDraws: prepared.setup.holdoutDraws,

@@ -1,5 +1,6 @@
 /** Puts an experiment's runs together into its result and its replay record. */
 import type { WeightedGraph } from '../core/graph/types.js';
+import { SAMPLES } from '../core/measurement/sampling.js';
 import {
   RESULT_FORMAT_VERSION,
   type GraphSummary,
@@ -7,6 +8,7 @@ import {
   type RunResult,
 } from '../core/result.js';
 import { fitGrowth } from '../core/statistics/growth.js';
+import { counted } from '../core/text.js';
 import { listOf } from '../core/vector.js';
 import { VERSION } from '../system/package.js';
 import { pluginsOf, type ExperimentPlan } from './plan.js';
@@ -27,7 +29,11 @@ export function summaryOfGraph(graph: WeightedGraph): GraphSummary {
 /** On the graphs and the data, each said once. */
 export function notesOf({ runPlans }: ExperimentPlan, prepared: Prepared[] = []): string[] {
   const noted = [...runPlans.map(({ graph }) => graph), ...prepared];
-  return [...new Set(noted.flatMap(({ notes }) => notes))];
+  const [{ samples }] = runPlans;
+  const thinned =
+    samples < SAMPLES && runPlans.some(({ experiment }) => experiment.iterations > samples);
+  const few = `With ${counted(runPlans.length, 'run')}, each curve has about ${samples} samples, so that the result fits into its files.`;
+  return [...new Set(noted.flatMap(({ notes }) => notes)), ...(thinned ? [few] : [])];
 }
 
 const optimumOf = ({ optimum }: Prepared) => (optimum ? listOf(optimum) : null);
@@ -35,7 +41,7 @@ const optimumOf = ({ optimum }: Prepared) => (optimum ? listOf(optimum) : null);
 /** Adds the graph and w° that a sweep has made this run's own. */
 export function withOwnProblem(
   result: RunResult,
-  run: Run,
+  run: Pick<Run, 'plan' | 'prepared'>,
   experimentPlan: ExperimentPlan,
   first: Prepared,
 ): RunResult {
@@ -46,6 +52,13 @@ export function withOwnProblem(
     optimum: run.prepared === first ? undefined : optimumOf(run.prepared),
   };
 }
+
+export const environment = {
+  peergrad: VERSION,
+  node: process.versions.node,
+  platform: process.platform,
+  architecture: process.arch,
+};
 
 export function resultOf(
   experimentPlan: ExperimentPlan,
@@ -58,12 +71,7 @@ export function resultOf(
   return {
     formatVersion: RESULT_FORMAT_VERSION,
     engine,
-    environment: {
-      peergrad: VERSION,
-      node: process.versions.node,
-      platform: process.platform,
-      architecture: process.arch,
-    },
+    environment,
     plugins: pluginsOf(experimentPlan),
     experiment: experimentPlan.experiment,
     graph: summaryOfGraph(experimentPlan.runPlans[0].graph),

@@ -7,14 +7,6 @@ import { mean } from '../core/vector.js';
 import type { Comparison } from './regret.js';
 import type { Run } from './run.js';
 
-function intervalOf(
-  values: Float64Array,
-  [least, most] = [-Infinity, Infinity] as readonly number[],
-) {
-  const { mean, low, high } = confidence(values);
-  return { mean, low: mean < least ? low : Math.max(least, low), high: Math.min(most, high) };
-}
-
 /** The curves that are fields of the run itself, with their bands. */
 export function fieldsOf(run: Run, comparison?: Comparison) {
   const { history, settings, plan } = run;
@@ -33,7 +25,7 @@ export function fieldsOf(run: Run, comparison?: Comparison) {
     if (byTrial.some(([first]) => Number.isNaN(first))) continue;
     fields[name] = byTrial.map(mean);
     if (!field.band || settings.trials === 1) continue;
-    const intervals = byTrial.map((values) => intervalOf(values, range));
+    const intervals = byTrial.map((values) => confidence(values, range));
     bands[name] = { low: intervals.map((it) => it.low), high: intervals.map((it) => it.high) };
   }
   return {
@@ -51,7 +43,7 @@ function curveOf(
   const all = history.byTrial(name).map((byTrial, i) => {
     const values = metric?.evaluate ? byTrial : byTrial.filter((value) => !Number.isNaN(value));
     const sound = values.length > 0 && values.every(Number.isFinite);
-    return { iteration: settings.samples[i], ...(sound && intervalOf(values, metric?.range)) };
+    return { iteration: settings.samples[i], ...(sound && confidence(values, metric?.range)) };
   });
   const points = metric?.evaluate ? all.filter((point) => 'mean' in point) : all;
   if (metric && !points.some((point) => 'mean' in point)) return undefined;

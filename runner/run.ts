@@ -113,7 +113,10 @@ export class Run {
   measureAsBefore(metrics: string[], points: number): void {
     this.points = points;
     this.settings.metrics = metrics;
-    this.settings.evaluated = evaluatedIterations(sampledIterations(this.settings.horizon), points);
+    this.settings.evaluated = evaluatedIterations(
+      sampledIterations(this.settings.horizon, this.plan.samples),
+      points,
+    );
   }
 
   conditionsOf(k: number): AgentConditions {
@@ -151,6 +154,7 @@ export class Run {
     const { samples: before, evaluated } = settings;
     const spacing = sampledIterations(
       iterations < EARLY * settings.horizon ? iterations : settings.horizon,
+      this.plan.samples,
     );
     const cut = (all: number[]) => [...all.filter((it) => it < iterations), iterations];
     settings.samples = cut(spacing);

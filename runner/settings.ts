@@ -87,7 +87,7 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
 export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {
   const { experiment, algorithm, catalogue, graph } = plan;
   const { seed, iterations: horizon, trials, batch, truth } = experiment;
-  const samples = sampledIterations(horizon);
+  const samples = sampledIterations(horizon, plan.samples);
   const vectors =
     samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
   const has = offered(plan, prepared);

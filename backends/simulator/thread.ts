@@ -5,6 +5,7 @@ import type { RowStream } from '../../core/data/table-types.js';
 import { isStream } from '../../core/experiment/types.js';
 import { objectiveOf } from '../../core/objectives/build.js';
 import { catalogueOf } from '../../system/plugins.js';
+import { flushPrints } from '../../system/start-thread.js';
 import { yielder } from '../../system/yielder.js';
 import { simulationOf } from './play.js';
 import type { Observer } from './simulation.js';
@@ -45,10 +46,4 @@ async function play({ simulated, setup, rows, trials }: ThreadTask) {
   return simulationOf(simulated, objectives, catalogue, trials).play(observer, maybeYield);
 }
 
-/** What a plugin has printed would be lost with the thread. */
-const flush = () =>
-  Promise.all(
-    [process.stdout, process.stderr].map((it) => new Promise((done) => it.write('', done))),
-  );
-
-for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flush) });
+for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flushPrints) });

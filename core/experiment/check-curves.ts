@@ -13,7 +13,7 @@ const hasTestRows = ({ data }: Experiment) =>
   (isFile(data) && data.holdout > 0) || ((isFile(data) || isStream(data)) && data.test);
 
 /** What each need takes, where that is known before any data is read. */
-function lacking(
+export function lacking(
   experiment: Experiment,
   catalogue: Catalogue,
 ): Partial<Record<Need, string | false>> {

@@ -21,7 +21,8 @@ export const LIMITS = {
   /** Curves that an algorithm logs. */
   logged: 32,
   /** Algorithms × sweep combinations. */
-  runs: 256,
+  runs: 10_000,
+  algorithms: 256,
   /** trials × dimension: one vector of one message. */
   vector: 2_000_000,
   /** agents × trials: each has its own random streams. */

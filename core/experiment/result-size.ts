@@ -7,14 +7,15 @@ import type { Graph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
 import { layersOf, sizeOf } from '../objectives/layers.js';
-import { pointsOf } from './check-curves.js';
+import { lacking, pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from './limits.js';
 import type { RunSpec } from './sweep.js';
 
 /** A double with its comma, at its longest. */
 const NUMBER = 25;
-const MOST_CURVES = 18;
+/** A run's lists with a value for each sample, and those that regret adds. */
+const LISTS = { usual: 12, regret: 6 };
 /** An entry's keys and numbers, without its names. */
 const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45, count: 9 };
 
@@ -56,8 +57,12 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const predictions = table?.classes?.length ?? 1;
   const model =
     (first ? 2 : 1) * predictions * (lengthOf(terms) + ENTRY.coefficient * terms.length);
-  const samples = sampledIterations(experiment.iterations).length;
-  const metrics = [...catalogue.metrics.values()].filter(({ field }) => !field);
+  const samples = sampledIterations(experiment.iterations, run.samples).length;
+  const lists = LISTS.usual + (hasRegret(experiment, algorithm) ? LISTS.regret : 0);
+  const lacks = lacking(experiment, catalogue);
+  const metrics = [...catalogue.metrics.values()].filter(
+    ({ field, needs = [] }) => !field && !needs.some((need) => lacks[need]),
+  );
   const evaluated = Math.min(samples, pointsOf(experiment, catalogue));
   const curvePoints = metrics.reduce((sum, it) => sum + (it.evaluate ? evaluated : samples), 0);
   const viewed = experiment.cost.kind === 'bearing' ? agents : 0;
@@ -73,7 +78,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   return {
     'result.json':
       lengthOf(parameters) +
-      NUMBER * (MOST_CURVES * samples + 4 * curvePoints) +
+      NUMBER * (lists * samples + 4 * curvePoints) +
       vector * (agents * (hasRegret(experiment, algorithm) ? 2 : 1) + ownOptimum) +
       agents * (ENTRY.agent + name + ENTRY.count * classes.length) +
       lengthOf(classes) +
@@ -89,7 +94,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
       ownGraph * (agents * (name + 3 * NUMBER) + edges * 3 * NUMBER) +
       2 * edges * exchanges * experiment.iterations * age,
     // A row of a CSV file repeats the run's label and swept values.
-    'msd.csv': samples * (key + NUMBER * MOST_CURVES),
+    'msd.csv': samples * (key + NUMBER * lists),
     'curves.csv': curvePoints * (key + 7 * NUMBER),
     'agents.csv': agents * (key + name + ENTRY.agent),
     'classes.csv': agents * (lengthOf(classes) + classes.length * (key + name + ENTRY.count)),

@@ -81,7 +81,7 @@ export function experimentSchema(catalogue: Catalogue) {
   return common.extend({
     cost: oneOf('kind', costs),
     data: oneOf('kind', [...sources, fileDataSchema, streamDataSchema]),
-    algorithms: z.array(oneOf('name', algorithms)).min(1).max(LIMITS.runs),
+    algorithms: z.array(oneOf('name', algorithms)).min(1).max(LIMITS.algorithms),
   });
 }
 

@@ -2,7 +2,8 @@ import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
 import { topologySize } from '../graph/size.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import { LIMITS } from './limits.js';
+import { samplesFor } from '../measurement/sampling.js';
+import { LIMITS, within } from './limits.js';
 import { parseExperiment } from './parse.js';
 import { setPath } from './paths.js';
 import { isStream, type AlgorithmSpec, type Experiment } from './types.js';
@@ -15,28 +16,40 @@ export interface RunSpec {
   /** Its place in the experiment's `algorithms`. */
   place: number;
   parameters: Record<string, unknown>;
+  /** About how many of its iterations are sampled. */
+  samples: number;
 }
 
 type Setting = [path: string, value: unknown];
 
-function combinations(sweep: Record<string, unknown[]>): Setting[][] {
-  const count = Object.values(sweep).reduce((product, values) => product * values.length, 1);
-  if (count > LIMITS.runs) {
-    throw new InputError(`has ${count} combinations, and the limit is ${LIMITS.runs}.`, 'sweep');
-  }
-  const paths = Object.keys(sweep);
-  let all: Setting[][] = [[]];
-  for (const [path, values] of Object.entries(sweep)) {
+function checkPaths(paths: string[]): void {
+  for (const [i, path] of paths.entries()) {
     if (/^(sweep|name|algorithms$|algorithms\..*\.(label|name)$)/.test(path)) {
       throw new InputError(`${path} cannot be swept.`, 'sweep');
     }
-    const outer = paths
-      .slice(paths.indexOf(path) + 1)
-      .find((later) => path.startsWith(`${later}.`));
+    const outer = paths.slice(i + 1).find((later) => path.startsWith(`${later}.`));
     if (outer) throw new InputError(`${outer} would overwrite ${path}: list it first.`, 'sweep');
-    all = all.flatMap((some) => values.map((value): Setting[] => [...some, [path, value]]));
   }
-  return all;
+}
+
+/**
+ * For each algorithm, every combination of the values that bear on it, as places in the sweep's lists. A list
+ * that concerns only others stays at its first value, so that grids of their own add up and do not multiply.
+ */
+function choicesOf(lists: unknown[][], bears: boolean[][]): { choice: number[]; place: number }[] {
+  const sizes = bears.map((own) => lists.map((values, i) => (own[i] ? values.length : 1)));
+  const count = sizes.reduce((sum, own) => sum + own.reduce((a, b) => a * b, 1), 0);
+  within(count, LIMITS.runs, 'algorithms × combinations', 'sweep');
+  const all = sizes.flatMap((own, place) =>
+    own
+      .reduce<number[][]>(
+        (some, size) => some.flatMap((it) => Array.from({ length: size }, (_, i) => [...it, i])),
+        [[]],
+      )
+      .map((choice) => ({ choice, place })),
+  );
+  const order = (a: number[], b: number[]) => a.reduce((found, it, i) => found || it - b[i], 0);
+  return all.sort((a, b) => order(a.choice, b.choice));
 }
 
 const describe = (settings: Setting[]) =>
@@ -96,24 +109,33 @@ export async function runsOf(
   catalogue: Catalogue,
   maybeYield: MaybeYield,
 ): Promise<RunSpec[]> {
-  const runs = new Map<string, RunSpec>();
-  for (const settings of combinations(sweep ?? {})) {
-    const experiment = settings.length > 0 ? varied(base, settings, catalogue) : base;
-    experiment.algorithms.forEach((algorithm, place) => {
-      const own = settings.filter(([path]) => bearsOn(path, base, place));
-      const key = JSON.stringify([place, own]);
-      if (runs.has(key)) return;
-      const alone = { ...experiment, algorithms: [algorithm] };
-      runs.set(key, { experiment: alone, algorithm, place, parameters: Object.fromEntries(own) });
-    });
+  const paths = Object.keys(sweep ?? {});
+  checkPaths(paths);
+  const lists = paths.map((path) => sweep![path]);
+  const settingsOf = (choice: number[]) =>
+    paths.map((path, i): Setting => [path, lists[i][choice[i]]]);
+  // A path that leads nowhere is refused here, with its values.
+  let last = { choice: paths.map(() => 0), experiment: base as Experiment };
+  if (paths.length > 0) last.experiment = varied(base, settingsOf(last.choice), catalogue);
+  const bears = base.algorithms.map((_, place) => paths.map((path) => bearsOn(path, base, place)));
+  const runs = new Map<string, Omit<RunSpec, 'samples'>>();
+  for (const { choice, place } of choicesOf(lists, bears)) {
+    const settings = settingsOf(choice);
+    if (String(choice) !== String(last.choice))
+      last = { choice, experiment: varied(base, settings, catalogue) };
+    const algorithm = last.experiment.algorithms[place];
+    const parameters = Object.fromEntries(settings.filter((_, i) => bears[place][i]));
+    const key = JSON.stringify([place, parameters]);
+    if (!runs.has(key))
+      runs.set(key, {
+        experiment: { ...last.experiment, algorithms: [algorithm] },
+        algorithm,
+        place,
+        parameters,
+      });
     await maybeYield();
-    if (runs.size > LIMITS.runs) {
-      throw new InputError(
-        `algorithms × combinations is past the limit of ${LIMITS.runs}.`,
-        'sweep',
-      );
-    }
   }
-  checkStandardInput([...runs.values()]);
-  return [...runs.values()];
+  const all = [...runs.values()].map((run) => ({ ...run, samples: samplesFor(runs.size) }));
+  checkStandardInput(all);
+  return all;
 }

@@ -54,11 +54,15 @@ function margin(values: ArrayLike<number>, mean = meanOf(values)): number {
   return student95(count - 1) * Math.sqrt(squares / (count - 1) / count) * unit;
 }
 
-/** The mean of independent values with its 95% interval, by Student's t. One value has no width. */
-export function confidence(values: ArrayLike<number>): { mean: number; low: number; high: number } {
+/** The mean of independent values with its 95% interval, by Student's t, within their `range`. One value has no width. */
+export function confidence(
+  values: ArrayLike<number>,
+  [least, most]: readonly number[] = [-Infinity, Infinity],
+): { mean: number; low: number; high: number } {
   const mean = meanOf(values);
   const half = margin(values, mean);
-  return { mean, low: finite(mean - half), high: finite(mean + half) };
+  const [low, high] = [finite(mean - half), finite(mean + half)];
+  return { mean, low: mean < least ? low : Math.max(least, low), high: Math.min(most, high) };
 }
 
 /** A stretch of a run: every trial's MSD at each sample. */

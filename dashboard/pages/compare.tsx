@@ -1,6 +1,8 @@
 import type { Result } from '../../core/result.js';
+import { compared } from '../../report/compared.js';
 import { curvesTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
+import { nameOf } from '../../report/names.js';
 import { runsTable } from '../../report/result-tables.js';
 import { call, experimentPath, type ApiError } from '../api/client.js';
 import { useLoaded } from '../api/hooks.js';
@@ -29,7 +31,7 @@ async function gather(ids: string[], signal: AbortSignal) {
     return { ...it, name: shared ? `${names[i]} ${it.id.slice(0, 6)}` : names[i] };
   });
   const runs = members.flatMap(({ name, result }) =>
-    runsInWords(result).map((run) => ({ ...run, label: `${name}: ${run.label}` })),
+    compared(runsInWords(result)).map((run) => ({ ...run, label: `${name}: ${nameOf(run)}` })),
   );
   return { members, runs, problems };
 }

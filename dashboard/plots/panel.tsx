@@ -1,6 +1,7 @@
 /** Chooses what is plotted, and against what. */
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Localization, RunResult } from '../../core/result.js';
+import { compared } from '../../report/compared.js';
 import { aboveFigure, sceneOf } from '../../report/figures/above.js';
 import { classesFigure } from '../../report/figures/classes.js';
 import { scaleOf, seriesOf, type View } from '../../report/figures/series.js';
@@ -71,7 +72,7 @@ export function PlotPanel({ runs, featured, iterationsOnly, unlabelled }: Props)
   if (featured?.classes) tabs.push([CLASSES, 'Classes']);
   const tab = tabs.some(([it]) => it === chosen) ? chosen : tabs.at(0)?.[0];
   const quantity = quantities.find(({ file }) => file === tab);
-  const series = useMemo(() => seriesOf(runs), [runs]);
+  const series = useMemo(() => seriesOf(compared(runs)), [runs]);
   const view = useMemo(
     () => quantity && { logX: Boolean(quantity.logX), ...axes, quantity },
     [quantity, axes],

@@ -3,6 +3,7 @@ import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
 import { extent, formatBytes, thinned } from '../format.js';
 import { statusOf } from '../result-tables.js';
+import { has, UNDER_PREDICTION, type Axis, type Chart } from './chart.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
 import { DASH_DOT, DASHES, type LegendEntry } from './legend.js';
@@ -38,7 +39,7 @@ function yRange(traces: Trace[], [from, to]: Range, view: View): Range {
       .flatMap(({ y, high, predicted, level }) => [y, high, level, Math.max(floor, predicted)])
       .filter(isShown);
   const blown = traces.filter(({ run }) => isRunaway(run, view));
-  const bounded = traces.filter((trace) => !blown.includes(trace)).flatMap(valuesOf);
+  const bounded = traces.filter(({ run }) => !isRunaway(run, view)).flatMap(valuesOf);
   if (bounded.length === 0) return padded(blown.flatMap(valuesOf), 0.05, log);
   const starts = blown.flatMap((trace) => valuesOf(trace).slice(0, 1));
   const [low, high] = padded([...bounded, ...starts], 0.05, log);
@@ -81,10 +82,9 @@ function eventsOf(traces: Trace[], { x, logX }: View) {
   );
 }
 
-function xAxis({ x, logX, virtual }: CurveOptions, width: number, domain: Range) {
-  const seconds = virtual ? 'Virtual time (s)' : 'Wall time (s)';
-  return axis({ iterations: 'Iteration', seconds, bytes: 'Bytes sent' }[x], width - 80, {
-    type: logX ? 'log' : 'linear',
+function xAxis({ label, log, domain }: Axis, x: View['x'], width: number) {
+  return axis(label, width - 80, {
+    type: log ? 'log' : 'linear',
     domain,
     // Keeps a curve that rises at once off the frame.
     insetLeft: 6,
@@ -93,32 +93,60 @@ function xAxis({ x, logX, virtual }: CurveOptions, width: number, domain: Range)
   });
 }
 
-export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptions): Drawing {
+export function curvesChart(
+  series: Series[],
+  given: CurveOptions,
+): Chart & { events: ReturnType<typeof eventsOf> } {
   const options = { logX: given.quantity.logX, ...given };
-  const log = scaleOf(options) === 'log';
-  const traces = series
+  const all = series
     .map((each) => ({ ...each, points: pointsOf(each.run, options) }))
     .filter(({ points }) => points.length > 0);
-  const xs = traces.flatMap(({ points }) => points.map(({ x }) => x));
+  const xs = all.flatMap(({ points }) => points.map(({ x }) => x));
   const [least, greatest] = padded(xs, 0, options.logX);
   const xDomain = options.xDomain ?? [Math.max(0, least), greatest];
-  const yDomain = options.yDomain ?? yRange(traces, xDomain, options);
-  const near = (key: keyof Point) => (point: Point) =>
-    Math.max(log ? yDomain[0] / 1e6 : -Infinity, nearFrame(point[key], yDomain));
+  const yDomain = options.yDomain ?? yRange(all, xDomain, options);
 
-  const most = Math.floor(MOST_POINTS / traces.length);
-  const drawn = traces.map((trace) => ({ ...trace, points: thinned(trace.points, most) }));
-  const having = (key: keyof Point) =>
-    drawn.filter(({ points }) => points.some((point) => isShown(point[key])));
-  const crowded = drawn.length > MOST_DISTINCT;
-  // Trials that blow up differ so much that their band would fill the frame.
-  const banded = crowded ? [] : having('high').filter(({ run }) => run.status !== 'diverged');
-  const predicted = crowded ? [] : having('predicted');
-  const levelled = crowded ? [] : having('level');
-  const events = eventsOf(traces, options);
+  const crowded = all.length > MOST_DISTINCT;
+  const traces = all.map((trace, i) => {
+    // Trials that blow up differ so much that their band would fill the frame.
+    const band = (crowded || trace.run.status === 'diverged') && { low: NaN, high: NaN };
+    const theory = crowded && { predicted: NaN, level: NaN };
+    const points = thinned(trace.points, Math.max(2, Math.floor(MOST_POINTS / all.length))).map(
+      (point) => ({ ...point, ...band, ...theory }),
+    );
+    return {
+      ...trace,
+      points,
+      markers: markersOf(points, xDomain, (i + 0.5) / all.length, options.logX),
+    };
+  });
+  const events = eventsOf(all, options);
+  const legend: LegendEntry[] = all
+    .filter((trace) => trace.legend !== undefined)
+    .map((trace) => ({ ...trace, text: legendText(trace), line: 'solid' }));
+  const some = (key: keyof Point) => traces.some((trace) => has(trace, key));
+  if (some('predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
+  if (some('level')) legend.push({ text: 'approximate steady state', line: 'dashDot' });
+  if (some('high')) legend.push({ text: '95% confidence', line: 'band' });
+  if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
+  const seconds = options.virtual ? 'Virtual time (s)' : 'Wall time (s)';
+  const label = { iterations: 'Iteration', seconds, bytes: 'Bytes sent' }[options.x];
+  return {
+    x: { label, log: Boolean(options.logX), domain: xDomain },
+    y: { label: options.quantity.axis, log: scaleOf(options) === 'log', domain: yDomain },
+    ...{ traces, intervals: 'bands', legend, events },
+  };
+}
+
+export function curvesFigure(canvas: Canvas, series: Series[], options: CurveOptions): Drawing {
+  const { x, y, traces, legend, events } = curvesChart(series, options);
+  const near = (key: keyof Point) => (point: Point) =>
+    Math.max(y.log ? y.domain[0] / 1e6 : -Infinity, nearFrame(point[key], y.domain));
+  const having = (key: keyof Point) => traces.filter((trace) => has(trace, key));
   const at = { x: 'x', y: near('y'), clip: true };
+  const theory = { strokeWidth: 1.1, strokeLinecap: 'butt', clip: true };
   const marks: Plot.Markish[] = [
-    banded.map(({ points, colour: fill }) =>
+    having('high').map(({ points, colour: fill }) =>
       Plot.areaY(points, {
         x: 'x',
         y1: near('low'),
@@ -135,43 +163,42 @@ export function curvesFigure(canvas: Canvas, series: Series[], given: CurveOptio
       title: 'title',
       clip: true,
     }),
-    drawn.map(({ points, colour, symbol }) =>
-      Plot.line(points, { ...at, stroke: colour, strokeWidth: symbol ? 1.6 : 0.9 }),
-    ),
-    predicted.map(({ points }) =>
+    traces.map(({ points, colour: stroke, symbol }) =>
       Plot.line(points, {
         ...at,
-        y: near('predicted'),
-        strokeWidth: 0.9,
-        strokeDasharray: DASHES,
-        strokeLinecap: 'butt',
+        stroke,
+        strokeWidth: symbol ? 1.6 : 0.9,
+        ...(has({ points }, 'predicted') && UNDER_PREDICTION),
       }),
     ),
-    levelled.map(({ points: [{ level }], colour: stroke }) =>
-      Plot.ruleY([level], { stroke, strokeWidth: 1.1, strokeDasharray: DASH_DOT, clip: true }),
+    having('predicted').map(({ points, colour: stroke }) =>
+      Plot.line(points, {
+        ...theory,
+        x: 'x',
+        y: near('predicted'),
+        stroke,
+        strokeDasharray: DASHES,
+      }),
     ),
-    drawn.map(({ points, colour: fill, symbol }, i) => {
-      const markers = markersOf(points, xDomain, (i + 0.5) / drawn.length, options.logX);
-      return symbol && Plot.dot(markers, { ...at, fill, symbol, r: 3.5 });
-    }),
+    having('level').map(({ points: [{ level }], colour: stroke }) =>
+      Plot.ruleY([level], { ...theory, stroke, strokeDasharray: DASH_DOT }),
+    ),
+    traces.map(
+      ({ markers, colour: fill, symbol }) =>
+        symbol && Plot.dot(markers, { ...at, fill, symbol, r: 3.5 }),
+    ),
     border(),
     having('y').length > 0 ? null : notice(traces.length > 0 ? 'No value above 0' : 'No data'),
     options.tip ? tipOf(traces) : null,
   ];
-
-  const legend: LegendEntry[] = traces
-    .filter((trace) => trace.legend !== undefined)
-    .map((trace) => ({ ...trace, text: legendText(trace), line: 'solid' }));
-  if (predicted.length > 0) legend.push({ text: 'exact prediction', line: 'dashed' });
-  if (levelled.length > 0) legend.push({ text: 'approximate steady state', line: 'dashDot' });
-  if (banded.length > 0) legend.push({ text: '95% confidence', line: 'band' });
-  if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
-  const type = log ? 'log' : 'linear';
-  const y = axis(options.quantity.axis, 1.4 * canvas.height, { type, domain: yDomain });
-  return draw(canvas, { x: xAxis(options, canvas.width, xDomain), y, marks }, legend);
+  const up = axis(y.label, 1.4 * canvas.height, {
+    type: y.log ? 'log' : 'linear',
+    domain: y.domain,
+  });
+  return draw(canvas, { x: xAxis(x, options.x, canvas.width), y: up, marks }, legend);
 }
 
-function tipOf(traces: Trace[]) {
+function tipOf(traces: Chart['traces']) {
   const points = traces.flatMap(({ name, points }) => points.map(({ x, y }) => ({ name, x, y })));
   const title = ({ name, x, y }: (typeof points)[number]) =>
     `${plain(name)}\n${tickText(y)} at ${tickText(x)}`;

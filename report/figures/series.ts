@@ -57,8 +57,8 @@ export function pointsOf(run: RunResult, view: View): Point[] {
     .map((value, i) => ({
       x: xs[i],
       y: placed(value),
-      // An interval that reaches 0 runs off the bottom of a logarithmic axis.
-      low: scale !== 'linear' && (low[i] ?? 1) <= 0 ? -Infinity : placed(low[i]),
+      // A logarithmic axis has no place for a lower end of 0, so only the interval's upper half is drawn.
+      low: placed(scale !== 'linear' && (low[i] ?? 1) <= 0 ? value : low[i]),
       high: placed(high[i]),
       predicted: placed(predicted?.[i]),
       level: placed(level),

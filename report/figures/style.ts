@@ -1,7 +1,7 @@
 /** How runs are told apart: by colour and, for print in grey, by marker as well. */
 import * as Plot from '@observablehq/plot';
 import { thinned } from '../format.js';
-import { runName, type Labelled } from '../names.js';
+import { nameOf, runName, type Labelled } from '../names.js';
 
 /** Six of Okabe and Ito's colours for colour-blind readers, then Paul Tol's and a grey. */
 export const COLOURS = [
@@ -26,7 +26,11 @@ export const colourOf = (index: number) => COLOURS[index % COLOURS.length];
 function crowdStyles(names: string[], labelOf: number[], runs: readonly Labelled[]): Style[] {
   const labels = new Set(labelOf).size;
   if (labels > 1 && labels <= COLOURS.length) {
-    return names.map((name, i) => ({ name, colour: colourOf(labelOf[i]), legend: runs[i].label }));
+    return names.map((name, i) => ({
+      name,
+      colour: colourOf(labelOf[i]),
+      legend: nameOf(runs[i]),
+    }));
   }
   const ramp = Plot.scale({ color: { scheme: 'viridis', domain: [0, names.length / 0.85] } });
   const listed = new Set(thinned([...names.keys()], 8));

@@ -1,11 +1,15 @@
 /** Each run's final value against a swept field. */
 import * as Plot from '@observablehq/plot';
-import type { Result, RunResult } from '../../core/result.js';
+import type { Growth, RunResult } from '../../core/result.js';
+import { mean } from '../../core/vector.js';
+import { bySeed } from '../compared.js';
 import { extent, formatValue, groupBy, shorten } from '../format.js';
 import { runName, sweptPaths } from '../names.js';
 import type { Quantity } from '../quantities.js';
 import { namedAxis } from './by-name.js';
-import { axis, border, draw, nearFrame, padded, type Canvas, type Drawing } from './frame.js';
+import { has, UNDER_PREDICTION, type Axis, type Chart } from './chart.js';
+import { axis, border, draw, nearFrame, padded } from './frame.js';
+import type { Canvas, Drawing, Range } from './frame.js';
 import { DASHES, type LegendEntry } from './legend.js';
 import { pointsOf } from './series.js';
 import { stylesOf } from './style.js';
@@ -15,6 +19,17 @@ const THEOREM = {
   discrepancy: { exponent: 3 / 4, text: 'theorem: slope ¾', fit: 'discrepancyExponent' },
 } as const;
 
+export interface SweepOptions {
+  quantity: Quantity;
+  path: string;
+  growth?: Growth[];
+  /** Each is chosen by the values where it is unset. */
+  logX?: boolean;
+  logY?: boolean;
+  xDomain?: Range;
+  yDomain?: Range;
+}
+
 /** Where the theorem bounds how a quantity grows. */
 export const theoremOn = ({ name }: Quantity, path: string) =>
   path === 'iterations' && (name === 'regret' || name === 'discrepancy')
@@ -23,7 +38,7 @@ export const theoremOn = ({ name }: Quantity, path: string) =>
 
 /** The field for the x axis: `iterations`, or of those that most runs have, that with the most values. */
 export function sweepAxis(runs: readonly RunResult[]): string | undefined {
-  const paths = sweptPaths(runs);
+  const paths = sweptPaths(runs).filter((path) => path !== 'seed');
   const count = (path: string) =>
     new Set(runs.map(({ parameters }) => JSON.stringify(parameters[path]))).size;
   const having = (path: string) => runs.filter(({ parameters }) => path in parameters).length;
@@ -37,22 +52,30 @@ export function sweptRuns(runs: readonly RunResult[], quantity: Quantity, path: 
   );
 }
 
-function xAxisOf(canvas: Canvas, path: string, values: unknown[]) {
-  const label = path === 'iterations' ? 'Iterations T' : shorten(path, 48);
-  if (path === 'seed' || !values.every((value) => typeof value === 'number')) {
+const LABELS: Record<string, string> = { iterations: 'Iterations T', stepSize: 'Step size' };
+
+export function labelOfPath(path: string): string {
+  const field = path.replace(/^algorithms\.\*\./, '');
+  return Object.hasOwn(LABELS, field) ? LABELS[field] : shorten(field, 48);
+}
+
+function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[]) {
+  const label = labelOfPath(path);
+  if (!values.every((value) => typeof value === 'number')) {
     const names = [...new Set(values.map(formatValue))];
-    const place = (value: unknown) => names.indexOf(formatValue(value));
-    return { options: namedAxis(canvas, label, names), place };
+    const x: Axis = { label, names, log: false, domain: [-0.5, names.length - 0.5] };
+    return { x, place: (value: unknown) => names.indexOf(formatValue(value)) };
   }
   const [least, greatest] = extent(values);
-  const log = least > 0 && (path === 'iterations' || greatest >= 8 * least);
-  const distinct = [...new Set(values)];
-  const x = axis(label, canvas.width, {
-    type: log ? 'log' : 'linear',
-    domain: padded(values, 0.08, log),
-    ...(log && distinct.length <= 5 && { ticks: distinct }),
-  });
-  return { options: { x }, place: Number };
+  const byRatio =
+    /^iterations$|\.stepSize(\.(initial|scale))?$/.test(path) || greatest >= 8 * least;
+  const log = logX ?? (least > 0 && byRatio);
+  const distinct = [...new Set(values)].filter((value) => value > 0 || !log);
+  const ticks = log && distinct.length <= 5 && !xDomain ? distinct : undefined;
+  return {
+    x: { label, log, domain: xDomain ?? padded(distinct, 0.08, log), ticks },
+    place: Number,
+  };
 }
 
 /** The theorem's rate through a point. It bounds the slope, and says nothing of the level. */
@@ -61,89 +84,107 @@ function guideThrough({ x, y }: { x: number; y: number }, to: number, exponent: 
   return ratios.map((ratio) => ({ x: x * ratio, y: y * ratio ** exponent }));
 }
 
-export function sweepFigure(
-  canvas: Canvas,
-  result: Result,
-  quantity: Quantity,
-  path: string,
-): Drawing {
-  const runs = sweptRuns(result.runs, quantity, path);
-  const { options, place } = xAxisOf(
-    canvas,
-    path,
-    runs.map((run) => run.parameters[path]),
+/** A run that did not complete leaves a gap in its line. */
+export function sweepChart(all: readonly RunResult[], options: SweepOptions): Chart {
+  const { quantity, path } = options;
+  const swept = all.filter(({ parameters }) => path in parameters);
+  const drawn = new Set(sweptRuns(swept, quantity, path));
+  const { x, place } = xAxisOf(
+    options,
+    swept.map((run) => run.parameters[path]),
   );
-  const others = ({ label, parameters: { [path]: swept, ...parameters } }: RunResult) => ({
+  const others = ({
     label,
-    parameters,
-  });
-  const nameOf = (run: RunResult) => runName(others(run));
-  const all = [...groupBy(result.runs, nameOf).values()];
+    algorithm,
+    parameters: { [path]: swept, ...parameters },
+  }: RunResult) => ({ label, algorithm, parameters });
+  const groups = [...groupBy(all, (run) => runName(others(run))).values()];
   const theorem = theoremOn(quantity, path);
-  const traces = stylesOf(all.map(([run]) => others(run)))
+  const last = (run: RunResult, logY: boolean) =>
+    pointsOf(run, { quantity, x: 'iterations', logY }).at(-1)!;
+  const positive = [...drawn].every((run) => last(run, false).y > 0);
+  const log =
+    quantity.scale !== 'db' &&
+    (options.logY ?? ((Boolean(theorem) || quantity.scale === 'log') && positive));
+  const gap = { y: NaN, low: NaN, high: NaN, predicted: NaN, level: NaN };
+  const traces = stylesOf(groups.map(([run]) => others(run)))
     .map((style, i) => {
-      const points = all[i]
-        .filter((run) => runs.includes(run))
+      const points = groups[i]
+        .filter(({ parameters }) => path in parameters)
         .map((run) => ({
-          ...pointsOf(run, { quantity, x: 'iterations', logY: false }).slice(-1)[0],
+          ...(drawn.has(run) ? last(run, log) : gap),
           x: place(run.parameters[path]),
+          level: NaN,
           oscillating: run.oscillating,
-        }));
-      return { ...style, points: points.sort((a, b) => a.x - b.x) };
+        }))
+        .filter((point) => point.x > 0 || !x.log)
+        .sort((a, b) => a.x - b.x);
+      const markers = points.filter(({ y }) => Number.isFinite(y));
+      return {
+        ...style,
+        markers,
+        points: points.map((it) => (it.oscillating ? { ...it, y: NaN } : it)),
+      };
     })
-    .filter(({ points }) => points.length > 0);
+    .filter(({ markers }) => markers.length > 0);
 
-  const points = traces.flatMap((trace) => trace.points);
+  const points = traces.flatMap((trace) => trace.markers);
   const anchor = points.find(({ y, oscillating }) => y > 0 && !oscillating);
-  const [, last] = extent(points.map(({ x }) => x));
-  const guide = theorem && anchor ? guideThrough(anchor, last, theorem.exponent) : [];
-  const log = (Boolean(theorem) || quantity.scale === 'log') && points.every(({ y }) => y > 0);
+  const [, end] = extent(points.map(({ x }) => x));
+  const guide = theorem && anchor ? guideThrough(anchor, end, theorem.exponent) : [];
   const values = [
     ...points.flatMap(({ y, high, low, predicted }) => [y, high, low, predicted]),
     ...guide.map(({ y }) => y),
   ];
-  const domain = padded(
-    values.filter((value) => Number.isFinite(value) && (value > 0 || !log)),
-    0.08,
-    log,
-  );
-  const low = (point: { low: number }) => Math.max(domain[0], nearFrame(point.low, domain));
-  const dashed = { x: 'x', strokeWidth: 1.1, strokeDasharray: DASHES };
+  const domain = options.yDomain ?? padded(values.filter(Number.isFinite), 0.08, log);
+
+  const fits = bySeed(options.growth ?? []);
+  const legend = traces.flatMap(({ legend: text, name, colour, symbol }): LegendEntry[] => {
+    const slopes =
+      theorem && fits.find(([fit]) => runName(fit) === name)?.map((fit) => fit[theorem.fit]);
+    const fitted =
+      text === name && slopes?.every((it) => it !== null)
+        ? `: slope ${mean(slopes).toFixed(2)}`
+        : '';
+    return text === undefined ? [] : [{ text: text + fitted, colour, symbol, line: 'solid' }];
+  });
+  if (theorem && anchor) legend.push({ text: theorem.text, line: 'dashed' });
+  if (has({ points }, 'predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
+  if (points.some(({ oscillating }) => oscillating))
+    legend.push({ text: 'oscillating', symbol: 'circle', hollow: true });
+  const y = { label: quantity.axis.replace('(t)', '(T)'), log, domain };
+  return { x, y, traces, intervals: 'bars', guide, legend };
+}
+
+export function sweepFigure(canvas: Canvas, { x, y, traces, guide, legend }: Chart): Drawing {
+  const near = (key: 'y' | 'low' | 'high' | 'predicted') => (point: Record<typeof key, number>) =>
+    nearFrame(point[key], y.domain);
+  const dashed = { x: 'x', strokeWidth: 1.1, strokeDasharray: DASHES, clip: true };
   const marks = [
-    traces.map(({ points, colour, symbol }) => [
-      Plot.ruleX(points, { x: 'x', y1: low, y2: 'high', stroke: colour }),
+    traces.map(({ points, markers, colour: stroke, symbol }) => [
+      Plot.ruleX(markers, { x: 'x', y1: near('low'), y2: near('high'), stroke, clip: true }),
       Plot.line(points, {
         x: 'x',
-        y: ({ y, oscillating }) => (oscillating ? NaN : y),
-        stroke: colour,
+        y: near('y'),
+        stroke,
+        clip: true,
+        ...(has({ points }, 'predicted') && UNDER_PREDICTION),
       }),
-      Plot.line(points, { ...dashed, y: 'predicted' }),
-      Plot.dot(points, {
-        x: 'x',
-        y: 'y',
-        symbol,
-        r: 3.5,
-        stroke: colour,
-        fill: (p) => (p.oscillating ? 'none' : colour),
+      Plot.line(points, { ...dashed, y: near('predicted'), stroke }),
+      Plot.dot(markers, {
+        ...{ x: 'x', y: near('y'), symbol, r: 3.5, stroke, clip: true },
+        fill: (p) => (p.oscillating ? 'none' : stroke),
       }),
     ]),
     Plot.line(guide, { ...dashed, y: 'y' }),
     border(),
   ];
-
-  const legend = traces.flatMap(({ legend: text, name, colour, symbol }): LegendEntry[] => {
-    const slope = theorem && result.growth?.find((fit) => runName(fit) === name)?.[theorem.fit];
-    const fitted = text === name && slope != null ? `: slope ${slope.toFixed(2)}` : '';
-    return text === undefined ? [] : [{ text: text + fitted, colour, symbol, line: 'solid' }];
-  });
-  if (theorem && anchor) legend.push({ text: theorem.text, line: 'dashed' });
-  if (points.some(({ predicted }) => Number.isFinite(predicted))) {
-    legend.push({ text: 'exact prediction', line: 'dashed' });
-  }
-  if (points.some(({ oscillating }) => oscillating)) {
-    legend.push({ text: 'oscillating', symbol: 'circle', hollow: true });
-  }
-  const label = quantity.axis.replace('(t)', '(T)');
-  const y = axis(label, 1.4 * canvas.height, { type: log ? 'log' : 'linear', domain });
-  return draw(canvas, { ...options, y, color: { type: 'identity' }, marks }, legend);
+  const scale = ({ label, log, domain, ticks }: Axis, pixels: number) =>
+    axis(label, pixels, { type: log ? 'log' : 'linear', domain, ...(ticks && { ticks }) });
+  const across = x.names ? namedAxis(canvas, x.label, x.names) : { x: scale(x, canvas.width) };
+  return draw(
+    canvas,
+    { ...across, y: scale(y, 1.4 * canvas.height), color: { type: 'identity' }, marks },
+    legend,
+  );
 }

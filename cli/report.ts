@@ -1,0 +1,58 @@
+/** Makes figures and tables from a stored result. Nothing is run. */
+import { mkdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../core/errors.js';
+import { parseWith } from '../core/experiment/explain.js';
+import { RESULT_FORMAT_VERSION, resultSchema, type Result } from '../core/result.js';
+import { plain } from '../core/text.js';
+import { readVersioned } from '../library/replay.js';
+import type { Choices } from '../report/paper/choose.js';
+import { warn } from './present.js';
+import { reportFilesIn, writeExports, writeReport } from './report-files.js';
+
+export interface ReportOptions extends Choices {
+  format: string[];
+  out?: string;
+  /** In points. */
+  width?: number;
+  font?: string;
+}
+
+async function paperFiles(result: Result, options: ReportOptions) {
+  const { format, font, width } = options;
+  const { choose } = await import('../report/paper/choose.js');
+  const { figures, table } = choose(result, options);
+  const files: Record<string, string | Uint8Array> = {};
+  for (const figure of figures) {
+    if (format.includes('pdf'))
+      files[`${figure.name}.pdf`] = await (
+        await import('../report/paper/pdf.js')
+      ).pdfOf(figure, { width, font }, warn);
+    if (format.includes('pgfplots'))
+      files[`${figure.name}.tex`] = (await import('../report/paper/pgfplots.js')).pgfplotsOf(
+        figure,
+        width,
+      );
+  }
+  if (format.includes('latex'))
+    files[`${table.name}.tex`] = (await import('../report/paper/booktabs.js')).booktabsOf(table);
+  return files;
+}
+
+export async function report(source: string, options: ReportOptions): Promise<void> {
+  const { format, out, ...choices } = options;
+  const forPaper = format.some((it) => it !== 'html');
+  if (!forPaper && Object.keys(choices).length > 0)
+    throw new InputError('those options are for --format pdf, pgfplots or latex.');
+  const isFile = statSync(source, { throwIfNoEntry: false })?.isFile();
+  const [folder, path] = isFile ? [dirname(source), source] : [source, join(source, 'result.json')];
+  const result = (await readVersioned(path, RESULT_FORMAT_VERSION)) as Result;
+  parseWith(resultSchema, result, path);
+  const files = forPaper ? await paperFiles(result, options) : {};
+  const place = out ?? folder;
+  mkdirSync(place, { recursive: true });
+  const written = writeExports(place, files, warn);
+  if (format.includes('html'))
+    written.push(await writeReport(place, result, await reportFilesIn(place), warn));
+  process.stdout.write(written.map((it) => `${plain(it)}\n`).join(''));
+}

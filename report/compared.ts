@@ -1,0 +1,147 @@
+/** The runs as tables and figures compare them. The result and the CSV files keep every run as it was. */
+import { builtInMetrics } from '../core/metrics/index.js';
+import { curveNamed } from '../core/metrics/curves.js';
+import { onceFor } from '../core/once.js';
+import type { Curve, RunResult } from '../core/result.js';
+import { hasEnded } from '../core/run-status.js';
+import { confidence } from '../core/statistics/intervals.js';
+import { groupBy } from './format.js';
+import type { Labelled } from './names.js';
+
+/** With `repeats`, it is the mean of those runs, which differ only in their seed. Its intervals are over them. */
+export type Compared<Run = RunResult> = Run & { repeats?: Run[] };
+
+/** Where a path of one algorithm's own leads within it, as `stepSize` does. */
+export function fieldOfAlgorithm(path: string, label: string): string | undefined {
+  const own = `algorithms.${label}.`;
+  return path.startsWith(own)
+    ? path.slice(own.length)
+    : /^algorithms\.[^.]+\.(.+)/s.exec(path)?.[1];
+}
+
+/** So that algorithms with grids of their own share a column and an axis. */
+function withSharedPaths<Run extends Labelled>(run: Run): Run {
+  const entries = Object.entries(run.parameters).map(([path, value]) => {
+    const field = fieldOfAlgorithm(path, run.label);
+    return [field ? `algorithms.*.${field}` : path, value];
+  });
+  const parameters = Object.fromEntries(entries);
+  return Object.keys(parameters).length === entries.length ? { ...run, parameters } : run;
+}
+
+/** Those that differ only in their seed, each without it. */
+export function bySeed<Run extends Labelled>(runs: readonly Run[]): Run[][] {
+  const all = runs.map(withSharedPaths).map((run) => {
+    const { seed, ...parameters } = run.parameters;
+    return { ...run, parameters };
+  });
+  return [...groupBy(all, ({ label, parameters }) => JSON.stringify([label, parameters])).values()];
+}
+
+export const rangeOf = (name: string) => builtInMetrics.find((it) => it.name === name)?.range;
+
+/** At the iterations that all have. */
+function meanCurve(curves: (Curve | undefined)[], name: string): Curve | undefined {
+  if (curves.includes(undefined)) return undefined;
+  const values = curves.map(
+    (curve) => new Map(curve!.iterations.map((at, i) => [at, curve!.mean[i]])),
+  );
+  const iterations = curves[0]!.iterations.filter((at) => values.every((it) => it.has(at)));
+  const points = iterations.map((at) => {
+    const all = values.map((it) => it.get(at));
+    return all.every((it) => it != null) ? confidence(all, rangeOf(name)) : undefined;
+  });
+  const [mean, low, high] = (['mean', 'low', 'high'] as const).map((key) =>
+    points.map((it) => it?.[key] ?? null),
+  );
+  return { ...curves[0], iterations, mean, low, high };
+}
+
+const LISTS = [
+  'elapsedSeconds',
+  'bytesSent',
+  'predictedMsd',
+  'predictedCentroidError',
+  'predictedDisagreement',
+] as const;
+const FIELDS = builtInMetrics.filter(({ field }) => field).map(({ name }) => name);
+
+function meanOf(repeats: RunResult[]): Compared {
+  const [first] = repeats;
+  const mean = (of: (run: RunResult) => number | undefined) => {
+    const values = repeats.map(of);
+    return values.every((it) => it !== undefined) ? confidence(values).mean : undefined;
+  };
+  const iterations = first.iterations.filter((at, i) =>
+    repeats.every((run) => run.iterations[i] === at),
+  );
+  const along = (list: (run: RunResult) => (number | null)[] | undefined) =>
+    repeats.every(list)
+      ? iterations.flatMap((_, i) => mean((run) => list(run)![i] ?? undefined) ?? [])
+      : undefined;
+  const curveOf = (name: string) =>
+    [
+      name,
+      meanCurve(
+        repeats.map((run) => curveNamed(run, name)),
+        name,
+      ),
+    ] as const;
+  const fields = FIELDS.map(curveOf);
+  const stopped = repeats.find(({ status }) => status !== 'completed');
+  return {
+    ...first,
+    ...{ repeats, iterations, status: stopped?.status ?? 'completed', reason: stopped?.reason },
+    ...Object.fromEntries(LISTS.map((key) => [key, along((run) => run[key])])),
+    ...Object.fromEntries(
+      fields.map(([name, curve]) => [name, curve?.mean.slice(0, iterations.length) ?? null]),
+    ),
+    bands: Object.fromEntries(
+      fields.flatMap(([name, curve]) =>
+        curve ? [[name, { low: curve.low, high: curve.high }]] : [],
+      ),
+    ) as RunResult['bands'],
+    curves: Object.fromEntries(
+      Object.keys(first.curves ?? {})
+        .map(curveOf)
+        .filter(([, curve]) => curve),
+    ) as RunResult['curves'],
+    approximateSteadyStateMsd: mean((run) => run.approximateSteadyStateMsd),
+    bytes: mean((run) => run.bytes)!,
+    oscillating: repeats.some((run) => run.oscillating),
+    events: repeats.flatMap((run) => run.events),
+  };
+}
+
+/** One for each algorithm and setting. A run that is under way stands alone, and one that was stopped counts only if no seed ended. */
+export const compared = onceFor((runs: readonly RunResult[]): Compared[] => {
+  if (!runs.some(({ parameters }) => 'seed' in parameters)) return runs.map(withSharedPaths);
+  const running = runs.filter(({ status }) => status === 'running');
+  const means = bySeed(runs.filter((run) => !running.includes(run))).map((all) => {
+    const ended = all.filter(hasEnded);
+    return ended.length > 1 ? meanOf(ended) : { ...(ended[0] ?? all[0]), repeats: ended };
+  });
+  return [...means, ...running.map(withSharedPaths)];
+});
+
+/** The runs that it stands for. */
+export const repeatsOf = <Run>(run: Compared<Run>): Run[] =>
+  run.repeats?.length ? run.repeats : [run];
+
+/** A table's cell: the value, or its mean and 95% interval over seeds. It has none unless every seed has one. */
+export function withInterval<Run>(
+  run: Compared<Run>,
+  valueOf: (run: Run) => number | null | undefined,
+  format: (value: number) => string,
+  range?: readonly [number, number],
+): string | undefined {
+  const values = repeatsOf(run).map(valueOf);
+  if (!values.every((it) => it != null)) return undefined;
+  const { mean, low, high } = confidence(values, range);
+  if (values.every((it) => it === values[0])) return format(values[0]);
+  return format(low) === format(high)
+    ? format(mean)
+    : `${format(mean)} [${format(low)}, ${format(high)}]`;
+}
+
+export const NOT_NEGATIVE = [0, Infinity] as const;

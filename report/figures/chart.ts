@@ -1,0 +1,37 @@
+/** What a plot of curves or of a sweep shows, whether it is drawn as SVG or written for pgfplots. */
+import type { Range } from './frame.js';
+import type { LegendEntry } from './legend.js';
+import type { Point } from './series.js';
+import type { Style } from './style.js';
+
+export interface Axis {
+  label: string;
+  log: boolean;
+  domain: Range;
+  /** Where the values are names: those at 0, 1, 2 and so on. */
+  names?: string[];
+  ticks?: number[];
+}
+
+export interface Trace extends Style {
+  /** What is not to be drawn is NaN. */
+  points: (Point & { oscillating?: boolean })[];
+  /** The points that get its symbol. */
+  markers: Trace['points'];
+}
+
+export interface Chart {
+  x: Axis;
+  y: Axis;
+  traces: Trace[];
+  intervals: 'bands' | 'bars';
+  /** A slope to compare with. */
+  guide?: { x: number; y: number }[];
+  legend: LegendEntry[];
+}
+
+/** A measured line is paler and wider under its prediction, which has the same colour. */
+export const UNDER_PREDICTION = { strokeOpacity: 0.5, strokeWidth: 2.4 };
+
+export const has = ({ points }: Pick<Trace, 'points'>, key: keyof Point) =>
+  points.some((point) => Number.isFinite(point[key]));

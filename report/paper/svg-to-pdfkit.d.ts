@@ -1,0 +1,9 @@
+declare module 'svg-to-pdfkit' {
+  export default function draw(
+    document: PDFKit.PDFDocument,
+    svg: string,
+    x: number,
+    y: number,
+    options: { width: number; height: number; fontCallback(): string },
+  ): void;
+}
