@@ -183,7 +183,7 @@ export class Queue {
     if (this.holder)
       throw new Refusal(
         409,
-        `the nodes are busy with experiment ${this.holder}. Try again after it.`,
+        `the nodes are busy with ${this.jobs.has(this.holder) ? `experiment ${this.holder}` : 'another request'}. Try again after it.`,
       );
     const id = newId();
     return this.withNodes(id, async () => {

@@ -56,7 +56,7 @@ function approximationsTable(runs: AlgorithmPrediction[]): Table {
   return tableOf<AlgorithmPrediction>(
     runs.filter((run) => run.approximateSteadyStateMsd !== undefined),
     [...keyColumns(runs), { header: 'approximate steady state', unit: 'MSD, dB', cell }],
-    "Approximate MSD, from the agents' costs near w°. It holds for small steps",
+    "Approximate MSD, from the agents' costs near w°. It holds for small steps, and does not show that a step is stable",
   );
 }
 

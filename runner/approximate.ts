@@ -12,9 +12,9 @@ import type { Prepared } from './prepared.js';
 
 /**
  * The work grows with the cube of the states, and with rows × M². It is bounded by size and not by the
- * clock, so that every machine gives the same verdict: a few seconds after a run, and ten times that in `predict`.
+ * clock, so that every machine gives the same verdict. An algorithm's runs share a few seconds, and ten times that in `predict`.
  */
-export const EFFORTS = {
+const EFFORTS = {
   run: { states: 640, products: 1e9 },
   predict: { states: 1400, products: 1e10 },
 };
@@ -40,17 +40,19 @@ async function atOptimum(prepared: Prepared, backend: Backend): Promise<AtOptimu
   return answered.get(prepared)!;
 }
 
-function whyTooLarge(
+export function whyTooLarge(
   plan: RunPlan,
   { dimension, summaries }: Prepared,
   effort: keyof typeof EFFORTS,
 ) {
   const states = statesOf(plan, dimension);
   const rows = summaries!.reduce((sum, it) => sum + it.rows!, 0);
+  const { variants } = plan;
   const fits = (limits: typeof EFFORTS.run) =>
-    states <= limits.states && rows * dimension * dimension <= limits.products;
+    variants * (states / limits.states) ** 3 <= 1 &&
+    variants * rows * dimension * dimension <= limits.products;
   if (fits(EFFORTS[effort])) return undefined;
-  const size = `with ${counted(states, 'state')} and ${counted(rows, 'row')}`;
+  const size = `with ${counted(states, 'state')} and ${counted(rows, 'row')}${variants > 1 ? ` in each of ${counted(variants, 'run')}` : ''}`;
   return fits(EFFORTS.predict)
     ? `it would take too long after a run, ${size}. Try peergrad predict`
     : `it is too large to compute, ${size}`;
@@ -65,7 +67,10 @@ export async function approximate(
 ): Promise<Approximation> {
   const noApproximation =
     whyNoApproximation(plan) ??
-    (prepared.optimum ? whyTooLarge(plan, prepared, effort) : 'it needs a w°, and there is none');
+    whyTooLarge(plan, prepared, effort) ??
+    (prepared.optimum
+      ? undefined
+      : `it needs a w°, and there is none${effort === 'predict' ? `: ${prepared.noOptimum}` : ''}`);
   if (noApproximation) return { noApproximation };
   const stepSize = stepAt(plan.algorithm.stepSize, 0, plan.experiment.iterations);
   const msd = await linearizedSteadyMsd(

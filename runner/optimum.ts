@@ -28,6 +28,9 @@ import type { RunRecord } from './record.js';
  */
 const SOLVER_BUDGET = 1.2e10;
 
+const SHIFTS =
+  'softmax is the same if one vector is added to every class; set cost.l2, say to 0.001';
+
 export function oracleOf(backend: Backend, setup: Setup, delayed?: Delayed): Oracle {
   return async (points, hessian) => {
     const answers = await backend.ask(setup, { kind: 'evaluate', hessian, delayed }, points);
@@ -133,7 +136,7 @@ export async function solved(
   const prepared = { ...agreed, notes: [...agreed.notes] };
   const without = (why: string) => {
     prepared.notes.push(`There is no w°, and so no MSD: ${why}.`);
-    return prepared;
+    return { ...prepared, noOptimum: why };
   };
   const { kind } = setup.cost;
   const { convex: declared, quadratic } = first.catalogue.cost(kind);
@@ -155,16 +158,16 @@ export async function solved(
   const local = plans.filter(({ experiment }) => experiment.start === 'local');
   if (local.length > 0 && (drifts || !convex))
     throw new InputError('local needs a convex cost that does not change with the round.', 'start');
+  const shifts = kind === 'softmax' && setup.cost.l2 === 0;
+  if (local.length > 0 && shifts)
+    throw new InputError(`local needs one minimizer for each agent, but ${SHIFTS}.`, 'start');
   if (local.length > 0) prepared.localStarts = await localStarts(agreed, local, backend);
 
   if (record?.optimum) return { ...prepared, optimum: Float64Array.from(record.optimum) };
   if (drifts || first.experiment.optimum === 'never') return prepared;
   if (record) return without('the recorded run had none');
   if (!convex) return without(notConvex);
-  if (kind === 'softmax' && setup.cost.l2 === 0)
-    return without(
-      'softmax is the same if one vector is added to every class; set cost.l2, say to 0.001',
-    );
+  if (shifts) return without(SHIFTS);
   const works = await askJson<Work>(backend, setup, { kind: 'work' });
   const total = (part: keyof Work) => works.reduce((sum, work) => sum + work[part], 0);
   const options = {

@@ -84,13 +84,14 @@ function checkRowGradients(plan: RunPlan, { setup, summaries = [], dimension }: 
   );
 }
 
-/** One for each run; runs on the same problem share theirs. A replay keeps to what is `recorded`. */
+/** One for each run; runs on the same problem share theirs. A replay keeps to what is `recorded`, and w° is sought where `solves` says. */
 export async function prepare(
   id: string,
   experimentPlan: ExperimentPlan,
   backend: Backend,
   maybeYield: MaybeYield,
   recorded: (RunRecord | null)[] = [],
+  solves: (agreed: Prepared, plans: RunPlan[]) => boolean = () => true,
 ): Promise<Prepared[]> {
   const keys = experimentPlan.runPlans.map(({ experiment: { seed, cost, data, optimum }, graph }) =>
     digestOf([seed, cost, data, optimum, graph.agents]),
@@ -117,7 +118,9 @@ export async function prepare(
       tables.set(sources[places[0]], table);
       await checkWritable(experimentPlan, (i) => tables.get(sources[i]), maybeYield);
     }
-    const prepared = await solved(agreement, runPlans, backend, maybeYield, record);
+    const prepared = solves(agreement, runPlans)
+      ? await solved(agreement, runPlans, backend, maybeYield, record)
+      : agreement;
     prepared.notes.push(...noteOnZeros(prepared, runPlans[0]));
     for (const i of places) all[i] = prepared;
   }

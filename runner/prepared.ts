@@ -8,6 +8,8 @@ export interface Prepared {
   dimension: number;
   summaries?: ShardSummary[];
   optimum?: Float64Array;
+  /** Why a file has none. */
+  noOptimum?: string;
   /** Generated rows depend on the round, so there is no one cost. */
   drifts?: boolean;
   /** By agent, for `start: local`. */

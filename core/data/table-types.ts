@@ -89,6 +89,8 @@ export interface TablePlan {
   allLabels?: string[];
   /** For `softmax` and `mlp`: the labels in order. A row's target is its label's place here. */
   classes?: string[];
+  /** Of images: the darkest and the brightest pixel, where a test file is checked against them. */
+  pixels?: [number, number];
   /** Under `weighting: rows`: the training rows of all agents. */
   pooledRows?: number;
   /** What was skipped, dropped or assumed. */

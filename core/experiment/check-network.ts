@@ -1,6 +1,7 @@
 /** Whether an algorithm fits the topology, the schedule and its local steps. */
 import { hasRegret, isLinked, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
+import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { NetworkNeed } from '../plugin.js';
 import { shortfall } from '../schedule/fit.js';
@@ -39,7 +40,9 @@ export function checkNetwork(run: Checked): string | undefined {
     return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.${partial}`;
   const remedy = online
     ? 'No online algorithm fits this network: leave out proximity and use push-pull'
-    : 'Use push-pull, which fits any network';
+    : lambdaOf(experiment.cost, catalogue) > 0
+      ? 'With l1, diffusion and dgd take links that change if their weights are balanced: use those'
+      : 'Use push-pull, which fits any network';
   throw new InputError(
     `${name} ${reason}. ${remedy}, or set force: true to run it anyway.`,
     `algorithms.${place}.name`,

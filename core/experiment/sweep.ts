@@ -15,6 +15,8 @@ export interface RunSpec {
   /** Its place in the experiment's `algorithms`. */
   place: number;
   parameters: Record<string, unknown>;
+  /** The runs that the sweep makes of its algorithm. */
+  variants: number;
 }
 
 type Setting = [path: string, value: unknown];
@@ -96,7 +98,7 @@ export async function runsOf(
   catalogue: Catalogue,
   maybeYield: MaybeYield,
 ): Promise<RunSpec[]> {
-  const runs = new Map<string, RunSpec>();
+  const runs = new Map<string, Omit<RunSpec, 'variants'>>();
   for (const settings of combinations(sweep ?? {})) {
     const experiment = settings.length > 0 ? varied(base, settings, catalogue) : base;
     experiment.algorithms.forEach((algorithm, place) => {
@@ -114,6 +116,9 @@ export async function runsOf(
       );
     }
   }
-  checkStandardInput([...runs.values()]);
-  return [...runs.values()];
+  const variants = base.algorithms.map(() => 0);
+  for (const { place } of runs.values()) variants[place]++;
+  const all = [...runs.values()].map((run) => ({ ...run, variants: variants[run.place] }));
+  checkStandardInput(all);
+  return all;
 }

@@ -58,7 +58,10 @@ export const fileDataSchema = z.strictObject({
   test: testFile({ labels }),
   split: z
     .union([
-      z.enum(['round-robin', 'contiguous', 'sorted', 'none']),
+      z.enum(['round-robin', 'contiguous', 'sorted', 'none'], {
+        error: ({ input }) =>
+          input === 'dirichlet' ? 'needs its α, as in { dirichlet: 0.1 }.' : undefined,
+      }),
       z.strictObject({ column }),
       z.strictObject({
         dirichlet: z
@@ -70,6 +73,10 @@ export const fileDataSchema = z.strictObject({
     ])
     .optional()
     .describe('By default round-robin, or none if the path holds {agent}.'),
+  images: z
+    .boolean()
+    .optional()
+    .describe("Whether an array's numbers are pixels. Told from its shape and type by default."),
   weighting: z
     .enum(['agents', 'rows'])
     .default('agents')

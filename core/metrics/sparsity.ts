@@ -4,7 +4,7 @@ export const zeroCoefficients: BuiltInMetric = {
   name: 'zeroCoefficients',
   title: 'Zero coefficients',
   description:
-    "How many of the coefficients under l1 are exactly 0 in an agent's model: the mean over agents.",
+    "How many of the coefficients under l1 are 0 in an agent's model: the mean over agents.",
   scale: 'linear',
   range: [0, Infinity],
   needs: ['l1'],

@@ -21,11 +21,14 @@ export class L1 {
         v[at + i] = softThreshold(v[at + i], stepSize * weights[i]);
   }
 
-  /** Among the coordinates that it covers. */
+  /** Among the coordinates that it covers. An agent's z can settle right on the threshold, so rounding counts as 0. */
   zeros(w: Float64Array): number {
     const { weights } = this;
+    const rounding =
+      1e-10 * w.reduce((most, x, i) => (weights[i] > 0 ? Math.max(most, Math.abs(x)) : most), 0);
     let count = 0;
-    for (let i = 0; i < weights.length; i++) count += Number(weights[i] > 0 && w[i] === 0);
+    for (let i = 0; i < weights.length; i++)
+      count += Number(weights[i] > 0 && Math.abs(w[i]) <= rounding);
     return count;
   }
 }

@@ -5,22 +5,25 @@ import { splitColumnOf, type FileData } from '../../core/experiment/table-schema
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
 import { Faults } from '../tables/faults.js';
+import { suspectValues } from '../tables/identifiers.js';
 import { LabelCodes } from '../tables/label-codes.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { LARGEST, marksMissing } from '../tables/numbers.js';
 import type { Deal, Locate, ReadSetting, SplitKeys, TableSource } from '../tables/source.js';
 import type { ArrayReader } from './array-reader.js';
 import { ArrayStore, type Layout } from './array-store.js';
-import { holdsText, keptAs } from './cells.js';
+import { asLabel, holdsText, keptAs } from './cells.js';
 import { readLabelFile } from './label-file.js';
 
-const FOR_TEXT = ['format', 'header', 'comments', 'delimiter', 'decimal', 'categories'] as const;
+const FOR_TEXT = ['format', 'comments', 'delimiter', 'decimal', 'categories'] as const;
 const nameOf = (place: number) => `column ${place + 1}`;
 
 function checkSettings({ header, shown, columns }: ArrayReader, { data, cost }: ReadSetting): void {
   const field = splitColumnOf(data.split)
     ? 'split.column'
     : FOR_TEXT.find((it) => data[it] !== undefined);
+  if (data.header !== undefined && !data.labels)
+    throw new InputError(`is for a text file, and ${shown} is an array`, 'data.header');
   if (field) throw new InputError(`is for a text file, and ${shown} is an array`, `data.${field}`);
   if (!('target' in cost))
     throw new InputError(
@@ -69,6 +72,8 @@ export class ArrayFile implements TableSource {
   private readonly target?: number;
   private readonly codes: LabelCodes;
   private splitKeys!: SplitKeys;
+  /** The first rows of a table whose features the user has not listed. */
+  private readonly sample: number[][] = [];
 
   private constructor(
     private readonly array: ArrayReader,
@@ -78,7 +83,8 @@ export class ArrayFile implements TableSource {
     const { labels, standardize } = setting.data;
     checkSettings(array, setting);
     const { target, features } = chosenColumns(array, setting.data);
-    const images = labels !== undefined && (header.type === 'u1' || header.shape.length > 2);
+    const { images = labels !== undefined && (header.type === 'u1' || header.shape.length > 2) } =
+      setting.data;
     this.layout = { header, columns, features, images, standardize };
     [this.shown, this.target] = [shown, target];
     this.room = rows * (2 + (columns * keptAs(header).BYTES_PER_ELEMENT) / 8);
@@ -96,7 +102,7 @@ export class ArrayFile implements TableSource {
     const file = new ArrayFile(array, setting);
     const { labels } = setting.data;
     const read = async (shown: string) =>
-      readLabelFile(await locate(shown), shown, array, maybeYield);
+      readLabelFile(await locate(shown), setting.data, array, file.classes, maybeYield);
     const refuse = (error: unknown) =>
       Promise.reject(
         error instanceof InputError ? new InputError(error.detail, 'data.labels') : error,
@@ -108,24 +114,31 @@ export class ArrayFile implements TableSource {
   /** Finds each row's target, and the rows that cannot be used. `targets` are those of a file of labels. */
   private async inspect(targets: (number | string)[]): Promise<void> {
     const { array, target, layout } = this;
-    const { data, cost } = this.setting;
+    const { data } = this.setting;
+    const { classes, sample } = this;
     const missing = new Set(data.missingValues?.map(labelKey));
-    const marks = [...missing].map(Number).filter(Number.isFinite);
+    const marks = [...missing]
+      .map(Number)
+      .filter(Number.isFinite)
+      .flatMap((it) => [it, Math.fround(it)]);
+    const sampled =
+      layout.images || data.features ? 0 : Math.max(25, Math.min(1000, 1e6 / array.columns));
     const isUsable = (x: number) => Math.abs(x) <= LARGEST && !marks.includes(x);
     const unusable = new Map<number, { place: number; value: number }>();
-    if (target !== undefined || marks.length > 0 || array.header.type[0] === 'f') {
+    if (target !== undefined || sampled > 0 || marks.length > 0 || array.header.type[0] === 'f') {
       const used = new Uint8Array(array.columns);
       for (const place of layout.features) used[place] = 1;
       await array.scan((row, column, cells, from, count) => {
         for (let i = 0, place = column; i < count; i++, place++) {
           const value = cells[from + i];
-          if (place === target) targets[row] = value + 0;
+          if (row < sampled) (sample[row] ??= [])[place] = value;
+          if (place === target)
+            targets[row] = classes ? asLabel(value + 0, array.header) : value + 0;
           else if (!isUsable(value) && used[place] && !unusable.has(row))
             unusable.set(row, { place, value });
         }
       });
     }
-    const classes = 'target' in cost && cost.target !== 'number';
     const faults = new Faults(this.shown, 'row');
     const keys = targets.map((y, row) => {
       const { place, value = y } = unusable.get(row) ?? {};
@@ -134,12 +147,18 @@ export class ArrayFile implements TableSource {
       const word = typeof value === 'string' && !absent;
       if (place === undefined && !absent && (classes || !word))
         return classes ? this.codes.codeOf(String(y).normalize()) : (y as number);
-      const problem = `${quoted(String(value))} is ${word ? 'not a number' : `missing, or beyond ±${LARGEST}`}`;
+      const where = place === undefined && data.labels ? ` in ${data.labels}` : '';
+      const problem = `${quoted(String(value))}${where} is ${word ? 'not a number' : `missing, or beyond ±${LARGEST}`}`;
       const column = place === undefined ? this.targetName : nameOf(place);
       faults.add(row + 1, { column, problem, word: word ? 'target' : undefined });
       return NaN;
     });
     this.splitKeys = { keys, values: [], faults };
+  }
+
+  private get classes(): boolean {
+    const { cost } = this.setting;
+    return 'target' in cost && cost.target !== 'number';
   }
 
   private get targetName(): string {
@@ -148,8 +167,15 @@ export class ArrayFile implements TableSource {
 
   describe() {
     const { header, features } = this.layout;
+    const suspects = features.flatMap((place, column) => {
+      const as = suspectValues(
+        this.sample.map((row) => row[place]),
+        place === 0,
+      );
+      return as ? { column, as } : [];
+    });
     return {
-      ...{ source: this.shown, format: header.format, named: false, suspects: null, notes: [] },
+      ...{ source: this.shown, format: header.format, named: false, suspects, notes: [] },
       ...{ columns: features.map(nameOf), target: this.targetName },
     };
   }

@@ -53,3 +53,10 @@ export function textOf(bytes: Buffer, { type, bigEndian }: ArrayHeader): string 
         );
   return text.replaceAll('\0', '').trim();
 }
+
+/** A cell as its owner wrote it: 0.1 for the 32-bit float nearest to that, and true for a boolean's 1. */
+export function asLabel(value: number, { type }: ArrayHeader): number | string {
+  if (type === 'b1') return String(value === 1);
+  const short = Number(value.toPrecision(6));
+  return type === 'f4' && Math.fround(short) === value ? short : value;
+}

@@ -52,7 +52,9 @@ async function npyHeader(take: Take, shown: string): Promise<ArrayHeader> {
         : /O$/.test(descr)
           ? 'Python objects'
           : `the type ${quoted(descr.slice(1))}`;
-    throw new InputError(`${shown} holds ${what}, not plain numbers. Save it with .astype(float)`);
+    throw new InputError(
+      `${shown} holds ${what}, not plain numbers. Save it with .astype(float), or .astype(str) for names`,
+    );
   }
   const shape = (sizes.match(/\d+/g) ?? []).map(Number);
   const fortran = /['"]fortran_order['"]:\s*True/.test(text);

@@ -5,7 +5,7 @@ import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import type { FileData, TableData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
-import { describeArray, whiteOf } from '../arrays/images.js';
+import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
 import { indicatorMoments, valuesOf } from './categories.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
 import { doubtfulFeature, finder, nameKey, quoted } from './names.js';
@@ -50,6 +50,14 @@ function checkFiles(summaries: ShardSummary[], { data, agents }: TableSetting): 
   );
   const formats = dissent(agents, kinds);
   if (formats) throw new InputError(`the files' formats differ (${formats})`, 'data');
+  const images =
+    data.split === 'none'
+      ? summaries.flatMap(({ source, array }) =>
+          array?.range ? { source, range: array.range } : [],
+        )
+      : [];
+  const apart = images.map((it) => whyApart([images[0], it])).find(Boolean);
+  if (apart) throw new InputError(apart, 'data');
   const names = summaries.map(({ target }) => quoted(target ?? ''));
   const targets = dissent(agents, names, nameKey);
   if (targets) {
@@ -110,10 +118,10 @@ function identifierKind(column: string, places: (number | undefined)[], summarie
 }
 
 function pixelsOf(columns: string[], summaries: ShardSummary[], notes: string[]): Feature[] {
-  const white = whiteOf(summaries.map(({ array }) => array));
+  const white = whiteOf(summaries.map(({ array }) => array!));
   if (white === undefined)
     notes.push('The images have negative pixels, so they are used as they are.');
-  else if (white > 1) notes.push(`The pixels are divided by ${white}.`);
+  else if (white > 1) notes.push(`The pixels are divided by ${Number(white.toPrecision(6))}.`);
   return columns.map((column) => ({ column, shift: 0, scale: white ?? 1 }));
 }
 
@@ -186,7 +194,7 @@ function chooseFeatures(
   if (constant.length > 0) {
     notes.push(
       keepConstant
-        ? `Constant columns, whose weights only cost.l2 can settle: ${listed(constant)}.`
+        ? `Constant columns, whose weights only a penalty such as cost.l2 can settle: ${listed(constant)}.`
         : `Left out as constant: ${listed(constant)}.`,
     );
   }
@@ -242,6 +250,8 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
       ? agreeOnClasses(summaries)
       : cost.target === 'class' && agreeOnLabels(summaries, data);
   const width = dimension + 1;
+  const pixels =
+    summaries[0].array?.range && data.test && pooledRange(summaries.map(({ array }) => array!));
   return {
     dimension,
     width,
@@ -250,6 +260,7 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
     intercept,
     target,
     ...labels,
+    pixels,
     pooledRows,
     notes,
   };

@@ -24,14 +24,14 @@ export async function openSource(
   maybeYield: MaybeYield,
   choose?: (table: Table) => Partial<FileData>,
 ): Promise<TableSource> {
-  const { path: shown, labels } = setting.data;
+  const { path: shown, labels, images } = setting.data;
   const path = await locate(shown);
   const array = await ArrayReader.open(path, shown, maybeYield);
   if (array) return ArrayFile.open(array, setting, locate, maybeYield);
-  if (labels)
+  if (labels ?? images)
     throw new InputError(
       `is for an IDX or .npy array, and ${shown} is neither. In a table, data.target names the column`,
-      'data.labels',
+      labels ? 'data.labels' : 'data.images',
     );
   return TableFile.open(path, shown, setting, maybeYield, choose);
 }

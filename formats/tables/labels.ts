@@ -71,8 +71,14 @@ export function agreeOnClasses(summaries: ShardSummary[]): Pick<TablePlan, 'clas
   const rows = summaries.reduce((sum, it) => sum + it.rows! + it.heldOut, 0);
   if (labels.length > Math.min(TABLE_LIMITS.labels, Math.max(FEW_CLASSES, rows / 2)))
     throw new InputError(
-      `${column} holds ${labels.length} labels in ${counted(rows, 'row')} (${all}), which is too many for classes. Choose another target, or least-squares`,
+      `${column} holds ${labels.length} labels in ${counted(rows, 'row')} (${all}), which is too many for classes. Check the targets, or use least-squares`,
       'data.target',
+    );
+  const broken = labels.find((it) => /^(#[A-Z/0]+[!?]|[-+]?inf(inity)?)$/i.test(it));
+  if (broken)
+    throw new InputError(
+      `${column} holds ${quoted(broken)}, which is an error and no class. List it here to count it as missing`,
+      'data.missingValues',
     );
   const twins = twinsIn(labels);
   if (twins)

@@ -7,7 +7,7 @@ import type { FileData, TableData } from '../../core/experiment/table-schema.js'
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import { counted, listed } from '../../core/text.js';
-import { describeArray, whiteOf } from '../arrays/images.js';
+import { describeArray, whyApart } from '../arrays/images.js';
 import { checkRoom, openSource, readWhole, type Locate } from './index.js';
 import { streamSigns, targetsOf } from './labels.js';
 import { finder, labelKey, quoted, roughKey } from './names.js';
@@ -114,7 +114,7 @@ function recode({ reader }: TableFile, buffer: RowBuffer, plan: TablePlan, notes
 async function checkArray(
   store: RowStore,
   shown: string,
-  { summary }: Training,
+  { summary, plan }: Training,
   maybeYield: MaybeYield,
 ) {
   const { array } = await store.statistics(placesUpTo(store.count), maybeYield);
@@ -127,14 +127,13 @@ async function checkArray(
     throw new InputError(
       `${shown} has ${describeArray(array!)}, and ${source} has ${describeArray(learnt)}.`,
     );
-  if (
-    learnt.range &&
-    whiteOf([array]) !== whiteOf([learnt]) &&
-    (array!.type !== 'u1' || learnt.type !== 'u1')
-  )
-    throw new InputError(
-      `the pixels of ${shown} run from ${array!.range!.join(' to ')}, and those of ${source} from ${learnt.range.join(' to ')}. Save both on one scale.`,
-    );
+  const apart =
+    plan.pixels &&
+    whyApart([
+      { source: shown, range: array!.range! },
+      { source, range: plan.pixels },
+    ]);
+  if (apart) throw new InputError(apart);
 }
 
 async function read(files: Files, training: Training, locate: Locate, maybeYield: MaybeYield) {

@@ -163,7 +163,10 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       reply.raw.once('close', () => left.abort(new Refusal(499, 'the client has left.')));
       const maybeYield = yielder(left.signal);
       const withAgents: WithAgents = async (runs, work) => {
-        if (!nodes) throw new InputError('peergrad predict reads it, and so does a run');
+        if (!nodes)
+          throw new InputError(
+            'the nodes were not asked. A run gives it, and so does peergrad predict',
+          );
         return queue.lendNodes(runs, work).catch((error) => {
           throw error instanceof Refusal || error instanceof BackendLost
             ? new InputError(error.message)

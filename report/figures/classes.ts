@@ -28,11 +28,11 @@ export function classesFigure(canvas: Canvas, { agents: all, classes }: RunResul
   const labels = columns.map((c) => shorten(classes![c], 16));
   const longest = 1.1 * Math.max(...labels.map(textWidth));
   const slanted = longest > across - 4;
-  const marginBottom = MARGINS.marginBottom + (slanted ? 0.75 * longest : 0);
+  const marginBottom = MARGINS.marginBottom + (slanted ? longest : 0);
   const x = axis('Class', canvas.width, {
     ...{ domain: [-0.5, columns.length - 0.5], ticks: [...columns.keys()] },
     tickFormat: (i) => labels[i],
-    tickRotate: slanted ? -45 : 0,
+    tickRotate: slanted ? (across < 20 ? -90 : -45) : 0,
   } as Plot.ScaleOptions);
   const y = axis('Agent', canvas.height, {
     ...{ domain: [agents.length - 0.5, -0.5], ticks: [...agents.keys()] },

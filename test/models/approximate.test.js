@@ -130,3 +130,19 @@ test('predict does without a file that is elsewhere, and says so', async () => {
   const [run] = (await predict(small({ data: { kind: 'file', path: 'absent.csv' } }))).runs;
   expect(run.noApproximation).toMatch(/cannot read absent.csv/);
 });
+
+test("a sweep's runs share the work of one", async () => {
+  const fields = { cost: ridge, data: wide(100), iterations: 2, sweep: { seed: [1, 2, 3, 4, 5] } };
+  for (const run of (await simulate(small(fields))).runs)
+    expect(run.noApproximation).toMatch(
+      /404 states and 50 rows in each of 5 runs. Try peergrad predict/,
+    );
+});
+
+test('predict gives the reason for a missing w°, and needs no local starts', async () => {
+  expect((await predict(small({ data: wide(60) }))).runs[0].noApproximation).toMatch(
+    /no unique minimizer/,
+  );
+  const [run] = (await predict(small({ data: wide(20), start: 'local' }))).runs;
+  expect(run.approximateSteadyStateMsd).toBeGreaterThan(0);
+});

@@ -239,7 +239,10 @@ test.each([
     { algorithms: [{ name: 'nids', stepSize: 0.1, momentum: 0.5 }] },
     /momentum: needs a cost with no l1/,
   ],
-  [{ algorithms: named(['nids'], 0.1), schedule: { kind: 'gossip' } }, /nids/],
+  [
+    { algorithms: named(['nids'], 0.1), schedule: { kind: 'gossip' } },
+    /nids needs .* With l1, diffusion/,
+  ],
   [
     { data: { kind: 'linear-model', dimension: 2, drift: 0.1 } },
     /data.drift: needs a cost with no l1/,
@@ -281,4 +284,9 @@ describe("a plugin's", () => {
       (await simulate(small(fields))).runs[0].finalIterates,
     );
   });
+});
+
+test('a coefficient that only rounding keeps from 0 counts as 0', async () => {
+  const fields = { start: [1, 1e-17], iterations: 1, algorithms: named(['nids'], 0) };
+  expect((await simulate(lasso(fields))).runs[0].curves.zeroCoefficients.mean).toEqual([1, 1]);
 });

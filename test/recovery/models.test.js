@@ -73,7 +73,7 @@ test('over REST, idle nodes give the approximate steady state, and busy ones the
   const [{ approximateSteadyStateMsd }] = (await predict(experiment, { folder })).runs;
   expect(approximateSteadyStateMsd).toBeGreaterThan(0);
   expect(await ask()).toMatchObject({ approximateSteadyStateMsd });
-  expect((await ask('?nodes=false')).noApproximation).toMatch(/needs the agents' data/);
+  expect((await ask('?nodes=false')).noApproximation).toMatch(/nodes were not asked/);
   const id = await cluster.submit(small({ iterations: 1e5, network: { computeMs: 20 } }));
   expect((await ask()).noApproximation).toMatch(/nodes are busy/);
   await cluster.fetch(`/api/experiments/${id}/cancel`, 'POST');

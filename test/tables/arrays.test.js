@@ -83,9 +83,68 @@ test.each([
     ),
   ],
   ['strings', npy(names, '<U5', { body: utf32(names, 5) })],
+  ['pandas with its index', `,0\n${labels.map((it, r) => `${r},${names[r]}`).join('\n')}\n`],
+  [
+    'text under a title, with empty lines',
+    `Trees, 2020\n\nkind;\n${names.map((it) => `${it};`).join('\n')}\n\n`,
+  ],
+  ['double-spaced text', labels.join('\n\n')],
   ['savetxt', labels.map((it) => it.toExponential(18)).join('\n')],
   ['text under a header', `\ufeffkind\r\n${names.map((it) => `"${it}"`).join('\r\n')}\r\n\r\n`],
 ])('labels may be %s', async (_, y) => expect((await read(idx(images), y)).rows).toEqual(WANTED));
+
+test("pandas' header 0 is passed over when it is named, and a missing label is dropped with its own row", async () => {
+  expect((await read(idx(images), [0, ...labels].join('\n'), { header: true })).rows).toEqual(
+    WANTED,
+  );
+  const { rows } = await read(idx(images), ['label', ...labels.with(4, '')].join('\n'), {
+    missing: 'drop',
+  });
+  expect(rows).toEqual([WANTED[0].toSpliced(4, 1)]);
+});
+
+test.each([
+  ['resized', (x) => (x * 1.02) / 255 - 0.001, 1],
+  ['resized from bytes', (x) => x * 1.02 - 0.5, 255],
+  ['counted up to 16', (x) => Math.round((x * 16) / 255), 16],
+])('pixels that were %s find their white', async (_, change, white) => {
+  const { plan } = await read(
+    npy(
+      images.map((it) => it.map((row) => row.map(change))),
+      '<f4',
+    ),
+    Y,
+  );
+  expect(plan.features[0].scale).toBe(white);
+});
+
+test('agents whose images are on two scales are refused', async () => {
+  const folder = folderWith({ x0: idx(images), x1: npy(scaled(1 / 255)), y: Y });
+  const loading = loadFrom(
+    folder,
+    { path: 'x{agent}', labels: 'y' },
+    { cost: softmax, agents: numbered(2) },
+  );
+  await expect(loading).rejects.toThrow(
+    /pixels of x0 run from 0 to 255, and those of x1 from 0 to 1/,
+  );
+});
+
+test('bytes can be declared a table, and 32-bit floats match the numbers that were written', async () => {
+  const flat = images.map((it) => it.flat());
+  expect((await read(npy(flat, '|u1'), Y, { images: false })).rows).toEqual(
+    (await read(npy(flat, '<i8'), Y)).rows,
+  );
+  const [x, y] = [
+    npy(flat.with(0, flat[0].with(1, -999.9)), '<f4'),
+    npy(
+      labels.map((it) => it / 10),
+      '<f4',
+    ),
+  ];
+  const { plan, rows } = await read(x, y, { missingValues: [-999.9], missing: 'drop' });
+  expect([plan.classes, rows[0].length]).toEqual([['0', '0.1', '0.2'], 29]);
+});
 
 test('half floats are read exactly', async () => {
   const body = Buffer.from(Uint16Array.of(0x3c00, 0xc100, 0x0001, 0x7bff).buffer);
@@ -170,7 +229,19 @@ test.each([
   [Y, X, {}, /data.labels: y has the shape \(30, 3, 4\)/],
   [X, idx(labels.slice(1)), {}, /y has 29 targets, and x has 30 rows/],
   [X, npy(labels.map(() => [0.5, 0.5])), {}, /a single 1 among zeros/],
-  [X, labels.map((it, r) => `${r},${it}`).join('\n'), {}, /one target on each line/],
+  [X, labels.map((it) => `${it},${it}`).join('\n'), {}, /one target on each line/],
+  [
+    X,
+    labels.map((c) => times(3, (i) => Number(i === c)).join(' ')).join('\n'),
+    {},
+    /one target on each line/,
+  ],
+  [X, ['label', ...labels.with(4, '')].join('\n'), {}, /row 5, column "label": "" in y is missing/],
+  [X, ['kind', ...labels.with(4, '""')].join('\n'), {}, /row 5, column "label"/],
+  [X, ['label', ...names.slice(1)].join('\n'), {}, /y has 29 targets/],
+  [X, [0, ...labels].join('\n'), {}, /header that pandas writes, set data.header: true/],
+  [X, labels.with(3, '#DIV/0!').join('\n'), {}, /an error and no class/],
+  [npy(labels.map((_, r) => [r, Math.sin(r)])), Y, {}, /"column 1" may be a row counter/],
   [X, npy(labels.with(2, NaN)), {}, /row 3, column "label"/],
   [X.subarray(0, -1), Y, {}, /x is cut short/],
   [X.subarray(0, 6), Y, {}, /x is cut short/],
@@ -224,6 +295,7 @@ describe('a test file', () => {
       undefined,
       /Save both on one scale/,
     ],
+    [idx(other.images.map((it) => it.map((row) => row.map(Math.sign)))), undefined, /on one scale/],
     [idx(other.images), idx(other.labels.with(0, 7)), /has the label "7"/],
   ])('that differs is refused, %#', (tx, ty, reason) =>
     expect(score(tx, ty)).rejects.toThrow(reason),
