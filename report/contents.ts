@@ -6,19 +6,11 @@ import { aboveFigure, MOST_CAMERAS, sceneOf } from './figures/above.js';
 import { absencesFigure, absentAgents, MOST_ABSENT } from './figures/absences.js';
 import { delaysFigure, localRegretFigure, MOST_PLACES } from './figures/by-name.js';
 import { classesFigure, MOST_CELLS } from './figures/classes.js';
-import { curvesFigure } from './figures/curves.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
-import { fitted, panelsOf, type Panel } from './figures/panels.js';
-import { isRunaway, seriesOf, type Series } from './figures/series.js';
+import { drawnPanels, panelsOf, type Panel } from './figures/panels.js';
+import { isRunaway, nearsZero, seriesOf, type Series } from './figures/series.js';
 import { MOST_DISTINCT } from './figures/style.js';
-import {
-  labelOfPath,
-  sweepAxis,
-  sweepChart,
-  sweepFigure,
-  sweptRuns,
-  theoremOn,
-} from './figures/sweep.js';
+import { sweepAxis, sweepChart, sweepFigure, sweptRuns, theoremOn } from './figures/sweep.js';
 import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
 import {
@@ -32,17 +24,15 @@ import {
 } from './quantities.js';
 import { describeGraph } from './remarks.js';
 import { isDelayed, measuredLinks } from './result-tables.js';
-import type { DrawnPanel } from './svg.js';
+import type { Drawn, DrawnPanel } from './svg.js';
 
 export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'data' | 'network';
 
-export interface Figure {
-  /** Its file's name, without `.svg`. */
-  name: string;
+/** Its name is its file's, without `.svg`. */
+export interface Figure extends Drawn {
   section: Section;
   title: string;
   caption: string;
-  panels: DrawnPanel[];
 }
 
 const alone = (draw: DrawnPanel['draw']) => [{ draw }];
@@ -84,10 +74,11 @@ const sentences = (...all: (string | false)[]) => all.filter(Boolean).join(' ');
 function aboutIntervals(runs: RunResult[], { of, scale }: Quantity): string {
   const halved =
     scale !== 'linear' &&
-    runs.some((run) => of(run)?.low.some((low, i) => (low ?? 1) <= 0 && of(run)!.mean[i]! > 0));
+    runs.map(of).some((curve) => curve?.low.some((low, i) => nearsZero(low, curve.mean[i])));
   return sentences(
     runs.some((run) => repeatsOf(run).length > 1) && 'Values and intervals are over the seeds.',
-    halved && 'Where an interval reaches 0, only its upper half is drawn.',
+    halved &&
+      'Where an interval reaches down to a tenth of the mean, only its upper half is drawn.',
   );
 }
 
@@ -110,7 +101,7 @@ export function curveFigures(
       virtual: engine === 'simulator',
       ...(x === 'bytes' && { logX: apart }),
     };
-    const drawn = fitted(panels, view, Set.prototype.has.bind(new Set(shown)));
+    const kept = new Set(shown);
     const caption = sentences(
       x === 'iterations' ? quantity.caption : AGAINST[x],
       shown.length < measured.length &&
@@ -121,16 +112,13 @@ export function curveFigures(
       scale !== 'linear' &&
         shown.some((run) => of(run)?.mean.includes(0, 1)) &&
         'Values of 0 are not drawn.',
-      drawn.some(({ series }) => series.length > MOST_DISTINCT)
+      panels.some(({ series }) => series.length > MOST_DISTINCT)
         ? `With ${shown.length} runs, bands and predictions are in the CSV files only.`
         : aboutIntervals(shown, quantity),
     );
     return {
       ...{ name: fileOf(quantity, x), section: sectionOf(quantity), title, caption },
-      panels: drawn.map(({ title, series, options }): DrawnPanel => ({
-        title,
-        draw: (canvas) => curvesFigure(canvas, series, options),
-      })),
+      ...drawnPanels(panels, view, (run) => kept.has(run)),
     };
   });
 }
@@ -144,7 +132,7 @@ function sweepFigures({ runs, growth }: Result, quantities: Quantity[]): Figure[
     section: 'sweep',
     title: `${quantity.title} at the last iteration`,
     caption: sentences(
-      `A point for each completed run, against ${labelOfPath(path).replace(/^[A-Z](?=[a-z]+ )/, (it) => it.toLowerCase())}.`,
+      `A point for each completed run, against ${path.replace('algorithms.*.', '')}.`,
       runs.some(({ parameters }) => !(path in parameters)) &&
         'Runs without that field are left out.',
       runs.some(({ status }) => status === 'diverged') &&

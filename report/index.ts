@@ -26,17 +26,23 @@ function quantitiesIn({ runs }: Result, kind: ReportKind): Quantity[] {
 export function reportSvg(result: Result, kind: ReportKind): string {
   const means = { ...result, runs: compared(result.runs) };
   const split = panelsOf(means.runs);
-  const panels = quantitiesIn(means, kind).flatMap(
+  const figures = quantitiesIn(means, kind).flatMap(
     (quantity) =>
-      curveFigures(means, split, quantity).find(({ name }) => name === quantity.file)?.panels ?? [],
+      curveFigures(means, split, quantity).find(({ name }) => name === quantity.file) ?? [],
   );
-  return svgText(`${result.experiment.name}: ${QUANTITIES[kind]?.title ?? 'Curves'}`, kind, panels);
+  const legends = figures.flatMap(({ legend }) => legend ?? []);
+  const all = {
+    name: kind,
+    panels: figures.flatMap(({ panels }) => panels),
+    legend: legends.length > 0 ? legends : undefined,
+  };
+  return svgText(`${result.experiment.name}: ${QUANTITIES[kind]?.title ?? 'Curves'}`, all);
 }
 
 function drawnFigures(result: Result): DrawnFigure[] {
   return figuresOf(result).map((figure) => ({
     ...figure,
-    svg: svgText(`${result.experiment.name}: ${figure.title}`, figure.name, figure.panels),
+    svg: svgText(`${result.experiment.name}: ${figure.title}`, figure),
   }));
 }
 

@@ -1,12 +1,28 @@
 /** Figures as SVG files that stand alone. */
 import { parseHTML } from 'linkedom';
 import { plain } from '../core/text.js';
-import { MARGINS, SVG_NAMESPACE, type Canvas, type Drawing } from './figures/frame.js';
+import {
+  FONT_FAMILY,
+  legendBelow,
+  MARGINS,
+  SVG_NAMESPACE,
+  type Canvas,
+  type Drawing,
+} from './figures/frame.js';
+import type { LegendEntry } from './figures/legend.js';
 import { shorten } from './format.js';
 
 export interface DrawnPanel {
   title?: string;
   draw(canvas: Canvas): Drawing;
+}
+
+export interface Drawn {
+  /** Unique in a page. */
+  name: string;
+  panels: DrawnPanel[];
+  /** Of panels that have none of their own. */
+  legend?: LegendEntry[];
 }
 
 /** Of one panel, in pixels. */
@@ -51,11 +67,10 @@ function panelOf(canvas: Canvas, panel: DrawnPanel, id: string) {
   return svg;
 }
 
-/** The panels in rows, dark on white. `name` is unique in a page. Users' text goes only into text nodes. */
+/** The panels in rows, dark on white. Users' text goes only into text nodes. */
 export function svgText(
   title: string,
-  name: string,
-  panels: DrawnPanel[],
+  { name, panels, legend }: Drawn,
   layout = usualLayout(panels.length),
 ): string {
   const { document } = parseHTML('<!doctype html><html></html>');
@@ -73,26 +88,27 @@ export function svgText(
     parts.push(svg);
     if (!panel.title) return;
     const x = left + (size.width + MARGINS.marginLeft - MARGINS.marginRight) / 2;
-    const font = {
-      'font-family': svg.getAttribute('font-family')!,
-      'font-size': 14,
-      fill: 'currentColor',
-    };
     const heading = shorten(panel.title, Math.floor((size.width - 50) / 7.5));
     parts.push(
       element(
         document,
         'text',
-        { x, y: top + TITLE + 5, 'text-anchor': 'middle', ...font },
+        { x, y: top + TITLE + 5, 'text-anchor': 'middle', 'font-size': 14 },
         heading,
       ),
     );
   });
   const width = size.width * columns;
+  if (legend) {
+    const below = legendBelow(document, width, height, legend);
+    parts.push(below.group);
+    height += below.height;
+  }
   const svg = element(document, 'svg', {
     xmlns: SVG_NAMESPACE,
     viewBox: `0 0 ${width} ${height}`,
     ...{ width, height, color: '#1a1a1a', role: 'img' },
+    ...{ fill: 'currentColor', 'font-family': FONT_FAMILY },
   });
   svg.append(
     element(document, 'title', {}, title),

@@ -139,5 +139,7 @@ export function tuningOf(
 
 function meansOver(runs: RunResult[]): string {
   const shared = Object.keys(runs[0].parameters).filter((path) => !path.startsWith('algorithms.'));
-  return shared.length > 0 ? `the values of ${listed(shared)}` : 'the trials of one seed';
+  return shared.length > 0
+    ? listed(shared.map((path) => (path === 'seed' ? 'the seeds' : `the values of ${path}`)))
+    : 'the trials of one seed';
 }

@@ -86,8 +86,6 @@ export class ExperimentRunner {
     this.finished = [...(options.finished ?? [])];
     this.comparisons = options.comparisons ?? new Map();
     this.maybeYield = yielder(signal);
-    if (signal.aborted) this.stopping.abort(signal.reason);
-    signal.addEventListener('abort', () => this.stopping.abort(signal.reason));
   }
 
   /** From 0 to 1, by iterations. */
@@ -132,6 +130,15 @@ export class ExperimentRunner {
 
   /** Throws only if no run could start. */
   async runAll(): Promise<Result> {
+    const { signal } = this.options.controller;
+    const stop = () => this.stopping.abort(signal.reason);
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    await this.runEach().finally(() => signal.removeEventListener('abort', stop));
+    return this.result!;
+  }
+
+  private async runEach(): Promise<void> {
     const { id, experimentPlan, backend, recorded, earlier = [], pool, onRun } = this.options;
     const prepared = (this.prepared =
       this.options.prepared ??
@@ -163,7 +170,6 @@ export class ExperimentRunner {
       }
     };
     await Promise.all(Array.from({ length: lanes }, (_, lane) => work(lane)));
-    return this.result!;
   }
 
   private async runHere(index: number): Promise<Finished> {

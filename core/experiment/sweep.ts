@@ -16,6 +16,8 @@ export interface RunSpec {
   /** Its place in the experiment's `algorithms`. */
   place: number;
   parameters: Record<string, unknown>;
+  /** The runs that the sweep makes of its algorithm. */
+  variants: number;
   /** About how many of its iterations are sampled. */
   samples: number;
 }
@@ -118,7 +120,7 @@ export async function runsOf(
   let last = { choice: paths.map(() => 0), experiment: base as Experiment };
   if (paths.length > 0) last.experiment = varied(base, settingsOf(last.choice), catalogue);
   const bears = base.algorithms.map((_, place) => paths.map((path) => bearsOn(path, base, place)));
-  const runs = new Map<string, Omit<RunSpec, 'samples'>>();
+  const runs = new Map<string, Omit<RunSpec, 'variants' | 'samples'>>();
   for (const { choice, place } of choicesOf(lists, bears)) {
     const settings = settingsOf(choice);
     if (String(choice) !== String(last.choice))
@@ -135,7 +137,13 @@ export async function runsOf(
       });
     await maybeYield();
   }
-  const all = [...runs.values()].map((run) => ({ ...run, samples: samplesFor(runs.size) }));
+  const variants = base.algorithms.map(() => 0);
+  for (const { place } of runs.values()) variants[place]++;
+  const all = [...runs.values()].map((run) => ({
+    ...run,
+    variants: variants[run.place],
+    samples: samplesFor(runs.size),
+  }));
   checkStandardInput(all);
   return all;
 }

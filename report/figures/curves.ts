@@ -18,6 +18,8 @@ export interface CurveOptions extends View {
   yDomain?: Range;
   /** Shows the values under the pointer. */
   tip?: boolean;
+  /** A panel leaves its legend to the whole figure. */
+  isPanel?: boolean;
 }
 
 type Trace = Series & { points: Point[] };
@@ -36,7 +38,13 @@ function yRange(traces: Trace[], [from, to]: Range, view: View): Range {
   const floor = scaleOf(view) === 'db' && lowest < ROUNDING_DB ? lowest : -Infinity;
   const valuesOf = (trace: Trace) =>
     within(trace)
-      .flatMap(({ y, high, predicted, level }) => [y, high, level, Math.max(floor, predicted)])
+      .flatMap(({ y, low, high, predicted, level }) => [
+        y,
+        low,
+        high,
+        level,
+        Math.max(floor, predicted),
+      ])
       .filter(isShown);
   const blown = traces.filter(({ run }) => isRunaway(run, view));
   const bounded = traces.filter(({ run }) => !isRunaway(run, view)).flatMap(valuesOf);
@@ -57,14 +65,14 @@ function markersOf(points: Point[], [from, to]: Range, phase: number, log?: bool
   return [...new Set(markers.flat())];
 }
 
-function legendText({ legend = '', run, points, symbol }: Trace): string {
-  if (!symbol) return legend;
-  if (!points.some(({ y }) => isShown(y))) return `${legend} (no value above 0)`;
+function remarkOn({ run, points, symbol }: Trace): string | undefined {
+  if (!symbol) return undefined;
+  if (!points.some(({ y }) => isShown(y))) return 'no value above 0';
   const remarks = [
     ...(run.outsideGraph ? ['outside the graph'] : []),
     ...(['completed', 'running'].includes(statusOf(run)) ? [] : [statusOf(run)]),
   ];
-  return remarks.length > 0 ? `${legend} (${remarks.join(', ')})` : legend;
+  return remarks.join(', ') || undefined;
 }
 
 function eventsOf(traces: Trace[], { x, logX }: View) {
@@ -123,7 +131,7 @@ export function curvesChart(
   const events = eventsOf(all, options);
   const legend: LegendEntry[] = all
     .filter((trace) => trace.legend !== undefined)
-    .map((trace) => ({ ...trace, text: legendText(trace), line: 'solid' }));
+    .map((trace) => ({ ...trace, text: trace.legend!, remark: remarkOn(trace), line: 'solid' }));
   const some = (key: keyof Point) => traces.some((trace) => has(trace, key));
   if (some('predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
   if (some('level')) legend.push({ text: 'approximate steady state', line: 'dashDot' });
@@ -195,7 +203,11 @@ export function curvesFigure(canvas: Canvas, series: Series[], options: CurveOpt
     type: y.log ? 'log' : 'linear',
     domain: y.domain,
   });
-  return draw(canvas, { x: xAxis(x, options.x, canvas.width), y: up, marks }, legend);
+  return draw(
+    canvas,
+    { x: xAxis(x, options.x, canvas.width), y: up, marks },
+    options.isPanel ? [] : legend,
+  );
 }
 
 function tipOf(traces: Chart['traces']) {

@@ -92,22 +92,30 @@ function everyLabel(mark: typeof Plot.axisX, scale: Plot.ScaleOptions = {}): Plo
   return mark(ticks, { text, tickSize, label, labelAnchor, labelArrow });
 }
 
+export const FONT_FAMILY = 'Helvetica, Arial, sans-serif';
+
+/** A legend that starts `top` pixels down. */
+export function legendBelow(document: Document, width: number, top: number, legend: LegendEntry[]) {
+  const { parts, height } = legendOf(document, width, legend);
+  const group = document.createElementNS(SVG_NAMESPACE, 'g');
+  group.setAttribute('aria-label', 'legend');
+  group.setAttribute('transform', `translate(0,${top})`);
+  group.setAttribute('font-size', String(LEGEND_FONT_SIZE));
+  group.append(...parts);
+  return { group, height };
+}
+
 /** Axes and text are in `currentColor`, so a page's theme colours them. */
 export function draw(canvas: Canvas, options: Plot.PlotOptions, legend: LegendEntry[]): Drawing {
   const { document, width } = canvas;
   const { height = canvas.height, x, y } = options;
   const marks = [everyLabel(Plot.axisX, x), everyLabel(Plot.axisY, y), options.marks];
   const svg = Plot.plot({ ...canvas, ...MARGINS, ...options, marks }) as Drawing;
-  svg.setAttribute('font-family', 'Helvetica, Arial, sans-serif');
+  svg.setAttribute('font-family', FONT_FAMILY);
   svg.setAttribute('font-size', '13');
   if (legend.length === 0) return svg;
-  const below = legendOf(document, width, legend);
-  const group = document.createElementNS(SVG_NAMESPACE, 'g');
-  group.setAttribute('aria-label', 'legend');
-  group.setAttribute('transform', `translate(0,${height})`);
-  group.setAttribute('font-size', String(LEGEND_FONT_SIZE));
-  group.append(...below.parts);
-  svg.append(group);
+  const below = legendBelow(document, width, height, legend);
+  svg.append(below.group);
   svg.setAttribute('height', String(height + below.height));
   svg.setAttribute('viewBox', `0 0 ${width} ${height + below.height}`);
   return svg;

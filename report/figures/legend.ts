@@ -13,11 +13,15 @@ const INSET = 12;
 
 export interface LegendEntry {
   text: string;
+  /** In brackets after it. */
+  remark?: string;
   colour?: string;
   symbol?: Plot.SymbolName;
   hollow?: boolean;
   line?: 'solid' | 'dashed' | 'dashDot' | 'dotted' | 'band';
 }
+
+export const textOf = ({ text, remark }: LegendEntry) => (remark ? `${text} (${remark})` : text);
 
 const STROKES = {
   solid: { strokeWidth: 1.6 },
@@ -53,10 +57,12 @@ function entryMarks(entry: LegendEntry, x: number, y: number): Plot.Markish {
 /** Sets the entries in as many columns as fit. Entries with the same text are shown once. */
 export function legendOf(document: Document, width: number, all: LegendEntry[]) {
   const room = width - 2 * INSET;
-  const entries = [...new Map(all.map((entry) => [entry.text, entry])).values()].map((entry) => ({
-    ...entry,
-    text: fitted(plain(entry.text), room - SWATCH),
-  }));
+  const entries = [...new Map(all.map((entry) => [textOf(entry), entry])).values()].map(
+    (entry) => ({
+      ...entry,
+      text: fitted(plain(textOf(entry)), room - SWATCH),
+    }),
+  );
   const spans = entries.map(({ text }) => SWATCH + textWidth(text) + GAP);
   const widthsIn = (columns: number) =>
     Array.from({ length: columns }, (_, column) =>

@@ -1,8 +1,11 @@
 /** Splits a sweep's curves into panels that can each be read. */
 import type { RunResult } from '../../core/result.js';
+import { listed } from '../../core/text.js';
 import { groupBy } from '../format.js';
 import { nameOf, runName, settingName } from '../names.js';
-import { curvesChart, type CurveOptions } from './curves.js';
+import { curvesChart, curvesFigure, type CurveOptions } from './curves.js';
+import type { Canvas } from './frame.js';
+import type { LegendEntry } from './legend.js';
 import { seriesOf, type Series } from './series.js';
 import { stylesOf } from './style.js';
 import { sweepAxis } from './sweep.js';
@@ -39,35 +42,63 @@ export function panelsOf(runs: readonly RunResult[]): Panel[] {
     if (panels.size < 2 || panels.size > MOST_PANELS || panels.size === runs.length) continue;
     const curveOf = (run: RunResult) => split(run)[1] || nameOf(run);
     const names = [...new Set(runs.map(curveOf))];
-    // Grids of their own can have more values together than there are colours.
-    const stylesFor = (own: string[]) => {
-      const all = names.length <= 9 ? names : own;
-      const styles = stylesOf(all.map((label) => ({ label, algorithm: '', parameters: {} })));
-      return own.map((name) => styles[all.indexOf(name)]);
-    };
+    const styles = stylesOf(names.map((label) => ({ label, algorithm: '', parameters: {} })));
     return [...panels].map(([title, own]) => ({
       title,
-      series: stylesFor(own.map(curveOf)).map((style, i) => ({
-        ...style,
-        name: runName(own[i]),
-        run: own[i],
+      series: own.map((run) => ({
+        ...styles[names.indexOf(curveOf(run))],
+        name: runName(run),
+        run,
       })),
     }));
   }
   return [{ series: seriesOf(runs) }];
 }
 
-/** The panels that have a curve to show, each with options that give it the vertical axis of all. */
-export function fitted(panels: Panel[], options: CurveOptions, shows: (run: RunResult) => unknown) {
-  const kept = panels
+/** Each curve once, and then the kinds of line. A remark says which panels it is about, unless that is all. */
+function sharedLegend(panels: { title?: string; legend: LegendEntry[] }[]): LegendEntry[] {
+  const entries = panels.flatMap(({ title, legend }) =>
+    legend.map((entry) => ({ ...entry, title })),
+  );
+  const each = [...groupBy(entries, ({ text }) => text).values()].map((alike) => {
+    const remarks = [
+      ...groupBy(
+        alike.filter(({ remark }) => remark),
+        ({ remark }) => remark!,
+      ),
+    ].map(([remark, some]) =>
+      some.length === alike.length
+        ? remark
+        : `${remark}: ${listed(
+            some.map(({ title }) => title!),
+            3,
+          )}`,
+    );
+    return { ...alike[0], remark: remarks.join('; ') };
+  });
+  return each.toSorted((a, b) => Number(!a.colour) - Number(!b.colour));
+}
+
+/** The panels that have a curve to show. Several share their vertical axis and their legend. */
+export function drawnPanels(all: Panel[], view: CurveOptions, shows: (run: RunResult) => unknown) {
+  const kept = all
     .map(({ title, series }) => ({ title, series: series.filter(({ run }) => shows(run)) }))
     .filter(({ series }) => series.length > 0);
-  const yDomain =
-    kept.length > 1
-      ? curvesChart(
-          kept.flatMap(({ series }) => series),
-          options,
-        ).y.domain
-      : options.yDomain;
-  return kept.map((panel) => ({ ...panel, options: { ...options, yDomain } }));
+  const isPanel = kept.length > 1;
+  const yDomain = isPanel
+    ? curvesChart(
+        kept.flatMap(({ series }) => series),
+        view,
+      ).y.domain
+    : view.yDomain;
+  const options = { ...view, yDomain, isPanel };
+  const panels = kept.map(({ title, series }) => ({
+    title,
+    chart: () => curvesChart(series, options),
+    draw: (canvas: Canvas) => curvesFigure(canvas, series, options),
+  }));
+  const legend = isPanel
+    ? sharedLegend(panels.map(({ title, chart }) => ({ title, legend: chart().legend })))
+    : undefined;
+  return { panels, legend };
 }

@@ -43,6 +43,10 @@ export function isRunaway(run: RunResult, view: View): boolean {
   return run.status === 'diverged' || (Boolean(run.oscillating) && scaleOf(view) === 'linear');
 }
 
+/** On a logarithmic axis such a lower end would run to the bottom, so only the interval's upper half is drawn. */
+export const nearsZero = (low: number | null | undefined, mean: number | null) =>
+  low != null && mean !== null && mean > 0 && low < mean / 10;
+
 export function pointsOf(run: RunResult, view: View): Point[] {
   const scale = scaleOf(view);
   const placed = (value: number | null | undefined) => {
@@ -57,8 +61,7 @@ export function pointsOf(run: RunResult, view: View): Point[] {
     .map((value, i) => ({
       x: xs[i],
       y: placed(value),
-      // A logarithmic axis has no place for a lower end of 0, so only the interval's upper half is drawn.
-      low: placed(scale !== 'linear' && (low[i] ?? 1) <= 0 ? value : low[i]),
+      low: placed(scale !== 'linear' && nearsZero(low[i], value) ? value : low[i]),
       high: placed(high[i]),
       predicted: placed(predicted?.[i]),
       level: placed(level),

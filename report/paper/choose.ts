@@ -6,11 +6,10 @@ import { listed, suggestion } from '../../core/text.js';
 import { compared } from '../compared.js';
 import { curveColumn, targetColumns } from '../curve-tables.js';
 import type { Chart } from '../figures/chart.js';
-import { curvesChart, curvesFigure } from '../figures/curves.js';
 import type { Range } from '../figures/frame.js';
-import { fitted, panelsOf } from '../figures/panels.js';
-import { sweepAxis, sweepChart, sweepFigure, sweptRuns } from '../figures/sweep.js';
-import { formatValue } from '../format.js';
+import { drawnPanels, panelsOf } from '../figures/panels.js';
+import { labelOfPath, sweepAxis, sweepChart, sweepFigure, sweptRuns } from '../figures/sweep.js';
+import { formatValue, groupBy } from '../format.js';
 import { nameOf, sweptPaths } from '../names.js';
 import {
   firstAxisOf,
@@ -21,7 +20,7 @@ import {
   type XAxis,
 } from '../quantities.js';
 import { runsFootnote, statusColumn, trafficColumn } from '../result-tables.js';
-import type { DrawnPanel } from '../svg.js';
+import type { Drawn, DrawnPanel } from '../svg.js';
 import { keyColumns, tableOf, type Table } from '../table.js';
 
 export interface Choices {
@@ -38,11 +37,10 @@ export interface Choices {
   name?: string;
 }
 
-export interface PaperFigure {
-  /** Its file's name, without the ending. */
-  name: string;
+/** Its name is its file's, without the ending. */
+export interface PaperFigure extends Drawn {
   title: string;
-  panels: (DrawnPanel & { chart: Chart })[];
+  panels: (DrawnPanel & { chart(): Chart })[];
 }
 
 export type PaperTable = Table & { name: string; footnote?: string };
@@ -148,14 +146,7 @@ function curvesOf(
   };
   const shows = (run: RunResult) =>
     quantity.of(run)?.mean.length && (x === 'iterations' || xValues(run, x).at(-1));
-  const panels = fitted(panelsOf(runs), view, shows).map(
-    ({ title, series, options }) =>
-      ({
-        title,
-        chart: curvesChart(series, options),
-        draw: (canvas) => curvesFigure(canvas, series, options),
-      }) satisfies PaperFigure['panels'][0],
-  );
+  const { panels, legend } = drawnPanels(panelsOf(runs), view, shows);
   if (panels.length === 0)
     throw new InputError(
       `--x ${x}: none of these runs ${x === 'bytes' ? 'sent anything' : 'took any time'}.`,
@@ -164,6 +155,7 @@ function curvesOf(
     name: x === 'iterations' ? quantity.file : `${quantity.file}-${x}`,
     title: quantity.title,
     panels,
+    legend,
   };
 }
 
@@ -177,7 +169,9 @@ function sweepOf(
   const { xScale, yScale, xLimits: xDomain, yLimits: yDomain } = choices;
   const scales = { logX: xScale && xScale === 'log', logY: yScale && yScale === 'log' };
   const chart = sweepChart(runs, { quantity, path, growth, xDomain, yDomain, ...scales });
-  const panels: PaperFigure['panels'] = [{ chart, draw: (canvas) => sweepFigure(canvas, chart) }];
+  const panels: PaperFigure['panels'] = [
+    { chart: () => chart, draw: (canvas) => sweepFigure(canvas, chart) },
+  ];
   return {
     name: `sweep-${quantity.file}`,
     title: `${quantity.title} at the last iteration`,
@@ -214,7 +208,7 @@ export function choose(
   const quantities = quantitiesOf(runs);
   const quantity = chosenQuantity(quantities, choices);
   const figures = figuresOf(result, runs, quantity, choices);
-  checkLimits(figures[0].panels[0].chart, choices);
+  checkLimits(figures[0].panels[0].chart(), choices);
   const { name } = choices;
   if (name) figures.forEach((figure, i) => (figure.name = i > 0 ? `${name}-sweep` : name));
 
@@ -222,8 +216,10 @@ export function choose(
     (it) => !choices.curve && it.name !== quantity.name && /^test/.test(it.name),
   );
   const targeted = runs.some(({ reached }) => reached !== undefined);
-  const table = tableOf<RunResult>(runs, [
-    ...keyColumns(runs, true),
+  const [method, ...swept] = keyColumns(runs, true);
+  const table = tableOf<RunResult>([...groupBy(runs, ({ label }) => label).values()].flat(), [
+    { ...method, header: 'Method' },
+    ...swept.map((column, i) => ({ ...column, header: labelOfPath(sweptPaths(runs)[i]) })),
     ...(runs.every((run) => statusColumn.cell(run) === 'completed') ? [] : [statusColumn]),
     ...[quantity, ...scores].map((it) => ({ ...curveColumn(it), header: it.short })),
     ...(targeted ? targetColumns(result, runs, 'to target') : [trafficColumn]),

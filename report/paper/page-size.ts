@@ -7,5 +7,5 @@ const WIDTHS = { column: 252, page: 516, panel: 160 };
 export function gridFor(panels: number, width = panels > 1 ? WIDTHS.page : WIDTHS.column) {
   const columns = Math.max(1, Math.min(columnsFor(panels), Math.floor(width / WIDTHS.panel)));
   const across = width / columns;
-  return { columns, across, down: Math.min(250, Math.max(125, 0.68 * across)) };
+  return { columns, across, down: Math.min(250, Math.max(145, 0.68 * across)) };
 }

@@ -19,17 +19,18 @@ const FONT = 'dejavu-fonts-ttf/ttf/DejaVuSansCondensed.ttf';
 type WithFont = { _font: { font: { hasGlyphForCodePoint?(code: number): boolean } } };
 
 export async function pdfOf(
-  { name, title, panels }: PaperFigure,
+  figure: PaperFigure,
   { width, font = createRequire(import.meta.url).resolve(FONT) }: { width?: number; font?: string },
   warn: (warning: string) => void,
 ): Promise<Uint8Array> {
+  const { name, title, panels } = figure;
   const { columns, across, down } = gridFor(panels.length, width);
   const layout = {
     columns,
     width: Math.round(across / POINTS_A_PIXEL),
     height: Math.round(down / POINTS_A_PIXEL),
   };
-  const svg = svgText(title, name, panels, layout);
+  const svg = svgText(title, figure, layout);
   const root = parseHTML(svg).document.querySelector('svg')!;
   const size = [columns * across, (across * Number(root.getAttribute('height'))) / layout.width];
   // With no date in it, the same result gives the same file.
@@ -49,7 +50,12 @@ export async function pdfOf(
     warn(
       `The font of ${name}.pdf lacks ${listed(lacking)}. Give --font a TrueType or OpenType file that has them.`,
     );
-  drawSvg(pdf, svg, 0, 0, { width: size[0], height: size[1], fontCallback: () => 'text' });
+  drawSvg(pdf, svg, 0, 0, {
+    width: size[0],
+    height: size[1],
+    assumePt: true,
+    fontCallback: () => 'text',
+  });
   pdf.end();
   return buffer(pdf);
 }

@@ -1,7 +1,7 @@
 /** A figure for pgfplots, with its data in the same file. It takes the paper's own font. */
 import { has, type Axis, type Chart, type Trace } from '../figures/chart.js';
 import { tickText } from '../figures/frame.js';
-import { textWidth, type LegendEntry } from '../figures/legend.js';
+import { textOf, type LegendEntry } from '../figures/legend.js';
 import { shorten, thinned } from '../format.js';
 import type { PaperFigure } from './choose.js';
 import { gridFor } from './page-size.js';
@@ -11,6 +11,8 @@ import { texFile, texNumbers, texText } from './tex.js';
 const MOST_POINTS = 6000;
 /** In points: what a panel has beside its frame. */
 const MARGINS = { across: 50, down: 34 };
+/** In points: about the width of one. */
+const LETTER = 4.5;
 const MARKS: Record<string, string> = {
   circle: '*',
   square: 'square*',
@@ -64,13 +66,12 @@ function plotsOf(trace: Trace, { x, y, intervals }: Chart, most: number): string
   const points = thinned(within, most);
   const plot = (options: string, rows: number[][], after = '') => {
     const lines = rows.map(
-      ([across, up]) => `      ${number(nearFrame(across, x))} ${number(nearFrame(up, y))}`,
+      ([across, up]) => `      (${number(nearFrame(across, x))}, ${number(nearFrame(up, y))})`,
     );
     const drawn = rows.some(([, up]) => Number.isFinite(up));
     return drawn
       ? [
-          `    \\addplot[${colourOf(trace.colour)}, ${options}, forget plot] table {`,
-          '      x y',
+          `    \\addplot[${colourOf(trace.colour)}, ${options}] coordinates {`,
           ...lines,
           `    }${after};`,
         ]
@@ -140,26 +141,22 @@ function axisOptions(name: 'x' | 'y', { label, log, domain, names, ticks }: Axis
 }
 
 function pictureOf(
-  { title, chart }: PaperFigure['panels'][0],
-  across: number,
-  down: number,
+  chart: Chart,
+  title: string | undefined,
+  { across, down }: ReturnType<typeof gridFor>,
   most: number,
 ): string[] {
-  const legend = chart.legend
-    .filter(({ line }) => line !== 'dotted')
-    .map((entry) => ({ ...entry, text: shorten(entry.text, Math.floor(across / 4.5) - 6) }));
-  const widest = 30 + 0.68 * Math.max(0, ...legend.map(({ text }) => textWidth(text)));
   const options = [
     `scale only axis, width=${number(across - MARGINS.across)}bp, height=${number(down - MARGINS.down)}bp`,
     ...axisOptions('x', chart.x),
     ...axisOptions('y', chart.y),
     ...(title
-      ? [`title={${texText(shorten(title, Math.floor(across / 4.5)))}}, title style={yshift=-4pt}`]
+      ? [
+          `title={${texText(shorten(title, Math.floor(across / LETTER)))}}, title style={yshift=-4pt}`,
+        ]
       : []),
     'xlabel near ticks, ylabel near ticks, font=\\footnotesize, tick align=outside, tick pos=left',
-    'grid=major, grid style={black!10}, unbounded coords=jump, clip mode=individual',
-    `legend columns=${Math.max(1, Math.floor(across / widest))}, legend cell align=left`,
-    'legend style={draw=none, fill=none, at={(xticklabel cs:0.42)}, yshift=-12pt, anchor=north, font=\\scriptsize}',
+    'grid=major, grid style={black!10}, unbounded coords=jump',
   ];
   const guide = chart.guide?.map(({ x, y }) => `(${number(x)}, ${number(y)})`) ?? [];
   return [
@@ -168,34 +165,46 @@ function pictureOf(
     ...options.map((line) => `    ${line},`),
     '  ]',
     ...chart.traces.flatMap((trace) => plotsOf(trace, chart, most)),
-    ...(guide.length > 0
-      ? [`    \\addplot[dashed, forget plot] coordinates {${guide.join(' ')}};`]
-      : []),
-    ...legend.map((entry) => {
-      const style = [
-        colourOf(entry.colour),
-        entry.line ? LINES[entry.line] : 'only marks',
-        markOf(entry),
-      ];
-      return `    \\addlegendimage{${style.join(', ')}} \\addlegendentry{{${texText(entry.text)}}}`;
-    }),
+    ...(guide.length > 0 ? [`    \\addplot[dashed] coordinates {${guide.join(' ')}};`] : []),
     '  \\end{axis}',
     '\\end{tikzpicture}',
   ];
 }
 
-export function pgfplotsOf({ panels }: PaperFigure, width?: number): string {
-  const { columns, across, down } = gridFor(panels.length, width);
-  const traces = panels.reduce((sum, { chart }) => sum + chart.traces.length, 0);
+/** A box of its own, so that TeX sets the entries in as many lines as the paper's font needs. */
+function legendEntry(entry: LegendEntry, width: number): string {
+  const colour = colourOf(entry.colour);
+  const line = entry.line
+    ? `\\draw[${colour}, line width=0.9pt, ${LINES[entry.line]}] (0,0) -- (0.5,0);`
+    : '';
+  const mark = entry.symbol
+    ? `\\draw[${colour}] plot[${markOf(entry)}] coordinates {(0.25,0)};`
+    : '';
+  const text = texText(shorten(textOf(entry), Math.floor(width / LETTER) - 6));
+  return `\\mbox{\\tikz[baseline=-0.55ex]{${line}${mark}}~${text}}\\hspace{1em}%`;
+}
+
+export function pgfplotsOf({ panels, legend: shared }: PaperFigure, asked?: number): string {
+  const grid = gridFor(panels.length, asked);
+  const { columns, across } = grid;
+  const charts = panels.map(({ chart }) => chart());
   // A trace may be a line, a prediction and both sides of a band.
-  const most = Math.max(4, Math.floor(MOST_POINTS / (2 * traces)));
-  const cells = panels.map((panel, i) => {
-    const end = i === panels.length - 1 ? '' : (i + 1) % columns === 0 ? '\\\\' : '&';
-    return `\\makebox[${number(across)}bp]{%\n${pictureOf(panel, across, down, most).join('\n')}}${end}`;
+  const most = Math.max(
+    4,
+    Math.floor(MOST_POINTS / (2 * charts.flatMap(({ traces }) => traces).length)),
+  );
+  const cells = charts.map((chart, i) => {
+    const picture = pictureOf(chart, panels[i].title, grid, most).join('\n');
+    const ends = (i + 1) % columns === 0 || i === charts.length - 1;
+    return `\\makebox[${number(across - 0.01)}bp]{%\n${picture}}${ends ? '\\par\\smallskip' : '%'}`;
   });
+  // Events are not drawn.
+  const legend = (shared ?? charts[0].legend).filter(({ line }) => line !== 'dotted');
   return texFile('pgfplots', [
-    `\\begin{tabular}{@{}${'c@{}'.repeat(columns)}}`,
+    `\\begin{minipage}{${number(columns * across)}bp}\\centering`,
     ...cells,
-    '\\end{tabular}',
+    '\\footnotesize',
+    ...legend.map((entry) => legendEntry(entry, columns * across)),
+    '\\end{minipage}',
   ]);
 }
