@@ -157,6 +157,7 @@ program
   .addOption(new Option('--y-scale <scale>').choices(['linear', 'log', 'db']))
   .option('--x-limits <low,high>', "in the axis's units", limits)
   .option('--y-limits <low,high>', "in the axis's units", limits)
+  .option('--no-theory', 'leave out the predictions')
   .option('--width <length>', 'of the figure (default: 3.5in, and 7.17in for panels)', width)
   .option('--font <file>', "TrueType or OpenType, for the PDF's text")
   .option(

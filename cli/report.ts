@@ -40,9 +40,9 @@ async function paperFiles(result: Result, options: ReportOptions) {
 }
 
 export async function report(source: string, options: ReportOptions): Promise<void> {
-  const { format, out, ...choices } = options;
+  const { format, out, theory, ...choices } = options;
   const forPaper = format.some((it) => it !== 'html');
-  if (!forPaper && Object.keys(choices).length > 0)
+  if (!forPaper && (!theory || Object.keys(choices).length > 0))
     throw new InputError('those options are for --format pdf, pgfplots or latex.');
   const isFile = statSync(source, { throwIfNoEntry: false })?.isFile();
   const [folder, path] = isFile ? [dirname(source), source] : [source, join(source, 'result.json')];

@@ -246,7 +246,12 @@ const MOST_TERMS = 41;
 
 /** A row for each term and a column for each model. */
 export function modelTable(result: Result): Table | undefined {
-  const all = modelsOf(result);
+  // Models of several seeds have no meaningful mean, and would crowd out the other algorithms.
+  const seed = result.runs[0]?.parameters.seed;
+  const all = modelsOf({
+    ...result,
+    runs: result.runs.filter((run) => run.parameters.seed === seed),
+  });
   if (all.length === 0) return undefined;
   const models = all
     .slice(0, MOST_MODELS)
@@ -269,7 +274,7 @@ export function modelTable(result: Result): Table | undefined {
     cell: (row) => shown(row.of(model), (value) => formatNumber(value, 4)),
   }));
   const meaning = labels ? `; above 0 means ${labels.positive}, else ${labels.negative}` : '';
-  const cut = all.length > models.length || terms.size > listed.length;
+  const cut = seed !== undefined || all.length > models.length || terms.size > listed.length;
   return tableOf(
     rows.filter((row) => models.some(({ model }) => row.of(model) !== undefined)),
     [{ header: 'term', words: true, key: true, cell: (row) => row.term }, ...columns],

@@ -2,6 +2,7 @@
 import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
 import { extent, formatBytes, thinned } from '../format.js';
+import { nameOf } from '../names.js';
 import { statusOf } from '../result-tables.js';
 import { has, UNDER_PREDICTION, type Axis, type Chart } from './chart.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';
@@ -65,11 +66,12 @@ function markersOf(points: Point[], [from, to]: Range, phase: number, log?: bool
   return [...new Set(markers.flat())];
 }
 
-function remarkOn({ run, points, symbol }: Trace): string | undefined {
+function remarkOn({ run, points, symbol, legend }: Trace): string | undefined {
   if (!symbol) return undefined;
   if (!points.some(({ y }) => isShown(y))) return 'no value above 0';
   const remarks = [
-    ...(run.outsideGraph ? ['outside the graph'] : []),
+    // Otherwise its panel's title says so.
+    ...(run.outsideGraph && legend!.startsWith(nameOf(run)) ? ['outside the graph'] : []),
     ...(['completed', 'running'].includes(statusOf(run)) ? [] : [statusOf(run)]),
   ];
   return remarks.join(', ') || undefined;

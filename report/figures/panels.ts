@@ -44,7 +44,9 @@ export function panelsOf(runs: readonly RunResult[]): Panel[] {
     const names = [...new Set(runs.map(curveOf))];
     const styles = stylesOf(names.map((label) => ({ label, algorithm: '', parameters: {} })));
     return [...panels].map(([title, own]) => ({
-      title,
+      title: own.every((run) => run.outsideGraph && title.startsWith(nameOf(run)))
+        ? `${title} (outside the graph)`
+        : title,
       series: own.map((run) => ({
         ...styles[names.indexOf(curveOf(run))],
         name: runName(run),

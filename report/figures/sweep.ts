@@ -59,7 +59,7 @@ export function labelOfPath(path: string): string {
   return Object.hasOwn(LABELS, field) ? LABELS[field] : shorten(field, 48);
 }
 
-function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[]) {
+function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[], drawn: unknown[]) {
   const label = labelOfPath(path);
   if (!values.every((value) => typeof value === 'number')) {
     const names = [...new Set(values.map(formatValue))];
@@ -70,12 +70,14 @@ function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[]) {
   const byRatio =
     /^iterations$|\.stepSize(\.(initial|scale))?$/.test(path) || greatest >= 8 * least;
   const log = logX ?? (least > 0 && byRatio);
-  const distinct = [...new Set(values)].filter((value) => value > 0 || !log);
-  const ticks = log && distinct.length <= 5 && !xDomain ? distinct : undefined;
-  return {
-    x: { label, log, domain: xDomain ?? padded(distinct, 0.08, log), ticks },
-    place: Number,
-  };
+  const distinct = [...new Set(drawn as number[])]
+    .filter((value) => value > 0 || !log)
+    .sort((a, b) => a - b);
+  const domain = xDomain ?? padded(distinct, 0.08, log);
+  const isRoomy = (value: number, i: number) =>
+    i === 0 || Math.log(value / distinct[i - 1]) > 0.13 * Math.log(domain[1] / domain[0]);
+  const ticks = log && !xDomain && distinct.every(isRoomy) ? distinct : undefined;
+  return { x: { label, log, domain, ticks }, place: Number };
 }
 
 /** The theorem's rate through a point. It bounds the slope, and says nothing of the level. */
@@ -89,10 +91,8 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
   const { quantity, path } = options;
   const swept = all.filter(({ parameters }) => path in parameters);
   const drawn = new Set(sweptRuns(swept, quantity, path));
-  const { x, place } = xAxisOf(
-    options,
-    swept.map((run) => run.parameters[path]),
-  );
+  const valuesOf = (runs: RunResult[]) => runs.map(({ parameters }) => parameters[path]);
+  const { x, place } = xAxisOf(options, valuesOf(swept), valuesOf([...drawn]));
   const others = ({
     label,
     algorithm,

@@ -35,6 +35,8 @@ export interface Choices {
   xLimits?: Range;
   yLimits?: Range;
   name?: string;
+  /** False leaves out the predictions and the approximate steady states. */
+  theory?: boolean;
 }
 
 /** Its name is its file's, without the ending. */
@@ -96,6 +98,14 @@ function withoutConstants(runs: RunResult[]): RunResult[] {
     ),
   }));
 }
+
+const withoutTheory = ({
+  predictedMsd,
+  predictedCentroidError,
+  predictedDisagreement,
+  approximateSteadyStateMsd,
+  ...run
+}: RunResult) => run;
 
 const USUAL = ['regret', 'msd', 'testAccuracy', 'testRmse', 'loss'];
 
@@ -204,7 +214,8 @@ export function choose(
   result: Result,
   choices: Choices,
 ): { figures: PaperFigure[]; table: PaperTable } {
-  const runs = withoutConstants(compared(chosenRuns(result.runs, choices)));
+  const all = withoutConstants(compared(chosenRuns(result.runs, choices)));
+  const runs = choices.theory === false ? all.map(withoutTheory) : all;
   const quantities = quantitiesOf(runs);
   const quantity = chosenQuantity(quantities, choices);
   const figures = figuresOf(result, runs, quantity, choices);

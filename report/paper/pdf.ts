@@ -32,7 +32,8 @@ export async function pdfOf(
   };
   const svg = svgText(title, figure, layout);
   const root = parseHTML(svg).document.querySelector('svg')!;
-  const size = [columns * across, (across * Number(root.getAttribute('height'))) / layout.width];
+  const height = Number(root.getAttribute('height'));
+  const size = [columns * across, (across * height) / layout.width];
   // With no date in it, the same result gives the same file.
   const info = { Title: plain(title), Creator: 'peergrad', CreationDate: new Date(0) };
   const pdf = new PDFDocument({ size, margin: 0, info });
@@ -50,9 +51,9 @@ export async function pdfOf(
     warn(
       `The font of ${name}.pdf lacks ${listed(lacking)}. Give --font a TrueType or OpenType file that has them.`,
     );
-  drawSvg(pdf, svg, 0, 0, {
-    width: size[0],
-    height: size[1],
+  drawSvg(pdf.scale(across / layout.width), svg, 0, 0, {
+    width: columns * layout.width,
+    height,
     assumePt: true,
     fontCallback: () => 'text',
   });

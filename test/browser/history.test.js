@@ -198,3 +198,10 @@ test("softmax on a file shows its approximate steady state, its accuracy and eac
   await expect.poll(() => t.page.locator('.drawing circle > title').count()).toBe(held.length);
   expect(await t.page.locator('.drawing img').count()).toBe(0);
 });
+
+test('a swept seed is shown as a mean with its interval', async (t) => {
+  await finished(t, small({ sweep: { seed: [1, 2, 3] } }));
+  await t.sees('95% confidence', '.drawing');
+  await t.sees('means over the seeds');
+  expect(await t.page.getByRole('row', { name: /^Diffusion 3 completed/ }).count()).toBe(1);
+});
