@@ -6,7 +6,7 @@ import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/resu
 import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
 import { readVersioned, replayLocally } from '../library/replay.js';
-import { bracketed, runName } from '../report/names.js';
+import { bracketed, byLabel, runName } from '../report/names.js';
 import type { Outcome } from '../library/run.js';
 import { Output } from './output.js';
 import { present } from './present.js';
@@ -104,7 +104,7 @@ export async function replay(dir: string, options: Options): Promise<void> {
       ...uncompared,
       ...(wasStopped(i) ? UNEVALUATED : []),
     ]);
-    return fields.length > 0 ? `${bracketed(runName(run))}: ${listed(fields, 3)}` : [];
+    return fields.length > 0 ? `${bracketed(runName(byLabel(run)))}: ${listed(fields, 3)}` : [];
   });
   if (differing.length > 0) {
     const { platform, architecture, peergrad } = original.environment ?? {};
@@ -121,7 +121,7 @@ export async function replay(dir: string, options: Options): Promise<void> {
       ? `, apart from ${listed(uncompared)}, which release 0.1.0 defined in another way`
       : '';
   say(`The replay${part} equals ${path} bit for bit${but}.`);
-  const stopped = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(run));
+  const stopped = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(byLabel(run)));
   if (stopped.length > 0)
     say(
       `The curves of ${listed(stopped)} were not compared, since only the replay has them in full.`,

@@ -2,7 +2,7 @@
 import { builtInMetrics } from '../core/metrics/index.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import { onceFor } from '../core/once.js';
-import type { Curve, RunResult } from '../core/result.js';
+import type { Curve, Growth, RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { confidence } from '../core/statistics/intervals.js';
 import { groupBy } from './format.js';
@@ -30,13 +30,22 @@ function withSharedPaths<Run extends Labelled>(run: Run): Run {
 }
 
 /** Those that differ only in their seed, each without it. */
-export function bySeed<Run extends Labelled>(runs: readonly Run[]): Run[][] {
+function bySeed<Run extends Labelled>(runs: readonly Run[]): Run[][] {
   const all = runs.map(withSharedPaths).map((run) => {
     const { seed, ...parameters } = run.parameters;
     return { ...run, parameters };
   });
   return [...groupBy(all, ({ label, parameters }) => JSON.stringify([label, parameters])).values()];
 }
+
+/** A fit for each seed, with the algorithm of its runs. */
+export const fitsBySeed = (growth: Growth[], runs: readonly RunResult[]) =>
+  bySeed(
+    growth.map((fit) => ({
+      ...fit,
+      algorithm: runs.find(({ label }) => label === fit.label)?.algorithm,
+    })),
+  );
 
 export const rangeOf = (name: string) => builtInMetrics.find((it) => it.name === name)?.range;
 

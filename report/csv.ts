@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import type { Result, RunResult } from '../core/result.js';
 import { finalValue } from './curve-tables.js';
-import { runName, sweptPaths } from './names.js';
+import { byLabel, runName, sweptPaths } from './names.js';
 import { QUANTITIES, quantitiesOf } from './quantities.js';
 import { modelsOf, finalOf, termsOf } from './result-tables.js';
 
@@ -115,10 +115,9 @@ function classRows({ agents, classes = [] }: RunResult): Columns {
   return columnsOf(cells, ['agent', 'class', 'rows']);
 }
 
-/** Like every CSV file, it has the labels and not the published names. */
 function modelCsv(result: Result): string {
-  const rows = modelsOf(result, (run) => runName({ ...run, algorithm: '' })).flatMap(
-    ({ name, model }) => termsOf(model).map((it) => [name, ...it]),
+  const rows = modelsOf(result, (run) => runName(byLabel(run))).flatMap(({ name, model }) =>
+    termsOf(model).map((it) => [name, ...it]),
   );
   return csv(['model', 'term', 'value'], rows);
 }

@@ -40,8 +40,11 @@ const PUBLISHED = new Map(
 );
 
 /** The user's label, or else a built-in algorithm's published name. */
-export const nameOf = ({ label, algorithm = label }: Pick<Labelled, 'label' | 'algorithm'>) =>
+export const nameOf = ({ label, algorithm }: Pick<Labelled, 'label' | 'algorithm'>) =>
   (label === algorithm && PUBLISHED.get(label)) || label;
+
+/** For the terminal and for CSV files, which have the label that a command or a script can name it by. */
+export const byLabel = <Run extends Labelled>(run: Run): Run => ({ ...run, algorithm: '' });
 
 /** Swept values: `stepSize=0.01, batch=4`. */
 export function settingName(parameters: Labelled['parameters']): string {

@@ -1,5 +1,6 @@
 import type { AlgorithmPrediction, Prediction } from '../core/theory/types.js';
 import { formatCount, formatDb, formatNumber } from './format.js';
+import { byLabel } from './names.js';
 import { nearOne, shared, noPredictionRemarks } from './remarks.js';
 import { keyColumns, shown, tableOf, type Table } from './table.js';
 import { paragraphs, remarksText, tableText } from './terminal.js';
@@ -85,7 +86,8 @@ function ordersTable(runs: AlgorithmPrediction[]): Table {
 }
 
 /** What `peergrad predict` prints. It ends with a newline. */
-export function predictionText({ runs, targetDb, warnings }: Prediction): string {
+export function predictionText({ runs: all, targetDb, warnings }: Prediction): string {
+  const runs = all.map(byLabel);
   const predicted = runs.filter((run) => run.noPrediction === undefined);
   return paragraphs([
     tableText(levelsTable(predicted, targetDb)),

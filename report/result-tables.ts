@@ -2,7 +2,7 @@ import type { FittedModel, Growth, LinkResult, Result, RunResult } from '../core
 import { counted } from '../core/text.js';
 import { mean } from '../core/vector.js';
 import {
-  bySeed,
+  fitsBySeed,
   compared,
   NOT_NEGATIVE,
   repeatsOf,
@@ -192,7 +192,7 @@ export function delaysTable({ runs }: Result): Table | undefined {
   );
 }
 
-export function growthTable({ growth }: Result): Table | undefined {
+export function growthTable({ growth, runs }: Result): Table | undefined {
   if (!growth?.length) return undefined;
   const exponent = (fit: Compared<Growth>, key: 'regretExponent' | 'discrepancyExponent') =>
     withInterval(
@@ -200,7 +200,7 @@ export function growthTable({ growth }: Result): Table | undefined {
       (it) => it[key],
       (value) => value.toFixed(2),
     ) ?? 'not fitted';
-  const fits = bySeed(growth).map((repeats) => ({ ...repeats[0], repeats }));
+  const fits = fitsBySeed(growth, runs).map((repeats) => ({ ...repeats[0], repeats }));
   return tableOf<Growth>(
     fits,
     [

@@ -1,11 +1,13 @@
 import type { Result } from '../core/result.js';
 import { curvesTable, targetTable } from './curve-tables.js';
+import { byLabel } from './names.js';
 import { describeExperiment, describeGraph, remarksOn } from './remarks.js';
 import { delaysTable, growthTable, modelTable, runsFootnote, runsTable } from './result-tables.js';
 import { paragraphs, remarksText, tableText, wrap } from './terminal.js';
 
 /** What `peergrad run` prints. It ends with a newline. */
-export function summaryText(result: Result): string {
+export function summaryText(given: Result): string {
+  const result = { ...given, runs: given.runs.map(byLabel) };
   const heading = [
     `${result.experiment.name}: ${describeExperiment(result)}`,
     describeGraph(result),

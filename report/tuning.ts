@@ -5,7 +5,7 @@ import { mean } from '../core/vector.js';
 import { fieldOfAlgorithm, NOT_NEGATIVE, rangeOf, withInterval } from './compared.js';
 import { finalValue, formatOf } from './curve-tables.js';
 import { extent, formatBytes, formatCount, formatNumber, groupBy } from './format.js';
-import { nameOf, settingName } from './names.js';
+import { settingName } from './names.js';
 import { quantitiesOf } from './quantities.js';
 import { tableOf, type Table } from './table.js';
 
@@ -15,7 +15,6 @@ export const isCost = (by: string): by is keyof typeof COSTS => Object.hasOwn(CO
 /** One algorithm under one combination of its own values. Its runs differ in the seed, and in any field that all share. */
 export interface Candidate {
   label: string;
-  algorithm: string;
   /** By the sweep's paths. */
   parameters: Record<string, unknown>;
   repeats: RunResult[];
@@ -42,7 +41,7 @@ function edgeWarnings(best: Candidate, all: Candidate[]): string[] {
     const field = fieldOfAlgorithm(path, best.label) ?? path;
     const lowest = value === least && least !== (FLOORS[field] ?? 0);
     if (!lowest && value !== greatest) return [];
-    return `The best ${field} of ${nameOf(best)}, ${value}, is at the edge of the grid. Add ${lowest ? 'smaller' : 'larger'} values.`;
+    return `The best ${field} of ${best.label}, ${value}, is at the edge of the grid. Add ${lowest ? 'smaller' : 'larger'} values.`;
   });
 }
 
@@ -85,10 +84,9 @@ export function tuningOf(
   const candidates = [
     ...groupBy(runs, (run) => JSON.stringify([run.label, own(run)])).values(),
   ].map((repeats): Candidate => {
-    const [{ label, algorithm }] = repeats;
+    const [{ label }] = repeats;
     return {
       label,
-      algorithm,
       parameters: own(repeats[0]),
       repeats,
       score: meanOf(repeats, valueOf),
@@ -102,17 +100,17 @@ export function tuningOf(
     );
     if (keys[1] === Infinity) {
       warnings.push(
-        `${nameOf(first)} diverged, oscillated or failed at every value, so it is left out. Try smaller steps.`,
+        `${first.label} diverged, oscillated or failed at every value, so it is left out. Try smaller steps.`,
       );
       return [];
     }
     if (first.score === undefined)
       warnings.push(
-        `${nameOf(first)} reaches the target on every seed at no value, so it is judged by its final ${curve}.`,
+        `${first.label} reaches the target on every seed at no value, so it is judged by its final ${curve}.`,
       );
     else if (by === 'seconds' && first.score === 0)
       warnings.push(
-        `Simulated runs take no time without network.delay or computeMs, so ${nameOf(first)} is judged by its final ${curve}.`,
+        `Simulated runs take no time without network.delay or computeMs, so ${first.label} is judged by its final ${curve}.`,
       );
     warnings.push(...edgeWarnings(first, all));
     return first;
@@ -123,7 +121,7 @@ export function tuningOf(
   const table = tableOf<Candidate>(
     best,
     [
-      { header: 'run', words: true, key: true, cell: nameOf },
+      { header: 'run', words: true, key: true, cell: ({ label }) => label },
       { header: 'best values', words: true, cell: ({ parameters }) => settingName(parameters) },
       {
         header: isCost(by) ? `${by} to the target` : `final ${by}`,

@@ -2,7 +2,7 @@
 import * as Plot from '@observablehq/plot';
 import type { Growth, RunResult } from '../../core/result.js';
 import { mean } from '../../core/vector.js';
-import { bySeed } from '../compared.js';
+import { fitsBySeed } from '../compared.js';
 import { extent, formatValue, groupBy, shorten } from '../format.js';
 import { runName, sweptPaths } from '../names.js';
 import type { Quantity } from '../quantities.js';
@@ -138,7 +138,7 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
   ];
   const domain = options.yDomain ?? padded(values.filter(Number.isFinite), 0.08, log);
 
-  const fits = bySeed(options.growth ?? []);
+  const fits = fitsBySeed(options.growth ?? [], all);
   const legend = traces.flatMap(({ legend: text, name, colour, symbol }): LegendEntry[] => {
     const slopes =
       theorem && fits.find(([fit]) => runName(fit) === name)?.map((fit) => fit[theorem.fit]);

@@ -110,7 +110,7 @@ test('ticked experiments are compared on one plot, and deleted after a question'
   await t.button('Compare').click();
   await t.page.reload();
   await t.sees('one: diffusion', '.drawing');
-  await t.sees('three: diffusion', '.drawing');
+  await t.sees('three: Diffusion', '.drawing');
   expect(await t.page.getByText('two: diffusion').count()).toBe(0);
   expect((await t.download('Save SVG')).text).toMatch(/^<svg .*xmlns=.*three: diffusion/s);
 

@@ -14,7 +14,6 @@ afterAll(cleanUp);
 const fileOf = (experiment, folder) => written('sweep.json', JSON.stringify(experiment), folder);
 const resultIn = (folder) => JSON.parse(readFileSync(join(folder, 'result.json'), 'utf8'));
 const tunedIn = (folder) => parse(readFileSync(join(folder, 'tuned.yaml'), 'utf8'));
-const fails = (args) => start(args).ended;
 
 test('tune picks the steps that the exact theory ranks best', async () => {
   const steps = [0.002, 0.006, 0.02, 0.06, 0.2, 3];
@@ -44,7 +43,7 @@ test('tune picks the steps that the exact theory ranks best', async () => {
   }));
   expect(tunedIn(out)).toMatchObject({ algorithms: best, sweep: { seed: [1, 2, 3] } });
   expect(new Set(best.map(({ stepSize }) => stepSize)).size).toBeGreaterThan(1);
-  expect(stdout).toMatch(/Exact diffusion +stepSize=0.02/);
+  expect(stdout).toMatch(/exact-diffusion +stepSize=0.02/);
 });
 
 test('tuned.yaml runs from anywhere and repeats the best runs, and an edited one is kept', async () => {
@@ -93,7 +92,7 @@ test.each([
   [{ sweep }, ['--by', 'testAccuracy'], /needs test rows/],
 ])('tune refuses %j with %j before it runs', async (fields, args, reason) => {
   const out = scratch();
-  const { status, stderr } = await fails(['tune', fileOf(small(fields)), ...args, '--out', out]);
+  const { status, stderr } = await peergrad(['tune', fileOf(small(fields)), ...args, '--out', out]);
   expect([status, stderr, readdirSync(out)]).toEqual([2, expect.stringMatching(reason), []]);
 });
 

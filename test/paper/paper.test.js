@@ -4,7 +4,7 @@ import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { named, online, small } from '../support/experiments.js';
-import { cleanUp, peergrad, root, scratch, start, written } from '../support/processes.js';
+import { cleanUp, peergrad, root, scratch, written } from '../support/processes.js';
 
 afterAll(cleanUp);
 
@@ -75,7 +75,7 @@ test('a sweep gives its curves, its outcome and a table, in which labels stay te
   expect(stderr).toMatch(/font of msd.pdf lacks 字/);
   expect(readFileSync(join(swept, 'result.json')).equals(before)).toBe(true);
   for (const file of ['msd.pdf', 'sweep-msd.pdf']) {
-    const text = textOf(swept, file);
+    const text = textOf(swept, file).replace(/\s+/g, ' ');
     for (const part of ['DIGing', 'MSD (dB)', HOSTILE[0], '\\input{absent} μ≤é'])
       expect(text).toContain(part);
     expect(tool(swept, 'pdffonts', file).trim().split('\n').slice(2)).toEqual([
@@ -211,6 +211,6 @@ test.each([
   [[...ALL, '--name', '../up'], /a name with no folder/],
   [[...ALL, '--font', 'absent.ttf'], /--font absent.ttf/],
 ])('%j is refused', async (args, reason) => {
-  const { status, stderr } = await start(['report', swept, ...args]).ended;
+  const { status, stderr } = await peergrad(['report', swept, ...args]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(reason)]);
 });

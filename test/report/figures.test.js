@@ -6,7 +6,7 @@ import { curvesFigure } from '../../report/figures/curves.ts';
 import { edgeIndices, layoutOf } from '../../report/figures/layout.ts';
 import { seriesOf } from '../../report/figures/series.ts';
 import { stylesOf } from '../../report/figures/style.ts';
-import { sweepAxis, sweepFigure } from '../../report/figures/sweep.ts';
+import { sweepAxis, sweepChart, sweepFigure } from '../../report/figures/sweep.ts';
 import { QUANTITIES } from '../../report/quantities.ts';
 import * as make from './fixtures.js';
 
@@ -119,11 +119,14 @@ describe('curves', () => {
 });
 
 describe('a sweep over iterations', () => {
+  const against = ({ runs, growth }, quantity) =>
+    sweepFigure(canvas, sweepChart(runs, { quantity, growth, path: 'iterations' }));
+
   test.each([
     ['regret', 0.4, 0.5, '½'],
     ['discrepancy', 0.5, 0.75, '¾'],
   ])("draws %s beside the theorem's slope", (quantity, measured, bound, written) => {
-    const svg = sweepFigure(canvas, make.growthSweep(), QUANTITIES[quantity], 'iterations');
+    const svg = against(make.growthSweep(), QUANTITIES[quantity]);
     const slopes = readBack(svg).map((line) => {
       const [[x0, y0], [x1, y1]] = [line[0], line.at(-1)];
       return Math.log(y1 / y0) / Math.log(x1 / x0);
@@ -139,7 +142,7 @@ describe('a sweep over iterations', () => {
     const runs = [50, 700, 90_000].map((length) =>
       make.onlineRun('x', { length, parameters: { iterations: length } }),
     );
-    const svg = sweepFigure(canvas, make.resultOf(runs), QUANTITIES.regret, 'iterations');
+    const svg = against(make.resultOf(runs), QUANTITIES.regret);
     const labels = svg.querySelectorAll('[aria-label="x-axis tick label"] text');
     expect([...labels].map((label) => label.textContent)).toEqual(['50', '700', '90000']);
   });
@@ -147,7 +150,7 @@ describe('a sweep over iterations', () => {
   test('draws no line through a run that oscillates', () => {
     const result = make.growthSweep();
     result.runs[0].oscillating = true;
-    const svg = sweepFigure(canvas, result, QUANTITIES.regret, 'iterations');
+    const svg = against(result, QUANTITIES.regret);
     expect(readBack(svg)[0].map(([x]) => x)).toEqual(near([4000, 16_000], 0));
     expect(legendOf(svg)).toContain('oscillating');
   });

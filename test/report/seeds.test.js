@@ -49,7 +49,7 @@ describe('three steps of two algorithms on four seeds', () => {
       .filter((line) => line.includes('completed'));
     expect(rows).toHaveLength(6);
     expect(rows[0].replace(/ +/g, ' ')).toContain(
-      `DIGing 0.01 4 completed ${cell[0]} [${cell[1]}, ${cell[2]}]`,
+      `diging 0.01 4 completed ${cell[0]} [${cell[1]}, ${cell[2]}]`,
     );
     const [first] = compared(result.runs);
     expect(first.bands.msd.high.at(-1)).toBeCloseTo(middle + half, 6);
@@ -62,6 +62,7 @@ describe('three steps of two algorithms on four seeds', () => {
   test('stay 24 runs, under their labels, in the result and the CSV files', () => {
     expect(result.runs.map(({ label }) => label).slice(0, 2)).toEqual(['diging', 'mine']);
     expect(files['runs.csv'].trim().split('\n')).toHaveLength(25);
+    expect(files['report.html']).toMatch(/<td[^>]*>DIGing</);
     expect(files['msd.csv']).not.toContain('DIGing');
   });
 
@@ -85,9 +86,9 @@ describe('three steps of two algorithms on four seeds', () => {
         'exact prediction',
       ]);
       const strokes = (selector) =>
-        all(svg, `svg svg [aria-label=line]${selector}`).map((it) => it.getAttribute('stroke'));
+        all(svg, `svg svg [aria-label=line] > ${selector}`).map((it) => it.getAttribute('stroke'));
       expect(strokes('[stroke-dasharray]')).toEqual(strokes(':not([stroke-dasharray])'));
-      expect(new Set(strokes('')).size).toBe(3);
+      expect(new Set(strokes('g')).size).toBe(3);
     }
   });
 
@@ -142,7 +143,7 @@ test('grids of their own add up, and share a column and an axis', async () => {
 test('a seed that diverges leaves its setting no mean', async () => {
   const result = await simulate(small({ sweep: { seed: [1, 2, 3] } }));
   Object.assign(result.runs[1], { status: 'diverged', reason: 'it blew up' });
-  expect(summaryText(result)).toMatch(/Diffusion +3 +diverged in 1 of 3/);
+  expect(summaryText(result)).toMatch(/diffusion +3 +diverged in 1 of 3/);
   expect(summaryText(result)).not.toMatch(/MSD/);
 });
 
@@ -154,7 +155,7 @@ test('growth exponents are means over the seeds too', async () => {
     }),
   );
   const slope = mean(result.growth.map((fit) => fit.regretExponent)).toFixed(2);
-  expect(summaryText(result)).toMatch(new RegExp(`Saddle point +50 to 200 +${slope} \\[`));
+  expect(summaryText(result)).toMatch(new RegExp(`saddle-point +50 to 200 +${slope} \\[`));
   expect(reportFiles(result)['sweep-regret.svg']).toContain(`Saddle point: slope ${slope}`);
 });
 
@@ -184,7 +185,7 @@ describe('tuning', () => {
     const inside = await tuned(steps([0.001, 0.05, 50]));
     expect([stepOf(inside), inside.warnings]).toEqual([0.05, []]);
     expect((await tuned(steps([0.001, 0.01]))).warnings).toEqual([
-      expect.stringMatching(/stepSize of Diffusion, 0.01, is at the edge.* larger/),
+      expect.stringMatching(/stepSize of diffusion, 0.01, is at the edge.* larger/),
     ]);
     expect((await tuned(steps([0.5, 0.3, 50]))).warnings.join()).toMatch(/smaller/);
     expect(await tuned(steps([50, 60]))).toMatchObject({

@@ -132,7 +132,10 @@ test.each([
     { ...one({ maxStaleness: 1000 }), ...generated({ dimension: 1e5 }) },
     /numbers that agents hold/,
   ],
-  [{ sweep: { seed: [...new Array(200).keys()], trials: [1, 2] } }, /^sweep: has 400 combinations/],
+  [
+    { sweep: { seed: [...new Array(200).keys()], trials: new Array(51).fill(1) } },
+    /^sweep: algorithms × combinations is 10,200/,
+  ],
 ])('%j is refused, by its field', async (fields, message) => {
   expect(await refusal(small(fields))).toMatch(message);
 });

@@ -19,10 +19,15 @@ export function scratch() {
   return folders.at(-1);
 }
 
-/** Writes a file, in a new folder by default, and gives its path. Anything but text becomes JSON. */
+/** Writes a file, in a new folder by default, and gives its path. Anything but text or bytes becomes JSON. */
 export function written(name, contents, folder = scratch()) {
   const path = join(folder, name);
-  writeFileSync(path, typeof contents === 'string' ? contents : JSON.stringify(contents));
+  writeFileSync(
+    path,
+    typeof contents === 'string' || contents instanceof Uint8Array
+      ? contents
+      : JSON.stringify(contents),
+  );
   return path;
 }
 
