@@ -41,7 +41,11 @@ async function loadShare(data, index) {
   const { training } = share.rows(agree([share.summary], { data, cost, agents: [agents[index]] }));
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   const cpuMicroseconds = userCPUTime + systemCPUTime;
-  return { shareBytes: training.byteLength, peakBytes: 1024 * maxRSS, cpuMicroseconds };
+  const shareBytes = (training.kind ? Object.values(training) : [training]).reduce(
+    (sum, part) => sum + (part.byteLength ?? 0),
+    0,
+  );
+  return { shareBytes, peakBytes: 1024 * maxRSS, cpuMicroseconds };
 }
 
 async function measure(name, megabytes) {

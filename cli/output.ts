@@ -18,7 +18,14 @@ import { readVersioned } from '../library/replay.js';
 import type { Stored } from '../library/resume.js';
 import type { CommandOptions, Outcome } from '../library/run.js';
 import { REPLAY_FORMAT_VERSION } from '../runner/record.js';
-import { removeReport, reportFilesIn, write, writeReport, type Digests } from './report-files.js';
+import {
+  exportsIn,
+  removeReport,
+  reportFilesIn,
+  write,
+  writeReport,
+  type Digests,
+} from './report-files.js';
 
 const RECORDS = ['result.json', 'replay.json'];
 
@@ -112,11 +119,6 @@ export class Output {
     }
   }
 
-  /** Where the result stands, once it has been stored. */
-  get place(): string {
-    return this.own ? this.folder : this.aside!;
-  }
-
   /** Finds an interrupted sweep here, or where it was set aside, and makes that result this command's own. */
   readonly resume: CommandOptions['resume'] = async (endedIn) => {
     const { folder } = this;
@@ -191,6 +193,11 @@ export class Output {
         : 'a run failed or was cancelled';
       warn(`The result in ${folder} is kept, since ${why}. This one is in ${place}.`);
     } else if (aside) await removeResult(aside);
+    const stale = own ? exportsIn(folder).filter((name) => !name.endsWith('.yaml')) : [];
+    if (stale.length > 0)
+      warn(
+        `${listed(stale)} in ${folder} show the earlier result. Make them again with peergrad report.`,
+      );
     return writeReport(
       place,
       outcome.result,

@@ -121,6 +121,7 @@ onFile(
     '--by <what>',
     'a curve, or the iterations, seconds or bytes to the target (default: msd, or else loss)',
   )
+  .option('--highest', "a plugin's curve is better when it is higher")
   .addOption(out())
   .addOption(threads())
   .action(async (file, options) => (await import('./tune.js')).tune(file, options));

@@ -137,17 +137,21 @@ export async function writeReport(
   return writeListed(folder, files, MANIFEST, {}, warn)[Object.keys(files).indexOf(PAGE)];
 }
 
+/** With no list, whatever is there is the user's. */
+function listedExports(folder: string): Digests {
+  try {
+    return JSON.parse(readFileSync(join(folder, EXPORTS), 'utf8')) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export const exportsIn = (folder: string) =>
+  Object.keys(listedExports(folder)).filter((name) => existsSync(join(folder, name)));
+
 /** For the files of `tune` and `report`. Gives their paths. */
-export function writeExports(
+export const writeExports = (
   folder: string,
   files: Record<string, string | Uint8Array>,
   warn: Warn,
-): string[] {
-  let listed: Digests = {};
-  try {
-    listed = JSON.parse(readFileSync(join(folder, EXPORTS), 'utf8')) ?? {};
-  } catch {
-    // With no list, whatever is there is the user's.
-  }
-  return writeListed(folder, files, EXPORTS, listed, warn);
-}
+) => writeListed(folder, files, EXPORTS, listedExports(folder), warn);

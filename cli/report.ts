@@ -1,5 +1,5 @@
 /** Makes figures and tables from a stored result. Nothing is run. */
-import { mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { parseWith } from '../core/experiment/explain.js';
@@ -42,14 +42,22 @@ async function paperFiles(result: Result, options: ReportOptions) {
 export async function report(source: string, options: ReportOptions): Promise<void> {
   const { format, out, theory, ...choices } = options;
   const forPaper = format.some((it) => it !== 'html');
-  if (!forPaper && (!theory || Object.keys(choices).length > 0))
-    throw new InputError('those options are for --format pdf, pgfplots or latex.');
+  const [given] = [...Object.keys(choices), ...(theory ? [] : ['noTheory'])];
+  if (!forPaper && given)
+    throw new InputError(
+      `--${given.replace(/[A-Z]/, '-$&').toLowerCase()} is for --format pdf, pgfplots or latex.`,
+    );
   const isFile = statSync(source, { throwIfNoEntry: false })?.isFile();
   const [folder, path] = isFile ? [dirname(source), source] : [source, join(source, 'result.json')];
   const result = (await readVersioned(path, RESULT_FORMAT_VERSION)) as Result;
   parseWith(resultSchema, result, path);
   const files = forPaper ? await paperFiles(result, options) : {};
   const place = out ?? folder;
+  const there = join(place, 'result.json');
+  if (format.includes('html') && existsSync(there) && realpathSync(there) !== realpathSync(path))
+    throw new InputError(
+      `${place} holds another result, whose report this would replace. Choose another --out.`,
+    );
   mkdirSync(place, { recursive: true });
   const written = writeExports(place, files, warn);
   if (format.includes('html'))

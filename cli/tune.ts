@@ -102,7 +102,10 @@ function yamlOf(experiment: object, comment: string): string {
   return yaml.toString({ flowCollectionPadding: false });
 }
 
-export async function tune(file: string, options: RunOptions & { by?: string }): Promise<void> {
+export async function tune(
+  file: string,
+  options: RunOptions & { by?: string; highest?: boolean },
+): Promise<void> {
   const { by, set = [], plugin: plugins, threads } = options;
   const { input, folder } = await read(file, { set });
   const output = await Output.open(options.out, file);
@@ -125,7 +128,7 @@ export async function tune(file: string, options: RunOptions & { by?: string }):
     },
   );
   if (process.exitCode) return;
-  const tuning = tuningOf(result, by);
+  const tuning = tuningOf(result, by, options.highest);
   if (!tuning)
     throw new Error(
       `no run has ${by ?? 'an MSD or a loss'} to be judged by. Choose a curve with --by.`,
@@ -133,13 +136,14 @@ export async function tune(file: string, options: RunOptions & { by?: string }):
   process.stdout.write(
     `\n${paragraphs([tableText(tuning.table), remarksText({ title: 'Warnings', lines: tuning.warnings })])}`,
   );
-  if (tuning.best.length === 0) throw new Error('no algorithm completed at any of its values.');
+  if (tuning.best.length === 0)
+    throw new Error(`no algorithm completed at any of its values, so no new ${TUNED} is written.`);
   const labels = result.experiment.algorithms.map(({ label }) => label);
   const needs = Object.keys(result.plugins).length > 0 ? ' Run it with the same --plugin.' : '';
   const text = yamlOf(
     tunedExperiment(input as ExperimentInput, folder, tuning, labels),
     `Each algorithm has the values that were best by ${tuning.by}.${needs}`,
   );
-  const [path] = writeExports(output.place, { [TUNED]: text }, warn);
+  const [path] = writeExports(output.folder, { [TUNED]: text }, warn);
   process.stdout.write(`\nTuned: ${plain(path)}\n`);
 }

@@ -7,12 +7,14 @@ import { pluginsOf, type ExperimentPlan } from '../runner/plan.js';
 import type { ReplayRecord } from '../runner/record.js';
 import { environment } from '../runner/result.js';
 
+const IMPORTS_FILE = /\b(from|import|require)\s*\(?\s*['"`](\.|\/|file:)/;
+
 export interface Stored {
   result: Result;
   record: ReplayRecord;
 }
 
-/** By their places. There are none unless it is this very sweep, by this release on this engine, and unfinished. */
+/** By their places. There are none unless it is this very sweep, by this release on this engine, and was interrupted. */
 export function endedRuns(
   { result, record }: Stored,
   experimentPlan: ExperimentPlan,
@@ -27,7 +29,10 @@ export function endedRuns(
   const paired =
     isDeepStrictEqual(record.experiment, result.experiment) &&
     result.runs.length === runPlans.length;
-  if (!experiment.sweep || !same || !paired || result.runs.every(hasEnded)) return new Map();
+  const interrupted = result.runs.some(({ status }) => status === 'cancelled');
+  // A plugin's digest covers its own file alone, so a change in one that it imports would pass unseen.
+  const unseen = experimentPlan.catalogue.files.some(({ source }) => IMPORTS_FILE.test(source));
+  if (!same || !paired || !interrupted || unseen) return new Map();
   return new Map(
     result.runs.flatMap((run, i) =>
       // A stream's rows are those of one command.

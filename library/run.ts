@@ -75,7 +75,7 @@ function resumed(kept: number, found: number, all: number): string {
     kept < found
       ? ` The data of ${counted(found - kept, 'other run')} has changed, so they are run again.`
       : '';
-  return `The sweep goes on where it stopped: ${kept.toLocaleString('en-US')} of ${counted(all, 'run')} are kept.${changed}`;
+  return `The sweep goes on where it stopped: ${kept.toLocaleString('en-US')} of ${counted(all, 'run')} are kept.${changed} Another --out starts it anew.`;
 }
 
 export async function runAll(
@@ -118,8 +118,8 @@ export async function runAll(
   let ended = 0;
   const onRun = (hasEnded: boolean) => {
     // A run that is only written down as cancelled adds nothing.
-    if (hasEnded && ++ended + runner.kept < runPlans.length && !local.signal?.aborted)
-      local.onRunEnded?.(outcome);
+    if (!hasEnded || local.signal?.aborted) return;
+    if (++ended + runner.kept < runPlans.length) local.onRunEnded?.(outcome);
   };
   const runner: ExperimentRunner = new ExperimentRunner({
     id,

@@ -1,23 +1,19 @@
 /** The runs as tables and figures compare them. The result and the CSV files keep every run as it was. */
+import { fieldOfAlgorithm } from '../core/experiment/paths.js';
 import { builtInMetrics } from '../core/metrics/index.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import { onceFor } from '../core/once.js';
 import type { Curve, Growth, RunResult } from '../core/result.js';
-import { hasEnded } from '../core/run-status.js';
 import { confidence } from '../core/statistics/intervals.js';
 import { groupBy } from './format.js';
 import type { Labelled } from './names.js';
 
 /** With `repeats`, it is the mean of those runs, which differ only in their seed. Its intervals are over them. */
-export type Compared<Run = RunResult> = Run & { repeats?: Run[] };
-
-/** Where a path of one algorithm's own leads within it, as `stepSize` does. */
-export function fieldOfAlgorithm(path: string, label: string): string | undefined {
-  const own = `algorithms.${label}.`;
-  return path.startsWith(own)
-    ? path.slice(own.length)
-    : /^algorithms\.[^.]+\.(.+)/s.exec(path)?.[1];
-}
+export type Compared<Run = RunResult> = Run & {
+  repeats?: Run[];
+  /** The seeds that are not among them, since they were cancelled. */
+  cancelled?: number;
+};
 
 /** So that algorithms with grids of their own share a column and an axis. */
 function withSharedPaths<Run extends Labelled>(run: Run): Run {
@@ -122,13 +118,14 @@ function meanOf(repeats: RunResult[]): Compared {
   };
 }
 
-/** One for each algorithm and setting. A run that is under way stands alone, and one that was stopped counts only if no seed ended. */
+/** One for each algorithm and setting. A run that is under way stands alone. A seed that failed counts, since a mean of the others would flatter. */
 export const compared = onceFor((runs: readonly RunResult[]): Compared[] => {
   if (!runs.some(({ parameters }) => 'seed' in parameters)) return runs.map(withSharedPaths);
   const running = runs.filter(({ status }) => status === 'running');
   const means = bySeed(runs.filter((run) => !running.includes(run))).map((all) => {
-    const ended = all.filter(hasEnded);
-    return ended.length > 1 ? meanOf(ended) : { ...(ended[0] ?? all[0]), repeats: ended };
+    const repeats = all.filter(({ status }) => status !== 'cancelled');
+    const run = repeats.length > 1 ? meanOf(repeats) : { ...(repeats[0] ?? all[0]), repeats };
+    return { ...run, cancelled: repeats.length && all.length - repeats.length };
   });
   return [...means, ...running.map(withSharedPaths)];
 });

@@ -45,6 +45,12 @@ export function curvesTable({ runs: all }: Pick<Result, 'runs'>): Table | undefi
   );
 }
 
+export function missedIn(run: Compared): string {
+  const some = repeatsOf(run).filter(({ reached }) => reached).length;
+  if (some > 0) return `reached in ${some} of ${repeatsOf(run).length}`;
+  return run.status === 'running' ? 'not yet' : 'not reached';
+}
+
 /** A mean over only the seeds that reached the target would flatter a method, so there is none. */
 export function targetColumns(
   { engine }: Result,
@@ -55,17 +61,12 @@ export function targetColumns(
     (key: 'iteration' | 'seconds' | 'bytes', format: (value: number) => string) =>
     (run: Compared) =>
       withInterval(run, ({ reached }) => reached?.[key], format, NOT_NEGATIVE);
-  const missed = (run: Compared) => {
-    const some = repeatsOf(run).filter(({ reached }) => reached).length;
-    if (some > 0) return `reached in ${some} of ${repeatsOf(run).length}`;
-    return run.status === 'running' ? 'not yet' : 'not reached';
-  };
   const timed = !unit || runs.some(({ seconds }) => seconds > 0);
   return [
     {
       header: 'iterations',
       unit,
-      cell: (run) => taken('iteration', formatCount)(run) ?? missed(run),
+      cell: (run) => taken('iteration', formatCount)(run) ?? missedIn(run),
     },
     {
       header: 'seconds',

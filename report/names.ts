@@ -17,7 +17,7 @@ export function shortPath(path: string, paths: readonly string[]): string {
   for (let from = parts.length - 1; from > 0; from--) {
     const ending = parts.slice(from).join('.');
     const shared = paths.some((other) => other !== path && `.${other}`.endsWith(`.${ending}`));
-    if (!shared && ending.length > 4) return ending;
+    if (!shared && (ending.length > 4 || parts[from - 1] === '*')) return ending;
   }
   return path;
 }

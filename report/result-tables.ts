@@ -59,7 +59,8 @@ export const statusColumn: ColumnOf<Compared> = {
   cell(run) {
     const [status, repeats] = [statusOf(run), repeatsOf(run)];
     const some = repeats.filter((it) => statusOf(it) === status).length;
-    return some < repeats.length ? `${status} in ${some} of ${repeats.length}` : status;
+    const all = repeats.length + (run.cancelled ?? 0);
+    return some < all ? `${status} in ${some} of ${all}` : status;
   },
 };
 
@@ -71,7 +72,7 @@ const amount =
 
 export const trafficColumn: ColumnOf<Compared> = {
   header: 'bytes',
-  cell: amount((run) => run.bytes, formatBytes),
+  cell: amount((run) => (run.iterations.length > 0 ? run.bytes : undefined), formatBytes),
 };
 
 export function runsTable({ runs: all, engine }: Result): Table {
@@ -130,11 +131,12 @@ export function runsTable({ runs: all, engine }: Result): Table {
 }
 
 export function runsFootnote({ runs }: Pick<Result, 'runs'>): string | undefined {
+  const seeds = extent(compared(runs).flatMap(({ repeats }) => repeats?.length || []));
   const sentences = [
     runs.some((run) => run.outsideGraph) &&
       '† A baseline outside the graph: it sends nothing over the links.',
-    compared(runs).some((run) => repeatsOf(run).length > 1) &&
-      'Values are means over the seeds, with 95% intervals in brackets.',
+    seeds[1] > 1 &&
+      `Values are means over ${[...new Set(seeds)].join(' to ')} seeds, with 95% intervals in brackets.`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;
 }

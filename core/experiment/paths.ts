@@ -52,3 +52,11 @@ export function setPath(experiment: unknown, path: string, value: unknown): void
   const swept = keys[0] === 'sweep' && keys.length > 1;
   set(experiment, swept ? ['sweep', keys.slice(1).join('.')] : keys, value, path);
 }
+
+/** Where a path of one algorithm's own leads within it, as `stepSize` does. */
+export function fieldOfAlgorithm(path: string, label: string): string | undefined {
+  const own = `algorithms.${label}.`;
+  return path.startsWith(own)
+    ? path.slice(own.length)
+    : /^algorithms\.[^.]+\.(.+)/s.exec(path)?.[1];
+}

@@ -5,7 +5,7 @@ import type { MaybeYield } from '../maybe-yield.js';
 import { samplesFor } from '../measurement/sampling.js';
 import { LIMITS, within } from './limits.js';
 import { parseExperiment } from './parse.js';
-import { setPath } from './paths.js';
+import { fieldOfAlgorithm, setPath } from './paths.js';
 import { isStream, type AlgorithmSpec, type Experiment } from './types.js';
 
 /** One algorithm under one combination of the sweep's values. */
@@ -87,6 +87,16 @@ function bearsOn(path: string, base: Experiment, place: number): boolean {
   return probe.algorithms[place] !== base.algorithms[place];
 }
 
+/** A later path that sets the same field of that algorithm takes an earlier one's place. */
+function bearingOn(paths: string[], base: Experiment, place: number): boolean[] {
+  const fields = paths.map(
+    (path) =>
+      bearsOn(path, base, place) &&
+      (fieldOfAlgorithm(path, base.algorithms[place].label) ?? `.${path}`),
+  );
+  return fields.map((field, i) => field !== false && !fields.includes(field, i + 1));
+}
+
 /** It can be read only once, so all runs must deal its rows out alike. */
 function checkStandardInput(runs: RunSpec[]): void {
   const readings = runs
@@ -119,7 +129,13 @@ export async function runsOf(
   // A path that leads nowhere is refused here, with its values.
   let last = { choice: paths.map(() => 0), experiment: base as Experiment };
   if (paths.length > 0) last.experiment = varied(base, settingsOf(last.choice), catalogue);
-  const bears = base.algorithms.map((_, place) => paths.map((path) => bearsOn(path, base, place)));
+  const bears = base.algorithms.map((_, place) => bearingOn(paths, base, place));
+  const idle = paths.find((_, i) => !bears.some((own) => own[i]));
+  if (idle)
+    throw new InputError(
+      `a later path overwrites ${idle} for every algorithm. List the more general one first.`,
+      'sweep',
+    );
   const runs = new Map<string, Omit<RunSpec, 'variants' | 'samples'>>();
   for (const { choice, place } of choicesOf(lists, bears)) {
     const settings = settingsOf(choice);

@@ -3,7 +3,7 @@ import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
 import { extent, formatBytes, thinned } from '../format.js';
 import { nameOf } from '../names.js';
-import { statusOf } from '../result-tables.js';
+import { statusColumn } from '../result-tables.js';
 import { has, UNDER_PREDICTION, type Axis, type Chart } from './chart.js';
 import { axis, border, draw, nearFrame, notice, padded, tickText } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
@@ -69,10 +69,11 @@ function markersOf(points: Point[], [from, to]: Range, phase: number, log?: bool
 function remarkOn({ run, points, symbol, legend }: Trace): string | undefined {
   if (!symbol) return undefined;
   if (!points.some(({ y }) => isShown(y))) return 'no value above 0';
+  const status = statusColumn.cell(run) as string;
   const remarks = [
     // Otherwise its panel's title says so.
     ...(run.outsideGraph && legend!.startsWith(nameOf(run)) ? ['outside the graph'] : []),
-    ...(['completed', 'running'].includes(statusOf(run)) ? [] : [statusOf(run)]),
+    ...(['completed', 'running'].includes(status) ? [] : [status]),
   ];
   return remarks.join(', ') || undefined;
 }

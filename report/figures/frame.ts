@@ -27,7 +27,7 @@ export function tickText(value: number): string {
 }
 
 /** 1, 2 and 5 in each decade, where that gives a readable number of ticks. */
-function logTicks([low, high]: Range, most: number): number[] | undefined {
+export function logTicks([low, high]: Range, most: number): number[] | undefined {
   const first = Math.floor(Math.log10(low));
   const decades = Array.from(
     { length: Math.ceil(Math.log10(high)) - first + 1 },

@@ -1,6 +1,7 @@
 /** Each run's final value against a swept field. */
 import * as Plot from '@observablehq/plot';
 import type { Growth, RunResult } from '../../core/result.js';
+import { listed } from '../../core/text.js';
 import { mean } from '../../core/vector.js';
 import { fitsBySeed } from '../compared.js';
 import { extent, formatValue, groupBy, shorten } from '../format.js';
@@ -120,13 +121,23 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
         .filter((point) => point.x > 0 || !x.log)
         .sort((a, b) => a.x - b.x);
       const markers = points.filter(({ y }) => Number.isFinite(y));
+      const blown = groups[i].filter(
+        ({ status, parameters }) => status === 'diverged' && path in parameters,
+      );
       return {
+        remark:
+          blown.length > 0
+            ? `diverged at ${listed(
+                blown.map((run) => formatValue(run.parameters[path])),
+                3,
+              )}`
+            : undefined,
         ...style,
         markers,
         points: points.map((it) => (it.oscillating ? { ...it, y: NaN } : it)),
       };
     })
-    .filter(({ markers }) => markers.length > 0);
+    .filter(({ markers, remark }) => markers.length > 0 || remark);
 
   const points = traces.flatMap((trace) => trace.markers);
   const anchor = points.find(({ y, oscillating }) => y > 0 && !oscillating);
@@ -139,17 +150,20 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
   const domain = options.yDomain ?? padded(values.filter(Number.isFinite), 0.08, log);
 
   const fits = fitsBySeed(options.growth ?? [], all);
-  const legend = traces.flatMap(({ legend: text, name, colour, symbol }): LegendEntry[] => {
+  const legend = traces.flatMap(({ legend: text, name, colour, symbol, remark }): LegendEntry[] => {
     const slopes =
       theorem && fits.find(([fit]) => runName(fit) === name)?.map((fit) => fit[theorem.fit]);
     const fitted =
       text === name && slopes?.every((it) => it !== null)
         ? `: slope ${mean(slopes).toFixed(2)}`
         : '';
-    return text === undefined ? [] : [{ text: text + fitted, colour, symbol, line: 'solid' }];
+    return text === undefined
+      ? []
+      : [{ text: text + fitted, remark, colour, symbol, line: 'solid' }];
   });
   if (theorem && anchor) legend.push({ text: theorem.text, line: 'dashed' });
   if (has({ points }, 'predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
+  if (has({ points }, 'high')) legend.push({ text: 'bars: 95% confidence' });
   if (points.some(({ oscillating }) => oscillating))
     legend.push({ text: 'oscillating', symbol: 'circle', hollow: true });
   const y = { label: quantity.axis.replace('(t)', '(T)'), log, domain };

@@ -15,7 +15,7 @@ export function booktabsOf({ columns, footnote }: PaperTable): string {
   );
   return texFile('booktabs', [
     ...(footnote ? [`% For the caption: ${texText(footnote)}`] : []),
-    `\\begin{tabular}{${columns.map(({ words }) => (words ? 'l' : 'r')).join('')}}`,
+    `\\begin{tabular}{@{}${columns.map(({ words }) => (words ? 'l' : 'r')).join('')}@{}}`,
     '  \\toprule',
     row(columns.map(({ header, key }, i) => texText(key && i > 0 ? header : capital(header)))),
     ...units,

@@ -9,7 +9,7 @@ import type { Chart } from '../figures/chart.js';
 import type { Range } from '../figures/frame.js';
 import { drawnPanels, panelsOf } from '../figures/panels.js';
 import { labelOfPath, sweepAxis, sweepChart, sweepFigure, sweptRuns } from '../figures/sweep.js';
-import { formatValue, groupBy } from '../format.js';
+import { extent, formatValue, groupBy } from '../format.js';
 import { nameOf, sweptPaths } from '../names.js';
 import {
   firstAxisOf,
@@ -124,7 +124,9 @@ function chosenQuantity(all: Quantity[], { curve, yScale }: Choices): Quantity {
   return { ...quantity, axis, scale: yScale };
 }
 
-function checkLimits({ x, y }: Chart, { xLimits, yLimits, xScale }: Choices): void {
+function checkLimits({ panels }: PaperFigure, { xLimits, yLimits, xScale }: Choices): void {
+  const charts = panels.map(({ chart }) => chart());
+  const [{ x, y }] = charts;
   if (x.names && (xLimits || xScale))
     throw new InputError(`the values of ${x.label} are names, so its axis has no limits or scale.`);
   for (const [option, limits, log] of [
@@ -133,6 +135,19 @@ function checkLimits({ x, y }: Chart, { xLimits, yLimits, xScale }: Choices): vo
   ] as const)
     if (log && limits && limits[0] <= 0)
       throw new InputError(`${option} must be above 0 on a logarithmic axis.`);
+  const points = charts.flatMap(({ traces }) => traces.flatMap((trace) => trace.points));
+  const spans = (key: 'x' | 'y', [low, high]: Range = [-Infinity, Infinity]) => {
+    const [least, greatest] = extent(
+      points.filter((it) => Number.isFinite(it.y)).map((it) => it[key]),
+    );
+    return least <= greatest && least <= high && greatest >= low;
+  };
+  if (!spans('y'))
+    throw new InputError('these runs have no value to draw. Did they all diverge, or stop early?');
+  if (!spans('x', xLimits) || !spans('y', yLimits))
+    throw new InputError(
+      `no value lies within ${spans('x', xLimits) ? '--y-limits' : '--x-limits'}.`,
+    );
 }
 
 function curvesOf(
@@ -219,7 +234,7 @@ export function choose(
   const quantities = quantitiesOf(runs);
   const quantity = chosenQuantity(quantities, choices);
   const figures = figuresOf(result, runs, quantity, choices);
-  checkLimits(figures[0].panels[0].chart(), choices);
+  checkLimits(figures[0], choices);
   const { name } = choices;
   if (name) figures.forEach((figure, i) => (figure.name = i > 0 ? `${name}-sweep` : name));
 

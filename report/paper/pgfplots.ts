@@ -1,6 +1,6 @@
 /** A figure for pgfplots, with its data in the same file. It takes the paper's own font. */
 import { has, type Axis, type Chart, type Trace } from '../figures/chart.js';
-import { tickText } from '../figures/frame.js';
+import { logTicks, tickText, type Range } from '../figures/frame.js';
 import { textOf, type LegendEntry } from '../figures/legend.js';
 import { shorten, thinned } from '../format.js';
 import type { PaperFigure } from './choose.js';
@@ -122,7 +122,17 @@ function plotsOf(trace: Trace, { x, y, intervals }: Chart, most: number): string
   ];
 }
 
-function axisOptions(name: 'x' | 'y', { label, log, domain, names, ticks }: Axis): string[] {
+/** A few round values inside a range. */
+function roundTicks([low, high]: Range): number[] {
+  const step = Number(((high - low) / 4).toPrecision(1));
+  const ticks = Array.from({ length: 8 }, (_, i) => (Math.ceil(low / step) + i) * step);
+  return ticks.filter((tick) => tick <= high);
+}
+
+function axisOptions(name: 'x' | 'y', { label, log, domain, names, ticks: given }: Axis): string[] {
+  // Within two decades, pgfplots would put ticks at powers such as 10^−1.8.
+  const narrow = log && domain[1] < 100 * domain[0];
+  const ticks = given ?? (narrow ? (logTicks(domain, 7) ?? roundTicks(domain)) : undefined);
   const places = names ? [...names.keys()] : ticks;
   const labels =
     names?.map((it) => texText(shorten(it, 32))) ?? ticks?.map((it) => texNumbers(tickText(it)));

@@ -106,11 +106,12 @@ export const texText = (text: string) =>
     )
     .join('');
 
-/** A table's cell of numbers, with real minus signs and powers of ten. */
+/** A table's cell of numbers, with real minus signs and powers of ten. Its interval is small, to spare the page's width. */
 export const texNumbers = (cell: string) =>
   texText(cell)
     .replace(/(?<=^|[ [])-(?=\d|\\ensuremath\{\\infty)/g, '\\ensuremath{-}')
-    .replace(/(?<=\d)e(-?\d+)/g, '\\ensuremath{{}\\cdot10^{$1}}');
+    .replace(/(?<=\d)e(-?\d+)/g, '\\ensuremath{{}\\cdot10^{$1}}')
+    .replace(/(?<= )\[.*\]/, '{\\scriptsize$&}');
 
 /** A file that a paper can `\input`, and that also compiles alone. */
 export function texFile(packageName: string, body: string[]): string {
@@ -121,6 +122,7 @@ export function texFile(packageName: string, body: string[]): string {
   \\documentclass{article}
   \\usepackage{${packageName}}
   \\setlength{\\textwidth}{540pt}\\setlength{\\oddsidemargin}{-36pt}\\pagestyle{empty}
+  \\setlength{\\textheight}{740pt}\\setlength{\\topmargin}{-84pt}
   \\def\\peergradend{\\end{document}}
   \\begin{document}\\noindent
 \\fi

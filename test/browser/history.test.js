@@ -202,6 +202,6 @@ test("softmax on a file shows its approximate steady state, its accuracy and eac
 test('a swept seed is shown as a mean with its interval', async (t) => {
   await finished(t, small({ sweep: { seed: [1, 2, 3] } }));
   await t.sees('95% confidence', '.drawing');
-  await t.sees('means over the seeds');
+  await t.sees('means over 3 seeds');
   expect(await t.page.getByRole('row', { name: /^Diffusion 3 completed/ }).count()).toBe(1);
 });

@@ -198,7 +198,9 @@ test('a result of release 0.1.0 is drawn again', async () => {
 
 test.each([
   [['--format', 'png'], /some of html, pdf/],
-  [['--curve', 'loss'], /those options are for --format/],
+  [['--curve', 'loss'], /--curve is for --format/],
+  [[...ALL, '--x-limits', '100,200'], /no value lies within --x-limits/],
+  [[...ALL, '--where', 'stepSize=30', '--x', 'stepSize'], /no such axis/],
   [[...ALL, '--curve', 'los'], /no such curve.*"loss"/],
   [[...ALL, '--runs', 'digging'], /no such label.*"diging"/],
   [[...ALL, '--where', 'stepSize=7'], /no such value. There are 0.01, 0.05, 30/],

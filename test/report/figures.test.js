@@ -135,6 +135,7 @@ describe('a sweep over iterations', () => {
     expect(legendOf(svg).slice(1)).toEqual([
       `synchronous: slope ${measured.toFixed(2)}`,
       `theorem: slope ${written}`,
+      'bars: 95% confidence',
     ]);
   });
 

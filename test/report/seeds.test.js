@@ -147,6 +147,39 @@ test('a seed that diverges leaves its setting no mean', async () => {
   expect(summaryText(result)).not.toMatch(/MSD/);
 });
 
+test('so does one that fails, and seeds that were cancelled are counted out', async () => {
+  const result = await simulate(small({ sweep: { seed: [1, 2, 3] } }));
+  const withSecond = (status) => ({
+    ...result,
+    runs: result.runs.with(1, { ...result.runs[1], status }),
+  });
+  expect(summaryText(withSecond('failed'))).toMatch(/failed in 1 of 3/);
+  expect(summaryText(withSecond('failed'))).not.toMatch(/MSD/);
+  expect(summaryText(withSecond('cancelled'))).toMatch(
+    /2 +completed in 2 of 3[^]*means over 2 seeds/,
+  );
+  expect(reportFiles(withSecond('cancelled'))['msd.svg']).toContain(
+    'Diffusion (completed in 2 of 3)',
+  );
+});
+
+test("an algorithm's own grid takes the place of the one for all, and the figure names diverged steps", async () => {
+  const [all, own] = [
+    { 'algorithms.*.stepSize': [0.01, 0.1, 50] },
+    { 'algorithms.dgd.stepSize': [0.02, 0.04] },
+  ];
+  const sweeping = (sweep) =>
+    simulate(small({ algorithms: named(['diffusion', 'dgd'], 1), sweep }));
+  const result = await sweeping({ ...all, ...own });
+  expect(
+    result.runs.filter(({ label }) => label === 'dgd').map((run) => Object.values(run.parameters)),
+  ).toEqual([[0.02], [0.04]]);
+  expect(reportFiles(result)['sweep-msd.svg']).toContain('Diffusion (diverged at 50)');
+  await expect(sweeping({ ...own, ...all })).rejects.toThrow(
+    /a later path overwrites algorithms.dgd.stepSize/,
+  );
+});
+
 test('growth exponents are means over the seeds too', async () => {
   const result = await simulate(
     online({
@@ -194,6 +227,20 @@ describe('tuning', () => {
     });
   });
 
+  test('warns of a target that is met only by noise', async () => {
+    const fields = { ...steps([0.02, 0.2]), batch: 1, target: { curve: 'msd', below: 0.1 } };
+    expect((await tuned(fields, 'iterations')).warnings.join()).toMatch(/only touches the target/);
+  });
+
+  test("says which way it takes a plugin's curve", async () => {
+    const result = await simulate(small({ ...steps([0.001, 0.05]), evaluate: { points: 2 } }));
+    for (const { curves } of result.runs) curves.mine = curves.loss;
+    expect(tuningOf(result, 'mine').warnings.join()).toMatch(/lower mine is taken to be better/);
+    expect([false, true].map((highest) => stepOf(tuningOf(result, 'mine', highest)))).toEqual([
+      0.05, 0.001,
+    ]);
+  });
+
   test('judges by the loss where there is no w°', async () => {
     expect((await tuned({ ...steps([0.001, 0.05, 50]), optimum: 'never' })).by).toBe('loss');
   });
@@ -205,7 +252,7 @@ describe('tuning', () => {
     const never = await tuned({ ...fields, target: { curve: 'msd', below: 1e-30 } }, 'iterations');
     expect([stepOf(never), never.warnings.join()]).toEqual([
       0.05,
-      expect.stringMatching(/at no value/),
+      expect.stringMatching(/No value takes diffusion/),
     ]);
   });
 });
