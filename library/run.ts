@@ -17,8 +17,8 @@ import { open, type Local, type Options, type Source } from './options.js';
 import { endedRuns, type Stored } from './resume.js';
 
 const PROGRESS_MS = 100;
-/** How long the pace is watched before it gives the time left. */
-const PACE_MS = 1000;
+/** The first iterations are slow, so the pace counts after a second and a hundredth of the work, or after ten seconds. */
+const isPace = (ms: number, progress: number) => ms > 1000 && progress > (ms > 10_000 ? 0 : 0.01);
 
 export interface Outcome {
   result: Result;
@@ -141,7 +141,7 @@ export async function runAll(
     if (prepared && !from && earlier)
       local.onWarning?.(resumed(kept, earlier.size, runPlans.length));
     if (prepared) from ??= { progress, ms };
-    const paced = from && ms - from.ms > PACE_MS && progress > from.progress;
+    const paced = from && isPace(ms - from.ms, progress - from.progress);
     const secondsLeft = paced
       ? ((1 - progress) * (ms - from!.ms)) / (progress - from!.progress) / 1000
       : undefined;
