@@ -109,10 +109,10 @@ test('ticked experiments are compared on one plot, and deleted after a question'
   await tickTwo();
   await t.button('Compare').click();
   await t.page.reload();
-  await t.sees('one: diffusion', '.drawing');
+  await t.sees('one: Diffusion', '.drawing');
   await t.sees('three: Diffusion', '.drawing');
-  expect(await t.page.getByText('two: diffusion').count()).toBe(0);
-  expect((await t.download('Save SVG')).text).toMatch(/^<svg .*xmlns=.*three: diffusion/s);
+  expect(await t.page.getByText('two: Diffusion').count()).toBe(0);
+  expect((await t.download('Save SVG')).text).toMatch(/^<svg .*xmlns=.*three: Diffusion/s);
 
   const names = async () => (await t.cluster.get('/api/experiments')).map(({ name }) => name);
   const answer = async (name) => {
