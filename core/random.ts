@@ -8,13 +8,13 @@ const LAYERS = 256;
 const TAIL = 3.654152885361009;
 const AREA = 0.004928673233974655;
 const density = (x: number) => Math.exp(-0.5 * x * x);
-const edge = new Float64Array(LAYERS + 1);
+export const edge = new Float64Array(LAYERS + 1);
 edge[0] = AREA / density(TAIL);
 edge[1] = TAIL;
 for (let i = 1; i < LAYERS - 1; i++) {
   edge[i + 1] = Math.sqrt(-2 * Math.log(AREA / edge[i] + density(edge[i])));
 }
-const height = edge.map(density);
+export const height = edge.map(density);
 
 /**
  * One seedrandom `alea` stream for each key, stepped in a typed array so that it is saved with the

@@ -38,10 +38,10 @@ cpSync('proto/generated', 'dist/proto/generated', { recursive: true });
 const kernels = 'core/kernels/generated';
 run(
   'assemblyscript/bin/asc.js',
-  ...['core/kernels/assembly/matrix.ts', '--outFile', `${kernels}/matrix.wasm`, '-O3'],
+  ...['core/kernels/assembly/index.ts', '--outFile', `${kernels}/kernels.wasm`, '-O3'],
   ...['--enable', 'simd', '--disable', 'relaxed-simd', '--runtime', 'stub', '--noAssert'],
 );
-const binary = readFileSync(`${kernels}/matrix.wasm`).join();
+const binary = readFileSync(`${kernels}/kernels.wasm`).join();
 writeFileSync(`${kernels}/binary.ts`, `export const binary: number[] = [${binary}];\n`);
 
 run('typescript/bin/tsc');

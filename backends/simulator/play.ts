@@ -3,10 +3,15 @@ import type { Catalogue } from '../../core/catalogue.js';
 import type { Objective } from '../../core/objectives/objective.js';
 import { LivesSimulation } from './lives.js';
 import { Simulation, type Simulated } from './simulation.js';
+import { canStack, StackedSimulation } from './stacked/simulation.js';
 
-export const simulationOf = (
+export function simulationOf(
   run: Simulated,
   objectives: Objective[],
   catalogue: Catalogue,
   trials: Trials,
-) => new (run.absence ? LivesSimulation : Simulation)(run, objectives, catalogue, trials);
+) {
+  if (run.absence) return new LivesSimulation(run, objectives, catalogue, trials);
+  const Kind = canStack(run, objectives, catalogue) ? StackedSimulation : Simulation;
+  return new Kind(run, objectives, catalogue, trials);
+}

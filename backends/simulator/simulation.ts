@@ -15,10 +15,11 @@ import type { MaybeYield } from '../../core/maybe-yield.js';
 import { Aggregator, inTrialOrder } from '../../core/measurement/aggregator.js';
 import { COUNTER } from '../../core/measurement/measurement.js';
 import type { Sample } from '../../core/measurement/sample.js';
-import { inForce, type AgentConditions, type LinkCounts } from '../../core/network/link.js';
+import type { AgentConditions, LinkCounts } from '../../core/network/link.js';
 import type { Objective } from '../../core/objectives/objective.js';
 import { meanOf } from '../../core/vector.js';
 import { VirtualNetwork } from './virtual-network.js';
+import { Wires } from './wires.js';
 
 /** A run, without what cannot be copied to another thread. */
 export interface Simulated {
@@ -49,12 +50,20 @@ export interface Observer {
   snapshots(snapshots: Snapshot[]): void;
 }
 
+/** Gives a sample to the observer, unless it comes too late. False if the run ends there. */
+export function passOn(run: Simulated, observer: Observer, sample: Sample, iteration: number) {
+  const { counters } = sample;
+  if (counters[COUNTER.seconds] * 1000 > run.untilMs) return false;
+  observer.sample(sample);
+  return counters[COUNTER.divergedAt] === 0 && iteration < lastIteration(run.settings);
+}
+
 /** Drives all agents in virtual time, for a range of trials. */
 export class Simulation {
   private readonly agents: Agent[];
   private readonly network: VirtualNetwork;
   private readonly aggregator: Aggregator;
-  private readonly paced: boolean;
+  private readonly wires: Wires;
   /** The agent at work, to name it if its algorithm throws. */
   private k = 0;
 
@@ -76,15 +85,15 @@ export class Simulation {
           recordedAges: recordedAges?.[k],
         }),
     );
-    this.network = new VirtualNetwork(settings, neighbourhoods, conditions, this.agents);
-    this.paced = conditions.some(({ pace }) => pace.some(({ computeMs }) => computeMs > 0));
+    this.wires = new Wires(settings.seed, neighbourhoods, conditions);
+    this.network = new VirtualNetwork(settings, this.wires, this.agents);
     const [{ dimension }] = objectives;
     this.aggregator = new Aggregator({ ...shared, neighbourhoods, dimension }, trials.count);
   }
 
   async play(observer: Observer, maybeYield: MaybeYield): Promise<Ending> {
-    const { settings, untilMs } = this.run;
-    const { clocks } = this.network;
+    const { settings } = this.run;
+    const { clocks } = this.wires;
     const live = this.objectives[0].data.stream !== undefined;
     for (let iteration = 0, next = 0; ; iteration++) {
       if (live) observer.snapshots(this.agents.map((it, k) => it.snapshot(clocks[k] / 1000)));
@@ -97,11 +106,7 @@ export class Simulation {
             this.agents.map((it) => it.iterates),
             this.objectives[0].dimension,
           );
-        const { counters } = sample;
-        if (counters[COUNTER.seconds] * 1000 > untilMs) return this.ending();
-        observer.sample(sample);
-        if (counters[COUNTER.divergedAt] > 0 || iteration === lastIteration(settings))
-          return this.ending();
+        if (!passOn(this.run, observer, sample, iteration)) return this.ending();
         next++;
       }
       try {
@@ -122,12 +127,10 @@ export class Simulation {
 
   /** Takes each agent from `k` on to its first exchange. False where one's stream has no rows yet. */
   private begin(): boolean {
-    const { clocks } = this.network;
     for (; this.k < this.agents.length; this.k++) {
       const agent = this.agents[this.k];
       if (!agent.begin()) return false;
-      if (this.paced && !agent.links?.allAsleep)
-        clocks[this.k] += inForce(this.run.conditions[this.k].pace, clocks[this.k]).computeMs;
+      if (this.wires.paced && !agent.links?.allAsleep) this.wires.compute(this.k);
       this.proceed(this.k);
     }
     return true;
@@ -154,7 +157,7 @@ export class Simulation {
       this.agents.map(({ outbox }) => outbox.payload(sequence, 0) as Float64Array),
     );
     for (const agent of this.agents) agent.mailbox.put(0, sequence, mean);
-    const { clocks } = this.network;
+    const { clocks } = this.wires;
     clocks.fill(clocks.reduce((a, b) => Math.max(a, b)));
   }
 
@@ -162,7 +165,7 @@ export class Simulation {
     return {
       agents: this.agents.map((agent, k) => ({
         ...agent.final(),
-        links: this.network
+        links: this.wires
           .countsOf(k)
           .map((counts, j) => ({ ...counts, use: agent.links?.useOf(j, agent.iteration) })),
       })),

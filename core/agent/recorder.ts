@@ -9,7 +9,7 @@ import type { Logs } from './logs.js';
 import type { Neighbourhood, RunSettings } from './settings.js';
 import type { View } from './view.js';
 
-const BLOWN_UP = 1e100;
+export const BLOWN_UP = 1e100;
 
 type References = Pick<AgentPoint, 'optimum' | 'truth' | 'table' | 'l1'>;
 

@@ -16,6 +16,11 @@ import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './
 export const STREAMS = ['random', 'sharedRandom'] as const;
 type Stream = (typeof STREAMS)[number];
 
+export type Gradients = Pick<
+  Feedback,
+  'depth' | 'slotOf' | 'gradient' | 'addGradient' | 'nextBatch'
+>;
+
 /** An agent's iterate and cost, as its algorithm sees them. */
 export class View implements AgentView {
   readonly name: string;
@@ -43,7 +48,7 @@ export class View implements AgentView {
   constructor(
     private readonly settings: RunSettings,
     private readonly neighbourhood: Neighbourhood,
-    private readonly feedback: Feedback,
+    private readonly feedback: Gradients,
     private readonly logs: Logs,
     private readonly range: Trials,
     private readonly objective: Objective,

@@ -28,6 +28,27 @@ export function localModel(data: Models, index: number, random: Random): number[
   return data.models?.[index] ?? Array.from({ length: data.dimension }, draw);
 }
 
+/** One agent's rows, but for its model. */
+export interface GaussianLaw {
+  /** The regressors' deviation, and the noise's as a share of that. */
+  regressor: number;
+  noise: number;
+  /** Whether the target is the sign of y. */
+  signed: boolean;
+}
+
+export const gaussianLaw = (
+  {
+    regressorVariance,
+    noiseVariance,
+  }: Pick<LinearModelData, 'regressorVariance' | 'noiseVariance'>,
+  { index, target }: { index: number; target: string },
+): GaussianLaw => ({
+  regressor: Math.sqrt(regressorVariance),
+  noise: Math.sqrt(ofAgent(noiseVariance, index) / regressorVariance),
+  signed: target === 'class',
+});
+
 /** y = hᵀw_k° + v, or its sign for a two-class cost. The schema adds `models`, `drift` and a noise for each agent. */
 export const linearModel = defineSource({
   name: 'linear-model',
@@ -42,9 +63,7 @@ export const linearModel = defineSource({
   open(data, { index, random, target }) {
     const truth = localModel(data, index, random);
     const model = Float64Array.from(truth);
-    const regressor = Math.sqrt(data.regressorVariance);
-    const noise = Math.sqrt(ofAgent(data.noiseVariance, index) / data.regressorVariance);
-    const signed = target === 'class';
+    const { regressor, noise, signed } = gaussianLaw(data, { index, target });
     return {
       truth,
       sample(rows, at, _round, random) {

@@ -1,10 +1,10 @@
 /** One agent's rows, whatever their source. */
 import type { Catalogue } from '../catalogue.js';
-import { isFile, isStream, valuesOf } from '../experiment/types.js';
+import { isFile, isStream, valuesOf, type LinearModelData } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { dependsOnRound } from './round-dependence.js';
-import { modelStream } from './linear-model.js';
+import { gaussianLaw, modelStream, type GaussianLaw } from './linear-model.js';
 import { hasClosedForm, referenceRows, shapeOf, type Problem } from './problem.js';
 import { countOf, readRow, type RowSet } from './row-set.js';
 import type { RowStream } from './table-types.js';
@@ -12,6 +12,8 @@ import type { RowStream } from './table-types.js';
 export interface LocalData {
   width: number;
   truth?: number[];
+  /** For `linear-model`, whose rows a kernel can draw from this and the `truth`. */
+  gaussian?: GaussianLaw;
   /** A table's rows, or those that stand for a generated cost with no closed form. */
   rows?: RowSet;
   /** How many those are. */
@@ -80,17 +82,22 @@ export async function localData(
   if (isFile(data)) return fromRows(own as RowSet, width, data.order === 'file');
 
   const cost = catalogue.cost(problem.cost.kind);
+  const target = 'target' in cost && cost.target !== 'classes' ? cost.target : 'none';
   const open = () =>
     catalogue.source(data.kind).open(valuesOf(data), {
       index,
       agents: agents.length,
       random: modelStream(seed, index),
-      target: 'target' in cost && cost.target !== 'classes' ? cost.target : 'none',
+      target,
     });
   const sampler = open();
   const generated: LocalData = {
     width,
     truth: sampler.truth,
+    gaussian:
+      data.kind === 'linear-model'
+        ? gaussianLaw(data as LinearModelData, { index, target })
+        : undefined,
     draw(out, at, round, _first, count, random) {
       for (let i = 0; i < count; i++) sampler.sample(out, at + i * width, round, random);
       return true;

@@ -1,4 +1,6 @@
-/** Matrix products in WebAssembly. `assembly/matrix.ts` has their source, and says why their bits never vary. */
+/** Matrix products, mixing and sampling in WebAssembly. `assembly/` has their source, and says why their bits never vary. */
+import type { GaussianLaw } from '../data/linear-model.js';
+import { edge, height, type Random } from '../random.js';
 import { binary } from './generated/binary.js';
 
 interface Kernels {
@@ -7,6 +9,10 @@ interface Kernels {
   addProduct(...addressesAndSizes: number[]): void;
   transpose(to: number, from: number, rows: number, columns: number): void;
   standardize(x: number, shifts: number, scales: number, length: number): void;
+  mix(...addressesAndSizes: number[]): void;
+  drawRows(...addressesAndSizes: number[]): void;
+  edges: WebAssembly.Global;
+  heights: WebAssembly.Global;
 }
 
 const PAGE = 65_536;
@@ -21,7 +27,11 @@ export class Workspace {
 
   constructor() {
     compiled ??= new WebAssembly.Module(Uint8Array.from(binary));
-    this.kernels = new WebAssembly.Instance(compiled).exports as unknown as Kernels;
+    const imports = { sampling: { exp: Math.exp, log: Math.log } };
+    this.kernels = new WebAssembly.Instance(compiled, imports).exports as unknown as Kernels;
+    const { memory, edges, heights } = this.kernels;
+    new Float64Array(memory.buffer, edges.value).set(edge);
+    new Float64Array(memory.buffer, heights.value).set(height);
     this.base = Math.ceil(this.kernels.heapBase() / 64) * 64;
   }
 
@@ -83,6 +93,38 @@ export class Workspace {
 
   transpose(to: number, from: number, rows: number, columns: number): void {
     this.kernels.transpose(this.addressOf(to), this.addressOf(from), rows, columns);
+  }
+
+  /** The memory from that place on, as 32-bit integers. `reserve` may end it. */
+  integersAt(at: number): Uint32Array {
+    return new Uint32Array(this.kernels.memory.buffer, this.addressOf(at));
+  }
+
+  /** out = A x in each trial. A is given by its rows' starts, and its terms' senders and weights. */
+  mix(
+    out: number,
+    x: number,
+    matrix: [starts: number, senders: number, weights: number],
+    sizes: readonly [agents: number, trials: number, width: number],
+  ): void {
+    this.kernels.mix(...[out, x, ...matrix].map((at) => this.addressOf(at)), ...sizes);
+  }
+
+  /** Copies a stream for `drawRows`, into the room of two numbers. */
+  seed(at: number, { state: [s0, s1, s2, carry] }: Random): void {
+    this.integersAt(at).set([s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, carry]);
+  }
+
+  /** Rows of `linear-model`. Each agent's law is its model, and then its `noise`. */
+  drawRows(
+    out: number,
+    streams: number,
+    laws: number,
+    sizes: readonly [agents: number, trials: number, batch: number, dimension: number],
+    { regressor, signed }: GaussianLaw,
+  ): void {
+    const addresses = [out, streams, laws].map((at) => this.addressOf(at));
+    this.kernels.drawRows(...addresses, ...sizes, regressor, Number(signed));
   }
 
   /** x ← (x − shifts) / scales. */

@@ -3,7 +3,7 @@ import type { Catalogue } from '../catalogue.js';
 import type { BuiltInMetric, NetworkPoint } from '../metrics/types.js';
 import { copy } from '../vector.js';
 import { columnsOf, COUNTER, COUNTERS, placesOf, type Measurement } from './measurement.js';
-import { mergeCounters, type Sample } from './sample.js';
+import { emptySample, mergeCounters, type Sample } from './sample.js';
 
 /** Summed over agents, but the same in every range of trials. */
 const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes');
@@ -55,6 +55,32 @@ export function networkPoint(
   return { iterates, centroid, optimum };
 }
 
+/** `byAgent` has every agent's measure in one trial, and then in the next. */
+export function addMeasured(sample: Sample, metric: BuiltInMetric, byAgent: Float64Array): void {
+  sample.values.set(metric.name, combined(byAgent, byAgent.length / sample.trials, metric.combine));
+  if (metric.field?.byAgent) sample.agents.set(metric.name, byAgent);
+}
+
+/** Takes those of the metrics that compare the agents' iterates. */
+export function addCompared(
+  { trials, values }: Sample,
+  metrics: BuiltInMetric[],
+  iteratesOf: (trial: number) => Float64Array,
+  dimension: number,
+  optimum?: Float64Array,
+): void {
+  const compared = metrics.filter((it) => it.compare);
+  const [columns, centroid] = [
+    compared.map(() => new Float64Array(trials)),
+    new Float64Array(dimension),
+  ];
+  for (let trial = 0; compared.length > 0 && trial < trials; trial++) {
+    const point = networkPoint(iteratesOf(trial), dimension, optimum, centroid);
+    for (let i = 0; i < compared.length; i++) columns[i][trial] = compared[i].compare!(point);
+  }
+  compared.forEach(({ name }, i) => values.set(name, columns[i]));
+}
+
 export interface AggregatorOptions {
   settings: RunSettings;
   neighbourhoods: Neighbourhood[];
@@ -72,8 +98,8 @@ export class Aggregator {
   private readonly ends: number[];
   /** For each edge: its two ends, each followed by the other's place among its neighbours. */
   private readonly edges: [number, number, number, number][] = [];
-  /** One trial's iterates and their mean, where they are compared. */
-  private scratch?: [Float64Array, Float64Array];
+  /** One trial's iterates, where they are compared. */
+  private scratch?: Float64Array;
 
   constructor(
     private readonly options: AggregatorOptions,
@@ -129,15 +155,7 @@ export class Aggregator {
   sample(measurements: Measurement[], agents?: number[]): Sample {
     const { trials } = this;
     const size = measurements.length;
-    const sample: Sample = {
-      trials,
-      counters: new Float64Array(COUNTERS),
-      culprit: 0,
-      values: new Map(),
-      agents: new Map(),
-      positions: new Float64Array(2 * size),
-      iterates: undefined,
-    };
+    const sample = emptySample(trials, size);
     const logged = new Map<string, Float64Array>();
     measurements.forEach(({ values, logged: names }, k) => {
       const agent = agents?.[k] ?? k;
@@ -162,8 +180,7 @@ export class Aggregator {
         for (let trial = 0; trial < trials; trial++)
           byAgent[trial * size + k] = values[start + trial];
       }
-      sample.values.set(metric.name, combined(byAgent, size, metric.combine));
-      if (metric.field?.byAgent) sample.agents.set(metric.name, byAgent);
+      addMeasured(sample, metric, byAgent);
     }
     for (const [name, byAgent] of logged) sample.values.set(name, combined(byAgent, size));
     if (this.compared.length > 0 && size > 0) this.compare(measurements, sample);
@@ -180,20 +197,15 @@ export class Aggregator {
     });
   }
 
-  private compare(measurements: Measurement[], { values }: Sample): void {
-    const { trials, compared } = this;
+  private compare(measurements: Measurement[], sample: Sample): void {
     const { dimension, optimum } = this.options;
     const length = measurements.length * dimension;
-    if (this.scratch?.[0].length !== length)
-      this.scratch = [new Float64Array(length), new Float64Array(dimension)];
-    const [iterates, centroid] = this.scratch;
-    const byAgent = measurements.map((it) => it.iterates!);
-    const columns = compared.map(() => new Float64Array(trials));
-    for (let trial = 0; trial < trials; trial++) {
-      gather(iterates, 0, byAgent, trial, dimension);
-      const point = networkPoint(iterates, dimension, optimum, centroid);
-      for (let i = 0; i < compared.length; i++) columns[i][trial] = compared[i].compare!(point);
-    }
-    compared.forEach(({ name }, i) => values.set(name, columns[i]));
+    if (this.scratch?.length !== length) this.scratch = new Float64Array(length);
+    const [{ scratch }, byAgent] = [this, measurements.map((it) => it.iterates!)];
+    const iteratesOf = (trial: number) => (
+      gather(scratch!, 0, byAgent, trial, dimension),
+      scratch!
+    );
+    addCompared(sample, this.compared, iteratesOf, dimension, optimum);
   }
 }

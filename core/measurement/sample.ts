@@ -1,5 +1,5 @@
 import { concatenated } from '../vector.js';
-import { COUNTER, placesOf } from './measurement.js';
+import { COUNTER, COUNTERS, placesOf } from './measurement.js';
 
 /** All agents' measurements at one sampled iteration, combined over agents but not yet over trials. */
 export interface Sample {
@@ -19,6 +19,16 @@ export interface Sample {
   iterates?: Float64Array;
   evaluated?: true;
 }
+
+export const emptySample = (trials: number, agents: number): Sample => ({
+  trials,
+  counters: new Float64Array(COUNTERS),
+  culprit: 0,
+  values: new Map(),
+  agents: new Map(),
+  positions: new Float64Array(2 * agents),
+  iterates: undefined,
+});
 
 const SUMMED = placesOf('ageSum', 'ageCount', 'atBound', 'lagSum', 'repeated', 'oscillating');
 const LARGEST = placesOf('seconds', 'ageMax', 'lagMax');

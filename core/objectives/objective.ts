@@ -90,14 +90,19 @@ export class Objective {
 
   /** Every trial's gradient at its point in `w`. */
   gradient(out: Float64Array, w: Float64Array, batch: Batch): void {
-    const { dimension, rowLoss, fast } = this;
+    const { dimension, rowLoss } = this;
     const { size, rows, picked } = batch;
     for (let trial = 0, at = 0; at < out.length; trial++, at += dimension) {
       if (picked) this.stored!.mean(w, at, picked[trial], out);
       else if (size > 0) rowLoss.gradient(out, w, at, rows, batch.rowsAt(trial), size);
-      else fast!.gradient(out, w, at);
+      else this.wholeGradient(out, w, at);
     }
     this.completeGradient(out, w);
+  }
+
+  /** Of the mean loss over all its data, for the point that starts at `at`. */
+  wholeGradient(out: Float64Array, w: Float64Array, at: number): void {
+    this.fast!.gradient(out, w, at);
   }
 
   /** Turns the gradient of the rows' mean loss into that of J_k. */

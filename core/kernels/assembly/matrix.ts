@@ -15,11 +15,6 @@ const OFFSETS = memory.data(i32(ROWS * TERMS * 4), 16);
 const ENDS = memory.data(i32(ROWS * 4), 16);
 const PACKED = memory.data(i32(TERMS * PANEL), 16);
 
-/** Where the caller's matrices may begin. */
-export function heapBase(): usize {
-  return __heap_base;
-}
-
 /** ReLU and the dark parts of images make half of all terms zero, and those change no sum. */
 function listNonzeros(
   a: usize,

@@ -1,0 +1,8 @@
+export { addProduct, standardize, transpose } from './matrix';
+export { mix } from './mix';
+export { drawRows, edges, heights } from './sampling';
+
+/** Where the caller's numbers may begin. */
+export function heapBase(): usize {
+  return __heap_base;
+}
