@@ -102,19 +102,22 @@ export function delimitedTable(head: string[], data: TableData, shown: string): 
     notes.push(`The lines of ${shown} end in empty cells, so its last column is column ${width}.`);
   }
 
+  const numbers = dialect.numbers(
+    rows.slice(first).map(({ cells }) => cells),
+    data.decimal,
+  );
+
   return {
     format: 'delimited',
     columns: Array.from({ length: width }, (_, i) => names?.[i]?.replace(/\s+/g, ' ') ?? ''),
     named: names !== undefined,
-    numbers: dialect.numbers(
-      rows.slice(first).map(({ cells }) => cells),
-      data.decimal,
-    ),
+    numbers,
     dialect,
     notes,
     isMarkedRow,
     isRow: ({ line, text }) => lineOf.get(line) !== text && !repeats.includes(text),
     cell: (text, place) => dialect.cell(text, place),
+    skim: (needs, missing) => dialect.skim(needs, numbers.plainMark, missing),
     cells(text) {
       const cells = dialect.cells(text);
       while (cells.length > width && cells.at(-1) === '') cells.pop();

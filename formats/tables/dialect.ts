@@ -1,6 +1,7 @@
 /** How a line of delimited text is cut into cells. */
 import Papa from 'papaparse';
 import { isNumeric, Numbers, type Mark } from './numbers.js';
+import { escaped, numberPattern, skimBy, type Need, type Skim } from './skim.js';
 
 /** In order of preference. A space stands for any run of white space. */
 const DELIMITERS = ['\t', ';', '|', ',', ' '];
@@ -19,8 +20,7 @@ export const isEndMark = (text: string) => /^\s*"?EOF"?[\s,;]*$/.test(text);
 
 /** Whether a line holds no cells to read. */
 export function isFiller(text: string): boolean {
-  const first = text.charCodeAt(0);
-  if (first >= 48 && first <= 57) return false;
+  if (/^["-]*[\d{[]/.test(text)) return false;
   return EMPTY.test(text) || isComment(text) || SEP_LINE.test(text) || isEndMark(text);
 }
 
@@ -30,9 +30,8 @@ export class Dialect {
 
   constructor(readonly delimiter: string) {
     this.parser = new Papa.Parser({ delimiter, newline: '\n' });
-    const escaped = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}`;
     // Papa Parse sees a quote only at the very start of a cell. Quoted text is matched to be kept.
-    this.padding = new RegExp(`(^|${escaped}) *("[^"]*(?:""[^"]*)*"?)`, 'g');
+    this.padding = new RegExp(`(^|${escaped(delimiter)}) *("[^"]*(?:""[^"]*)*"?)`, 'g');
   }
 
   private parse(text: string): Papa.ParseResult<string[]> {
@@ -44,6 +43,10 @@ export class Dialect {
 
   /** Whether a quoted cell goes on past the end of this text. */
   isOpen(text: string): boolean {
+    if (!text.includes('"')) return false;
+    // A quote that ends the text, and neither starts a cell nor doubles another, leaves none open.
+    if (text.endsWith('"') && /[^\s"]/.test(text.at(-2) ?? '') && text.at(-2) !== this.delimiter)
+      return false;
     let quotes = 0;
     for (let at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at + 1)) quotes++;
     // An odd one may also be an inch sign within a cell.
@@ -69,6 +72,33 @@ export class Dialect {
     }
     const end = text.indexOf(this.delimiter, start);
     return text.slice(start, end < 0 ? undefined : end).trim();
+  }
+
+  /** For rows whose cells have quotes only at their ends. */
+  skim(needs: Need[], mark: Mark, missing: number[]): Skim | undefined {
+    const { delimiter } = this;
+    if (!DELIMITERS.includes(delimiter)) return undefined;
+    const spaced = delimiter === ' ';
+    const [gap, pad] = spaced ? ['[ \\t]+', ''] : [escaped(delimiter), ' *'];
+    const [bare, inQuotes] = [mark === delimiter ? '' : mark, mark].map((it) =>
+      numberPattern(it, missing),
+    );
+    const any = `${pad}"[^"\\n]*"|${spaced ? '[^"\\s]+' : `[^"\\n${gap}]*`}`;
+    const patterns = {
+      number: `${pad}(?:${bare}${pad}|"${inQuotes}")`,
+      cell: `(${any})`,
+      nothing: `(?:${any})`,
+    };
+    // Like columns are counted, which keeps a wide table's pattern short.
+    let row = patterns[needs[0]];
+    for (let start = 1, end = 2; start < needs.length; end++) {
+      if (needs[end] === needs[start] && needs[start] !== 'cell') continue;
+      row += `(?:${gap}${patterns[needs[start]]}){${end - start}}`;
+      start = end;
+    }
+    return skimBy(spaced ? `[ \\t]*${row}[ \\t]*` : `${row}${gap}*`, (group) =>
+      group.replaceAll('"', '').trim(),
+    );
   }
 
   numbers(rows: string[][], decimal?: Mark): Numbers {

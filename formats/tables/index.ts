@@ -61,6 +61,26 @@ async function dealRows(
   return dealt;
 }
 
+/** The rows of the `owners`, with notes on any that were left out. `keep` is told of the doubles that they take. */
+async function readRows(
+  source: TableSource,
+  data: FileData,
+  dealing: Dealing,
+  owners: number[],
+  keep: (numbers: number) => void,
+): Promise<{ stores: Map<number, RowStore>; notes: string[] }> {
+  const { split, missing } = data;
+  if (missing === 'drop' && (split === 'none' || split === 'round-robin') && source.fillInTurn) {
+    const agents = split === 'none' ? 1 : dealing.agents.length;
+    const { stores, faults, rows } = await source.fillInTurn(agents, owners, keep);
+    if (faults.count > 0 && faults.count === rows) throw faults.refusal(rows);
+    return { stores, notes: faults.count > 0 ? [faults.note(rows)] : [] };
+  }
+  const dealt = await dealRows(source, data, dealing);
+  const stores = (await source.fill(dealt, owners, keep)) ?? (await refuse(source));
+  return { stores, notes: dealt.notes };
+}
+
 export function checkRoom(numbers: number, shown: string): void {
   if (numbers <= TABLE_LIMITS.numbers) return;
   const limit = TABLE_LIMITS.numbers.toLocaleString('en-US');
@@ -74,12 +94,11 @@ export function checkRoom(numbers: number, shown: string): void {
 /** All the rows of one file, with a note on any that were dropped. */
 export async function readWhole(source: TableSource, data: FileData) {
   checkRoom(source.room, source.shown);
-  const dealt = await dealRows(source, { ...data, split: 'none' }, { agents: [], seed: 0 });
   let kept = 0;
-  const stores = await source.fill(dealt, [0], (numbers) =>
-    checkRoom((kept += numbers), source.shown),
-  );
-  return { store: stores?.get(0) ?? (await refuse(source)), notes: dealt.notes };
+  const keep = (numbers: number) => checkRoom((kept += numbers), source.shown);
+  const alone = { agents: [], seed: 0 };
+  const { stores, notes } = await readRows(source, { ...data, split: 'none' }, alone, [0], keep);
+  return { store: stores.get(0)!, notes };
 }
 
 /** The shares of the `wanted` agents, in that order. Agents that name one file read it together. */
@@ -105,13 +124,12 @@ export async function openShares(
     const source = await openSource({ ...setting, data: own }, locate, maybeYield);
     const whole = data.split === 'none';
     checkRoom(kept + source.room * (whole ? group.length : group.length / agents.length), own.path);
-    const dealt = await dealRows(source, data, setting);
     const keep = (numbers: number) =>
       checkRoom((kept += numbers * (whole ? group.length : 1)), own.path);
-    const stores = (await source.fill(dealt, whole ? [0] : group, keep)) ?? (await refuse(source));
+    const { stores, notes } = await readRows(source, data, setting, whole ? [0] : group, keep);
     const rowsDigest = whole && data.holdout > 0 ? stores.get(0)!.digest() : undefined;
     const known = { ...source.describe(), digest: source.digest, rowsDigest };
-    known.notes.push(...dealt.notes);
+    known.notes.push(...notes);
     for (const k of group) {
       const store = stores.get(whole ? 0 : k)!;
       const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);

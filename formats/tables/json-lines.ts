@@ -2,6 +2,7 @@ import { InputError } from '../../core/errors.js';
 import { isFiller } from './dialect.js';
 import { finder, quoted } from './names.js';
 import { Numbers } from './numbers.js';
+import { escaped, numberPattern, skimBy } from './skim.js';
 import type { Table } from './table.js';
 
 const DEEPEST = 8;
@@ -40,6 +41,22 @@ function keysOf(row: object): string[] {
 
 const cellOf = (value: unknown) => (typeof value === 'string' ? value.trim() : String(value ?? ''));
 
+/** For JSON with the keys of `value` in their order, and a `field` for each in turn. */
+function patternOf(value: unknown, field: () => string): string {
+  if (value === null || typeof value !== 'object') return field();
+  const list = Array.isArray(value);
+  const items = Object.entries(value).map(
+    ([key, item]) => (list ? '' : `${escaped(JSON.stringify(key))}: ?`) + patternOf(item, field),
+  );
+  return list ? `\\[${items.join(', ?')}\\]` : `\\{${items.join(', ?')}\\}`;
+}
+
+/** Whether `eachField` reaches all of it. */
+const isShallow = (value: unknown, depth = 0): boolean =>
+  value === null ||
+  typeof value !== 'object' ||
+  (depth <= DEEPEST && Object.values(value).every((item) => isShallow(item, depth + 1)));
+
 /** The columns are the keys of the first lines. With `closed`, a later new key is a fault. */
 export function jsonLinesTable(head: string[], closed: boolean, shown: string): Table {
   const lines = head.filter((text) => !isFiller(text));
@@ -58,6 +75,11 @@ export function jsonLinesTable(head: string[], closed: boolean, shown: string): 
   const added = [...later].filter((key) => inOpening(key) === undefined);
   const keys = [...opening.slice(0, -1), ...added, ...opening.slice(-1)];
   const find = finder(keys);
+  // Rows are skimmed if they are laid out as this one is.
+  const model = sample.find((row) => {
+    const own = keysOf(row);
+    return keys.every((key, i) => key === own[i] && find(key) === i) && own.length === keys.length;
+  });
 
   return {
     format: 'json-lines',
@@ -78,6 +100,18 @@ export function jsonLinesTable(head: string[], closed: boolean, shown: string): 
       });
       if (stray === undefined || !closed) return cells;
       return `its key ${quoted(stray)} is new (data.features lists those to use)`;
+    },
+    skim(needs, missing) {
+      if (!model || !isShallow(model)) return undefined;
+      const any = `${numberPattern('.', [])}|"[^"\\\\\\0-\\x1f]*"|true|false|null`;
+      const patterns = {
+        number: numberPattern('.', missing),
+        cell: `(${any})`,
+        nothing: `(?:${any})`,
+      };
+      let place = 0;
+      const pattern = patternOf(model, () => patterns[needs[place++]]);
+      return skimBy(pattern, (group) => cellOf(JSON.parse(group)));
     },
     cell(text, place) {
       let cell: string | undefined;

@@ -1,11 +1,14 @@
 import { InputError } from '../../core/errors.js';
 import { quoted } from './names.js';
 import { Numbers } from './numbers.js';
+import { numberPattern, skimBy } from './skim.js';
 import type { Table } from './table.js';
 
 export interface IndexRange {
   lowest: number;
   highest: number;
+  /** Whether they are known to rise along every row, so that none has an index twice. */
+  rising?: boolean;
 }
 
 const tokensOf = (text: string) => text.split('#', 1)[0].trim().split(/\s+/);
@@ -21,11 +24,18 @@ export function looksLikeLibsvm(text: string): boolean {
 export function widen(range: IndexRange, text: string): void {
   const comment = text.indexOf('#');
   const end = comment < 0 ? text.length : comment;
+  let last = -1;
   for (let colon = text.indexOf(':'); colon >= 0 && colon < end;) {
     let start = colon;
-    while (text.charCodeAt(start - 1) >= 48 && text.charCodeAt(start - 1) <= 57) start--;
+    let index = 0;
+    for (let unit = 1; start > 0; unit *= 10, start--) {
+      const digit = text.charCodeAt(start - 1) - 48;
+      if (digit < 0 || digit > 9) break;
+      if (digit > 0) index += digit * unit;
+    }
     if (start < colon) {
-      const index = Number(text.slice(start, colon));
+      if (index <= last) range.rising = false;
+      last = index;
       if (index > range.highest) range.highest = index;
       if (index < range.lowest) range.lowest = index;
     }
@@ -34,7 +44,7 @@ export function widen(range: IndexRange, text: string): void {
 }
 
 /** A column for each index, named by it, and then the label. */
-export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Table {
+export function libsvmTable({ lowest, highest, rising }: IndexRange, shown: string): Table {
   const width = highest - lowest + 1;
   const pairsOf: NonNullable<Table['pairs']> = (text) => {
     const tokens = tokensOf(text);
@@ -84,6 +94,17 @@ export function libsvmTable({ lowest, highest }: IndexRange, shown: string): Tab
     isRow: () => true,
     cells: cellsOf,
     pairs: pairsOf,
+    skim(needs, missing) {
+      // A cell that is not written is 0, and the pattern sees only those that are.
+      if (!rising || missing.includes(0)) return undefined;
+      if (needs[width] === 'nothing' || needs.slice(0, width).includes('cell')) return undefined;
+      const number = numberPattern('.', missing);
+      const label = needs[width] === 'cell' ? '([^\\s#:,]+)' : number;
+      return skimBy(
+        `${label}(?: qid:\\d+)?(?:[ \\t]+\\d+:${number})*[ \\t]*(?:#.*)?`,
+        (cell) => cell,
+      );
+    },
     cell(text, place) {
       if (place === width) return /[^\s#]+/.exec(text)?.[0];
       const cells = cellsOf(text);

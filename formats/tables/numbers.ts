@@ -65,9 +65,14 @@ export class Numbers {
     this.mark = given ?? evidentMark(sample);
   }
 
+  /** The mark under which a plainly written number is sure to be read. */
+  get plainMark(): Mark {
+    return this.mark ?? this.usual;
+  }
+
   /** Of a trimmed cell. Minus zero becomes zero, as a spreadsheet would save it. */
   read(cell: string): number | undefined {
-    const pointed = (this.mark ?? this.usual) === '.';
+    const pointed = this.plainMark === '.';
     if (pointed || !cell.includes('.')) {
       const value = Number(pointed ? cell : cell.replace(',', '.'));
       // Number also takes '', 'Infinity', '0x1f', '0b1' and '0o7'.

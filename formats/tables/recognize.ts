@@ -39,7 +39,7 @@ export function recognize(
     const highest = listed.reduce((a, b) => Math.max(a, b), indices.highest);
     const lowest = listed.includes(0) ? 0 : indices.lowest;
     checkWidth(highest - lowest + 2, shown);
-    return libsvmTable({ lowest, highest }, shown);
+    return libsvmTable({ ...indices, lowest, highest }, shown);
   }
   const table =
     format === 'delimited'

@@ -8,6 +8,7 @@ import { FEWEST_TO_JUDGE, suspectValues } from './identifiers.js';
 import { labelKey, quoted } from './names.js';
 import { isMissing, isNumeric, isTotal, LARGEST, marksMissing, truthOf } from './numbers.js';
 import { Records, type TextRecord } from './records.js';
+import type { Need } from './skim.js';
 import type { Table } from './table.js';
 
 /** Why a row cannot be used. */
@@ -25,6 +26,12 @@ export interface SparseRow {
   target: number;
 }
 
+/** Of a usable row: what a split may depend on. */
+export interface Surveyed {
+  target?: number;
+  split?: string;
+}
+
 /** Turns a table's rows into numbers: the selected features, then the target if there is one. */
 export class RowReader {
   readonly selection: Selection;
@@ -34,6 +41,7 @@ export class RowReader {
   readonly codes: (Map<string, number> | undefined)[];
   /** For a table whose rows can be kept sparse: each column's place among the features, or −1. */
   private readonly featureAt?: Int32Array;
+  private readonly everyFeature: number[];
   private readonly sample: string[][] = [];
   private readonly missing?: Set<string>;
   /** Of the first column. "average" is a category like any other, unless it only closes the table. */
@@ -58,6 +66,7 @@ export class RowReader {
     this.selection = selectColumns(table, this.sample, setting, shown);
     this.width = this.selection.features.length + Number('target' in cost);
     const { features, categories } = this.selection;
+    this.everyFeature = [...features.keys()];
     this.codes = features.map((place) => (categories.has(place) ? new Map() : undefined));
     const firsts = this.sample.map(([first]) => first);
     const end = firsts.findLastIndex((first) => !isTotal(first));
@@ -132,15 +141,15 @@ export class RowReader {
     return isNumeric(cell) ? fault : { ...fault, word: place === target ? 'target' : 'feature' };
   }
 
-  /** Fills `row` from `cells`, which `table.cells` gave, or says why it cannot. */
-  read(cells: string[] | string, row: Float64Array): Fault | undefined {
+  /** Fills `row` from `cells`, which `table.cells` gave, or says why it cannot. Of the features it reads `only` some. */
+  read(cells: string[] | string, row: Float64Array, only = this.everyFeature): Fault | undefined {
     if (typeof cells === 'string') return { problem: cells };
     const { features, target, split, empty, names } = this.selection;
     const sums = features[0] !== 0 || (this.codes[0] && !this.firstNames.has(cells[0]));
     if (sums && target !== 0 && split !== 0 && isTotal(cells[0])) {
       return { problem: `it starts with ${quoted(cells[0])}, so it sums up other rows` };
     }
-    for (let i = 0; i < features.length; i++) {
+    for (const i of only) {
       const cell = cells[features[i]];
       const codes = this.codes[i];
       const value = codes ? this.category(cell, i, codes) : this.number(cell);
@@ -187,6 +196,41 @@ export class RowReader {
     if (target === undefined) return this.fault(label, this.selection.target!);
     row.target = target;
     return row;
+  }
+
+  /**
+   * Judges rows that will not be kept, converting as few cells as it can. It meets the faults, errors, labels
+   * and categories that reading them would.
+   */
+  surveyor(withTarget: boolean): (text: string) => Surveyed | Fault {
+    const { table, codes, setting } = this;
+    const { features, target, split, empty } = this.selection;
+    const needs = table.columns.map((): Need => 'nothing');
+    features.forEach((place, i) => (needs[place] = codes[i] ? 'cell' : 'number'));
+    // The first cell tells a row that sums up others.
+    if (needs[0] === 'nothing' && target !== 0 && !table.pairs) needs[0] = 'cell';
+    for (const place of [split, ...empty]) if (place !== undefined) needs[place] = 'cell';
+    const numbersOnly = !withTarget && !this.classes && !needs.includes('cell');
+    if (target !== undefined) needs[target] = numbersOnly ? 'number' : 'cell';
+    const places = [...needs.keys()].filter((place) => needs[place] === 'cell');
+    const unvouched = this.everyFeature.filter((i) => needs[features[i]] === 'cell');
+    const missing = [...(this.missing ?? [])].map(Number).filter(Number.isFinite);
+    // A general cost may refuse a row for its values.
+    const skim = 'target' in setting.cost ? table.skim(needs, missing) : undefined;
+
+    const row = new Float64Array(this.width);
+    const skimmed = needs.map(() => '');
+    return (text) => {
+      const found = skim?.(text);
+      if (found && numbersOnly) return {};
+      if (!found && this.sparse) return this.readSparse(text);
+      found?.forEach((cell, j) => (skimmed[places[j]] = cell));
+      const cells = found ? skimmed : table.cells(text);
+      const fault = this.read(cells, row, found && unvouched);
+      return (
+        fault ?? { target: row[row.length - 1], split: split === undefined ? split : cells[split] }
+      );
+    };
   }
 
   target(cell: string): number | undefined {

@@ -64,7 +64,7 @@ export interface TableSource {
   /** The doubles that all its rows will take, or 0 if only reading them tells. */
   readonly room: number;
   describe(): Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels' | 'digest'>;
-  /** Reads every used cell if `thorough`; otherwise only what the split depends on. */
+  /** Judges every used cell if `thorough`; otherwise only what the split depends on. */
   keys(split: FileData['split'], thorough: boolean): Promise<SplitKeys>;
   /** Undefined if one of the `owners`' rows is unusable. `keep` is told of the doubles that rows take. */
   fill(
@@ -72,4 +72,10 @@ export interface TableSource {
     owners: number[],
     keep: (n: number) => void,
   ): Promise<Map<number, RowStore> | undefined>;
+  /** Where that saves a pass: deals the usable rows to `agents` in turn as it finds them, and drops the rest. */
+  fillInTurn?(
+    agents: number,
+    owners: number[],
+    keep: (n: number) => void,
+  ): Promise<{ stores: Map<number, RowStore>; faults: Faults; rows: number }>;
 }

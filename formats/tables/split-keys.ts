@@ -4,7 +4,7 @@ import type { TextRecord } from './records.js';
 import type { RowReader } from './row-reader.js';
 import type { SplitKeys } from './source.js';
 
-/** Of a text file. Reads every used cell if `thorough`; otherwise only what the split depends on. */
+/** Of a text file. Judges every used cell if `thorough`; otherwise only what the split depends on. */
 export async function readSplitKeys(
   reader: RowReader,
   scan: (visit: (record: TextRecord) => void) => Promise<unknown>,
@@ -13,10 +13,10 @@ export async function readSplitKeys(
 ): Promise<SplitKeys> {
   const { table, selection } = reader;
   const faults = new Faults(reader.shown);
-  const row = new Float64Array(reader.width);
   const keys: number[] = [];
   const places = new Map<string, number>();
   const byTarget = split === 'sorted' || dirichletOf(split) !== undefined;
+  const survey = reader.surveyor(byTarget);
   const keyColumn = byTarget ? selection.target : selection.split;
 
   function keyOf(value = ''): number | undefined {
@@ -33,15 +33,11 @@ export async function readSplitKeys(
   await scan(({ line, text }) => {
     let key: number | undefined = 0;
     if (!thorough && keyColumn !== undefined) key = keyOf(table.cell(text, keyColumn));
-    if (reader.sparse && (thorough || key === undefined)) {
-      const read = reader.readSparse(text);
-      if ('problem' in read) faults.add(line, read);
-      key = 'problem' in read ? NaN : read.target;
-    } else if (thorough || key === undefined) {
-      const cells = table.cells(text);
-      const fault = reader.read(cells, row);
-      if (fault) faults.add(line, fault);
-      key = fault ? NaN : keyColumn === undefined ? 0 : keyOf(cells[keyColumn]);
+    if (thorough || key === undefined) {
+      const row = survey(text);
+      if ('problem' in row) faults.add(line, row);
+      if ('problem' in row) key = NaN;
+      else if (keyColumn !== undefined) key = byTarget ? row.target : keyOf(row.split);
     }
     keys.push(key!);
   });

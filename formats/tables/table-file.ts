@@ -4,6 +4,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { checkUnpacked } from '../text.js';
 import { isFiller, mayBeRow } from './dialect.js';
+import { Faults } from './faults.js';
 import { LabelCodes } from './label-codes.js';
 import { widen } from './libsvm.js';
 import { TABLE_LIMITS } from './limits.js';
@@ -12,8 +13,8 @@ import { quoted } from './names.js';
 import { formatOf, recognize } from './recognize.js';
 import { Records, type TextRecord } from './records.js';
 import { RowBuffer } from './row-buffer.js';
-import { RowReader } from './row-reader.js';
-import type { Deal, ReadSetting, RowStore, TableSource } from './source.js';
+import { RowReader, type Fault } from './row-reader.js';
+import type { Deal, ReadSetting, TableSource } from './source.js';
 import { ENTRY, SparseBuffer } from './sparse-buffer.js';
 import { readSplitKeys } from './split-keys.js';
 import type { Table } from './table.js';
@@ -69,7 +70,7 @@ export class TableFile implements TableSource {
   ): Promise<TableFile> {
     await checkUnpacked(path, shown, TABLE_LIMITS.fileBytes);
     const head = await headOf(path, shown);
-    const indices = { lowest: 1, highest: 0 };
+    const indices = { lowest: 1, highest: 0, rising: true };
     let sparseRows = 0;
     if (formatOf(head, setting.data) === 'libsvm') {
       for await (const lines of linesOf(path, shown)) {
@@ -94,32 +95,53 @@ export class TableFile implements TableSource {
     return readSplitKeys(this.reader, (visit) => this.scan(visit), split, thorough);
   }
 
-  async fill(dealt: Deal, owners: number[], keep: (n: number) => void) {
+  /** Empty stores, and a way to `put` a row's text in one, which gives the fault if it has one. */
+  private storesFor(owners: number[], keep: (n: number) => void) {
     const { reader, setting } = this;
-    const stores = new Map<number, RowStore>();
     const newStore = () =>
       reader.sparse ? new SparseBuffer(reader.width - 1, setting) : new RowBuffer(reader);
-    for (const owner of owners) stores.set(owner, newStore());
     const row = new Float64Array(reader.width);
-    const put = (store: RowStore, text: string, place?: number): boolean => {
+    const put = (
+      store: SparseBuffer | RowBuffer,
+      text: string,
+      place?: number,
+    ): Fault | undefined => {
       if (store instanceof SparseBuffer) {
         const read = reader.readSparse(text);
-        if ('problem' in read) return false;
+        if ('problem' in read) return read;
         keep(ENTRY * (read.values.length + 2));
         store.put(read, place);
       } else {
-        if (reader.read(reader.table.cells(text), row)) return false;
+        const fault = reader.read(reader.table.cells(text), row);
+        if (fault) return fault;
         keep(row.length);
-        (store as RowBuffer).put(row, place);
+        store.put(row, place);
       }
-      return true;
+      return undefined;
     };
+    return { stores: new Map(owners.map((owner) => [owner, newStore()])), put };
+  }
+
+  async fill(dealt: Deal, owners: number[], keep: (n: number) => void) {
+    const { stores, put } = this.storesFor(owners, keep);
     let sound = true;
     await this.scan(({ text }, place) => {
       const store = stores.get(dealt.owner(place));
-      if (store) sound &&= put(store, text, dealt.position?.(place));
+      if (store) sound &&= !put(store, text, dealt.position?.(place));
     });
     return sound ? stores : undefined;
+  }
+
+  async fillInTurn(agents: number, owners: number[], keep: (n: number) => void) {
+    const { stores, put } = this.storesFor(owners, keep);
+    const survey = this.reader.surveyor(false);
+    const faults = new Faults(this.shown);
+    const rows = await this.scan(({ line, text }, place) => {
+      const store = stores.get((place - faults.count) % agents);
+      const found = store ? put(store, text) : survey(text);
+      if (found && 'problem' in found) faults.add(line, found);
+    });
+    return { stores, faults, rows };
   }
 
   /** Visits every row with its place, counted from 0, and returns how many there are. */
@@ -130,8 +152,7 @@ export class TableFile implements TableSource {
     const hash = createHash('sha256');
     let line = 0;
     let rows = 0;
-    for await (const lines of linesOf(this.path, shown)) {
-      if (lines.length > 0) hash.update(`${lines.join('\n')}\n`);
+    for await (const lines of linesOf(this.path, shown, hash)) {
       for (const text of lines) {
         const record = next(text, ++line);
         if (record) visit(record, rows++);

@@ -2,6 +2,7 @@ import type { ShardSummary } from '../../core/data/table-types.js';
 import type { Dialect } from './dialect.js';
 import type { Numbers } from './numbers.js';
 import type { TextRecord } from './records.js';
+import type { Need, Skim } from './skim.js';
 
 /** How to read one table, whatever its format, as learned from its first lines. */
 export interface Table {
@@ -22,4 +23,6 @@ export interface Table {
   pairs?(text: string): { label: string; places: number[]; cells: string[] } | string;
   /** One cell, sooner, with no check on the rest of the row. */
   cell(text: string, place: number): string | undefined;
+  /** With a need for each column, and the numbers that mark a missing cell. Not every table can be skimmed. */
+  skim(needs: Need[], missing: number[]): Skim | undefined;
 }
