@@ -1,15 +1,22 @@
 // Loads a generated table in 8 processes at once, as 8 nodes do, and prints time and memory.
-// Usage: node bench/tables.js [MEGABYTES...]
+// Then it times a whole `peergrad run` of 10 iterations on that table, on 8 real nodes.
+// Usage: node bench/tables.js [MEGABYTES...] [PART OF A CASE'S NAME]
 import { execFile } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as maybeYield } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { fingerprintOf } from '../dist/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
 import { agree } from '../dist/formats/tables/agreement.js';
 import { Random } from '../dist/core/random.js';
 import { openShares } from '../dist/formats/tables/index.js';
+
+const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const node = (...args) => promisify(execFile)(process.execPath, args);
+const secondsSince = (start) => Number(((performance.now() - start) / 1000).toFixed(1));
 
 const agents = Array.from({ length: 8 }, (_, k) => String(k));
 const names = Array.from({ length: 20 }, (_, i) => `x${i + 1}`);
@@ -21,9 +28,18 @@ const CASES = {
   LIBSVM: { line: ([y, ...h]) => `${y} ${h.map((x, i) => `${i + 1}:${x}`).join(' ')}` },
   'JSON Lines': { line: ([y, ...h]) => `{${h.map((x, i) => `"${names[i]}":${x}`)},"y":${y}}` },
 };
-// With this setting every node parses every row.
-for (const name of ['CSV, round-robin', 'quoted, decimal commas', 'LIBSVM'])
-  CASES[`${name}, missing: drop`] = { ...CASES[name], fields: { missing: 'drop' } };
+// With this setting every node judges every row.
+for (const name of [
+  'CSV, round-robin',
+  'quoted, decimal commas',
+  'LIBSVM',
+  'JSON Lines',
+  'CSV, sorted',
+])
+  CASES[`${name}, missing: drop`] = {
+    ...CASES[name],
+    fields: { ...CASES[name].fields, missing: 'drop' },
+  };
 
 function write(path, { header = '', line }, bytes) {
   const random = new Random(['table']);
@@ -38,7 +54,9 @@ async function loadShare(data, index) {
   const setting = { data, cost, seed: 1, agents };
   const [share] = await openShares(setting, [index], async (path) => path, maybeYield);
   // A node would get the plan from the orchestrator; the work of applying it is the same.
-  const { training } = share.rows(agree([share.summary], { data, cost, agents: [agents[index]] }));
+  const plan = agree([share.summary], { data, cost, agents: [agents[index]] });
+  const { training } = share.rows(plan);
+  await fingerprintOf(training, plan.width, maybeYield);
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   const cpuMicroseconds = userCPUTime + systemCPUTime;
   const shareBytes = (training.kind ? Object.values(training) : [training]).reduce(
@@ -48,17 +66,27 @@ async function loadShare(data, index) {
   return { shareBytes, peakBytes: 1024 * maxRSS, cpuMicroseconds };
 }
 
+async function timeRun(data, folder) {
+  const file = join(folder, 'experiment.json');
+  const topology = { kind: 'ring', agents: agents.length };
+  const algorithms = [{ name: 'diffusion', stepSize: 0.01 }];
+  const experiment = { iterations: 10, topology, cost: { kind: cost.name }, data, algorithms };
+  writeFileSync(file, JSON.stringify(experiment));
+  const start = performance.now();
+  await node(CLI, 'run', file, '--out', join(folder, 'out'));
+  return secondsSince(start);
+}
+
 async function measure(name, megabytes) {
   const folder = mkdtempSync(join(tmpdir(), 'peergrad-bench-'));
   try {
     const data = { kind: 'file', path: join(folder, 'table'), holdout: 0, ...CASES[name].fields };
     write(data.path, CASES[name], megabytes * 1e6);
     const start = performance.now();
-    const node = (k) =>
-      promisify(execFile)(process.execPath, [process.argv[1], '--node', JSON.stringify(data), k]);
-    const nodes = (await Promise.all(agents.map(node))).map(({ stdout }) => JSON.parse(stdout));
+    const load = (k) => node(process.argv[1], '--node', JSON.stringify(data), k);
+    const nodes = (await Promise.all(agents.map(load))).map(({ stdout }) => JSON.parse(stdout));
     const most = (key) => Math.round(Math.max(...nodes.map((it) => it[key])) / 1e6);
-    const seconds = Number(((performance.now() - start) / 1000).toFixed(1));
+    const seconds = secondsSince(start);
     const cpuSeconds =
       Math.round(nodes.reduce((sum, it) => sum + it.cpuMicroseconds, 0) / 1e5) / 10;
     return {
@@ -68,6 +96,7 @@ async function measure(name, megabytes) {
       cpuSeconds,
       shareMB: most('shareBytes'),
       peakMB: most('peakBytes'),
+      runSeconds: await timeRun(data, folder),
     };
   } finally {
     rmSync(folder, { recursive: true });
@@ -79,8 +108,11 @@ if (args[0] === '--node') {
   console.log(JSON.stringify(await loadShare(JSON.parse(args[1]), Number(args[2]))));
 } else {
   const results = [];
-  for (const name of Object.keys(CASES)) {
-    for (const size of args.length > 0 ? args : [10, 100]) results.push(await measure(name, +size));
+  const sizes = args.map(Number).filter(Number.isFinite);
+  const part = args.find((it) => !Number.isFinite(Number(it))) ?? '';
+  for (const name of Object.keys(CASES).filter((it) => it.includes(part))) {
+    for (const size of sizes.length > 0 ? sizes : [10, 100])
+      results.push(await measure(name, size));
   }
   console.table(results);
 }
