@@ -2,6 +2,7 @@
 import { InputError } from '../errors.js';
 import { Random } from '../random.js';
 import { inner, moved, norm } from '../solvers/line-search.js';
+import { NEWTON_DIMENSION } from '../solvers/optimum.js';
 import { stretchesOf } from '../vector.js';
 import type { Objective } from './objective.js';
 import { orNaN, randomDirection } from './probing.js';
@@ -10,8 +11,6 @@ const ROWS = 6;
 const COORDINATES = 12;
 /** A kink or rounding spoils a difference at some steps, but not at all of them. */
 const STEPS = [1e-3, 1e-5, 1e-7];
-/** Past this, no solver or gradient asks for a Hessian. */
-const HESSIAN_DIMENSION = 512;
 
 const shown = (x: number) => String(Number(x.toPrecision(5)));
 
@@ -126,7 +125,7 @@ class RowCheck {
     const slack = 1e-6 * (norm(first) + norm(last));
     if (norm(moved(moved(first, 1, last), -2, between)) > slack)
       throw this.refusal('declares quadratic: true, but its gradient is not linear in w.');
-    if (n > HESSIAN_DIMENSION) return;
+    if (n > NEWTON_DIMENSION) return;
     const hessian = new Float64Array(n * n);
     rowLoss.addHessian(hessian, a, this.row, 0);
     const step = moved(b, -1, a);

@@ -10,7 +10,7 @@ import { flatAt, orthantWise, proximalNewton, residualOf } from './proximal.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from './types.js';
 
 /** Past either of these no Hessian is asked for. */
-const NEWTON_DIMENSION = 512;
+export const NEWTON_DIMENSION = 512;
 const HESSIAN_ENTRIES = 30_000_000;
 const NEWTON_ITERATIONS = 200;
 
