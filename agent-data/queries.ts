@@ -15,7 +15,7 @@ import { NoOptimum, type Oracle } from '../core/solvers/types.js';
 import { concatenated, stretchesOf } from '../core/vector.js';
 import { cameraPath, someRows } from './some-rows.js';
 
-/** A problem in one experiment. Every question carries it, so a restarted node can answer. It is never changed. */
+/** A problem in one experiment. Each new connection is sent it, so a restarted node can answer. It is never changed. */
 export interface Setup extends Problem {
   /** The experiment's. */
   id: string;

@@ -38,8 +38,10 @@ export interface ServiceOptions extends DataAccess {
 export class Service {
   experiment = '';
   private attempt?: Attempt;
-  /** Counts halts, so that an assignment that one has overtaken is given up. */
   private last?: { json: string; setup: Setup };
+  /** That of the last question, which the next may leave out. */
+  private askedAbout?: Setup;
+  /** Counts halts, so that an assignment that one has overtaken is given up. */
   private halts = 0;
   private readonly host: DataHost;
   private readonly checkpoints: Checkpoints;
@@ -131,7 +133,8 @@ export class Service {
     queryJson,
     point,
   }: wire.Question): Promise<wire.IAnswer> {
-    const asked = this.host.ask(this.setupOf(setupJson), [agent], JSON.parse(queryJson), [
+    if (setupJson) this.askedAbout = this.setupOf(setupJson);
+    const asked = this.host.ask(this.askedAbout!, [agent], JSON.parse(queryJson), [
       numbersOf(point),
     ]);
     const [{ json = null, vectors }] = await asked;

@@ -19,6 +19,7 @@ import { onceFor } from '../../core/once.js';
 import { changesOf, checkTarget } from './changes.js';
 import { LifeSupervisor } from './life-supervisor.js';
 import { NodePool, waitingFor } from './node-pool.js';
+import type { NodeSession } from './node-session.js';
 import { placement } from './placement.js';
 import { unstored, type ProgressStore } from './progress-store.js';
 import type { Registry } from './registry.js';
@@ -26,6 +27,14 @@ import { Supervisor } from './supervisor.js';
 import { WarmUp } from './warm-up.js';
 
 const jsonOf = onceFor((setup: Setup) => JSON.stringify(setup));
+const lastAsked = new WeakMap<NodeSession, WeakRef<Setup>>();
+
+/** A wide table's setup takes megabytes, so it is left out if the connection's last question had it. */
+function setupJsonFor(session: NodeSession, setup: Setup): string | undefined {
+  if (lastAsked.get(session)?.deref() === setup) return undefined;
+  lastAsked.set(session, new WeakRef(setup));
+  return jsonOf(setup);
+}
 
 /** An experiment's agents on real nodes. */
 export class ClusterBackend implements Backend {
@@ -85,10 +94,12 @@ export class ClusterBackend implements Backend {
 
   async ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<Answer[]> {
     await this.awaitNodes();
-    const shared = { setupJson: jsonOf(setup), queryJson: JSON.stringify(query) };
+    const queryJson = JSON.stringify(query);
     const asked = this.nodesOf(setup.agents).map(async (name, agent) => {
-      const question = { ...shared, agent, point: points && bytesOf(points[agent]) };
-      const { answer } = await this.pool.requestWithRetry(name, { question });
+      const question = { queryJson, agent, point: points && bytesOf(points[agent]) };
+      const { answer } = await this.pool.requestWithRetry(name, (session) => ({
+        question: { ...question, setupJson: setupJsonFor(session, setup) },
+      }));
       return { json: JSON.parse(answer!.json!), vectors: answer!.vectors!.map(numbersOf) };
     });
     return Promise.all(asked);

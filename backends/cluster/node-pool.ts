@@ -117,12 +117,15 @@ export class NodePool {
   }
 
   /** Asks again whenever the node comes back. */
-  async requestWithRetry(name: string, request: wire.IRequest): Promise<wire.Reply> {
+  async requestWithRetry(
+    name: string,
+    requestFor: (session: NodeSession) => wire.IRequest,
+  ): Promise<wire.Reply> {
     for (let i = 0; i <= MOST_RETURNS; i++) {
       await this.until(() => this.session(name));
       try {
         const session = this.session(name);
-        if (session) return await this.request(session, request);
+        if (session) return await this.request(session, requestFor(session));
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error;
       }
