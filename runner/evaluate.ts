@@ -20,6 +20,12 @@ import { modelInFileUnits } from './table-model.js';
 const QUESTION_NUMBERS = 4_000_000;
 const NOTHING = new Float64Array(0);
 
+interface Scored {
+  models: Float64Array;
+  rows: number;
+  scores: Float64Array;
+}
+
 /** J and ∇J at each of the `models`. */
 async function lossesAt(models: Float64Array, { setup }: Prepared, backend: Backend) {
   const answers = await backend.ask(
@@ -32,7 +38,11 @@ async function lossesAt(models: Float64Array, { setup }: Prepared, backend: Back
 }
 
 /** Each model on all test rows, if there are any. `models` has every agent's in one trial, then in the next. */
-async function testScoresOf(models: Float64Array, prepared: Prepared, backend: Backend) {
+async function testScoresOf(
+  models: Float64Array,
+  prepared: Prepared,
+  backend: Backend,
+): Promise<Scored | undefined> {
   const { setup, summaries, dimension } = prepared;
   const test = testRowsOf(summaries, setup.holdoutDraws);
   if (!test) return undefined;
@@ -62,27 +72,40 @@ async function testScoresOf(models: Float64Array, prepared: Prepared, backend: B
       for (const k of holders) addScaled(part, part, 1, answers[k].vectors[0]);
     }
   }
-  return { rows: test.count, scores: sums.map((sum) => scoreOf(setup.table!, sum, test.count)) };
+  return {
+    models,
+    rows: test.count,
+    scores: sums.map((sum) => scoreOf(setup.table!, sum, test.count)),
+  };
 }
 
 /** The mean of the agents' first trial, in the file's units. */
 export const meanModel = ({ setup }: Prepared, finals: Final[]) =>
   setup.table && modelInFileUnits(setup, meanOf(finals.map(({ iterate }) => iterate)));
 
+/** `known` saves asking again, if it starts with the same models. */
 export async function holdoutScore(
   prepared: Prepared,
   finals: Final[],
   backend: Backend,
+  known?: Scored,
 ): Promise<FittedModel['holdout']> {
   const models = concatenated(finals.map(({ iterate }) => iterate));
-  const test = await testScoresOf(models, prepared, backend);
+  const test =
+    known && models.every((x, i) => x === known.models[i])
+      ? known
+      : await testScoresOf(models, prepared, backend);
   const key = hasClasses(prepared.setup.table) ? 'accuracy' : 'rmse';
-  return test && { rows: test.rows, [key]: mean(test.scores) };
+  return test && { rows: test.rows, [key]: mean(test.scores.subarray(0, finals.length)) };
 }
 
-/** Adds the evaluated curves to a run's samples, in order and as far as their iterates are at hand. */
-export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYield): Promise<void> {
-  if (run.unevaluated.length === 0) return;
+/** Adds the evaluated curves to a run's samples, in order and as far as their iterates are at hand. Gives the last test scores. */
+export async function evaluate(
+  run: Run,
+  backend: Backend,
+  maybeYield: MaybeYield,
+): Promise<Scored | undefined> {
+  if (run.unevaluated.length === 0) return undefined;
   const { settings, prepared } = run;
   const { catalogue } = run.plan;
   const { dimension, optimum } = prepared;
@@ -98,15 +121,16 @@ export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYiel
     }
   };
 
+  let test: Scored | undefined;
   for (const [iteration, sample] of run.unevaluated) {
-    if (!sample.iterates) return;
+    if (!sample.iterates) break;
     const agents = sample.iterates.length / (sample.trials * dimension);
     const trials = stretchesOf(sample.iterates, agents * dimension).map((iterates) =>
       networkPoint(iterates, dimension, optimum),
     );
     const centroids = concatenated(trials.map(({ centroid }) => centroid));
     const cost = costed ? await lossesAt(centroids, prepared, backend) : undefined;
-    const test = await testScoresOf(sample.iterates, prepared, backend);
+    test = await testScoresOf(sample.iterates, prepared, backend);
     const points = trials.map((point, t) => ({
       ...point,
       iteration,
@@ -123,4 +147,5 @@ export async function evaluate(run: Run, backend: Backend, maybeYield: MaybeYiel
     Object.assign(sample, { iterates: undefined, evaluated: true });
     await maybeYield();
   }
+  return test;
 }

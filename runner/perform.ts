@@ -103,8 +103,9 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     context.onActivity(`evaluating ${label}`);
     const present = ofThosePresent(run, finals);
     findings.model = run.complete ? meanModel(prepared, present) : undefined;
-    await evaluate(run, backend, maybeYield);
-    if (findings.model) findings.model.holdout = await holdoutScore(prepared, present, backend);
+    const scored = await evaluate(run, backend, maybeYield);
+    if (findings.model)
+      findings.model.holdout = await holdoutScore(prepared, present, backend, scored);
     if (isFile(prepared.setup.data) && run.complete && !run.history.blownUp)
       findings.approximation =
         run.lives && !isUndisturbed(run)
