@@ -10,6 +10,7 @@ import { inSweep } from '../core/experiment/sweep.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/tables/agreement.js';
+import { checkFractions } from '../formats/tables/labels.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
 import { noteOnZeros, solved } from './optimum.js';
@@ -39,6 +40,9 @@ async function agreed(
   // The moments are of the rows that are not held out.
   if (setup.holdoutDraws)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
+  // A recorded run may have taken such labels for one class.
+  if (!record) checkFractions(summaries);
+  for (const summary of summaries) delete summary.fractions;
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
   setup = { ...setup, table };
   const { dimension, width } = shapeOf(setup, catalogue);

@@ -56,6 +56,8 @@ export interface ShardSummary {
   labels: string[];
   /** For each of them, the rows that it will learn from. */
   labelRows?: number[];
+  /** Labels that are fractions, with the zeros that they ended in. They are checked, and not stored. */
+  fractions?: string[];
   notes: string[];
 }
 

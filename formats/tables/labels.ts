@@ -54,6 +54,18 @@ export function labelsOf(summaries: ShardSummary[]): string[] {
   return [...new Map(spellings.map((it) => [labelKey(it), it])).values()].sort(compareLabels);
 }
 
+/** "1.1" and "1.10" are one number, but as names of versions or sections they are two classes. */
+export function checkFractions(summaries: ShardSummary[]): void {
+  const spellings = new Set(summaries.flatMap(({ fractions = [] }) => fractions));
+  const twins = twinsIn([...spellings].sort());
+  if (!twins) return;
+  throw new InputError(
+    `the target ${quoted(summaries[0].target!)} holds both ${twins.map(quoted).join(' and ')}, which are one number. ` +
+      'Spell them alike if they are one class, or else put a letter before every label',
+    'data.target',
+  );
+}
+
 function severalLabels(summaries: ShardSummary[]) {
   const labels = labelsOf(summaries);
   const column = `the target ${quoted(summaries[0].target!)}`;

@@ -53,7 +53,7 @@ export class RowReader {
     head: string[],
     private readonly setting: { data: TableData; cost: Cost },
     readonly shown: string,
-    private readonly code: (label: string) => number,
+    private readonly code: (label: string, cell: string) => number,
   ) {
     const next = this.rows();
     const most = Math.max(25, 1e6 / table.columns.length);
@@ -236,7 +236,7 @@ export class RowReader {
   target(cell: string): number | undefined {
     if (!this.classes) return this.number(cell);
     const label = this.name(cell);
-    return label === undefined ? undefined : this.code(label);
+    return label === undefined ? undefined : this.code(label, cell);
   }
 
   /** Whether the features are chosen here, and not by the user or the cost. */

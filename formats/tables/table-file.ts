@@ -45,6 +45,7 @@ export class TableFile implements TableSource {
   /** Line endings and a byte-order mark do not change it. */
   digest = '';
   readonly reader: RowReader;
+  private readonly codes: LabelCodes;
 
   /** `rows` are counted for LIBSVM alone, where a small file can fill much memory. */
   private constructor(
@@ -55,8 +56,8 @@ export class TableFile implements TableSource {
     { table, head, rows }: { table: Table; head: string[]; rows: number },
   ) {
     const codes = new LabelCodes(() => `the column ${quoted(this.describe().target!)} of ${shown}`);
-    this.labels = codes.labels;
-    this.reader = new RowReader(table, head, setting, shown, (label) => codes.codeOf(label));
+    [this.codes, this.labels] = [codes, codes.labels];
+    this.reader = new RowReader(table, head, setting, shown, codes.codeOf.bind(codes));
     this.room = this.reader.sparse ? 0 : rows * this.reader.width;
   }
 
@@ -88,7 +89,7 @@ export class TableFile implements TableSource {
   }
 
   describe() {
-    return this.reader.describe();
+    return { ...this.reader.describe(), fractions: this.codes.fractions };
   }
 
   keys(split: FileData['split'], thorough: boolean) {
