@@ -11,9 +11,13 @@ interface Kernels {
   standardize(x: number, shifts: number, scales: number, length: number): void;
   mix(...addressesAndSizes: number[]): void;
   drawRows(...addressesAndSizes: number[]): void;
+  predict(...addressesAndSizes: number[]): void;
+  sumRows(...addressesAndSizes: number[]): void;
   edges: WebAssembly.Global;
   heights: WebAssembly.Global;
 }
+
+type BatchSizes = readonly [points: number, batch: number, dimension: number];
 
 const PAGE = 65_536;
 let compiled: WebAssembly.Module | undefined;
@@ -125,6 +129,16 @@ export class Workspace {
   ): void {
     const addresses = [out, streams, laws].map((at) => this.addressOf(at));
     this.kernels.drawRows(...addresses, ...sizes, regressor, Number(signed));
+  }
+
+  /** hᵀw for each row of each point's batch. */
+  predict(out: number, rows: number, w: number, sizes: BatchSizes): void {
+    this.kernels.predict(...[out, rows, w].map((at) => this.addressOf(at)), ...sizes);
+  }
+
+  /** Σ slope · h over each point's batch. */
+  sumRows(out: number, rows: number, slopes: number, sizes: BatchSizes): void {
+    this.kernels.sumRows(...[out, rows, slopes].map((at) => this.addressOf(at)), ...sizes);
   }
 
   /** x ← (x − shifts) / scales. */

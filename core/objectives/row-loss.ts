@@ -19,6 +19,8 @@ export interface RowLoss {
   ): void;
   /** Adds `scale` times one row's gradient to the point, in one pass and with the same bits as in two. */
   addGradient?(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number): void;
+  /** Only a linear cost has it. */
+  slopeAt?(prediction: number, target: number): number;
   /** How many numbers, with the row itself, make up one row's gradient. It is linear in them. */
   readonly slopes: number;
   takeSlopes(
@@ -78,6 +80,10 @@ class LinearLoss implements RowLoss {
       if (row === 0) copyScaled(out, wAt, slope, rows, at, n);
       else for (let i = 0; i < n; i++) out[wAt + i] += slope * rows[at + i];
     }
+  }
+
+  slopeAt(prediction: number, target: number) {
+    return this.cost.slope(prediction, target, this.values);
   }
 
   addGradient(w: Float64Array, wAt: number, scale: number, rows: Float64Array, at: number) {

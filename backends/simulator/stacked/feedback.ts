@@ -1,63 +1,82 @@
 import { trialKeys, type RunSettings, type Trials } from '../../../core/agent/settings.js';
 import type { Gradients } from '../../../core/agent/view.js';
 import { Workspace } from '../../../core/kernels/workspace.js';
-import type { Batch, Objective } from '../../../core/objectives/objective.js';
+import type { Objective } from '../../../core/objectives/objective.js';
 import { Random } from '../../../core/random.js';
+import { addScaled } from '../../../core/vector.js';
 
 /** All agents' rows of `linear-model`, and their gradients. Their objectives differ only in their data. */
-export class StackedFeedback implements Gradients, Batch {
+export class StackedFeedback implements Gradients {
   readonly depth = 1;
-  readonly size: number;
-  readonly rows: Float64Array;
   private readonly workspace = new Workspace();
-  /** The numbers in one agent's batch. */
-  private readonly numbers: number;
-  /** Where the agents' laws and the random streams stand, after the rows. */
-  private readonly laws: number;
-  private readonly streams: number;
+  /** The rows for each point, or 0 for the whole cost. */
+  private readonly batch: number;
+  /** Where things stand in the workspace. */
+  private readonly at: Record<'rows' | 'slopes' | 'laws' | 'streams' | 'vector', number>;
+  /** The points go in here, and their gradients come out. */
+  private readonly vector: Float64Array;
 
   constructor(
     { batch, seed }: RunSettings,
     private readonly objectives: Objective[],
     private readonly trials: Trials,
   ) {
-    const [agents, { width }] = [objectives.length, objectives[0].data];
-    this.size = batch === 'full' ? 0 : batch;
-    this.numbers = this.size * width;
-    this.laws = trials.count * agents * this.numbers;
-    this.streams = this.laws + agents * width;
-    const { numbers } = this.workspace.reserve(this.streams + 2 * trials.count * agents);
-    this.rows = numbers.subarray(0, this.laws);
-    for (const [k, { data }] of this.size > 0 ? objectives.entries() : []) {
-      numbers.set([...data.truth!, data.gaussian!.noise], this.laws + k * width);
+    const { workspace } = this;
+    const [agents, [{ dimension }]] = [objectives.length, objectives];
+    const points = trials.count * agents;
+    this.batch = batch === 'full' ? 0 : batch;
+    let end = 0;
+    const room = (numbers: number) => (end += numbers) - numbers;
+    const at = (this.at = {
+      rows: room(points * this.batch * (dimension + 1)),
+      slopes: room(points * this.batch),
+      laws: room(agents * (dimension + 1)),
+      streams: room(2 * points),
+      vector: room(points * dimension),
+    });
+    this.vector = workspace.reserve(end).numbers.subarray(at.vector, end);
+    for (const [k, { data }] of this.batch > 0 ? objectives.entries() : []) {
+      workspace.numbers.set([...data.truth!, data.gaussian!.noise], at.laws + k * (dimension + 1));
       for (const [trial, key] of trialKeys(trials, seed, 'samples', k).entries())
-        this.workspace.seed(this.streams + 2 * (trial * agents + k), new Random(key));
+        workspace.seed(at.streams + 2 * (trial * agents + k), new Random(key));
     }
   }
 
   /** Moves on to the next round. */
   advance(): void {
-    const { workspace, streams, laws, objectives, trials, size } = this;
+    const { workspace, at, objectives, trials, batch } = this;
     const [{ dimension, data }] = objectives;
-    const sizes = [objectives.length, trials.count, size, dimension] as const;
-    if (size > 0) workspace.drawRows(0, streams, laws, sizes, data.gaussian!);
+    const sizes = [objectives.length, trials.count, batch, dimension] as const;
+    if (batch > 0) workspace.drawRows(at.rows, at.streams, at.laws, sizes, data.gaussian!);
   }
 
-  rowsAt(row: number): number {
-    return row * this.numbers;
+  /** They last until the next call. */
+  private gradientsAt(w: Float64Array): Float64Array {
+    const { workspace, at, objectives, batch, vector } = this;
+    const [{ dimension: n, rowLoss }] = objectives;
+    const points = w.length / n;
+    if (batch === 0) {
+      for (let i = 0; i < points; i++)
+        objectives[i % objectives.length].wholeGradient(vector, w, i * n);
+    } else {
+      const { numbers } = workspace;
+      vector.set(w);
+      workspace.predict(at.slopes, at.rows, at.vector, [points, batch, n]);
+      for (let i = at.slopes, y = at.rows + n; y < at.slopes; i++, y += n + 1)
+        numbers[i] = rowLoss.slopeAt!(numbers[i], numbers[y]) / batch;
+      workspace.sumRows(at.vector, at.rows, at.slopes, [points, batch, n]);
+    }
+    objectives[0].completeGradient(vector, w);
+    return vector;
   }
 
   gradient(out: Float64Array, w: Float64Array): void {
-    const { objectives } = this;
-    const [first] = objectives;
-    if (this.size > 0) return first.gradient(out, w, this);
-    for (let row = 0, at = 0; at < w.length; row++, at += first.dimension)
-      objectives[row % objectives.length].wholeGradient(out, w, at);
-    first.completeGradient(out, w);
+    out.set(this.gradientsAt(w));
   }
 
   addGradient(w: Float64Array, scale: number): boolean {
-    return this.size > 0 && this.objectives[0].addGradient(w, scale, this);
+    addScaled(w, w, scale, this.gradientsAt(w));
+    return true;
   }
 
   slotOf = () => 0;

@@ -35,7 +35,7 @@ export function canStack(run: Simulated, [first]: Objective[], catalogue: Catalo
     metrics.some((name) => catalogue.isPlugged('metric', name));
   const rows = neighbourhoods.length * trials * (batch === 'full' ? 1 : batch);
   return (
-    first.data.gaussian !== undefined &&
+    Boolean(first.data.gaussian && first.rowLoss.slopeAt) &&
     rows * first.data.width <= MOST_NUMBERS &&
     largestAge(algorithm) === 0 &&
     neighbourhoods.every(({ phases }) => !phases) &&

@@ -1,3 +1,4 @@
+export { predict, sumRows } from './linear';
 export { addProduct, standardize, transpose } from './matrix';
 export { mix } from './mix';
 export { drawRows, edges, heights } from './sampling';
