@@ -6,7 +6,8 @@ import { simulate } from '../../dist/index.js';
 import { NETWORKS, PUSHING } from '../schedules/helpers.js';
 import { bitsOf, CONSENSUS, decibels, online, small } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
-import { cleanUp, sleep } from '../support/processes.js';
+import { cleanUp, scratch, sleep, written } from '../support/processes.js';
+import { classesOf, csvOf, rowsOf } from '../support/tables.js';
 
 const [last, first = 1] = (process.env.PEERGRAD_FAULT_SEEDS ?? '6')
   .split('-')
@@ -106,11 +107,11 @@ const OUTAGES = {
 };
 
 /** Runs the experiment that a seed picks through four of the `faults`, and says which those were. */
-async function disturbed(key, experimentOf, faults, until = 1) {
+async function disturbed(key, experimentOf, faults, { until = 1, nodeArgs } = {}) {
   const random = seedrandom.alea(key);
   const pick = (items) => items[Math.floor(random() * items.length)];
   const experiment = experimentOf(pick);
-  cluster = await FragileCluster.start(NODES.length);
+  cluster = await FragileCluster.start(NODES.length, { nodeArgs });
   const id = await cluster.submit(experiment);
   const done = [];
   for (let step = 0; step < 4; step++) {
@@ -141,6 +142,45 @@ test.each(seeds)('seed %i changes no bit', async (seed) => {
   expect(bitsOf(result), done).toEqual(bitsOf(await simulate(experiment)));
 });
 
+/** A cost, and the two runs on it. Six seeds in a row take them all. */
+const ON_A_TABLE = [
+  [{ kind: 'logistic', l1: 0.01 }, { name: 'nids' }, { name: 'pg-extra' }],
+  [
+    { kind: 'logistic', l2: 0.1 },
+    { name: 'extra', estimator: 'saga' },
+    { name: 'diging', estimator: 'saga' },
+  ],
+  [{ kind: 'softmax', l2: 0.1 }, { name: 'exact-diffusion' }, { name: 'diffusion', localSteps: 3 }],
+  [{ kind: 'mlp', hidden: [5] }, { name: 'diffusion', momentum: 0.9 }, { name: 'gradient-push' }],
+  [
+    { kind: 'softmax', l1: 0.01 },
+    { name: 'dgd', compress: { kind: 'top-k', k: 2 } },
+    { name: 'diffusion' },
+  ],
+  [
+    { kind: 'logistic', l2: 0.1 },
+    { name: 'aug-dgm', compress: { kind: 'quantize', bits: 4 } },
+    { name: 'next', compress: { kind: 'float32' } },
+  ],
+];
+
+test.each(seeds)('seed %i on a table changes no bit', async (seed) => {
+  const folder = scratch();
+  written('rows.csv', `${csvOf(classesOf(rowsOf(200)))}1,,yes\n`, folder);
+  const [cost, ...methods] = ON_A_TABLE[seed % ON_A_TABLE.length];
+  const onTable = (pick) =>
+    small({
+      ...{ seed, iterations: 300, trials: 2, batch: pick([1, 4]), cost },
+      ...{ topology: topologyOf(pick), network: networkOf(pick) },
+      data: { kind: 'file', path: 'rows.csv', missing: 'drop', holdout: 0.2 },
+      algorithms: methods.map((method) => ({ stepSize: 0.02, ...method })),
+    });
+  const { experiment, result, done } = await disturbed(`tables ${seed}`, onTable, FAULTS, {
+    nodeArgs: ['--data-dir', folder],
+  });
+  expect(bitsOf(result), done).toEqual(bitsOf(await simulate(experiment, { folder })));
+});
+
 test.each(seeds)('seed %i with a timeout ends, and replays', async (seed) => {
   const tolerant = (pick) =>
     small({
@@ -168,7 +208,7 @@ test.each(seeds)('seed %i with a timeout ends, and replays', async (seed) => {
     `outages ${seed}`,
     tolerant,
     { ...FAULTS, ...OUTAGES },
-    0.5,
+    { until: 0.5 },
   );
   expect(await cluster.replay(id), done).toMatch(/The replay equals .* bit for bit/);
   const [{ algorithm, events, msd, absences }] = result.runs;
