@@ -1,10 +1,12 @@
-import type { Socket } from 'node:net';
-import { WebSocket } from 'ws';
+import type { Socket, TcpNetConnectOpts } from 'node:net';
+import { WebSocket, type ClientOptions } from 'ws';
 import { messageOf } from '../core/errors.js';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
 import { bearer } from '../system/http.js';
 import { backOffMs, Liveness } from '../system/liveness.js';
+import { FrameReader } from './frame-reader.js';
 import type { Frame } from './frame.js';
+import { LinkSocket } from './link-socket.js';
 
 /** A link that answers no ping for this long is opened anew: TCP's own retries take far longer. */
 const SILENCE_MS = 4000;
@@ -12,7 +14,7 @@ const SILENCE_MS = 4000;
 const DOUBT_MS = 1000;
 
 export interface ConnectionEvents {
-  /** Throws to have the socket closed. */
+  /** The bytes hold only until it returns. It throws to have the socket closed. */
   frame(bytes: Buffer): void;
   opened(): void;
   closed?(): void;
@@ -23,6 +25,8 @@ export interface Target {
   secret: string;
   ca?: string;
 }
+
+const connect = ({ host, port }: TcpNetConnectOpts) => new LinkSocket().connect({ host, port });
 
 /** An edge's one WebSocket, opened again whenever it breaks. */
 export class Connection {
@@ -72,7 +76,8 @@ export class Connection {
       maxPayload: MAX_LINK_FRAME_BYTES,
       handshakeTimeout: SILENCE_MS,
       perMessageDeflate: false,
-    });
+      ...(address.startsWith('ws:') && { createConnection: connect }),
+    } as ClientOptions);
     this.dialling = socket;
     socket.on(
       'error',
@@ -102,13 +107,20 @@ export class Connection {
     });
     socket.on('error', (error) => drop(error.message));
     socket.on('close', () => drop('the connection was closed'));
-    socket.on('message', (bytes) => {
+    const take = (bytes: Buffer) => {
       try {
-        if (this.socket === socket) this.events.frame(bytes as Buffer);
+        if (this.socket === socket) this.events.frame(bytes);
       } catch (error) {
         drop(messageOf(error));
       }
-    });
+    };
+    socket.on('message', take);
+    // The reader goes between the stream and the listener by which `ws` reads it.
+    const [toWs] = stream.listeners('data') as ((bytes: Buffer) => void)[];
+    const reader = new FrameReader(!this.dialling, take, toWs.bind(stream));
+    const read = reader.read.bind(reader);
+    stream.on('data', read).off('data', toWs);
+    if (stream instanceof LinkSocket) stream.onRead = read;
     this.events.opened();
   }
 

@@ -4,11 +4,11 @@ import { wire } from '../proto/codec.js';
 
 /** The longest WebSocket header: two bytes, a 64-bit length and a mask. */
 const ROOM = new Uint8Array(14);
-const WHOLE_BINARY = 0x82;
-const MASKED = 0x80;
+export const WHOLE_BINARY = 0x82;
+export const MASKED = 0x80;
 
 /**
- * An Iterate, encoded once for all neighbours into a buffer that is used again. `ws` opens, reads,
+ * An Iterate, encoded once for all neighbours into a buffer that is used again. `ws` opens,
  * pings and closes a link, but its `send` makes two buffers and a gathered write for every message.
  * Here the WebSocket header goes just before the payload, and one plain write takes both.
  */

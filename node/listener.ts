@@ -14,6 +14,7 @@ import {
   type Tls,
 } from '../system/http.js';
 import type { Connection } from './connection.js';
+import { LinkSocket } from './link-socket.js';
 
 export interface ListenOptions {
   /** By default the interface by which the node reaches the orchestrator. */
@@ -71,9 +72,10 @@ export class Listener {
     return `${tls?.cert ? 'wss' : 'ws'}://${own.host}:${own.port ?? (this.server!.address() as AddressInfo).port}`;
   }
 
-  private upgrade(request: IncomingMessage, stream: Socket, head: Buffer): void {
+  private upgrade(request: IncomingMessage, accepted: Socket, head: Buffer): void {
     const connection = this.admit(bearerOf(request), request.url ?? '');
-    if (!connection) return refuseUpgrade(stream, 401);
+    if (!connection) return refuseUpgrade(accepted, 401);
+    const stream = LinkSocket.take(accepted);
     this.sockets.handleUpgrade(request, stream, head, (socket) => connection.adopt(socket, stream));
   }
 
