@@ -5,12 +5,23 @@ import { mlp, sparse } from './models.js';
 import * as network from './network.js';
 import { overload } from './overload.js';
 import { release } from './release.js';
-import { scale, soak } from './scale.js';
+import { agents, dimension, nodes, soak } from './scale.js';
 import { simulator, theory } from './simulation.js';
 
 const { rounds, order, trials, delay, startup, memory } = network;
-const usual = { rounds, order, trials, simulator, delay, startup, memory, theory, scale, overload };
-const all = { ...usual, compression, mlp, sparse, soak, release };
+const usual = {
+  rounds,
+  order,
+  trials,
+  simulator,
+  delay,
+  startup,
+  memory,
+  theory,
+  agents,
+  overload,
+};
+const all = { ...usual, nodes, dimension, compression, mlp, sparse, soak, release };
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {
   console.error(`The parts are ${Object.keys(all).join(', ')}.`);

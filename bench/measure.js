@@ -56,12 +56,8 @@ export const diffusion = ({ agents = 8, dimension = 10, ...fields }) => ({
   ...fields,
 });
 
-/** Rounds a second over a run's second half, by when Node.js has compiled what it will. */
-export function warmRate(result) {
-  const { iterations, elapsedSeconds } = result.runs[0];
-  const half = iterations.findIndex((it) => 2 * it >= iterations.at(-1));
-  return (iterations.at(-1) - iterations[half]) / (secondsOf(result) - elapsedSeconds[half]);
-}
+/** Rounds a second over a whole run. */
+export const rateOf = (result) => result.runs[0].iterations.at(-1) / secondsOf(result);
 
 export function secondsOf({ runs: [{ status, reason, seconds }] }) {
   if (status !== 'completed') throw new Error(reason);

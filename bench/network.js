@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { run } from '../dist/index.js';
 import { Cluster } from '../test/support/cluster.js';
 import { cleanUp } from '../test/support/processes.js';
-import { withRing } from './baselines/ring.js';
+import { bareRate, withRing } from './baselines/ring.js';
 import {
   alternate,
   diffusion,
@@ -11,11 +11,11 @@ import {
   hasPython,
   here,
   median,
+  rateOf,
   residentMiB,
   say,
   seconds,
   secondsOf,
-  warmRate,
 } from './measure.js';
 
 function overMpi(agents, dimension, rounds) {
@@ -38,20 +38,16 @@ function overMpi(agents, dimension, rounds) {
 
 export async function rounds() {
   const mpi = hasPython('mpi4py');
-  for (const [agents, dimension, half] of [
-    [8, 10, 25_000],
+  for (const [agents, dimension, iterations] of [
+    [8, 10, 30_000],
     [20, 10, 15_000],
-    [8, 10_000, 5000],
+    [8, 10_000, 8000],
   ]) {
-    const experiment = diffusion({ agents, dimension, iterations: 2 * half, batch: 'full' });
+    const experiment = diffusion({ agents, dimension, iterations, batch: 'full' });
     const rate = await alternate({
-      bare: () =>
-        withRing(agents, dimension, async ({ play }) => {
-          await play(half);
-          return half / (await play(half));
-        }),
-      ours: async () => warmRate(await run(experiment)),
-      ...(mpi && { mpi: () => half / overMpi(agents, dimension, half) }),
+      bare: () => bareRate(agents, dimension, iterations),
+      ours: async () => rateOf(await run(experiment)),
+      ...(mpi && { mpi: () => iterations / overMpi(agents, dimension, iterations) }),
     });
     say(
       `rounds a second, K = ${agents}, M = ${dimension}`,
@@ -95,9 +91,9 @@ export async function order() {
 }
 
 export async function trials() {
-  const rateOf = (trials) => async () =>
-    trials * warmRate(await run(diffusion({ iterations: 24_000, trials })));
-  const rate = await alternate({ one: rateOf(1), hundred: rateOf(100) });
+  const rateWith = (trials) => async () =>
+    trials * rateOf(await run(diffusion({ iterations: 24_000, trials })));
+  const rate = await alternate({ one: rateWith(1), hundred: rateWith(100) });
   say(
     'trial-rounds a second, 100 trials',
     rate.of('hundred'),

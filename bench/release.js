@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import * as ours from '../dist/index.js';
 import { cleanUp, written } from '../test/support/processes.js';
 import { classesOf, csvOf, rowsOf } from '../test/support/tables.js';
-import { alternate, diffusion, say, seconds, warmRate } from './measure.js';
+import { alternate, diffusion, say, seconds, rateOf } from './measure.js';
 
 export async function release() {
   const folder = process.env.BENCH_AGAINST;
@@ -27,7 +27,7 @@ export async function release() {
   ]) {
     const experiment = diffusion({ agents, dimension, iterations, batch: 'full' });
     await compare(`real nodes, K = ${agents}, M = ${dimension}`, async ({ run }) =>
-      warmRate(await run(experiment)),
+      rateOf(await run(experiment)),
     );
   }
   await simulated(

@@ -2,68 +2,72 @@
 import { run, simulate } from '../dist/index.js';
 import { Cluster } from '../test/support/cluster.js';
 import { cleanUp, sleep } from '../test/support/processes.js';
-import { withRing } from './baselines/ring.js';
-import { diffusion, figure, residentMiB, say, seconds, secondsOf, warmRate } from './measure.js';
+import { bareRate } from './baselines/ring.js';
+import { alternate, diffusion, residentMiB, say, seconds, secondsOf, rateOf } from './measure.js';
 
 /** Prints the milliseconds of a round at two sizes, and their ratio. */
-async function tenfold(what, sizes, contenders) {
-  const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
-  for (const size of sizes) {
-    for (const [name, rate] of Object.entries(contenders))
-      times[name].push(1000 / (await rate(size)));
-  }
+async function tenfold(what, [small, large], contenders) {
+  const turns = [small, large].flatMap((size) =>
+    Object.entries(contenders).map(([name, rate]) => [
+      `${name} ${size}`,
+      async () => 1000 / (await rate(size)),
+    ]),
+  );
+  const ms = await alternate(Object.fromEntries(turns));
+  const names = Object.keys(contenders);
   say(
-    `ms a round, ${what} = ${sizes.join(', ')}`,
-    ...Object.entries(times).map(
-      ([name, [small, large]]) =>
-        `${name} ${figure(small)}, ${figure(large)}, ratio ${figure(large / small)}`,
-    ),
+    `ms a round, ${what} = ${small}, ${large}`,
+    ...names.map((name) => {
+      const [a, b] = [`${name} ${small}`, `${name} ${large}`];
+      return `${name} ${ms.of(a)}, ${ms.of(b)}, ratio ${ms.ratio(b, a)}`;
+    }),
+    names.includes('bare ring') &&
+      `speed at ${large} against the bare ring ${ms.ratio(`bare ring ${large}`, `peergrad ${large}`)}`,
   );
 }
 
-/** `shape` gives a ring's agents and dimension at a size, and half of the rounds to run. */
+/** `shape` gives a ring's agents, dimension and rounds at a size. */
 const onRings = (shape) => ({
   async peergrad(size) {
-    const [agents, dimension, half] = shape(size);
-    return warmRate(
-      await run(diffusion({ agents, dimension, iterations: 2 * half, batch: 'full' })),
-    );
+    const [agents, dimension, iterations] = shape(size);
+    return rateOf(await run(diffusion({ agents, dimension, iterations, batch: 'full' })));
   },
-  'bare ring'(size) {
-    const [agents, dimension, half] = shape(size);
-    return withRing(
-      agents,
-      dimension,
-      async ({ play }) => (await play(half)) && half / (await play(half)),
-    );
-  },
+  'bare ring': (size) => bareRate(...shape(size)),
 });
 
-const simulated = {
-  /** From the difference of two runs, which both start up once and take about 500 samples. */
+/** From the difference of two runs, which both start up once and take about 500 samples. */
+const simulated = (agentRounds, fields) => ({
   async peergrad(agents) {
     const topology = { kind: 'regular', agents, degree: 4 };
     const time = (iterations) =>
-      seconds(async () => secondsOf(await simulate(diffusion({ topology, iterations }))));
-    const more = 1e7 / agents;
+      seconds(async () =>
+        secondsOf(await simulate(diffusion({ topology, iterations, ...fields }))),
+      );
+    const more = agentRounds / agents;
     const short = await time(500);
     return more / ((await time(500 + more)) - short);
   },
-};
+});
 
-export async function scale() {
-  await tenfold(
+export const nodes = () =>
+  tenfold(
     'nodes',
     [13, 128],
-    onRings((agents) => [agents, 10, 6000]),
+    onRings((agents) => [agents, 10, 5000]),
   );
-  await tenfold(
+
+export const dimension = () =>
+  tenfold(
     'M',
     [10_000, 100_000],
-    onRings((dimension) => [8, dimension, 1500]),
+    onRings((dimension) => [8, dimension, 2000]),
   );
-  await tenfold('simulated K', [1000, 10_000], simulated);
-  await tenfold('simulated K', [2000, 20_000], simulated);
+
+export async function agents() {
+  await tenfold('stacked K', [1000, 10_000], simulated(4e7));
+  await tenfold('stacked K', [2000, 20_000], simulated(4e7));
+  const algorithms = [{ name: 'diffusion', stepSize: 0.01, momentum: 0.5 }];
+  await tenfold('K with momentum', [1000, 10_000], simulated(5e6, { algorithms }));
 }
 
 export async function soak() {

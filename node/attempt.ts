@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import type { Agent, Snapshot } from '../core/agent/agent.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';

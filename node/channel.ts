@@ -1,9 +1,11 @@
+import { performance } from 'node:perf_hooks';
 import type { Agent } from '../core/agent/agent.js';
 import type { Payload } from '../core/agent/codec.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { meanDelay } from '../core/network/delay.js';
 import { inForce, type Link } from '../core/network/link.js';
-import { decodeIterate, type wire } from '../proto/codec.js';
+import type { wire } from '../proto/codec.js';
+import { readIterate, type Iterate } from '../proto/iterate.js';
 import type { Alarm } from './alarm.js';
 import { Connection } from './connection.js';
 import { byteViews, type Transmitter } from './transmitter.js';
@@ -61,7 +63,7 @@ export abstract class Channel {
     const { links } = driver.agent;
     if (!links || links.rows === 1 || links.lossy) this.lengths = [];
     this.connection = new Connection({
-      frame: (bytes) => this.receive(bytes),
+      frame: (bytes, start, end) => this.receive(readIterate(bytes, start, end)),
       opened: () => {
         this.partial = undefined;
         this.opened();
@@ -149,9 +151,8 @@ export abstract class Channel {
     this.driver.transmitter.notify(this.connection, notice);
   }
 
-  private receive(bytes: Buffer): void {
+  private receive(frame: Iterate): void {
     const { driver } = this;
-    const frame = decodeIterate(bytes);
     const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } = frame;
     if (attempt !== driver.id || exchange >= driver.exchanges || total > MOST_BYTES) {
       throw new Error('a frame came that does not belong to this run');

@@ -15,7 +15,7 @@ const DOUBT_MS = 1000;
 
 export interface ConnectionEvents {
   /** The bytes hold only until it returns. It throws to have the socket closed. */
-  frame(bytes: Buffer): void;
+  frame(bytes: Uint8Array, start: number, end: number): void;
   opened(): void;
   closed?(): void;
 }
@@ -107,14 +107,14 @@ export class Connection {
     });
     socket.on('error', (error) => drop(error.message));
     socket.on('close', () => drop('the connection was closed'));
-    const take = (bytes: Buffer) => {
+    const take = (bytes: Uint8Array, start: number, end: number) => {
       try {
-        if (this.socket === socket) this.events.frame(bytes);
+        if (this.socket === socket) this.events.frame(bytes, start, end);
       } catch (error) {
         drop(messageOf(error));
       }
     };
-    socket.on('message', take);
+    socket.on('message', (bytes: Buffer) => take(bytes, 0, bytes.length));
     // The reader goes between the stream and the listener by which `ws` reads it.
     const [toWs] = stream.listeners('data') as ((bytes: Buffer) => void)[];
     const reader = new FrameReader(!this.dialling, take, toWs.bind(stream));

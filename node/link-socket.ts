@@ -3,7 +3,7 @@ import { TLSSocket } from 'node:tls';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
 
 /** Each read is dealt with before the next, so all of a thread's links share it. */
-const buffer = Buffer.allocUnsafeSlow(MAX_LINK_FRAME_BYTES);
+const buffer = new Uint8Array(MAX_LINK_FRAME_BYTES);
 
 /**
  * A TCP socket that reads into a buffer that is used again. A plain one allocates for every read,
@@ -11,7 +11,7 @@ const buffer = Buffer.allocUnsafeSlow(MAX_LINK_FRAME_BYTES);
  */
 export class LinkSocket extends Socket {
   /** Takes the reads in place of `data`. The bytes hold only until it returns. */
-  onRead?: (bytes: Buffer, length: number) => void;
+  onRead?: (bytes: Uint8Array, length: number) => void;
 
   constructor(handle?: unknown) {
     const callback = (length: number): boolean => {

@@ -1,7 +1,7 @@
 import type { Payload } from '../core/agent/codec.js';
 import { FRAME_BYTES } from '../core/network/framing.js';
 import { bytesOf } from '../core/vector.js';
-import { LINK_VERSION, type wire } from '../proto/codec.js';
+import type { wire } from '../proto/codec.js';
 import type { Connection } from './connection.js';
 import { Frame } from './frame.js';
 
@@ -31,7 +31,7 @@ export class Transmitter {
   ) {}
 
   notify(connection: Connection, notice: wire.INotice): void {
-    const header = { version: LINK_VERSION, attempt: this.attempt, sentAtMs: performance.now() };
+    const header = { attempt: this.attempt, sentAtMs: performance.now() };
     this.payload = undefined;
     connection.send(this.frame.encode({ ...NO_MESSAGE, ...header, notice }));
   }
@@ -48,9 +48,8 @@ export class Transmitter {
     const iteration = (sequence - exchange) / exchanges;
     for (let offset = 0; offset === 0 || offset < total; offset += FRAME_BYTES) {
       const values = whole ? bytes : bytes.subarray(offset, offset + FRAME_BYTES);
-      const version = LINK_VERSION;
       connection.send(
-        frame.encode({ version, attempt, iteration, exchange, offset, total, sentAtMs, values }),
+        frame.encode({ attempt, iteration, exchange, offset, total, sentAtMs, values }),
       );
     }
     this.payload = whole ? payload : undefined;

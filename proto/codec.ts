@@ -31,13 +31,3 @@ export const decodeFromNode = (frame: Uint8Array): wire.FromNode =>
   versioned(wire.FromNode.decode(frame), CONTROL_VERSION);
 export const decodeToNode = (frame: Uint8Array): wire.ToNode =>
   versioned(wire.ToNode.decode(frame), CONTROL_VERSION);
-
-/** Throws on a frame that is malformed or of another version. */
-export function decodeIterate(bytes: Uint8Array): wire.Iterate {
-  const frame = versioned(wire.Iterate.decode(bytes), LINK_VERSION);
-  const { offset, total, sentAtMs, values } = frame;
-  if (offset + values.length > total || !Number.isFinite(sentAtMs)) {
-    throw new Error('a malformed frame came');
-  }
-  return frame;
-}

@@ -29,8 +29,7 @@ export function whyNoReport(result: Result, kind: ReportKind): string | undefine
   }
   return (
     'There is no regret report for this experiment. It needs `proximity`, such as ' +
-    '{ gamma: 0.1 }, a `domain`, and `saddle-point` or `online-gradient` among `algorithms`, ' +
-    'on generated data or a file.'
+    '{ gamma: 0.1 }, a `domain`, and `saddle-point` or `online-gradient` among `algorithms`.'
   );
 }
 

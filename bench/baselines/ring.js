@@ -25,3 +25,10 @@ export async function withRing(agents, dimension, work) {
   const ring = await bareRing(agents, dimension);
   return work(ring).finally(ring.close);
 }
+
+/** Rounds a second, after as many untimed rounds as new nodes make before their first run. */
+export const bareRate = (agents, dimension, rounds) =>
+  withRing(agents, dimension, async ({ play }) => {
+    await play(5200);
+    return rounds / (await play(rounds));
+  });

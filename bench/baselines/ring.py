@@ -1,4 +1,4 @@
-"""The bare ring over MPI. Arguments: dimension, rounds. Prints the seconds of a second, warm pass."""
+"""The bare ring over MPI. Arguments: dimension, rounds. Prints their seconds, after a warm-up."""
 import sys
 import time
 
@@ -12,10 +12,10 @@ w = np.zeros(dimension)
 model = np.full(dimension, float(world.rank))
 theirs = [np.empty(dimension), np.empty(dimension)]
 
-for _ in range(2):
+for count in (1000, rounds):
     world.Barrier()
     began = time.perf_counter()
-    for _ in range(rounds):
+    for _ in range(count):
         w -= 0.01 * (w - model)
         requests = [world.Irecv(theirs[i], side) for i, side in enumerate(sides)]
         MPI.Request.Waitall(requests + [world.Isend(w, side) for side in sides])

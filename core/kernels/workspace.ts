@@ -20,6 +20,7 @@ interface Kernels {
 type BatchSizes = readonly [points: number, batch: number, dimension: number];
 
 const PAGE = 65_536;
+const WORD = 0x1_0000_0000;
 let compiled: WebAssembly.Module | undefined;
 
 /** Memory that the kernels can reach. A matrix is the place in `numbers` where its first row starts. */
@@ -116,7 +117,7 @@ export class Workspace {
 
   /** Copies a stream for `drawRows`, into the room of two numbers. */
   seed(at: number, { state: [s0, s1, s2, carry] }: Random): void {
-    this.integersAt(at).set([s0 * 2 ** 32, s1 * 2 ** 32, s2 * 2 ** 32, carry]);
+    this.integersAt(at).set([s0 * WORD, s1 * WORD, s2 * WORD, carry]);
   }
 
   /** Rows of `linear-model`. Each agent's law is its model, and then its `noise`. */

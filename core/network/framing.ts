@@ -4,7 +4,7 @@
 export const FRAME_BYTES = 1 << 20;
 
 /** The fields of `Iterate` before its values: all of fixed width. */
-const FRAME_HEADER_BYTES = 40;
+export const FRAME_HEADER_BYTES = 40;
 
 function frameBytes(bytes: number): number {
   return FRAME_HEADER_BYTES + (bytes < 128 ? 1 : bytes < 16_384 ? 2 : 3) + bytes;

@@ -44,7 +44,7 @@ test("a neighbour's malformed, oversized or foreign frame closes that link alone
       socket.on('error', () => {}),
       'message',
     );
-    expect(codec.decodeIterate(first)).toMatchObject({ attempt: 5, iteration: 0 });
+    expect(codec.wire.Iterate.decode(first)).toMatchObject({ attempt: 5, iteration: 0 });
     return socket;
   };
   for (const frame of [
