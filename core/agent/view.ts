@@ -19,7 +19,10 @@ type Stream = (typeof STREAMS)[number];
 export type Gradients = Pick<
   Feedback,
   'depth' | 'slotOf' | 'gradient' | 'addGradient' | 'nextBatch'
->;
+> & {
+  /** Memory for the iterate, if it must be in a certain place. */
+  w?: Float64Array;
+};
 
 /** An agent's iterate and cost, as its algorithm sees them. */
 export class View implements AgentView {
@@ -66,7 +69,7 @@ export class View implements AgentView {
       gamma: gamma ?? Infinity,
     }));
     this.stepSize = stepAt(settings.algorithm.stepSize, 0, settings.horizon);
-    this.w = this.vector();
+    this.w = feedback.w ?? this.vector();
     this.startFrom(start);
     const late = feedback.depth > 1;
     this.played = late ? this.w.slice() : this.w;

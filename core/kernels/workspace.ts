@@ -13,6 +13,8 @@ interface Kernels {
   drawRows(...addressesAndSizes: number[]): void;
   predict(...addressesAndSizes: number[]): void;
   sumRows(...addressesAndSizes: number[]): void;
+  addScaled(a: number, scale: number, b: number, length: number): void;
+  absoluteSum(v: number, length: number): number;
   edges: WebAssembly.Global;
   heights: WebAssembly.Global;
 }
@@ -140,6 +142,15 @@ export class Workspace {
   /** Σ slope · h over each point's batch. */
   sumRows(out: number, rows: number, slopes: number, sizes: BatchSizes): void {
     this.kernels.sumRows(...[out, rows, slopes].map((at) => this.addressOf(at)), ...sizes);
+  }
+
+  /** a += scale · b. */
+  addScaled(a: number, scale: number, b: number, length: number): void {
+    this.kernels.addScaled(this.addressOf(a), scale, this.addressOf(b), length);
+  }
+
+  absoluteSum(v: number, length: number): number {
+    return this.kernels.absoluteSum(this.addressOf(v), length);
   }
 
   /** x ← (x − shifts) / scales. */

@@ -3,17 +3,20 @@ import type { Gradients } from '../../../core/agent/view.js';
 import { Workspace } from '../../../core/kernels/workspace.js';
 import type { Objective } from '../../../core/objectives/objective.js';
 import { Random } from '../../../core/random.js';
-import { addScaled } from '../../../core/vector.js';
 
-/** All agents' rows of `linear-model`, and their gradients. Their objectives differ only in their data. */
+/**
+ * All agents' iterates, their rows of `linear-model` and their gradients, where the kernels reach them.
+ * Their objectives differ only in their data.
+ */
 export class StackedFeedback implements Gradients {
   readonly depth = 1;
+  readonly w: Float64Array;
   private readonly workspace = new Workspace();
   /** The rows for each point, or 0 for the whole cost. */
   private readonly batch: number;
   /** Where things stand in the workspace. */
-  private readonly at: Record<'rows' | 'slopes' | 'laws' | 'streams' | 'vector', number>;
-  /** The points go in here, and their gradients come out. */
+  private readonly at: Record<'rows' | 'slopes' | 'laws' | 'streams' | 'w' | 'vector', number>;
+  /** Points other than `w` go in here, and the gradients come out. */
   private readonly vector: Float64Array;
 
   constructor(
@@ -32,9 +35,11 @@ export class StackedFeedback implements Gradients {
       slopes: room(points * this.batch),
       laws: room(agents * (dimension + 1)),
       streams: room(2 * points),
+      w: room(points * dimension),
       vector: room(points * dimension),
     });
     this.vector = workspace.reserve(end).numbers.subarray(at.vector, end);
+    this.w = workspace.numbers.subarray(at.w, at.vector);
     for (const [k, { data }] of this.batch > 0 ? objectives.entries() : []) {
       workspace.numbers.set([...data.truth!, data.gaussian!.noise], at.laws + k * (dimension + 1));
       for (const [trial, key] of trialKeys(trials, seed, 'samples', k).entries())
@@ -60,8 +65,8 @@ export class StackedFeedback implements Gradients {
         objectives[i % objectives.length].wholeGradient(vector, w, i * n);
     } else {
       const { numbers } = workspace;
-      vector.set(w);
-      workspace.predict(at.slopes, at.rows, at.vector, [points, batch, n]);
+      if (w !== this.w) vector.set(w);
+      workspace.predict(at.slopes, at.rows, w === this.w ? at.w : at.vector, [points, batch, n]);
       for (let i = at.slopes, y = at.rows + n; y < at.slopes; i++, y += n + 1)
         numbers[i] = rowLoss.slopeAt!(numbers[i], numbers[y]) / batch;
       workspace.sumRows(at.vector, at.rows, at.slopes, [points, batch, n]);
@@ -75,8 +80,15 @@ export class StackedFeedback implements Gradients {
   }
 
   addGradient(w: Float64Array, scale: number): boolean {
-    addScaled(w, w, scale, this.gradientsAt(w));
+    if (w !== this.w) return false;
+    this.gradientsAt(w);
+    this.workspace.addScaled(this.at.w, scale, this.at.vector, w.length);
     return true;
+  }
+
+  /** Σ |w_i|. */
+  get size(): number {
+    return this.workspace.absoluteSum(this.at.w, this.w.length);
   }
 
   slotOf = () => 0;

@@ -6,7 +6,7 @@ import { emptySample, type Sample } from '../../../core/measurement/sample.js';
 import type { AgentPoint, BuiltInMetric } from '../../../core/metrics/types.js';
 import { wireBytes } from '../../../core/network/framing.js';
 import type { Objective } from '../../../core/objectives/objective.js';
-import { absoluteSum, copy } from '../../../core/vector.js';
+import { copy } from '../../../core/vector.js';
 import type { Simulated } from '../simulation.js';
 
 /** Makes of the stacked iterates the samples that all agents' measurements would add up to. */
@@ -40,9 +40,10 @@ export class StackedRecorder {
     return wireBytes(payload);
   }
 
-  checkDivergence(iteration: number): void {
+  /** `size` is Σ |w_i|. */
+  checkDivergence(iteration: number, size: number): void {
     const { w, counters, objectives } = this;
-    if (counters[COUNTER.divergedAt] > 0 || absoluteSum(w) <= BLOWN_UP) return;
+    if (counters[COUNTER.divergedAt] > 0 || size <= BLOWN_UP) return;
     let first = Infinity;
     for (let i = 0; i < w.length; i++) {
       if (Math.abs(w[i]) <= BLOWN_UP) continue;

@@ -108,7 +108,7 @@ export class StackedSimulation {
       inbox.post(fields);
       this.exchange(recorder.countTraffic(fields, wires.ends.length));
     }
-    recorder.checkDivergence(++view.iteration);
+    recorder.checkDivergence(++view.iteration, this.feedback.size);
   }
 
   /** Each agent sends on all its wires, and waits for the last message to it. */

@@ -29,7 +29,9 @@ function settle(stream: usize, layer: usize, x: f64): f64 {
   if (layer > 0) {
     const low = load<f64>(layer, HEIGHTS);
     const y = low + uniform(stream) * (load<f64>(layer, HEIGHTS + 8) - low);
-    return y < exp(-0.5 * x * x) ? x : 0;
+    // Calling the host is slow, and can change the answer only where y all but meets the curve.
+    const near = NativeMath.exp(-0.5 * x * x);
+    return y < (abs(y - near) > 1e-12 ? near : exp(-0.5 * x * x)) ? x : 0;
   }
   const tail = load<f64>(EDGES, 8);
   let beyond: f64;
