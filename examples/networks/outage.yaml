@@ -1,4 +1,4 @@
-# Agent 3 is gone for a second. The others learn on without it, and all reach w° once it is back.
+# Agent 3 is gone for 1.2 s. The others learn on without it, and all reach w° once it is back.
 # Here a partition takes it away. Under an orchestrator, you can kill its node and start it again.
 name: outage
 iterations: 1000

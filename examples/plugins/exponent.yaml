@@ -1,3 +1,4 @@
+# The same error for a tenth of the bytes. Needs --plugin examples/plugins/exponent.js.
 name: exponent
 iterations: 400
 topology: { kind: ring, agents: 4 }

@@ -1,4 +1,5 @@
-# The cost is not convex, so there is no w° and no MSD. The loss and the accuracy tell the runs apart.
+# The cost is not convex, so there is no w° and no MSD. The loss and the plugin's own curves tell the runs apart.
+# Needs --plugin examples/plugins/langevin.js.
 name: langevin
 iterations: 300
 trials: 10
