@@ -145,7 +145,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       result.predictedMsd.length < result.iterations.length &&
       'The prediction ends early, where it overflows, falls to its rounding error or would take too long.',
     !settings.vectors &&
-      `The centroid split is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
+      `The ${run.prepared.optimum ? 'centroid split' : 'disagreement'} is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
     settings.localSteps! > (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
       'Its localSteps is more than its iterations, so the agents never exchanged.',
     ...notesOnCompression(run),

@@ -102,11 +102,16 @@ function cause(issue: Issue, above: PropertyKey[]): { path: PropertyKey[]; messa
   return cause(nearest, path);
 }
 
+/** The fields whose choices a plugin adds to. */
+const PLUGGABLE = /^(algorithms\.\d+\.(name|compress\.kind)|cost\.kind|data\.kind)$/;
+
 /** Parses, or throws an InputError. `field` is where the input stands in the experiment. */
 export function parseWith<S extends z.ZodType>(schema: S, input: unknown, field?: string) {
   const parsed = schema.safeParse(input, { error: sentence });
   if (parsed.success) return parsed.data as z.output<S>;
   const { path, message } = cause(foremost(parsed.error.issues), field ? [field] : []);
   if (path.length === 0) throw new InputError(`the experiment ${message}`);
-  throw new InputError(message, path.join('.'));
+  const at = path.join('.');
+  const unknown = PLUGGABLE.test(at) && / is not one of .*\.$/.test(message);
+  throw new InputError(unknown ? `${message} Your own needs its --plugin.` : message, at);
 }

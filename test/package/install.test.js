@@ -51,6 +51,7 @@ test.each(Object.keys(SOURCES))(
       'npm',
       'install',
       '--no-audit',
+      '--engine-strict',
       '--allow-git=all',
       await SOURCES[source](folder),
     );

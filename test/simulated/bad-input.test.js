@@ -31,6 +31,7 @@ test.each([
     one({ name: 'difusion' }),
     /^algorithms.0.name: "difusion" is not one of .*Did you mean "diffusion"/,
   ],
+  [one({ name: 'admm' }), /^algorithms.0.name: "admm" is not one of .* needs its --plugin\.$/],
   [one({ stepSize: -1 }), /^algorithms.0.stepSize: must be at least 0, not -1/],
   [
     one({ stepSize: '0,01' }),
