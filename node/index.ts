@@ -27,6 +27,12 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
   // Up to 32 MB of spent receive buffers count against the heap's limit. By default that limit is
   // little above a node's 8 MB, so long vectors would keep the whole heap being marked.
   setFlagsFromString('--heap-growing-percent=700');
+  // A round is many short calls, and some would be compiled only after the warm-up, on the run's clock.
+  setFlagsFromString(
+    process.versions.node.startsWith('20.')
+      ? '--interrupt-budget=20000'
+      : '--invocation-count-for-turbofan=1000',
+  );
   const instance = randomUUID();
   const url = `${options.orchestrator.replace(/^http/, 'ws').replace(/\/+$/, '')}/control`;
   const ca = options.tls?.ca;
