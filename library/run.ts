@@ -134,13 +134,16 @@ export async function runAll(
   const cancel = () => runner.cancel();
   local.signal?.addEventListener('abort', cancel);
   if (local.signal?.aborted) cancel();
+  let initial: number | undefined;
   let from: { progress: number; ms: number } | undefined;
   const tell = () => {
     const { progress, kept, activity, prepared } = runner;
     const ms = performance.now();
-    if (prepared && !from && earlier)
+    if (prepared && initial === undefined && earlier)
       local.onWarning?.(resumed(kept, earlier.size, runPlans.length));
-    if (prepared) from ??= { progress, ms };
+    if (prepared) initial ??= progress;
+    // The nodes' warm-up says nothing of the pace.
+    if (progress > (initial ?? 1)) from ??= { progress, ms };
     const paced = from && isPace(ms - from.ms, progress - from.progress);
     const secondsLeft = paced
       ? ((1 - progress) * (ms - from!.ms)) / (progress - from!.progress) / 1000

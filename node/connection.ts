@@ -26,7 +26,8 @@ export interface Target {
   ca?: string;
 }
 
-const connect = ({ host, port }: TcpNetConnectOpts) => new LinkSocket().connect({ host, port });
+const connect = ({ host, port, timeout }: TcpNetConnectOpts) =>
+  new LinkSocket().setTimeout(timeout!).connect({ host, port });
 
 /** An edge's one WebSocket, opened again whenever it breaks. */
 export class Connection {
@@ -115,7 +116,7 @@ export class Connection {
       }
     };
     socket.on('message', (bytes: Buffer) => take(bytes, 0, bytes.length));
-    // The reader goes between the stream and the listener by which `ws` reads it.
+    // `ws` has no hook for this, so the reader goes in front of the listener that it has just added.
     const [toWs] = stream.listeners('data') as ((bytes: Buffer) => void)[];
     const reader = new FrameReader(!this.dialling, take, toWs.bind(stream));
     const read = reader.read.bind(reader);

@@ -24,8 +24,8 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
   if (options.advertise) advertised(options.advertise);
   // Nodes often share cores, where waking the collector's helper threads costs more than they save.
   setFlagsFromString('--no-parallel-scavenge --no-concurrent-array-buffer-sweeping');
-  // Up to 32 MB of spent receive buffers count against the heap's limit. By default that limit is
-  // little above a node's 8 MB, so long vectors would keep the whole heap being marked.
+  // Under TLS, up to 32 MB of spent receive buffers count against the heap's limit. By default that
+  // limit is little above a node's 8 MB, so long vectors would keep the whole heap being marked.
   setFlagsFromString('--heap-growing-percent=700');
   // A round is many short calls, and some would be compiled only after the warm-up, on the run's clock.
   setFlagsFromString(

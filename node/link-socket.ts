@@ -22,7 +22,7 @@ export class LinkSocket extends Socket {
     super({ handle, onread: { buffer, callback } } as SocketConstructorOpts);
   }
 
-  /** A server has no `onread` option, so an accepted connection must move to a new socket. */
+  /** A server has no `onread` option, so a new socket takes over the connection's private handle. */
   static take(accepted: Socket & { _handle?: unknown }): Socket {
     if (accepted instanceof TLSSocket) return accepted;
     const socket = new LinkSocket(accepted._handle);

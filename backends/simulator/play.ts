@@ -12,6 +12,12 @@ export function simulationOf(
   trials: Trials,
 ) {
   if (run.absence) return new LivesSimulation(run, objectives, catalogue, trials);
-  const Kind = canStack(run, objectives, catalogue) ? StackedSimulation : Simulation;
-  return new Kind(run, objectives, catalogue, trials);
+  try {
+    if (canStack(run, objectives, catalogue))
+      return new StackedSimulation(run, objectives, catalogue, trials);
+  } catch (error) {
+    // WebAssembly reserves gigabytes of address space, which a batch system's limit may not allow.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return new Simulation(run, objectives, catalogue, trials);
 }

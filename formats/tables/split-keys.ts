@@ -35,9 +35,10 @@ export async function readSplitKeys(
     if (!thorough && keyColumn !== undefined) key = keyOf(table.cell(text, keyColumn));
     if (thorough || key === undefined) {
       const row = survey(text);
-      if ('problem' in row) faults.add(line, row);
-      if ('problem' in row) key = NaN;
-      else if (keyColumn !== undefined) key = byTarget ? row.target : keyOf(row.split);
+      if ('problem' in row) {
+        faults.add(line, row);
+        key = NaN;
+      } else if (keyColumn !== undefined) key = byTarget ? row.target : keyOf(row.split);
     }
     keys.push(key!);
   });

@@ -1,8 +1,10 @@
 // A real node, with this test as its orchestrator and its neighbour.
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { afterAll, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { Catalogue } from '../../dist/core/catalogue.js';
+import { Connection } from '../../dist/node/connection.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
 import { Assignments } from '../../dist/backends/cluster/assignments.js';
@@ -63,5 +65,18 @@ test("a neighbour's malformed, oversized or foreign frame closes that link alone
   expect(report.failure).toBe('');
   socket.terminate();
   control.terminate();
+  server.close();
+});
+
+test('a link whose handshake gets no answer is dialled again', async () => {
+  const accepted = [];
+  const server = createServer((socket) => accepted.push(socket.on('error', () => {})));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const connection = new Connection({ frame() {}, opened() {} });
+  connection.dial({ address: `ws://127.0.0.1:${server.address().port}`, secret: 's' });
+  await eventually(() => accepted.length === 2);
+  expect(connection.error).toMatch(/timed out/);
+  connection.close();
+  for (const socket of accepted) socket.destroy();
   server.close();
 });

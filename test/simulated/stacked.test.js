@@ -99,6 +99,15 @@ test('a run that blows up or stalls ends at the same place, for the same reason'
   expect(cut.status).toBe('failed');
 });
 
+test('a run that has no room for WebAssembly gives the same result', async () => {
+  const { runs } = await simulate(small());
+  const refused = vi.spyOn(WebAssembly, 'Instance').mockImplementation(function () {
+    throw new RangeError('WebAssembly.Instance(): Out of memory');
+  });
+  expect((await simulate(small())).runs).toEqual(runs);
+  expect(refused).toHaveBeenCalled();
+});
+
 test('the kernel draws the normals of Random, in the tails too', () => {
   const count = 200_000;
   const expected = new Float64Array(count + 1);

@@ -41,7 +41,9 @@ export class StackedFeedback implements Gradients {
     this.vector = workspace.reserve(end).numbers.subarray(at.vector, end);
     this.w = workspace.numbers.subarray(at.w, at.vector);
     for (const [k, { data }] of this.batch > 0 ? objectives.entries() : []) {
-      workspace.numbers.set([...data.truth!, data.gaussian!.noise], at.laws + k * (dimension + 1));
+      const law = at.laws + k * (dimension + 1);
+      workspace.numbers.set(data.truth!, law);
+      workspace.numbers[law + dimension] = data.gaussian!.noise;
       for (const [trial, key] of trialKeys(trials, seed, 'samples', k).entries())
         workspace.seed(at.streams + 2 * (trial * agents + k), new Random(key));
     }

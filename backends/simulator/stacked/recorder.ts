@@ -14,8 +14,7 @@ export class StackedRecorder {
   private readonly counters = new Float64Array(COUNTERS);
   private culprit = 0;
   private readonly metrics: BuiltInMetric[];
-  /** Each agent's in turn. */
-  private readonly truths: Float64Array;
+  private readonly truth?: Float64Array;
 
   constructor(
     private readonly run: Simulated,
@@ -26,7 +25,7 @@ export class StackedRecorder {
   ) {
     const { metrics, truth } = run.settings;
     this.metrics = metrics.map(catalogue.metric);
-    this.truths = Float64Array.from(objectives.flatMap(({ data }) => truth ?? data.truth!));
+    this.truth = truth && Float64Array.from(truth);
   }
 
   /** Counts a message on every wire, and gives one trial's bytes of it. */
@@ -75,16 +74,15 @@ export class StackedRecorder {
   }
 
   private measure(metrics: BuiltInMetric[], iteration: number): Float64Array[] {
-    const { w, truths, objectives } = this;
+    const { w, truth, objectives } = this;
     const [{ dimension: n, l1 }] = objectives;
-    const [own, truth] = [new Float64Array(n), new Float64Array(n)];
+    const own = new Float64Array(n);
     const { optimum } = this.run;
     const unused = { name: '', totalLoss: 0, excess: () => 0 };
     const point: AgentPoint = { ...unused, iteration, w: own, optimum, truth, l1 };
     const values = metrics.map(() => new Float64Array(w.length / n));
     for (let row = 0; row * n < w.length; row++) {
       copy(own, 0, w, row * n, n);
-      copy(truth, 0, truths, (row % objectives.length) * n, n);
       for (let i = 0; i < metrics.length; i++) values[i][row] = metrics[i].measure!(point);
     }
     return values;

@@ -1,6 +1,6 @@
 /**
  * An algorithm treats a vector as a row for each trial. Given a row for each agent in each trial, one call
- * of it takes the whole network through an iteration, in flat arrays that stay in the processor's cache.
+ * of it takes the whole network through an iteration, in flat arrays.
  */
 import { pointOf, type Point } from '../../../core/agent/domain.js';
 import { largestAge } from '../../../core/agent/lateness.js';
