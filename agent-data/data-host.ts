@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
-import { dirichletOf, filesFor } from '../core/experiment/table-schema.js';
+import { dirichletOf, filesFor } from '../core/experiment/table-fields.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { objectiveOf } from '../core/objectives/build.js';

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js';
 import type { Cost } from '../plugin.js';
-import { dirichletOf, type TableData } from './table-schema.js';
+import { dirichletOf } from './table-fields.js';
+import type { TableData } from './table-schema.js';
 
 /** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
 export function resolveTableData<Data extends TableData>(given: Data, cost: Cost): Data {

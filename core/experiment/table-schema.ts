@@ -119,18 +119,3 @@ export const streamDataSchema = z.strictObject({
 export type FileData = z.output<typeof fileDataSchema>;
 export type StreamData = z.output<typeof streamDataSchema>;
 export type TableData = FileData | StreamData;
-
-/** α, under `split: { dirichlet }`. */
-export const dirichletOf = (split: FileData['split']) =>
-  typeof split === 'object' && 'dirichlet' in split ? split.dirichlet : undefined;
-
-export const splitColumnOf = (split: FileData['split']) =>
-  typeof split === 'object' && 'column' in split ? split.column : undefined;
-
-/** One agent's file of rows, and any of their targets. */
-export const filesFor = ({ path, labels }: { path: string; labels?: string }, agent: string) => ({
-  path: pathFor(path, agent),
-  labels: labels && pathFor(labels, agent),
-});
-
-export const pathFor = (path: string, agent: string) => path.replaceAll('{agent}', () => agent);

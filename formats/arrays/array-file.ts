@@ -1,7 +1,8 @@
 /** An IDX or .npy array as a table. Its targets are one of its columns, or are in a second file. */
 import { createHash } from 'node:crypto';
 import { InputError } from '../../core/errors.js';
-import { splitColumnOf, type FileData } from '../../core/experiment/table-schema.js';
+import { splitColumnOf } from '../../core/experiment/table-fields.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
 import { Faults } from '../tables/faults.js';

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import type { RowStream, ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
-import { pathFor } from '../../core/experiment/table-schema.js';
+import { pathFor } from '../../core/experiment/table-fields.js';
 import { arranger } from '../tables/arrange.js';
 import type { Locate } from '../tables/index.js';
 import { fileFeed, pipeFeed } from './feed.js';

@@ -1,6 +1,7 @@
 /** Which of a table's columns an experiment uses. */
 import { InputError } from '../../core/errors.js';
-import { splitColumnOf, type TableData } from '../../core/experiment/table-schema.js';
+import { splitColumnOf } from '../../core/experiment/table-fields.js';
+import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
 import { isDate, mayBeRatio, suspectName } from './identifiers.js';

@@ -2,7 +2,8 @@
 import type { TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
-import { filesFor, type FileData } from '../../core/experiment/table-schema.js';
+import { filesFor } from '../../core/experiment/table-fields.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { onceFor } from '../../core/once.js';
 import { Random } from '../../core/random.js';

@@ -1,4 +1,5 @@
-import { dirichletOf, type FileData } from '../../core/experiment/table-schema.js';
+import { dirichletOf } from '../../core/experiment/table-fields.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
 import { Faults } from './faults.js';
 import type { TextRecord } from './records.js';
 import type { RowReader } from './row-reader.js';
