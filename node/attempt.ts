@@ -1,3 +1,4 @@
+// The global of this name is a getter, which costs a call on every use.
 import { performance } from 'node:perf_hooks';
 import type { Agent, Snapshot } from '../core/agent/agent.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';

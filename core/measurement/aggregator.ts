@@ -70,10 +70,8 @@ export function addCompared(
   optimum?: Float64Array,
 ): void {
   const compared = metrics.filter((it) => it.compare);
-  const [columns, centroid] = [
-    compared.map(() => new Float64Array(trials)),
-    new Float64Array(dimension),
-  ];
+  const columns = compared.map(() => new Float64Array(trials));
+  const centroid = new Float64Array(dimension);
   for (let trial = 0; compared.length > 0 && trial < trials; trial++) {
     const point = networkPoint(iteratesOf(trial), dimension, optimum, centroid);
     for (let i = 0; i < compared.length; i++) columns[i][trial] = compared[i].compare!(point);
@@ -201,11 +199,12 @@ export class Aggregator {
     const { dimension, optimum } = this.options;
     const length = measurements.length * dimension;
     if (this.scratch?.length !== length) this.scratch = new Float64Array(length);
-    const [{ scratch }, byAgent] = [this, measurements.map((it) => it.iterates!)];
-    const iteratesOf = (trial: number) => (
-      gather(scratch!, 0, byAgent, trial, dimension),
-      scratch!
-    );
+    const { scratch } = this;
+    const byAgent = measurements.map((it) => it.iterates!);
+    const iteratesOf = (trial: number) => {
+      gather(scratch, 0, byAgent, trial, dimension);
+      return scratch;
+    };
     addCompared(sample, this.compared, iteratesOf, dimension, optimum);
   }
 }
