@@ -11,13 +11,11 @@ import {
 } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
-import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
+import type { Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed } from '../core/text.js';
-import { readVersioned } from '../library/replay.js';
-import type { Stored } from '../library/resume.js';
 import type { CommandOptions, Outcome } from '../library/run.js';
-import { REPLAY_FORMAT_VERSION } from '../runner/record.js';
+import { readRecord, readResult } from '../library/stored.js';
 import {
   exportsIn,
   removeReport,
@@ -57,8 +55,7 @@ async function checkFolder(folder: string): Promise<void> {
   const names = readdirSync(existing);
   accessSync(existing, constants.W_OK);
   if (existing !== resolve(folder) || names.length === 0) return;
-  if (await readVersioned(join(folder, 'replay.json'), REPLAY_FORMAT_VERSION).catch(() => false))
-    return;
+  if (await readRecord(join(folder, 'replay.json')).catch(() => false)) return;
   const { REPORT_FILE_NAMES } = await import('../report/index.js');
   const taken = names.filter((name) => [...RECORDS, ...REPORT_FILE_NAMES].includes(name));
   if (taken.length > 0)
@@ -129,9 +126,9 @@ export class Output {
       .reverse();
     for (const place of [...asides.map((name) => join(folder, name)), folder]) {
       const read = async () => {
-        const result = await readVersioned(join(place, 'result.json'), RESULT_FORMAT_VERSION);
-        const record = await readVersioned(join(place, 'replay.json'), REPLAY_FORMAT_VERSION);
-        return endedIn({ result, record } as Stored);
+        const result = await readResult(join(place, 'result.json'));
+        const record = await readRecord(join(place, 'replay.json'));
+        return endedIn({ result, record });
       };
       // What cannot be read is left as it is, and its runs are made again.
       const ended = await read().catch(() => undefined);

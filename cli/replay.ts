@@ -2,10 +2,10 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.js';
-import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
-import { readVersioned, replayLocally } from '../library/replay.js';
+import { replayLocally } from '../library/replay.js';
+import { readResult } from '../library/stored.js';
 import { bracketed, byLabel, runName } from '../report/names.js';
 import type { Outcome } from '../library/run.js';
 import { Output } from './output.js';
@@ -25,22 +25,11 @@ const UNREPEATED = [
   ...['predictedMsd', 'predictedCentroidError', 'predictedDisagreement'],
   // A sweep's runs carry it only where it differs, and the replay takes it from the record.
   'graph',
+  'redefined',
 ];
 
 /** What a run lacks, or has in part, if it was stopped while it was being evaluated. */
 const UNEVALUATED = ['status', 'reason', 'curves', 'reached'];
-
-/** The figures that release 0.1.0 defined in another way, where an experiment has them. */
-function redefined({ runs }: Result): string[] {
-  const former = runs.filter(({ wireBytes }) => wireBytes === undefined);
-  const some = (has: (run: RunResult) => unknown, ...fields: string[]) =>
-    former.some(has) ? fields : [];
-  return [
-    ...some((run) => run.bands, 'bytes', 'bytesSent'),
-    ...some((run) => run.model?.holdout, 'holdout'),
-    ...some((run) => run.model && run.distanceToTruth, 'distanceToTruth'),
-  ];
-}
 
 /** Whether the replay has all that the original has, bit for bit. A later release may add more. */
 function repeats(original: unknown, replayed: unknown, skipped: string[]): boolean {
@@ -74,10 +63,7 @@ export async function replay(dir: string, options: Options): Promise<void> {
     throw new InputError('--out would overwrite the recorded run. Choose another folder.');
   }
   const path = join(dir, 'result.json');
-  const original = existsSync(path)
-    ? ((await readVersioned(path, RESULT_FORMAT_VERSION)) as Result)
-    : undefined;
-  if (original && !Array.isArray(original.runs)) throw new InputError(`${path} has no runs.`);
+  const original = existsSync(path) ? await readResult(path) : undefined;
   const outcome = await present(
     await Output.open(out, dir),
     (shown) => replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
@@ -95,13 +81,13 @@ export async function replay(dir: string, options: Options): Promise<void> {
   const say = (sentence: string) => void process.stdout.write(`${plain(sentence)}\n`);
   if (!original) return say(`There is no ${path}, so the replay was compared with nothing.`);
 
-  const uncompared = redefined(original);
+  const uncompared = [...new Set(original.runs.flatMap((run) => run.redefined ?? []))];
   const ended = repeatedRuns(outcome);
   const wasStopped = (i: number) => original.runs[i] && !hasEnded(original.runs[i]);
   const differing = ended.flatMap(([i, run]) => {
     const fields = differences(original.runs[i] ?? { status: null }, run, [
       ...UNREPEATED,
-      ...uncompared,
+      ...(original.runs[i]?.redefined ?? []),
       ...(wasStopped(i) ? UNEVALUATED : []),
     ]);
     return fields.length > 0 ? `${bracketed(runName(byLabel(run)))}: ${listed(fields, 3)}` : [];
@@ -118,7 +104,7 @@ export async function replay(dir: string, options: Options): Promise<void> {
     ended.length < result.runs.length ? ` of ${ended.length} of ${result.runs.length} runs` : '';
   const but =
     uncompared.length > 0
-      ? `, apart from ${listed(uncompared)}, which release 0.1.0 defined in another way`
+      ? `, apart from ${uncompared.join(', ')}, which an earlier release defined in another way`
       : '';
   say(`The replay${part} equals ${path} bit for bit${but}.`);
   const stopped = ended.filter(([i]) => wasStopped(i)).map(([, run]) => runName(byLabel(run)));

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.js';
-import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
-import { readVersioned } from '../library/replay.js';
+import type { Result } from '../core/result.js';
+import { readResult } from '../library/stored.js';
 import { sha256 } from '../system/digest.js';
 
 /** Of each file's contents, by its name. */
@@ -55,10 +55,7 @@ export async function reportFilesIn(folder: string): Promise<Digests> {
   try {
     if (existsSync(join(folder, MANIFEST)))
       return JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8'));
-    const result = (await readVersioned(
-      join(folder, 'result.json'),
-      RESULT_FORMAT_VERSION,
-    )) as Result;
+    const result = await readResult(join(folder, 'result.json'));
     if (result.runs[0].wireBytes !== undefined) return {};
     // Release 0.1.0 kept no list. Its tables can be made again, and it wrote its page and figures before them.
     const { reportFiles, REPORT_FILE_NAMES } = await import('../report/index.js');

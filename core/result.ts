@@ -5,7 +5,7 @@ import { builtInMetrics } from './metrics/index.js';
 import { SCALES } from './metrics/types.js';
 import { RUN_STATUSES } from './run-status.js';
 
-export const RESULT_FORMAT_VERSION = 1;
+export const RESULT_FORMAT_VERSION = 2;
 
 const number = z.number();
 const text = z.string();
@@ -162,6 +162,12 @@ const runResult = z.object({
   status: z.enum(RUN_STATUSES).describe('`running` appears only in live events.'),
   reason: text.optional(),
   notes: z.array(text).describe('Sentences for the summary and the report.'),
+  redefined: z
+    .array(text)
+    .optional()
+    .describe(
+      'Where an earlier release stored the run: the fields that it defined in another way.',
+    ),
   consensusStep: number.optional().describe('Under `compress`: γ, as given or as chosen.'),
   outsideGraph: z.literal(true).optional().describe('A baseline that does not use the graph.'),
   graph: graphSummary.optional().describe("Only where a sweep makes it differ from the result's."),

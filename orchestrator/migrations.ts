@@ -1,4 +1,13 @@
+import type { Experiment } from '../core/experiment/types.js';
 import { migrateCounters } from '../core/measurement/measurement.js';
+import type { Finished } from '../runner/experiment-runner.js';
+import {
+  upgradeExperiment,
+  upgradeRecord,
+  upgradeResult,
+  upgradeRun,
+  upgradeRunRecord,
+} from '../runner/upgrade.js';
 import type { Database, Migration } from './database.js';
 import { split } from './json-parts.js';
 import { blobOf, numbersIn } from './samples.js';
@@ -28,6 +37,25 @@ function addDocument(db: Database, id: string, kind: string, json: Buffer): void
   parts.forEach((bytes, part) =>
     db.run('INSERT INTO parts VALUES (?, ?, ?)', Number(added.lastInsertRowid), part, bytes),
   );
+}
+
+/** Empty if there is no such document. */
+function textOf(db: Database, id: string, kind: string): string {
+  const sql =
+    'SELECT bytes FROM parts JOIN documents ON document = key WHERE id = ? AND kind = ? ORDER BY part';
+  return Buffer.concat(
+    db.all<{ bytes: ArrayBuffer }>(sql, id, kind).map(({ bytes }) => Buffer.from(bytes)),
+  ).toString();
+}
+
+/** Puts a changed document in the place of a stored one, and gives it. */
+function rewrite<T>(db: Database, id: string, kind: string, change: (stored: T) => T): T {
+  const changed = change(JSON.parse(textOf(db, id, kind)));
+  const key = 'SELECT key FROM documents WHERE id = ? AND kind = ?';
+  db.run(`DELETE FROM parts WHERE document = (${key})`, id, kind);
+  db.run('DELETE FROM documents WHERE id = ? AND kind = ?', id, kind);
+  addDocument(db, id, kind, Buffer.from(JSON.stringify(changed)));
+  return changed;
 }
 
 /** Documents are kept in parts, and an unfinished experiment's runs are documents too. */
@@ -76,21 +104,14 @@ const version3: Migration = (db) => {
 
 /** A summary names its engine and counts its diverged runs, and an experiment has a source. */
 const version4: Migration = (db) => {
-  const textOf = (id: string, kind: string) => {
-    const sql =
-      'SELECT bytes FROM parts JOIN documents ON document = key WHERE id = ? AND kind = ? ORDER BY part';
-    return Buffer.concat(
-      db.all<{ bytes: ArrayBuffer }>(sql, id, kind).map(({ bytes }) => Buffer.from(bytes)),
-    ).toString();
-  };
   for (const { id } of db.all<{ id: string }>('SELECT id FROM experiments')) {
-    const diverged = textOf(id, 'result').split('"status":"diverged"').length - 1;
+    const diverged = textOf(db, id, 'result').split('"status":"diverged"').length - 1;
     const summary = "json_set(summary, '$.engine', 'network', '$.diverged', CAST(? AS INTEGER))";
     db.run(`UPDATE experiments SET summary = ${summary} WHERE id = ?`, diverged, id);
 
     // What its author wrote is not known. A label that was filled in would outlast a change of name.
     const experiment: { algorithms: { name: string; label?: string }[] } = JSON.parse(
-      textOf(id, 'experiment'),
+      textOf(db, id, 'experiment'),
     );
     for (const it of experiment.algorithms) if (it.label === it.name) delete it.label;
     const source = { text: JSON.stringify(experiment), files: [], notes: [] };
@@ -98,5 +119,23 @@ const version4: Migration = (db) => {
   }
 };
 
+/** Results and records have format version 2. An experiment that has not begun runs by today's rules. */
+const version5: Migration = (db) => {
+  for (const { id } of db.all<{ id: string }>('SELECT id FROM experiments')) {
+    const listing = 'SELECT kind FROM documents WHERE id = ?';
+    const kinds = db.all<{ kind: string }>(listing, id).map(({ kind }) => kind);
+    if (!kinds.includes('result') && !kinds.includes('prepared')) continue;
+    const experiment: Experiment = JSON.parse(textOf(db, id, 'experiment'));
+    rewrite(db, id, 'experiment', upgradeExperiment);
+    for (const kind of kinds.filter((it) => it.startsWith('run ')))
+      rewrite<Finished>(db, id, kind, ({ result, record }) => ({
+        result: upgradeRun(result, experiment),
+        record: upgradeRunRecord(record),
+      }));
+    if (kinds.includes('replay')) rewrite(db, id, 'replay', upgradeRecord);
+    if (kinds.includes('result')) rewrite(db, id, 'result', upgradeResult);
+  }
+};
+
 /** The n-th takes the schema from version n − 1 to n. A released one is never edited. */
-export const MIGRATIONS = [version1, version2, version3, version4];
+export const MIGRATIONS = [version1, version2, version3, version4, version5];

@@ -107,19 +107,12 @@ function describeAbsences({ absences = [] }: RunResult): string[] {
   });
 }
 
-/** What a run's figures mean, where a stored result of release 0.1.0 means something else by them. */
-function definitionsOf({ wireBytes, bytes, bands, model }: RunResult): string[] {
-  const former = wireBytes === undefined;
+/** What a run's held-out score means. The notes say so where an earlier release meant something else. */
+function definitionsOf({ model, redefined }: RunResult): string[] {
+  if (!model?.holdout || redefined?.includes('holdout')) return [];
   return [
-    former &&
-      bands &&
-      bytes > 0 &&
-      'Release 0.1.0 stored it, so its bytes are those of all trials together.',
-    model?.holdout &&
-      (former
-        ? "Release 0.1.0 stored it, so its held-out score is that of the agents' averaged model."
-        : `The model is the first trial's${termsOf(model).length > 0 ? ", and its coefficients are the agents' average" : ''}. The held-out score is the mean over the agents' own models, each on all test or held-out rows.`),
-  ].filter((it) => typeof it === 'string');
+    `The model is the first trial's${termsOf(model).length > 0 ? ", and its coefficients are the agents' average" : ''}. The held-out score is the mean over the agents' own models, each on all test or held-out rows.`,
+  ];
 }
 
 /** Reasons, events and notes, without the kinds that there are none of. */

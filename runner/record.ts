@@ -12,7 +12,7 @@ import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
 import type { Run } from './run.js';
 
-export const REPLAY_FORMAT_VERSION = 1;
+export const REPLAY_FORMAT_VERSION = 2;
 
 /** The rows that each agent took from a stream in one run. */
 export interface StreamRecord {

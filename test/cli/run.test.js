@@ -58,7 +58,7 @@ test('run prints a summary, writes its folder, and shows divergence as a finding
   expect(readdirSync(out)).toEqual(
     expect.arrayContaining(['result.json', 'report.html', 'msd.csv', 'msd.svg']),
   );
-  expect(json(out)).toMatchObject({ formatVersion: 1, engine: 'network' });
+  expect(json(out)).toMatchObject({ formatVersion: 2, engine: 'network' });
   expect(json(out).experiment.algorithms[0].stepSize).toBe(0.01);
 });
 
@@ -171,7 +171,7 @@ test('replay repeats a stale run on files bit for bit, and notices changed data 
   for (const [change, status, message] of [
     [(it) => it.runs[1].ages.reverse(), 1, /differs .* in dgd/],
     [(it) => (it.runs[1].ages[0] = 'AAAA'), 2, /damaged/],
-    [(it) => (it.formatVersion = 2), 2, /format version 2/],
+    [(it) => (it.formatVersion = 3), 2, /format version 3/],
   ]) {
     const changed = structuredClone(record);
     change(changed);

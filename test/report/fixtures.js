@@ -121,7 +121,7 @@ export function resultOf(runs, { name = 'baseline', ...rest } = {}) {
     stepSize: 0.01,
   }));
   return {
-    ...{ formatVersion: 1, engine: 'network', plugins: {}, notes: [], optimum: [1, 1, 1] },
+    ...{ formatVersion: 2, engine: 'network', plugins: {}, notes: [], optimum: [1, 1, 1] },
     environment: { peergrad: '0.1.0', node: '20.19.0', platform: 'linux', architecture: 'x64' },
     experiment: {
       ...{ name, seed: 7, iterations: 2000, trials: 20, start: [0, 0, 0], algorithms },

@@ -143,11 +143,17 @@ export class Cluster {
   }
 
   /** What `peergrad replay` says of an experiment that has ended. It throws if that fails. */
-  async replay(id) {
+  async replay(id, more = []) {
     const folder = scratch();
     for (const name of ['result', 'replay'])
       written(`${name}.json`, await this.get(`/api/experiments/${id}/${name}`), folder);
-    const { status, stdout, stderr } = await peergrad(['replay', folder, '--out', scratch()]);
+    const { status, stdout, stderr } = await peergrad([
+      'replay',
+      folder,
+      '--out',
+      scratch(),
+      ...more,
+    ]);
     if (status !== 0) throw new Error(stderr);
     return stdout;
   }
