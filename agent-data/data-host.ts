@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
+import type { RowKey } from '../core/data/test-rows.js';
 import { InputError } from '../core/errors.js';
 import { dirichletOf, filesFor } from '../core/experiment/table-fields.js';
 import { isFile, isStream } from '../core/experiment/types.js';
@@ -34,6 +35,8 @@ export interface DataAccess {
 interface Share {
   summary: ShardSummary;
   rows(plan: TablePlan): Rows | RowStream;
+  /** Of a file's rows. */
+  keys?(key: RowKey): Promise<Float64Array>;
   /** A stream's rows that `missing: drop` has taken so far. */
   dropped?(): number;
   close?(): Promise<void> | void;
@@ -103,9 +106,9 @@ export class DataHost {
   }
 
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
-    const { id, seed, data, cost, agents, holdoutDraws, sparseSums } = setup;
+    const { id, seed, data, cost, agents, holdoutDraws, holdoutKey, sparseSums } = setup;
     const seeded = isFile(data) && (data.holdout > 0 || dirichletOf(data.split)) ? seed : 0;
-    const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, indices]);
+    const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, holdoutKey, indices]);
     return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
@@ -116,6 +119,7 @@ export class DataHost {
         seed,
         agents,
         holdoutDraws,
+        holdoutKey,
         sparseSums,
       };
       return openShares(source, indices, this.access.locate, yielder(this.closing.signal));
@@ -186,6 +190,14 @@ export class DataHost {
         json: query.kind === 'summary' ? it.summary : it.dropped!(),
         vectors: [],
       }));
+    }
+    if (query.kind === 'row-keys') {
+      const answers = [];
+      for (const share of await this.sharesOf(setup, indices)) {
+        const keys = await share.keys!(query.key);
+        answers.push({ vectors: [keys.filter((key) => key % query.parts === query.part).sort()] });
+      }
+      return answers;
     }
     const held = await this.hold(setup, indices);
     const maybeYield = yielder(this.closing.signal);

@@ -4,6 +4,7 @@ import type { RunSettings } from '../core/agent/settings.js';
 import type { Problem } from '../core/data/problem.js';
 import type { RowSet } from '../core/data/row-set.js';
 import type { TestSummary } from '../core/data/table-types.js';
+import type { RowKey } from '../core/data/test-rows.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
 import { checkGradient } from '../core/objectives/check-gradient.js';
@@ -23,6 +24,8 @@ export interface Setup extends Problem {
   fingerprints?: string[];
   /** Where agents have the same file: whose draw picks each one's held-out rows. */
   holdoutDraws?: number[];
+  /** Where agents' files overlap: each row's key decides whether it is held out. */
+  holdoutKey?: RowKey;
   /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
   sparseSums?: boolean;
 }
@@ -39,6 +42,8 @@ export interface Delayed {
 export type Query =
   | { kind: 'summary' }
   | { kind: 'dropped' }
+  /** The sorted keys of its rows that leave `part` when divided by `parts`. */
+  | { kind: 'row-keys'; key: RowKey; part: number; parts: number }
   | { kind: 'test-summary' }
   /** J_k at a point, or the mean of the delayed losses: the value, the gradient, the Hessian. */
   | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }
@@ -85,7 +90,7 @@ export async function answer(
   setup: Setup,
   index: number,
   { objective, testRows, test, fingerprint }: AgentData,
-  query: Exclude<Query, { kind: 'summary' | 'dropped' }>,
+  query: Exclude<Query, { kind: 'summary' | 'dropped' | 'row-keys' }>,
   point: Float64Array,
   maybeYield: MaybeYield,
 ): Promise<Answer> {

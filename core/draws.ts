@@ -3,7 +3,7 @@ import { Random } from './random.js';
 const WORDS = 0x1_0000_0000;
 
 /** MurmurHash3's finalizer. */
-function scrambled(x: number): number {
+export function scrambled(x: number): number {
   x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
   x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
   return x ^ (x >>> 16);

@@ -3,7 +3,6 @@ import type { Setup } from '../agent-data/queries.js';
 import { optionsOf } from '../core/agent/lateness.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan, TestSummary } from '../core/data/table-types.js';
-import { sharedDraws } from '../core/data/test-rows.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/experiment/limits.js';
 import { inSweep } from '../core/experiment/sweep.js';
@@ -13,6 +12,7 @@ import { agree } from '../formats/tables/agreement.js';
 import { checkFractions } from '../formats/tables/labels.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
+import { holdoutRuleOf } from './holdout.js';
 import { noteOnZeros, solved } from './optimum.js';
 import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
@@ -23,6 +23,7 @@ async function agreed(
   id: string,
   plan: RunPlan,
   backend: Backend,
+  maybeYield: MaybeYield,
   record?: RunRecord,
 ): Promise<Prepared> {
   const { experiment, catalogue, graph } = plan;
@@ -34,11 +35,11 @@ async function agreed(
     return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
 
   let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
-  const draws =
-    isFile(data) && data.holdout > 0 && data.split === 'none' ? sharedDraws(summaries) : undefined;
-  setup = { ...setup, holdoutDraws: record ? record.holdoutDraws : draws };
+  const rule = await holdoutRuleOf(setup, summaries, backend, maybeYield);
+  const { holdoutDraws, holdoutKey } = record ?? rule;
+  setup = { ...setup, holdoutDraws, holdoutKey };
   // The moments are of the rows that are not held out.
-  if (setup.holdoutDraws)
+  if (holdoutDraws ?? holdoutKey)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   // A recorded run may have taken such labels for one class.
   if (!record) checkFractions(summaries);
@@ -56,6 +57,7 @@ async function agreed(
     ? await askJson<TestSummary>(backend, setup, { kind: 'test-summary' })
     : [];
   tests.forEach((test, k) => (summaries[k] = { ...summaries[k], test, places: undefined }));
+  const leaked = rule.holdoutKey ? !holdoutKey : rule.holdoutDraws && !holdoutDraws;
   const leak =
     'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
   const noneHeld =
@@ -66,7 +68,7 @@ async function agreed(
       ? [`holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`]
       : []),
     ...new Set(tests.flatMap((it) => it.notes)),
-    ...(draws && !setup.holdoutDraws ? [leak] : []),
+    ...(leaked ? [leak] : []),
   ];
   return { setup, dimension, summaries, notes };
 }
@@ -109,7 +111,7 @@ export async function prepare(
   for (const places of byKey.values()) {
     const runPlans = places.map((i) => experimentPlan.runPlans[i]);
     const record = places.map((i) => recorded[i]).find(Boolean) ?? undefined;
-    const agreement = await agreed(id, runPlans[0], backend, record);
+    const agreement = await agreed(id, runPlans[0], backend, maybeYield, record);
     for (const plan of runPlans) {
       try {
         checkWithDimension(plan, agreement.dimension, agreement.setup.table?.width);

@@ -28,6 +28,8 @@ export interface RunRecord {
   fingerprints?: string[];
   /** Where agents had the same file: whose draw picked each one's held-out rows. */
   holdoutDraws?: number[];
+  /** Where their files overlapped. */
+  holdoutKey?: Setup['holdoutKey'];
   /** As in the run's setup. */
   sparseSums?: boolean;
   stream?: StreamRecord;
@@ -78,6 +80,7 @@ export async function recordOf(
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fingerprints: prepared.setup.fingerprints,
     holdoutDraws: prepared.setup.holdoutDraws,
+    holdoutKey: prepared.setup.holdoutKey,
     sparseSums: prepared.setup.sparseSums,
     stream,
     iterations: lastIteration(run.settings),

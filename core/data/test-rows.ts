@@ -1,6 +1,12 @@
 /** Who holds the rows that models are scored on: those held out, or those of a test file. */
 import type { ShardSummary } from './table-types.js';
 
+/** How a row is known in every file that has it. */
+export interface RowKey {
+  /** The columns that are no part of it. */
+  ignored: string[];
+}
+
 /** For each agent, the first that has the same digest. */
 function firstAlike(digests: (string | undefined)[]): number[] {
   const first = new Map(digests.map((digest, k) => [digest, k] as const).reverse());
@@ -11,8 +17,8 @@ function firstAlike(digests: (string | undefined)[]): number[] {
  * For `split: none`: whose draw picks each agent's held-out rows. Agents with the same rows take the
  * first one's, so that none learns from a row that another holds out. Undefined if all agents' differ.
  */
-export function sharedDraws(summaries: ShardSummary[]): number[] | undefined {
-  const draws = firstAlike(summaries.map(({ rowsDigest }) => rowsDigest));
+export function sharedDraws(digests: (string | undefined)[]): number[] | undefined {
+  const draws = firstAlike(digests);
   return draws.some((first, k) => first !== k) ? draws : undefined;
 }
 

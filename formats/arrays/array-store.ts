@@ -32,6 +32,11 @@ export class ArrayStore implements RowStore {
     return this.targets[row];
   }
 
+  visitCells(row: number, visit: (column: number, value: number) => void): void {
+    const { columns, features } = this.layout;
+    for (let i = 0; i < features.length; i++) visit(i, this.cells[row * columns + features[i]]);
+  }
+
   digest(): string {
     return createHash('sha256').update(this.cells).update(this.targets).digest('hex');
   }

@@ -1,5 +1,6 @@
 /** Reads each agent's share of a user's table. */
 import type { TablePlan } from '../../core/data/table-types.js';
+import type { RowKey } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import { filesFor } from '../../core/experiment/table-fields.js';
@@ -10,7 +11,8 @@ import { Random } from '../../core/random.js';
 import { ArrayFile } from '../arrays/array-file.js';
 import { ArrayReader } from '../arrays/array-reader.js';
 import { TABLE_LIMITS } from './limits.js';
-import { holdOut, makeShare, type Share } from './share.js';
+import { keysOf } from './row-keys.js';
+import { holdOut, holdOutByKey, makeShare, type Share } from './share.js';
 import type { Deal, Locate, ReadSetting, RowStore, TableSource } from './source.js';
 import { deal, type Dealing } from './split.js';
 import { TableFile } from './table-file.js';
@@ -104,12 +106,12 @@ export async function readWhole(source: TableSource, data: FileData) {
 
 /** The shares of the `wanted` agents, in that order. Agents that name one file read it together. */
 export async function openShares(
-  setting: ReadSetting & Dealing & { holdoutDraws?: number[] },
+  setting: ReadSetting & Dealing & { holdoutDraws?: number[]; holdoutKey?: RowKey },
   wanted: number[],
   locate: Locate,
   maybeYield: MaybeYield,
 ): Promise<Share[]> {
-  const { cost, seed, agents, holdoutDraws } = setting;
+  const { cost, seed, agents, holdoutDraws, holdoutKey } = setting;
   const data = resolveTableData(setting.data, cost);
   const readers = new Map<string, number[]>();
   for (const k of wanted) {
@@ -131,17 +133,24 @@ export async function openShares(
     const rowsDigest = whole && data.holdout > 0 ? stores.get(0)!.digest() : undefined;
     const known = { ...source.describe(), digest: source.digest, rowsDigest };
     known.notes.push(...notes);
+    const { labels } = source;
     for (const k of group) {
       const store = stores.get(whole ? 0 : k)!;
+      let found: Promise<Float64Array> | undefined;
+      // An experiment has one key, and asks for its rows' in parts.
+      const keys = ({ ignored }: RowKey) =>
+        (found ??= keysOf(store, { columns: known.columns, labels, ignored }, maybeYield));
       const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);
-      const marks = holdOut(store.count, data.holdout, random);
-      shares.set(k, await makeShare(store, marks, source.labels, known, maybeYield));
+      const marks = holdoutKey
+        ? holdOutByKey(await keys(holdoutKey), data.holdout, seed, own.path)
+        : holdOut(store.count, data.holdout, random);
+      shares.set(k, { ...(await makeShare(store, marks, labels, known, maybeYield)), keys });
       held.push(store);
     }
   }
   const roomOf = onceFor((plan: TablePlan) => held.reduce((sum, it) => sum + it.room(plan), 0));
   return wanted.map((k) => {
-    const { summary, rows } = shares.get(k)!;
-    return { summary, rows: (plan) => (checkRoom(roomOf(plan), summary.source), rows(plan)) };
+    const { summary, rows, keys } = shares.get(k)!;
+    return { summary, keys, rows: (plan) => (checkRoom(roomOf(plan), summary.source), rows(plan)) };
   });
 }

@@ -45,6 +45,11 @@ export class RowBuffer implements RowStore {
     return this.row(row)[this.width - 1];
   }
 
+  visitCells(row: number, visit: (column: number, value: number) => void): void {
+    const cells = this.row(row);
+    for (let i = 0; i < this.codes.length; i++) visit(i, cells[i]);
+  }
+
   digest(): string {
     const hash = createHash('sha256');
     for (const block of this.blocks) hash.update(block);

@@ -1,8 +1,11 @@
 import { placesUpTo } from '../../core/data/row-set.js';
 import type { Rows, ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import type { RowKey } from '../../core/data/test-rows.js';
+import { InputError } from '../../core/errors.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Random } from '../../core/random.js';
 import { targetsOf } from './labels.js';
+import { drawsByKey } from './row-keys.js';
 import type { RowStore, Statistics } from './source.js';
 
 /** One agent's part of a table. */
@@ -10,6 +13,8 @@ export interface Share {
   summary: ShardSummary;
   /** Arranges them anew on each call. */
   rows(plan: TablePlan): Rows;
+  /** Of all its rows, held out or not. */
+  keys(key: RowKey): Promise<Float64Array>;
 }
 
 /** Marks the share of the rows that is held out, leaving at least one to learn from. */
@@ -24,6 +29,17 @@ export function holdOut(count: number, share: number, random: Random): Uint8Arra
   return held;
 }
 
+/** The same where agents' files overlap. A row's own key decides, so the share holds only on average. */
+export function holdOutByKey(keys: Float64Array, share: number, seed: number, shown: string) {
+  const held = Uint8Array.from(drawsByKey(keys, seed), (draw) => Number(draw < share));
+  if (held.length === 0 || held.includes(0)) return held;
+  throw new InputError(
+    `takes every row of ${shown}, since the agents' files overlap and all hold out the same rows. ` +
+      'Lower it, or try another seed',
+    'data.holdout',
+  );
+}
+
 /** For a cost on classes the store's targets are places in `labels`. */
 export async function makeShare(
   store: RowStore,
@@ -31,7 +47,7 @@ export async function makeShare(
   labels: string[],
   known: Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels'>,
   maybeYield: MaybeYield,
-): Promise<Share> {
+): Promise<Omit<Share, 'keys'>> {
   const [training, holdout] = [0, 1].map((mark) =>
     placesUpTo(store.count).filter((row) => held[row] === mark),
   );

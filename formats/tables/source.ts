@@ -46,7 +46,11 @@ export interface Arrangement {
 /** One agent's rows as they were read. For a cost on classes, a target is a place in the source's `labels`. */
 export interface RowStore {
   readonly count: number;
+  /** For each feature that is a category: the number that stands for each value, counted from 0. */
+  readonly codes?: (Map<string, number> | undefined)[];
   targetOf(row: number): number;
+  /** Visits a row's features by their places. It may leave out zeros. */
+  visitCells(row: number, visit: (column: number, value: number) => void): void;
   /** Of the numbers alone, however the file spelt them. */
   digest(): string;
   statistics(rows: Int32Array, maybeYield: MaybeYield): Promise<Statistics>;

@@ -50,6 +50,10 @@ export class SparseBuffer implements RowStore {
     return this.targets[row];
   }
 
+  visitCells(row: number, visit: (column: number, value: number) => void): void {
+    for (let j = this.starts[row]; j < this.ends[row]; j++) visit(this.columns[j], this.values[j]);
+  }
+
   digest(): string {
     const hash = createHash('sha256').update(this.columns).update(this.values);
     return hash.update(Float64Array.from(this.ends.concat(this.targets))).digest('hex');
