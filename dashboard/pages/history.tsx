@@ -71,9 +71,16 @@ export function HistoryPage({ overview: { experiments, nodes, refresh } }: { ove
   useEffect(() => void Object.assign(left, { wanted, most }), [wanted, most]);
   const { act, busy, error } = useAction();
   if (experiments.length === 0) return <Welcome nodes={connectedCount(nodes)} />;
-  const ticked = wanted.filter((id) => experiments.some((it) => it.id === id));
+  const chosen = wanted.flatMap((id) => experiments.find((it) => it.id === id) ?? []);
+  const ticked = chosen.map(({ id }) => id);
   const tick = (id: string) =>
     setWanted((ids) => (ids.includes(id) ? ids.filter((it) => it !== id) : [...ids, id]));
+  const compare = () => {
+    // Left behind, these ticks would join the next Delete from wherever the list is scrolled to.
+    left.wanted = [];
+    setWanted([]);
+    go(addressOf.compare(ticked));
+  };
   const remove = async () => {
     for (const id of ticked) await request(experimentPath(id), { method: 'DELETE' });
     refresh();
@@ -87,7 +94,7 @@ export function HistoryPage({ overview: { experiments, nodes, refresh } }: { ove
           {ticked.length > 0 && (
             <button onClick={() => setWanted([])}>Untick {ticked.length}</button>
           )}
-          <button disabled={ticked.length < 2} onClick={() => go(addressOf.compare(ticked))}>
+          <button disabled={ticked.length < 2} onClick={compare}>
             Compare
           </button>
           <Confirmed
@@ -95,7 +102,18 @@ export function HistoryPage({ overview: { experiments, nodes, refresh } }: { ove
             question={`Delete ${counted(ticked.length, 'experiment')} with the results? This cannot be undone.`}
             disabled={busy || ticked.length === 0}
             onConfirm={() => act(remove)}
-          />
+          >
+            <ul>
+              {chosen.map(({ id, name, createdAt }) => (
+                <li key={id}>
+                  {shorten(name, 80)}{' '}
+                  <small class="muted">
+                    {id}, {dateOf(createdAt)}
+                  </small>
+                </li>
+              ))}
+            </ul>
+          </Confirmed>
           <a class="button primary" href={addressOf.start}>
             New experiment
           </a>

@@ -46,12 +46,14 @@ interface ConfirmedProps {
   /** On the button, and on the one that confirms. */
   verb: string;
   question: string;
+  /** Under the question. */
+  children?: ComponentChildren;
   disabled?: boolean;
   onConfirm: () => void;
 }
 
 /** A button for what cannot be undone. */
-export function Confirmed({ verb, question, disabled, onConfirm }: ConfirmedProps) {
+export function Confirmed({ verb, question, children, disabled, onConfirm }: ConfirmedProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   return (
     <>
@@ -60,6 +62,7 @@ export function Confirmed({ verb, question, disabled, onConfirm }: ConfirmedProp
       </button>
       <dialog ref={dialog} aria-label={question}>
         <p>{question}</p>
+        {children}
         <form method="dialog" class="row">
           <button>Keep</button>
           <button class="danger" onClick={onConfirm}>

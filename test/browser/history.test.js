@@ -136,6 +136,26 @@ test('ticked experiments are compared on one plot, and deleted after a question'
   await t.sees('No experiment has run here yet');
 });
 
+test('Delete names all that will go, and takes no tick from a comparison', async (t) => {
+  const ids = {};
+  for (const name of ['one', 'two', 'three', hostile('four')])
+    ids[name] = await t.cluster.submit(small({ name }));
+  for (const name of ['one', 'two']) await t.page.getByLabel(`Select ${name}`).check();
+  await t.button('Compare').click();
+  await t.sees('two: Diffusion', '.drawing');
+  await t.page.goBack();
+  const doomed = ['three', hostile('four')];
+  for (const name of doomed) await t.page.getByLabel(`Select ${name}`).check();
+  await t.button('Delete').click();
+  const dialog = t.page.getByRole('dialog');
+  expect(await dialog.getByRole('listitem').allTextContents()).toEqual(
+    doomed.map((name) => expect.stringContaining(`${name} ${ids[name]}`)),
+  );
+  await dialog.getByRole('button', { name: 'Delete' }).click();
+  const names = async () => (await t.cluster.get('/api/experiments')).map(({ name }) => name);
+  await expect.poll(async () => (await names()).sort()).toEqual(['one', 'two']);
+});
+
 test('a failed experiment gives its cause, and leads to the editor', async (t) => {
   const id = await t.cluster.submit(small({ data: { kind: 'file', path: 'absent.csv' } }));
   await t.visit(`/experiments/${id}`);
