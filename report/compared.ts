@@ -50,6 +50,19 @@ export const fitsBySeed = (growth: Growth[], runs: readonly RunResult[]) =>
 
 export const rangeOf = (name: string) => builtInMetrics.find((it) => it.name === name)?.range;
 
+/** The mean and its interval at each place, from a list of values for each seed. */
+export function bandOver(
+  seeds: Curve['mean'][],
+  name: string,
+): Pick<Curve, 'mean' | 'low' | 'high'> {
+  const points = seeds[0].map((_, i) => {
+    const all = seeds.map((values) => values[i]);
+    return all.every((it) => it != null) ? confidence(all, rangeOf(name)) : undefined;
+  });
+  const column = (key: 'mean' | 'low' | 'high') => points.map((it) => it?.[key] ?? null);
+  return { mean: column('mean'), low: column('low'), high: column('high') };
+}
+
 /** At the iterations that all have. */
 function meanCurve(curves: (Curve | undefined)[], name: string): Curve | undefined {
   if (curves.includes(undefined)) return undefined;
@@ -57,14 +70,8 @@ function meanCurve(curves: (Curve | undefined)[], name: string): Curve | undefin
     (curve) => new Map(curve!.iterations.map((at, i) => [at, curve!.mean[i]])),
   );
   const iterations = curves[0]!.iterations.filter((at) => values.every((it) => it.has(at)));
-  const points = iterations.map((at) => {
-    const all = values.map((it) => it.get(at));
-    return all.every((it) => it != null) ? confidence(all, rangeOf(name)) : undefined;
-  });
-  const [mean, low, high] = (['mean', 'low', 'high'] as const).map((key) =>
-    points.map((it) => it?.[key] ?? null),
-  );
-  return { ...curves[0], iterations, mean, low, high };
+  const seeds = values.map((it) => iterations.map((at) => it.get(at)!));
+  return { ...curves[0], iterations, ...bandOver(seeds, name) };
 }
 
 const LISTS = [

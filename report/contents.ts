@@ -104,6 +104,9 @@ export function curveFigures(
     const kept = new Set(shown);
     const caption = sentences(
       x === 'iterations' ? quantity.caption : AGAINST[x],
+      x !== 'iterations' &&
+        shown.some((run) => repeatsOf(run).length > 1) &&
+        `Seeds are compared at equal ${x}, as far as all of them got.`,
       shown.length < measured.length &&
         `Runs that ${x === 'bytes' ? 'sent nothing' : 'took no time'} are left out.`,
       shown.some((run) => isRunaway(run, view)) &&
@@ -134,7 +137,7 @@ function sweepFigures({ runs, growth }: Result, quantities: Quantity[]): Figure[
     caption: sentences(
       'A point for each completed run, against the swept field.',
       runs.some(({ parameters }) => !(path in parameters)) &&
-        'Runs without that field are left out.',
+        'A run without that field is a dash-dotted level.',
       runs.some(({ status }) => status === 'diverged') &&
         'One that diverged, on any seed, has none.',
       runs.some((run) => quantity.of(run)?.low.length) && 'Bars are 95% intervals.',

@@ -28,11 +28,13 @@ const COUNTS = new Intl.NumberFormat('en-US');
 
 export const formatCount = (count: number) => COUNTS.format(Math.round(count));
 
-export function formatBytes(bytes: number): string {
+export const formatBytes = (bytes: number) => bytesText(bytes, 3);
+
+export function bytesText(bytes: number, digits: number): string {
   const units = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
-  const rounded = Number(bytes.toPrecision(3));
+  const rounded = Number(bytes.toPrecision(digits));
   const step = rounded < 1 ? 0 : Math.min(units.length - 1, Math.floor(Math.log10(rounded) / 3));
-  return `${formatNumber(rounded / 1000 ** step)} ${units[step]}`;
+  return `${formatNumber(rounded / 1000 ** step, digits)} ${units[step]}`;
 }
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;

@@ -1,7 +1,7 @@
 /** Agents are coloured by error, links by delay. */
 import * as Plot from '@observablehq/plot';
 import type { RunResult } from '../../core/result.js';
-import { tickText, type Range } from '../../report/figures/frame.js';
+import { tickText, type Range } from '../../report/figures/ticks.js';
 import { decibels, extent } from '../../report/format.js';
 
 const ramp = (range: string[]) => {
@@ -64,7 +64,9 @@ interface KeyProps {
 export function Key({ range, live, directed, changing }: KeyProps) {
   return (
     <div class="key">
-      {range && <Ramp title="Agent's error, dB" colours={ERRORS} ticks={range.map(tickText)} />}
+      {range && (
+        <Ramp title="Agent's error, dB" colours={ERRORS} ticks={range.map((it) => tickText(it))} />
+      )}
       <Ramp title="Link's delay, ms" colours={DELAYS} ticks={['1', '10', '100', '1000']} />
       {(directed || changing) && (
         <div class="signs">

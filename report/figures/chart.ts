@@ -3,15 +3,7 @@ import type { Range } from './frame.js';
 import type { LegendEntry } from './legend.js';
 import type { Point } from './series.js';
 import type { Style } from './style.js';
-
-export interface Axis {
-  label: string;
-  log: boolean;
-  domain: Range;
-  /** Where the values are names: those at 0, 1, 2 and so on. */
-  names?: string[];
-  ticks?: number[];
-}
+import type { Axis } from './ticks.js';
 
 export interface Trace extends Style {
   /** What is not to be drawn is NaN. */

@@ -1,7 +1,6 @@
 /** What a plot of curves shows: the points, the ranges of its axes, the events and the legend. */
 import { extent, thinned } from '../format.js';
 import { nameOf } from '../names.js';
-import type { XAxis } from '../quantities.js';
 import { statusColumn } from '../result-tables.js';
 import { crossing, has, type Chart } from './chart.js';
 import { eventsOf, type PlacedEvent } from './events.js';
@@ -19,7 +18,6 @@ export interface CurveOptions extends View {
 }
 
 export interface CurvesChart extends Chart {
-  against: XAxis;
   /** What the x axis holds without a zoom. */
   whole: Range;
   events: PlacedEvent[];
@@ -144,9 +142,10 @@ export function curvesChart(series: Series[], given: CurveOptions): CurvesChart 
   if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
   const seconds = timeLabel(all, options.virtual);
   const label = { iterations: 'Iteration', seconds, bytes: 'Bytes sent' }[options.x];
+  const counts = options.x === 'seconds' ? undefined : options.x;
   return {
-    x: { label, log: Boolean(options.logX), domain: xDomain },
+    x: { label, log: Boolean(options.logX), domain: xDomain, counts },
     y: { label: options.quantity.axis, log: scaleOf(options) === 'log', domain: yDomain },
-    ...{ traces, intervals: 'bands', legend, events, whole, against: options.x },
+    ...{ traces, intervals: 'bands', legend, events, whole },
   };
 }

@@ -1,10 +1,10 @@
 /** Runs' curves, with their confidence bands and the prediction dashed over them. */
 import * as Plot from '@observablehq/plot';
-import { formatBytes, thinned } from '../format.js';
+import { thinned } from '../format.js';
 import { has, UNDER_PREDICTION } from './chart.js';
 import type { CurvesChart } from './curves-chart.js';
 import { eventLines, heightOf, labelsMark, labelsOf } from './events.js';
-import { axis, border, draw, MARGINS, nearFrame, notice, tickText, X_INSET } from './frame.js';
+import { border, chartAxis, draw, MARGINS, nearFrame, notice, X_INSET } from './frame.js';
 import type { Canvas, Drawing } from './frame.js';
 import { DASH_DOT, DASHES } from './legend.js';
 import type { Point } from './series.js';
@@ -12,18 +12,6 @@ import type { Point } from './series.js';
 const MOST_EVENTS = 60;
 /** Events' labels take their room from the plot down to this height, and then add to it. */
 const LEAST_HEIGHT = 260;
-
-function xAxis({ x: { label, log, domain }, against }: CurvesChart, width: number) {
-  return axis(label, width - 80, {
-    type: log ? 'log' : 'linear',
-    domain,
-    insetLeft: X_INSET,
-    tickFormat:
-      against === 'bytes'
-        ? formatBytes
-        : (v) => (against === 'seconds' || v % 1 === 0 ? tickText(v) : ''),
-  });
-}
 
 /** The pixels above the frame that its events' labels need. */
 export const headroomOf = ({ width }: Canvas, { events, x }: CurvesChart) =>
@@ -83,9 +71,7 @@ export function curvesFigure(
     having('y').length > 0 ? null : notice(traces.length > 0 ? 'No value above 0' : 'No data'),
     headroom > 0 ? labelsMark(canvas, labelsOf(events, x, canvas.width), marginTop) : null,
   ];
-  const up = axis(y.label, 1.4 * canvas.height, {
-    type: y.log ? 'log' : 'linear',
-    domain: y.domain,
-  });
-  return draw(canvas, { height, marginTop, x: xAxis(chart, canvas.width), y: up, marks }, legend);
+  const across = { ...chartAxis(x, canvas.width - 80), insetLeft: X_INSET };
+  const up = chartAxis(y, 1.4 * canvas.height);
+  return draw(canvas, { height, marginTop, x: across, y: up, marks }, legend);
 }

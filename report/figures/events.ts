@@ -2,12 +2,13 @@
 import * as Plot from '@observablehq/plot';
 import type { RunEvent, RunResult } from '../../core/result.js';
 import { plain } from '../../core/text.js';
+import { repeatsOf } from '../compared.js';
 import { groupBy, shorten } from '../format.js';
 import type { XAxis } from '../quantities.js';
-import type { Axis } from './chart.js';
 import { element, MARGINS, X_INSET, type Canvas } from './frame.js';
 import { LEGEND_FONT_SIZE, textWidth } from './legend.js';
 import type { Series } from './series.js';
+import type { Axis } from './ticks.js';
 
 const MOST_LABELS = 12;
 const MOST_ROWS = 4;
@@ -35,7 +36,9 @@ function placeOf(run: RunResult, { iteration, seconds }: RunEvent, x: XAxis): nu
 
 export const eventsOf = (series: Series[], x: XAxis): PlacedEvent[] =>
   series.flatMap(({ run, colour }) =>
-    run.events.map((event) => ({ ...event, at: placeOf(run, event, x), colour })),
+    repeatsOf(run).flatMap((seed) =>
+      seed.events.map((event) => ({ ...event, at: placeOf(seed, event, x), colour })),
+    ),
   );
 
 export const eventLines = (events: PlacedEvent[]) =>

@@ -3,6 +3,7 @@ import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
 import { extent } from '../format.js';
 import { LEGEND_FONT_SIZE, legendOf, type LegendEntry } from './legend.js';
+import { ticksOf, tickText, type Axis, type Range } from './ticks.js';
 
 export const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 export const MARGINS = { marginTop: 14, marginRight: 26, marginBottom: 42, marginLeft: 70 };
@@ -18,44 +19,32 @@ export interface Canvas {
 
 /** An SVG element with Plot's `scale()`, which turns pixels back into values. */
 export type Drawing = SVGSVGElement & Plot.Plot;
-export type Range = [number, number];
+export type { Range };
 
-/** Short enough for the margin. */
-export function tickText(value: number): string {
-  const size = Math.abs(value);
-  const extreme = size >= 1e5 || (size > 0 && size < 1e-3);
-  const rounded = Number(value.toPrecision(6));
-  const text = extreme ? rounded.toExponential().replace('+', '') : String(rounded);
-  return text.replace(/^-/, '−');
-}
-
-/** 1, 2 and 5 in each decade, where that gives a readable number of ticks. */
-export function logTicks([low, high]: Range, most: number): number[] | undefined {
-  const first = Math.floor(Math.log10(low));
-  const decades = Array.from(
-    { length: Math.ceil(Math.log10(high)) - first + 1 },
-    (_, i) => first + i,
-  );
-  return [[1, 2, 5], [1]]
-    .map((digits) =>
-      decades.flatMap((decade) => digits.map((digit) => Number(`${digit}e${decade}`))),
-    )
-    .map((ticks) => ticks.filter((tick) => tick >= low && tick <= high))
-    .find(({ length }) => length >= 3 && length <= most);
-}
+const tickCount = (pixels: number) => Math.max(3, Math.round(pixels / 80));
 
 export function axis(label: string, pixels: number, more: Plot.ScaleOptions): Plot.ScaleOptions {
-  const count = Math.max(3, Math.round(pixels / 80));
   return {
     label,
     labelAnchor: 'center',
     labelArrow: 'none',
     grid: true,
-    ticks: (more.type === 'log' && logTicks(more.domain as Range, count + 3)) || count,
+    ticks: tickCount(pixels),
     tickSize: 4,
-    tickFormat: tickText,
+    tickFormat: (value: number) => tickText(value),
     ...more,
   };
+}
+
+export function chartAxis(given: Axis, pixels: number): Plot.ScaleOptions {
+  const { label, log, domain } = given;
+  const { places, text } = ticksOf(given, tickCount(pixels));
+  return axis(label, pixels, {
+    type: log ? 'log' : 'linear',
+    domain,
+    ticks: places,
+    tickFormat: text,
+  });
 }
 
 /** The values' range with a margin of `share` at each end. It never has zero width. */

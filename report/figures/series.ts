@@ -2,7 +2,8 @@
 import type { RunResult } from '../../core/result.js';
 import type { Compared } from '../compared.js';
 import { decibels } from '../format.js';
-import { xValues, type Quantity, type XAxis } from '../quantities.js';
+import type { Quantity, XAxis } from '../quantities.js';
+import { curveAgainst } from './over-seeds.js';
 import { stylesOf, type Style } from './style.js';
 
 export interface Series extends Style {
@@ -54,10 +55,9 @@ export function pointsOf(run: RunResult, view: View): Point[] {
     if (value == null || (scale !== 'linear' && value <= 0)) return NaN;
     return scale === 'db' ? (decibels(value) as number) : value;
   };
-  const curve = view.quantity.of(run);
+  const curve = curveAgainst(run, view.quantity, view.x);
   if (!curve) return [];
-  const { mean, low, high, predicted, level } = curve;
-  const xs = xValues(run, view.x, curve.iterations);
+  const { xs, mean, low, high, predicted, level } = curve;
   return mean
     .map((value, i) => ({
       x: xs[i],

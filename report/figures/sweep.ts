@@ -8,17 +8,21 @@ import { extent, formatValue, groupBy } from '../format.js';
 import { runName, sweptPaths, titleOfPath } from '../names.js';
 import type { Quantity } from '../quantities.js';
 import { namedAxis } from './by-name.js';
-import { has, UNDER_PREDICTION, type Axis, type Chart } from './chart.js';
-import { axis, border, draw, nearFrame, padded } from './frame.js';
+import { has, UNDER_PREDICTION, type Chart } from './chart.js';
+import { border, chartAxis, draw, nearFrame, padded } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
-import { DASHES, type LegendEntry } from './legend.js';
-import { pointsOf } from './series.js';
+import { DASH_DOT, DASHES, type LegendEntry } from './legend.js';
+import { pointsOf, type Point } from './series.js';
 import { stylesOf } from './style.js';
+import type { Axis } from './ticks.js';
 
 const THEOREM = {
   regret: { exponent: 1 / 2, text: 'theorem: slope ½', fit: 'regretExponent' },
   discrepancy: { exponent: 3 / 4, text: 'theorem: slope ¾', fit: 'discrepancyExponent' },
 } as const;
+
+/** The share of the swept values' range that is left free at each end. */
+const MARGIN = 0.08;
 
 export interface SweepOptions {
   quantity: Quantity;
@@ -47,10 +51,11 @@ export function sweepAxis(runs: readonly RunResult[]): string | undefined {
   return paths.sort((a, b) => having(b) - having(a) || count(b) - count(a))[0];
 }
 
+const hasEndValue = (run: RunResult, quantity: Quantity) =>
+  run.status === 'completed' && Boolean(quantity.of(run)?.mean.length);
+
 export function sweptRuns(runs: readonly RunResult[], quantity: Quantity, path: string) {
-  return runs.filter(
-    (run) => run.status === 'completed' && path in run.parameters && quantity.of(run)?.mean.length,
-  );
+  return runs.filter((run) => path in run.parameters && hasEndValue(run, quantity));
 }
 
 function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[], drawn: unknown[]) {
@@ -67,7 +72,7 @@ function xAxisOf({ path, logX, xDomain }: SweepOptions, values: unknown[], drawn
   const distinct = [...new Set(drawn as number[])]
     .filter((value) => value > 0 || !log)
     .sort((a, b) => a - b);
-  const domain = xDomain ?? padded(distinct, 0.08, log);
+  const domain = xDomain ?? padded(distinct, MARGIN, log);
   const isRoomy = (value: number, i: number) =>
     i === 0 || Math.log(value / distinct[i - 1]) > 0.13 * Math.log(domain[1] / domain[0]);
   const ticks = log && !xDomain && distinct.every(isRoomy) ? distinct : undefined;
@@ -80,56 +85,72 @@ function guideThrough({ x, y }: { x: number; y: number }, to: number, exponent: 
   return ratios.map((ratio) => ({ x: x * ratio, y: y * ratio ** exponent }));
 }
 
-/** A run that did not complete leaves a gap in its line. */
+const GAP = { y: NaN, low: NaN, high: NaN, predicted: NaN, level: NaN };
+type End = Omit<Point, 'x'> & { oscillating?: boolean };
+
+/** Runs that differ in the swept field. One that did not complete leaves a gap in their line. */
+function lineThrough(runs: RunResult[], ends: (End & { x: number })[], path: string, x: Axis) {
+  const points = ends.filter((point) => point.x > 0 || !x.log).sort((a, b) => a.x - b.x);
+  const blown = runs
+    .filter(({ status }) => status === 'diverged')
+    .map((run) => formatValue(run.parameters[path]));
+  return {
+    line: 'solid' as const,
+    remark: blown.length > 0 ? `diverged at ${listed(blown, 3)}` : undefined,
+    markers: points.filter(({ y }) => Number.isFinite(y)),
+    points: points.map((it) => (it.oscillating ? { ...it, y: NaN } : it)),
+  };
+}
+
+/** A run that lacks the swept field. Its marker and bar stand in the margin, at no swept value. */
+function levelAcross({ status }: RunResult, end: End, { log, domain }: Axis, share: number) {
+  const [from, to] = domain;
+  const x = log ? to * (from / to) ** share : to - share * (to - from);
+  return {
+    line: 'dashDot' as const,
+    remark: status === 'completed' ? undefined : status,
+    markers: Number.isFinite(end.y) ? [{ ...end, x }] : [],
+    points: domain.map((x) => ({ ...GAP, x, level: end.y, predicted: end.predicted })),
+  };
+}
+
 export function sweepChart(all: readonly RunResult[], options: SweepOptions): Chart {
   const { quantity, path } = options;
-  const swept = all.filter(({ parameters }) => path in parameters);
-  const drawn = new Set(sweptRuns(swept, quantity, path));
-  const valuesOf = (runs: RunResult[]) => runs.map(({ parameters }) => parameters[path]);
-  const { x, place } = xAxisOf(options, valuesOf(swept), valuesOf([...drawn]));
+  const isSwept = ({ parameters }: RunResult) => path in parameters;
+  const drawn = all.filter((run) => hasEndValue(run, quantity));
+  const valuesOf = (runs: readonly RunResult[]) =>
+    runs.filter(isSwept).map(({ parameters }) => parameters[path]);
+  const { x, place } = xAxisOf(options, valuesOf(all), valuesOf(drawn));
   const others = ({
     label,
     algorithm,
     parameters: { [path]: swept, ...parameters },
   }: RunResult) => ({ label, algorithm, parameters });
-  const groups = [...groupBy(all, (run) => runName(others(run))).values()];
+  const groups = [...groupBy(all, (run) => `${isSwept(run)} ${runName(others(run))}`).values()];
+  const baselines = groups.map(([run]) => run).filter((run) => !isSwept(run));
   const theorem = theoremOn(quantity, path);
   const last = (run: RunResult, logY: boolean) =>
     pointsOf(run, { quantity, x: 'iterations', logY }).at(-1)!;
-  const positive = [...drawn].every((run) => last(run, false).y > 0);
+  const positive = drawn.every((run) => last(run, false).y > 0);
   const log =
     quantity.scale !== 'db' &&
     (options.logY ?? ((Boolean(theorem) || quantity.scale === 'log') && positive));
-  const gap = { y: NaN, low: NaN, high: NaN, predicted: NaN, level: NaN };
+  const endOf = (run: RunResult): End => ({
+    ...(hasEndValue(run, quantity) ? last(run, log) : GAP),
+    level: NaN,
+    oscillating: run.oscillating,
+  });
+  const shapeOf = (runs: RunResult[]) => {
+    const [first] = runs;
+    if (!isSwept(first)) {
+      const share = (MARGIN * (baselines.indexOf(first) + 0.5)) / (1.5 * baselines.length);
+      return levelAcross(first, endOf(first), x, share);
+    }
+    const ends = runs.map((run) => ({ ...endOf(run), x: place(run.parameters[path]) }));
+    return lineThrough(runs, ends, path, x);
+  };
   const traces = stylesOf(groups.map(([run]) => others(run)))
-    .map((style, i) => {
-      const points = groups[i]
-        .filter(({ parameters }) => path in parameters)
-        .map((run) => ({
-          ...(drawn.has(run) ? last(run, log) : gap),
-          x: place(run.parameters[path]),
-          level: NaN,
-          oscillating: run.oscillating,
-        }))
-        .filter((point) => point.x > 0 || !x.log)
-        .sort((a, b) => a.x - b.x);
-      const markers = points.filter(({ y }) => Number.isFinite(y));
-      const blown = groups[i].filter(
-        ({ status, parameters }) => status === 'diverged' && path in parameters,
-      );
-      return {
-        remark:
-          blown.length > 0
-            ? `diverged at ${listed(
-                blown.map((run) => formatValue(run.parameters[path])),
-                3,
-              )}`
-            : undefined,
-        ...style,
-        markers,
-        points: points.map((it) => (it.oscillating ? { ...it, y: NaN } : it)),
-      };
-    })
+    .map((style, i) => ({ ...style, ...shapeOf(groups[i]) }))
     .filter(({ markers, remark }) => markers.length > 0 || remark);
 
   const points = traces.flatMap((trace) => trace.markers);
@@ -143,16 +164,15 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
   const domain = options.yDomain ?? padded(values.filter(Number.isFinite), 0.08, log);
 
   const fits = fitsBySeed(options.growth ?? [], all);
-  const legend = traces.flatMap(({ legend: text, name, colour, symbol, remark }): LegendEntry[] => {
+  const legend = traces.flatMap((trace): LegendEntry[] => {
+    const { legend: text, name, colour, symbol, remark, line } = trace;
     const slopes =
       theorem && fits.find(([fit]) => runName(fit) === name)?.map((fit) => fit[theorem.fit]);
     const fitted =
       text === name && slopes?.every((it) => it !== null)
         ? `: slope ${mean(slopes).toFixed(2)}`
         : '';
-    return text === undefined
-      ? []
-      : [{ text: text + fitted, remark, colour, symbol, line: 'solid' }];
+    return text === undefined ? [] : [{ text: text + fitted, remark, colour, symbol, line }];
   });
   if (theorem && anchor) legend.push({ text: theorem.text, line: 'dashed' });
   if (has({ points }, 'predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
@@ -164,8 +184,7 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
 }
 
 export function sweepFigure(canvas: Canvas, { x, y, traces, guide, legend }: Chart): Drawing {
-  const near = (key: 'y' | 'low' | 'high' | 'predicted') => (point: Record<typeof key, number>) =>
-    nearFrame(point[key], y.domain);
+  const near = (key: keyof Point) => (point: Point) => nearFrame(point[key], y.domain);
   const dashed = { x: 'x', strokeWidth: 1.1, strokeDasharray: DASHES, clip: true };
   const marks = [
     traces.map(({ points, markers, colour: stroke, symbol }) => [
@@ -178,6 +197,9 @@ export function sweepFigure(canvas: Canvas, { x, y, traces, guide, legend }: Cha
         ...(has({ points }, 'predicted') && UNDER_PREDICTION),
       }),
       Plot.line(points, { ...dashed, y: near('predicted'), stroke }),
+      has({ points }, 'level')
+        ? Plot.line(points, { ...dashed, y: near('level'), stroke, strokeDasharray: DASH_DOT })
+        : null,
       Plot.dot(markers, {
         ...{ x: 'x', y: near('y'), symbol, r: 3.5, stroke, clip: true },
         fill: (p) => (p.oscillating ? 'none' : stroke),
@@ -186,12 +208,10 @@ export function sweepFigure(canvas: Canvas, { x, y, traces, guide, legend }: Cha
     Plot.line(guide, { ...dashed, y: 'y' }),
     border(),
   ];
-  const scale = ({ label, log, domain, ticks }: Axis, pixels: number) =>
-    axis(label, pixels, { type: log ? 'log' : 'linear', domain, ...(ticks && { ticks }) });
-  const across = x.names ? namedAxis(canvas, x.label, x.names) : { x: scale(x, canvas.width) };
+  const across = x.names ? namedAxis(canvas, x.label, x.names) : { x: chartAxis(x, canvas.width) };
   return draw(
     canvas,
-    { ...across, y: scale(y, 1.4 * canvas.height), color: { type: 'identity' }, marks },
+    { ...across, y: chartAxis(y, 1.4 * canvas.height), color: { type: 'identity' }, marks },
     legend,
   );
 }

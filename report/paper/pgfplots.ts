@@ -1,7 +1,7 @@
 /** A figure for pgfplots, with its data in the same file. It takes the paper's own font. */
-import { crossing, has, type Axis, type Chart, type Trace } from '../figures/chart.js';
-import { logTicks, tickText, type Range } from '../figures/frame.js';
+import { crossing, has, type Chart, type Trace } from '../figures/chart.js';
 import { textOf, type LegendEntry } from '../figures/legend.js';
+import { ticksOf, type Axis } from '../figures/ticks.js';
 import { shorten, thinned } from '../format.js';
 import type { PaperFigure } from './choose.js';
 import { gridFor } from './page-size.js';
@@ -13,6 +13,8 @@ const MOST_POINTS = 6000;
 const MARGINS = { across: 50, down: 34 };
 /** In points: about the width of one. */
 const LETTER = 4.5;
+/** About how many an axis has. */
+const TICKS = { x: 4, y: 5 };
 const MARKS: Record<string, string> = {
   circle: '*',
   square: 'square*',
@@ -47,23 +49,28 @@ const markOf = ({ symbol, hollow }: Pick<LegendEntry, 'symbol' | 'hollow'>) =>
     ? `mark=${hollow ? 'o' : MARKS[symbol]}, mark size=1.5pt, mark options=solid`
     : 'mark=none';
 
+/** TeX calculates with about five digits, which cannot tell the values on such an axis apart. */
+const isNarrow = ({ log, domain: [low, high] }: Axis) =>
+  log ? high < 2 * low : high - low < 0.01 * Math.abs(high);
+
 /** TeX's lengths end at about five metres, so a point far outside the frame is moved nearer. */
-function nearFrame(value: number, { log, domain }: Axis): number {
-  const [low, high] = log ? domain.map(Math.log) : domain;
-  const near = Math.min(
-    high + 8 * (high - low),
-    Math.max(low - 8 * (high - low), log ? Math.log(value) : value),
-  );
-  return log ? Math.exp(near) : near;
+function coordinate(value: number, axis: Axis): string {
+  const along = (it: number) => (axis.log ? Math.log(it) : it);
+  const [low, high] = axis.domain.map(along);
+  const near = Math.min(high + 8 * (high - low), Math.max(low - 8 * (high - low), along(value)));
+  if (isNarrow(axis)) return number((near - low) / (high - low));
+  return number(axis.log ? Math.exp(near) : near);
 }
 
-function plotsOf(trace: Trace, { x, y, intervals }: Chart, most: number): string[] {
+const pair = ([across, up]: number[], { x, y }: Chart) =>
+  `(${coordinate(across, x)}, ${coordinate(up, y)})`;
+
+function plotsOf(trace: Trace, chart: Chart, most: number): string[] {
+  const { x, intervals } = chart;
   const { symbol, markers } = trace;
   const points = thinned(crossing(trace.points, x.domain), most);
   const plot = (options: string, rows: number[][], after = '') => {
-    const lines = rows.map(
-      ([across, up]) => `      (${number(nearFrame(across, x))}, ${number(nearFrame(up, y))})`,
-    );
+    const lines = rows.map((row) => `      ${pair(row, chart)}`);
     const drawn = rows.some(([, up]) => Number.isFinite(up));
     return drawn
       ? [
@@ -118,28 +125,28 @@ function plotsOf(trace: Trace, { x, y, intervals }: Chart, most: number): string
   ];
 }
 
-/** A few round values inside a range. */
-function roundTicks([low, high]: Range): number[] {
-  const step = Number(((high - low) / 4).toPrecision(1));
-  const ticks = Array.from({ length: 8 }, (_, i) => (Math.ceil(low / step) + i) * step);
-  return ticks.filter((tick) => tick <= high);
-}
+/** A power of ten has no factor before it. */
+const tickLabel = (text: string) =>
+  texNumbers(text).replace(/^1\\ensuremath\{\{\}\\cdot/, '\\ensuremath{');
 
-function axisOptions(name: 'x' | 'y', { label, log, domain, names, ticks: given }: Axis): string[] {
-  // Within two decades, pgfplots would put ticks at powers such as 10^−1.8.
-  const narrow = log && domain[1] < 100 * domain[0];
-  const ticks = given ?? (narrow ? (logTicks(domain, 7) ?? roundTicks(domain)) : undefined);
-  const places = names ? [...names.keys()] : ticks;
+/** Left to itself, pgfplots rounds its labels to two decimals, and puts ticks at powers such as 10^−1.8. */
+function axisOptions(name: 'x' | 'y', axis: Axis): string[] {
+  const { label, log, domain, names } = axis;
+  const ticks = ticksOf(axis, TICKS[name]);
+  const places = (names ? [...names.keys()] : ticks.places).map((it) => coordinate(it, axis));
   const labels =
-    names?.map((it) => texText(shorten(it, 32))) ?? ticks?.map((it) => texNumbers(tickText(it)));
+    names?.map((it) => texText(shorten(it, 32))) ??
+    ticks.places.map((it) => tickLabel(ticks.text(it)));
+  const [min, max] = domain.map((end) => coordinate(end, axis));
   return [
     `${name}label={${texText(label)}}`,
-    `${name}mode=${log ? 'log' : 'normal'}, ${name}min=${number(domain[0])}, ${name}max=${number(domain[1])}`,
-    ...(places
+    ...(isNarrow(axis)
       ? [
-          `${name}tick={${places.map(number)}}, ${name}ticklabels={${labels!.map((it) => `{${it}}`)}}`,
+          `% This axis is too narrow for TeX, so ${name} runs from 0 to 1 for ${domain.join(' to ')}`,
         ]
       : []),
+    `${name}mode=${log && !isNarrow(axis) ? 'log' : 'normal'}, ${name}min=${min}, ${name}max=${max}`,
+    `${name}tick={${places}}, ${name}ticklabels={${labels.map((it) => `{${it}}`)}}`,
     ...(names && names.join().length > 36
       ? ['x tick label style={rotate=30, anchor=north east}']
       : []),
@@ -162,9 +169,9 @@ function pictureOf(
         ]
       : []),
     'xlabel near ticks, ylabel near ticks, font=\\footnotesize, tick align=outside, tick pos=left',
-    'grid=major, grid style={black!10}, unbounded coords=jump',
+    'grid=major, grid style={black!10}, unbounded coords=jump, scaled ticks=false',
   ];
-  const guide = chart.guide?.map(({ x, y }) => `(${number(x)}, ${number(y)})`) ?? [];
+  const guide = chart.guide?.map(({ x, y }) => pair([x, y], chart)) ?? [];
   return [
     '\\begin{tikzpicture}[baseline=(current axis.north)]',
     '  \\begin{axis}[',

@@ -113,10 +113,13 @@ export const texNumbers = (cell: string) =>
     .replace(/(?<=\d)e(-?\d+)/g, '\\ensuremath{{}\\cdot10^{$1}}')
     .replace(/(?<= )\[.*\]/, '{\\scriptsize$&}');
 
-/** A file that a paper can `\input`, and that also compiles alone. */
+/**
+ * A file that a paper can `\input`, and that also compiles alone. LaTeX disarms `\@nodocument` at
+ * `\begin{document}`, and packages such as standalone leave that as it is.
+ */
 export function texFile(packageName: string, body: string[]): string {
   return `% Made by peergrad. Use it with \\usepackage{${packageName}} and \\input, or compile it alone to see it.
-\\expandafter\\ifx\\csname @notprerr\\endcsname\\documentclass
+\\expandafter\\ifx\\csname @nodocument\\endcsname\\relax
   \\def\\peergradend{}%
 \\else
   \\documentclass{article}

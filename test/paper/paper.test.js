@@ -30,11 +30,13 @@ function compiled(folder, file) {
   return textOf(folder, 'compiled.pdf');
 }
 
-function inPaper(folder, ...names) {
+const inPaper = (folder, ...names) => beside('pgfplots,booktabs', folder, names);
+
+function beside(packages, folder, names) {
   const body = names.map(
     (name) => `\\begin{figure}[h]\\centering\\fbox{\\input{${name}}}\\caption{After}\\end{figure}`,
   );
-  const text = `\\documentclass{article}\\usepackage{pgfplots,booktabs}\\textwidth=560pt\\oddsidemargin=-50pt\\begin{document}${body.join('\n')}The end.\\end{document}`;
+  const text = `\\documentclass{article}\\usepackage{${packages}}\\textwidth=560pt\\oddsidemargin=-50pt\\begin{document}${body.join('\n')}The end.\\end{document}`;
   written('paper.tex', text, folder);
   return compiled(folder, 'paper.tex');
 }
@@ -175,6 +177,29 @@ test('the curve, the axes, their limits and the width can be chosen', async () =
     textOf(out, 'sweep-msd.pdf').includes('prediction'),
     existsSync(join(out, 'msd.pdf')),
   ]).toEqual([false, false]);
+});
+
+test.each(['standalone', 'docmute'])('a figure and a table go in beside %s', async (name) => {
+  const out = scratch();
+  await peergrad(['report', swept, ...ALL, '--runs', 'diging', '--out', out]);
+  const text = beside(`${name},pgfplots,booktabs`, out, ['sweep-msd', 'table']);
+  expect(text).toMatch(/Step size[^]*Method[^]*The end/);
+});
+
+test.each([
+  ['linear', [0.857, 0.883], '0.86 0.865 0.87 0.875 0.88'],
+  ['log', [0.857, 0.883], '0.86 0.865 0.87 0.875 0.88'],
+  ['log', [0.69312, 0.69316], '0.69312 0.69313 0.69314 0.69315 0.69316'],
+  ['linear', [1000.0001, 1000.0005], '1000.0001 1000.0002 1000.0003 1000.0004 1000.0005'],
+])('a %s axis over %j compiles, with labels that differ', async (scale, limits, labels) => {
+  const out = scratch();
+  const axis = ['--y-scale', scale, '--y-limits', String(limits)];
+  const result = JSON.parse(readFileSync(join(swept, 'result.json'), 'utf8'));
+  for (const run of result.runs) run.msd = run.iterations.map((it) => limits[it % 2]);
+  written('result.json', JSON.stringify(result), out);
+  await peergrad(['report', out, ...ALL, ...axis, '--runs', 'diging', '--where', 'stepSize=0.01']);
+  for (const text of [compiled(out, 'msd.tex'), textOf(out, 'msd.pdf')])
+    expect(text.replace(/\s+/g, ' ')).toContain(labels);
 });
 
 test('regret against the horizon, and a sweep over names, compile too', async () => {
