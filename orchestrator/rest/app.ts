@@ -119,7 +119,7 @@ export async function buildApp({
   await app.register(serveFiles, {
     root: packagePath('dist/dashboard'),
     wildcard: false,
-    setHeaders: (response) => response.setHeader('content-security-policy', DASHBOARD_POLICY),
+    setHeaders: (reply) => reply.header('content-security-policy', DASHBOARD_POLICY),
   });
   for (const routes of [
     serviceRoutes,
