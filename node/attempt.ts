@@ -55,7 +55,10 @@ export class Attempt implements Driver {
   private readonly outcome = { waitingForData: false, inputEnded: false, failure: '' };
   protected nextSample: number;
   private latest?: Snapshot;
-  private computing?: { since: number; end: () => void };
+  private computing?: { since: number; batches: number; end: () => void };
+  /** Under `measuresOnly`: when it last sent, and how long it has waited for its neighbours in all. */
+  private sentMs = 0;
+  private waitedMs = 0;
   private readonly hub: boolean;
 
   constructor(readonly options: AttemptOptions) {
@@ -153,7 +156,8 @@ export class Attempt implements Driver {
       const now = performance.now();
       for (const channel of this.channels) channel.reviewAll(now - this.originMs);
       const { computing } = this;
-      if (computing) this.alarm.at(computing.since + this.computeMs(now), computing.end);
+      if (computing)
+        this.alarm.at(computing.since + computing.batches * this.computeMs(now), computing.end);
     });
   }
 
@@ -167,20 +171,20 @@ export class Attempt implements Driver {
     this.arrived();
   }
 
-  protected readonly resume = (computed = false): void => {
+  protected readonly resume = (first?: () => void): void => {
     if (this.state === 'stopped') return;
     this.state = 'between';
-    this.work(computed);
+    this.work(first);
   };
 
-  /** Runs until the agent must wait. `computed` says that an iteration has begun and had its time. */
-  private work(computed = false): void {
+  /** Runs until the agent must wait. `first` is what had to wait for its batches' time. */
+  private work(first?: () => void): void {
     let turnEnds = Infinity;
     // The newest message can be used only if the sockets are read between iterations.
     const free = this.options.settings.algorithm.maxStaleness > 0;
     try {
-      if (computed) this.proceed();
-      for (let fresh = !computed; ; fresh = false) {
+      first?.();
+      for (let fresh = !first; ; fresh = false) {
         while (this.state === 'exchanging' && this.ready()) this.proceed();
         if (this.state !== 'between' || !this.measure()) return;
         const now = performance.now();
@@ -204,7 +208,7 @@ export class Attempt implements Driver {
     return true;
   }
 
-  protected computeMs(now: number): number {
+  private computeMs(now: number): number {
     const { computeMs } = inForce(this.conditions.pace, now - this.originMs);
     return computeMs > 0 && this.agent.links?.allAsleep ? 0 : computeMs;
   }
@@ -215,20 +219,23 @@ export class Attempt implements Driver {
       this.pause(() => this.awaitData());
       return false;
     }
-    const computeMs = this.computeMs(now);
-    if (computeMs > 0) this.compute(now, computeMs, () => this.resume(true));
-    return computeMs === 0;
+    return !this.computes(now, 1, this.resumeIteration);
   }
 
-  /** Lets an iteration take its time, unless a live change gives it a shorter one. */
-  protected compute(since: number, ms: number, then: () => void): void {
+  private readonly resumeIteration = () => this.resume(() => this.proceed());
+
+  /** Lets batches take their time, unless a live change gives them a shorter one. False if they take none. */
+  protected computes(since: number, batches: number, then: () => void): boolean {
+    const ms = batches * this.computeMs(since);
+    if (ms === 0) return false;
     const end = () => {
       if (this.computing?.end !== end) return;
       this.computing = undefined;
       then();
     };
-    this.computing = { since, end };
+    this.computing = { since, batches, end };
     this.pause(() => this.alarm.at(since + ms, end));
+    return true;
   }
 
   protected pause(wake: () => unknown): void {
@@ -237,11 +244,24 @@ export class Attempt implements Driver {
   }
 
   private proceed(): void {
-    const { agent, channels } = this;
-    this.state = agent.proceed() ? 'exchanging' : 'between';
-    if (this.state === 'between') return;
+    const { agent } = this;
+    if (this.options.settings.measuresOnly && this.state === 'exchanging')
+      this.waitedMs += performance.now() - this.sentMs;
+    const sends = agent.proceed();
+    const batches = agent.furtherBatches;
+    const pauses =
+      batches > 0 &&
+      this.computes(performance.now(), batches, () => this.resume(() => this.follow(sends)));
+    if (!pauses) this.follow(sends);
+  }
+
+  /** Sends the agent's message, if it has stopped at an exchange. */
+  private follow(sends: boolean): void {
+    const { channels } = this;
+    this.state = sends ? 'exchanging' : 'between';
+    if (!sends) return;
     if (this.hub) return this.toHub();
-    const now = performance.now();
+    const now = (this.sentMs = performance.now());
     for (let j = 0; j < channels.length; j++) channels[j].post(now);
   }
 
@@ -255,7 +275,7 @@ export class Attempt implements Driver {
   }
 
   protected get seconds(): number {
-    return this.agent.iteration && (performance.now() - this.originMs) / 1000;
+    return this.agent.iteration && (performance.now() - this.originMs - this.waitedMs) / 1000;
   }
 
   /** Measures and saves where the schedule says so. False once the run's last iteration is done. */

@@ -35,7 +35,7 @@ export class Life extends Attempt implements SpellDriver {
   private readonly everyMs: number;
   private readonly board: Float64Array;
   private readonly timer: NodeJS.Timeout;
-  /** The iteration that has had its `computeMs`. */
+  /** The iteration that has had its first batch's `computeMs`. */
   private computed = -1;
 
   constructor(options: LifeOptions) {
@@ -144,10 +144,8 @@ export class Life extends Attempt implements SpellDriver {
   /** The wait comes first, since its links may go meanwhile, and a round that has begun must be sent. */
   protected override begin(now: number): boolean {
     const { agent } = this;
-    const computeMs = this.computeMs(now);
-    if (computeMs > 0 && this.computed !== agent.iteration) {
+    if (this.computed !== agent.iteration && this.computes(now, 1, this.resume)) {
       this.computed = agent.iteration;
-      this.compute(now, computeMs, this.resume);
       return false;
     }
     this.computed = -1;

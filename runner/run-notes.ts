@@ -123,11 +123,13 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       maxStaleness === 0 &&
       !run.lives &&
       `${algorithm.linkDelay ? 'Under linkDelay' : 'In lock-step'} a delay changes only the time, never the iterates.`,
-    maxStaleness > 0 &&
+    run.communicates &&
+      maxStaleness > 0 &&
       atBound >= MOSTLY &&
       `Staleness sat at its bound of ${maxStaleness} for ${Math.round(100 * atBound)}% of messages: agents with ` +
         'nothing to wait for race to it. Set network.computeMs to give them a pace, so that link delay shapes it.',
-    maxStaleness > 0 &&
+    run.communicates &&
+      maxStaleness > 0 &&
       trials > 1 &&
       'Trials travel in one message, so they shared one delay history. linkDelay draws one for each.',
     result.oscillating &&

@@ -81,9 +81,9 @@ const hasLinkCounts = ({ links, lives, neighbourhoods }: Run) =>
     : neighbourhoods.every(({ neighbours }, k) => links[k]?.length === neighbours.length);
 
 function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
-  const { links, neighbourhoods, linked, lives, settings, plan } = run;
+  const { links, neighbourhoods, communicates, lives, settings, plan } = run;
   // Zeros in place of missing counts would pass for measurements.
-  if (!linked || !hasLinkCounts(run)) return [];
+  if (!communicates || !hasLinkCounts(run)) return [];
   const { edges, arcs, neighbours: around } = plan.graph;
   const leads = arcs ? arcTest(plan.graph) : () => true;
   const changing = lives ?? scheduleIn(plan.experiment);

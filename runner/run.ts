@@ -11,7 +11,7 @@ import { COUNTER } from '../core/measurement/measurement.js';
 import { isEmpty, type Sample } from '../core/measurement/sample.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
 import { Conditions } from '../core/network/conditions.js';
-import type { AgentConditions, LinkCounts } from '../core/network/link.js';
+import { INSTANT, type AgentConditions, type LinkCounts } from '../core/network/link.js';
 import type { LiveChange } from '../core/network/timeline.js';
 import type { RunEvent } from '../core/result.js';
 import { concatenated, listOf, meanOf } from '../core/vector.js';
@@ -71,6 +71,11 @@ export class Run {
     this.conditions = new Conditions(experiment.network, graph);
   }
 
+  /** Whether its algorithm sends over the graph's edges, and so meets their conditions. */
+  get communicates(): boolean {
+    return this.linked && !this.settings.measuresOnly;
+  }
+
   /** The last iteration that every agent is known to have reached. */
   get reached(): number {
     return this.settings.samples[this.history.samples.length - 1] ?? 0;
@@ -121,7 +126,8 @@ export class Run {
   }
 
   conditionsOf(k: number): AgentConditions {
-    return this.conditions.of(k, this.linked);
+    const own = this.conditions.of(k, this.linked);
+    return this.settings.measuresOnly ? { ...own, links: own.links.map(() => INSTANT) } : own;
   }
 
   /** Throws an InputError, and changes nothing, if a change does not fit the graph. */

@@ -269,7 +269,7 @@ export class Supervisor implements Watcher {
 
   conditionsChanged(): void {
     const { attempt, run } = this;
-    this.stall = run.linked ? run.conditions.stall() : undefined;
+    this.stall = run.communicates ? run.conditions.stall() : undefined;
     attempt?.sessions.forEach((session, k) => session && this.sendConditions(attempt, k, session));
   }
 

@@ -6,6 +6,7 @@ import { parseWith } from '../../core/experiment/explain.js';
 import { networkSchema } from '../../core/experiment/network-schema.js';
 import { driftOf, isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
+import { isPaced } from '../../core/network/link.js';
 import { BackendLost } from '../../runner/backend.js';
 import { partsOf, usesPlugin, type ExperimentPlan } from '../../runner/plan.js';
 import { Run } from '../../runner/run.js';
@@ -40,7 +41,7 @@ function briefNetwork(run: Run) {
       ),
     ),
   );
-  const paced = all.some(({ pace }) => pace.some(({ computeMs }) => computeMs > 0));
+  const paced = all.some(isPaced);
   return parseWith(networkSchema, {
     delay: { kind: 'constant', ms: delayed ? BRIEF_MS : 0 },
     computeMs: paced ? BRIEF_MS : 0,

@@ -4,9 +4,10 @@ import { setFlagsFromString } from 'node:v8';
 import { DataHost, type DataAccess } from '../../agent-data/data-host.js';
 import type { Query, Setup } from '../../agent-data/queries.js';
 import type { AbsenceRecord } from '../../core/absence/types.js';
-import { Agent, type Final } from '../../core/agent/agent.js';
-import { numbersRead } from '../../core/agent/settings.js';
+import type { Final } from '../../core/agent/agent.js';
+import { lastIteration, numbersRead } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
+import { isPaced } from '../../core/network/link.js';
 import { absentTooLong } from '../../runner/absence.js';
 import type { Backend } from '../../runner/backend.js';
 import { usesPlugin } from '../../runner/plan.js';
@@ -16,6 +17,7 @@ import { Outages } from './outages.js';
 import { simulationOf } from './play.js';
 import type { Ending, Observer, Simulated } from './simulation.js';
 import { Threads } from './threads.js';
+import { workloadOf } from './workload.js';
 
 export interface SimulatorOptions extends DataAccess {
   /** By default one for each core, where the work is worth their start. */
@@ -58,7 +60,7 @@ export class SimulatorBackend implements Backend {
   async execute(run: Run, signal: AbortSignal): Promise<Final[]> {
     if (run.settings.neighbourTimeoutMs) return this.executeLives(run, signal);
     // A replay follows its record, whatever the links would have done.
-    const stall = run.linked && !this.options.recorded ? run.conditions.stall() : undefined;
+    const stall = run.communicates && !this.options.recorded ? run.conditions.stall() : undefined;
     for (;;) {
       const { inputEndedAt, agents } = await this.play(run, stall?.atMs ?? Infinity, signal);
       // Cancelling closes the streams, which must not pass for their end.
@@ -96,19 +98,23 @@ export class SimulatorBackend implements Backend {
   private async findOutages(run: Run, signal: AbortSignal) {
     const { settings, neighbourhoods, starts, prepared } = run;
     const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
+    const { catalogue } = this;
+    const maybeYield = yielder(signal);
     const limited = conditions.some(({ links }) =>
       links.some(({ phases }) => phases.some(({ bandwidthMbps }) => bandwidthMbps)),
     );
-    let bytes = 0;
-    if (limited) {
-      // Only an agent can say how long its message is.
-      const [{ objective }] = await this.host.hold(prepared.setup, everyone(prepared.setup));
-      const [catalogue, [neighbourhood], [start]] = [this.catalogue, neighbourhoods, starts];
-      const agent = new Agent({ settings, neighbourhood, objective, start, catalogue });
-      if (agent.begin() && agent.proceed()) bytes = agent.bytes;
+    // Only a plugin's algorithm takes further batches, and one iteration shows a message's bytes.
+    const varies =
+      catalogue.isPlugged('algorithm', settings.algorithm.name) && conditions.some(isPaced);
+    const iterations = varies ? lastIteration(settings) : Number(limited);
+    const held = await this.host.hold(prepared.setup, everyone(prepared.setup));
+    const workloads = [];
+    for (const [k, { objective }] of held.entries()) {
+      const own = { neighbourhood: neighbourhoods[k], objective, start: starts[k] };
+      workloads.push(await workloadOf({ ...own, settings, catalogue }, iterations, maybeYield));
     }
-    const outages = new Outages(settings, neighbourhoods, conditions, bytes);
-    const found = await outages.play((ms) => run.conditions.deadlineOf(ms), yielder(signal));
+    const outages = new Outages(settings, neighbourhoods, conditions, workloads);
+    const found = await outages.play((ms) => run.conditions.deadlineOf(ms), maybeYield);
     return { ...found, counts: outages.counts };
   }
 

@@ -3,7 +3,8 @@ import { firstLife, Spells } from '../../core/absence/spells.js';
 import type { AbsenceRecord, Life } from '../../core/absence/types.js';
 import { lastIteration, type Neighbourhood, type RunSettings } from '../../core/agent/settings.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { inForce, Link, type AgentConditions } from '../../core/network/link.js';
+import { afterBatches, Link, type AgentConditions } from '../../core/network/link.js';
+import type { Workload } from './workload.js';
 
 /** One end of a link. */
 interface End {
@@ -61,8 +62,8 @@ export class Outages {
     private readonly settings: RunSettings,
     neighbourhoods: Neighbourhood[],
     private readonly conditions: AgentConditions[],
-    /** Of one trial's message. */
-    private readonly bytes: number,
+    /** By agent. */
+    private readonly workloads: Workload[],
   ) {
     this.last = lastIteration(settings);
     this.samples = settings.samples.map((it) => ({
@@ -170,15 +171,16 @@ export class Outages {
     life.reached = Math.min(round, this.last);
     while (this.settings.samples[agent.nextSample] <= round) agent.nextSample++;
     if (this.hasEnded(agent)) return true;
-    agent.clockMs += inForce(this.conditions[agent.k].pace, agent.clockMs).computeMs;
+    const batches = 1 + (this.workloads[agent.k].furtherBatches[round] ?? 0);
+    agent.clockMs = afterBatches(this.conditions[agent.k], agent.clockMs, batches);
     agent.state = 'computing';
     return true;
   }
 
-  private send({ life: { reached: round }, ends, spells, clockMs }: Timeline): void {
+  private send({ k, life: { reached: round }, ends, spells, clockMs }: Timeline): void {
     for (const { j, link, other } of ends) {
       if (!spells.at(j, round)) continue;
-      const arrival = link.openAt(link.due(clockMs, this.bytes));
+      const arrival = link.openAt(link.due(clockMs, this.workloads[k].bytes));
       other.rounds[round & 1] = round;
       other.arrivals[round & 1] = arrival;
       other.heldMs[round & 1] = arrival - clockMs;

@@ -130,14 +130,21 @@ export class Simulation {
     for (; this.k < this.agents.length; this.k++) {
       const agent = this.agents[this.k];
       if (!agent.begin()) return false;
-      if (this.wires.paced && !agent.links?.allAsleep) this.wires.compute(this.k);
+      this.compute(this.k, 1);
       this.proceed(this.k);
     }
     return true;
   }
 
+  private compute(k: number, batches: number): void {
+    if (this.wires.paced && !this.agents[k].links?.allAsleep) this.wires.compute(k, batches);
+  }
+
   private proceed(k: number): void {
-    if (this.agents[k].proceed()) this.network.send(k);
+    const agent = this.agents[k];
+    const sends = agent.proceed();
+    this.compute(k, agent.furtherBatches);
+    if (sends) this.network.send(k);
   }
 
   private iterate(iteration: number): void {

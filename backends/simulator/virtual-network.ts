@@ -25,7 +25,7 @@ export class VirtualNetwork {
   private readonly inFlight?: InFlight[][];
 
   constructor(
-    settings: RunSettings,
+    private readonly settings: RunSettings,
     private readonly wires: Wires,
     private readonly agents: Agent[],
   ) {
@@ -51,7 +51,8 @@ export class VirtualNetwork {
         payloads[place] = undefined;
         continue;
       }
-      arrivals[place] = wires.send(wire, now, bytes);
+      // Nobody waits for a measurement.
+      arrivals[place] = this.settings.measuresOnly ? 0 : wires.send(wire, now, bytes);
       payloads[place] = outbox.payload(sequence, j);
     }
   }

@@ -1,5 +1,5 @@
 import type { Neighbourhood } from '../../core/agent/settings.js';
-import { inForce, isInstant, Link } from '../../core/network/link.js';
+import { afterBatches, isInstant, isPaced, Link } from '../../core/network/link.js';
 import type { AgentConditions, LinkCounts } from '../../core/network/link.js';
 
 /**
@@ -37,12 +37,12 @@ export class Wires {
     );
     this.sent = new Float64Array(this.links.length);
     for (const [k, { length }] of ends.entries()) starts.push(starts[k] + length);
-    this.paced = conditions.some(({ pace }) => pace.some(({ computeMs }) => computeMs > 0));
+    this.paced = conditions.some(isPaced);
   }
 
-  /** Lets an agent's iteration take its time. */
-  compute(k: number): void {
-    this.clocks[k] += inForce(this.conditions[k].pace, this.clocks[k]).computeMs;
+  /** Lets an agent's batches take their time. */
+  compute(k: number, batches = 1): void {
+    this.clocks[k] = afterBatches(this.conditions[k], this.clocks[k], batches);
   }
 
   /** Puts a message on a wire, and gives when it arrives. */

@@ -68,6 +68,13 @@ export interface Saved {
 
 const LOG = 'log ';
 
+type Steps = ReturnType<Algorithm['iterate']>;
+
+function* afterSending(message: Message, steps: Steps): Steps {
+  yield message;
+  yield* steps;
+}
+
 /**
  * Runs an algorithm against messages that arrive early, late or twice. A driver calls `begin`, and
  * then `proceed` until it gives false. After each true it carries the outbox's newest message to the
@@ -80,6 +87,8 @@ export class Agent {
   readonly links?: Links;
   /** What one trial of the newest message would take on the wire, to one neighbour. */
   bytes = 0;
+  /** The batches that the last `proceed` took, apart from an iteration's first. */
+  furtherBatches = 0;
   private readonly view: View;
   private readonly staleness: Staleness;
   private readonly settings: RunSettings;
@@ -90,7 +99,7 @@ export class Agent {
   private readonly inbox: Inbox;
   private readonly logs: Logs;
   private readonly recorder: Recorder;
-  /** The neighbours whose traffic counts, which a hub's does not. */
+  /** The neighbours whose traffic counts. A hub's does not, nor does a measurement's. */
   private readonly peers: number;
   /** Only where a message can be missing. */
   private readonly reads?: Reads;
@@ -104,7 +113,7 @@ export class Agent {
   private readonly sleep?: Sleep;
   /** The iterations so far that had links. */
   private round = 0;
-  private steps?: Generator<Message, void, Received>;
+  private steps?: Steps;
   /** The exchange under way, or −1 before an iteration's first. */
   private exchange = -1;
 
@@ -166,7 +175,7 @@ export class Agent {
       : this.inbox;
     if (localSteps > 1) this.alone = new Alone(reads);
     if (links || this.alone) this.reads = reads;
-    this.peers = neighbourhood.neighbours[0]?.index === HUB ? 0 : degree;
+    this.peers = neighbourhood.neighbours[0]?.index === HUB || settings.measuresOnly ? 0 : degree;
     [this.feedback, this.logs, this.view] = [feedback, logs, view];
     [this.outbox, this.mailbox, this.staleness] = [outbox, mailbox, staleness];
     const truth = settings.truth ?? objective.data.truth;
@@ -206,7 +215,8 @@ export class Agent {
     this.sleep?.remember(this.learnt);
     if (this.linked) this.staleness.advance?.(this.round);
     if (settings.regret) this.recorder.recordLoss();
-    this.steps = this.algorithm.iterate(view, this.state, valuesOf(settings.algorithm));
+    const steps = this.algorithm.iterate(view, this.state, valuesOf(settings.algorithm));
+    this.steps = settings.measuresOnly ? afterSending([view.played], steps) : steps;
     return true;
   }
 
@@ -240,6 +250,7 @@ export class Agent {
       inbox.open(this.round, exchange);
       recorder.receive(inbox, settings.regret && exchange === 0 ? view.played : undefined);
     }
+    const { extraBatches } = this.feedback;
     let step = this.steps!.next(this.received);
     if (exchange >= 0) inbox.close();
     let made = step.done ? exchange + 1 : exchange + 2;
@@ -247,6 +258,7 @@ export class Agent {
       step = this.steps!.next(this.alone!.open(step.value));
       if (!step.done) made++;
     }
+    this.furtherBatches = this.feedback.extraBatches - extraBatches;
     const short = step.done && made < settings.exchanges && view.neighbours.length > 0;
     if (short || made > settings.exchanges) {
       throw new Error(`it declares exchanges: ${settings.exchanges}, but yielded ${made} times`);

@@ -24,7 +24,7 @@ export class Feedback implements Batch {
   readonly picked?: Int32Array[];
   readonly depth: number;
   readonly size: number;
-  /** Batches drawn beyond one for each round. */
+  /** Batches taken beyond one for each round. */
   extraBatches = 0;
   readonly drift?: Drift;
   /** The batches that each trial has slept through. */
@@ -118,7 +118,7 @@ export class Feedback implements Batch {
       throw new Error(
         'agent.nextBatch does not go with regret or feedbackDelay: a round has one loss',
       );
-    if (this.use === 'read' && this.size > 0) this.use = 'replace';
+    if (this.use === 'read') this.use = 'replace';
   }
 
   /** Which of the last `depth` rounds a trial learns from. */
@@ -134,7 +134,7 @@ export class Feedback implements Batch {
   read(): this {
     if (this.use === 'replace') {
       this.extraBatches++;
-      this.draw(this.round);
+      if (this.size > 0) this.draw(this.round);
     }
     this.use = 'read';
     return this;

@@ -27,11 +27,18 @@ export function lateRound(delay: RoundsDelay, round: number, last: number, rando
   return Math.max(last, round - rounds);
 }
 
-export function exchangesOf(experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) {
+function declaredExchanges(experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) {
   const { exchanges } = catalogue.algorithm(spec.name);
   const context = { proximity: experiment.proximity !== undefined };
   return typeof exchanges === 'number' ? exchanges : exchanges(valuesOf(spec), context);
 }
+
+/** Whether the algorithm sends nothing, and its agents exchange their iterates only for the discrepancy. */
+export const measuresOnly = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  hasRegret(experiment, spec) && declaredExchanges(experiment, spec, catalogue) === 0;
+
+export const exchangesOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  measuresOnly(experiment, spec, catalogue) ? 1 : declaredExchanges(experiment, spec, catalogue);
 
 /** Whether its agents talk over the graph's links. */
 export const isLinked = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>

@@ -20,6 +20,8 @@ export interface RunSettings extends MethodOptions {
   domain?: Domain;
   algorithm: AlgorithmSpec;
   exchanges: number;
+  /** The one exchange only measures the discrepancy, so it counts neither as traffic nor as time. */
+  measuresOnly: boolean;
   directed?: boolean;
   /** Only one that is drawn. The others are in each agent's `phases`. */
   schedule?: Schedule;

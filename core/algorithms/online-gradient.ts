@@ -4,13 +4,12 @@ import { defineAlgorithm } from '../plugin.js';
 export const onlineGradient = defineAlgorithm({
   name: 'online-gradient',
   description: 'Baseline: projected online gradient descent, with no neighbour term.',
-  // Its messages serve only to measure the discrepancy.
-  exchanges: (_, { proximity }) => (proximity ? 1 : 0),
+  exchanges: 0,
   network: 'undirected',
   accepts: { staleness: true, feedbackDelay: true, domain: true, compression: false },
   init: () => ({}),
+  // eslint-disable-next-line require-yield
   *iterate(agent) {
-    if (agent.neighbours.length > 0) yield [agent.played];
     agent.descend();
     agent.project(agent.w);
   },

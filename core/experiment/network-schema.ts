@@ -60,7 +60,7 @@ const computeMs = z
       agents: z.record(z.string(), milliseconds).default({}),
     }),
   ])
-  .describe('Time that each iteration takes, for all or by agent.');
+  .describe('Time that each batch takes, for all or by agent.');
 const stallTimeoutMs = z
   .number()
   .min(1000)

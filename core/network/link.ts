@@ -43,6 +43,20 @@ export function inForce<T extends { atMs: number }>(phases: T[], now: number): T
   return phases[i];
 }
 
+export const INSTANT: LinkConditions = {
+  phases: [{ atMs: 0, delay: { kind: 'constant', ms: 0 }, loss: 0 }],
+  cuts: [],
+};
+
+/** When some batches that begin at a moment are done. */
+export function afterBatches({ pace }: AgentConditions, fromMs: number, batches: number): number {
+  let ms = fromMs;
+  for (let i = 0; i < batches; i++) ms += inForce(pace, ms).computeMs;
+  return ms;
+}
+
+export const isPaced = ({ pace }: AgentConditions) => pace.some(({ computeMs }) => computeMs > 0);
+
 /** Whether every message arrives as it is sent. */
 export const isInstant = ({ phases, cuts }: LinkConditions) =>
   cuts.length === 0 &&
