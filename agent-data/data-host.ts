@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
-import type { RowKey } from '../core/data/test-rows.js';
+import { setsRowsAside, type RowKey } from '../core/data/test-rows.js';
 import { InputError } from '../core/errors.js';
 import { dirichletOf, filesFor } from '../core/experiment/table-fields.js';
 import { isFile, isStream } from '../core/experiment/types.js';
@@ -107,7 +107,7 @@ export class DataHost {
 
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
     const { id, seed, data, cost, agents, holdoutDraws, holdoutKey, sparseSums } = setup;
-    const seeded = isFile(data) && (data.holdout > 0 || dirichletOf(data.split)) ? seed : 0;
+    const seeded = isFile(data) && (setsRowsAside(data) || dirichletOf(data.split)) ? seed : 0;
     const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, holdoutKey, indices]);
     return this.shares.get(key, async () => {
       await this.closeStreams();
@@ -169,9 +169,10 @@ export class DataHost {
         const objective = await objectiveOf(setup, index, rows, this.catalogue, maybeYield);
         const { testRows = table?.holdout, test } = (await testOf?.(index, share.summary)) ?? {};
         let fingerprint = '';
-        for (const part of table ? [table.training, table.holdout] : [])
+        for (const part of table ? [table.training, table.holdout, table.validation] : [])
           fingerprint += await fingerprintOf(part, objective.data.width, maybeYield);
-        held.push({ objective, testRows, test, fingerprint: fingerprint + (test?.digest ?? '') });
+        fingerprint += test?.digest ?? '';
+        held.push({ objective, testRows, validationRows: table?.validation, test, fingerprint });
       }
       return held;
     });

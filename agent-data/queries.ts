@@ -4,7 +4,7 @@ import type { RunSettings } from '../core/agent/settings.js';
 import type { Problem } from '../core/data/problem.js';
 import type { RowSet } from '../core/data/row-set.js';
 import type { TestSummary } from '../core/data/table-types.js';
-import type { RowKey } from '../core/data/test-rows.js';
+import type { Purpose, RowKey } from '../core/data/test-rows.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
 import { checkGradient } from '../core/objectives/check-gradient.js';
@@ -54,8 +54,8 @@ export type Query =
   | { kind: 'cumulative'; delayed: Delayed }
   /** The point is several models: J_k at each, and then ∇J_k at each. */
   | { kind: 'loss' }
-  /** The point is several models, or none: the sum of each over the test rows. */
-  | { kind: 'score' }
+  /** The point is several models, or none: the sum of each over the rows for that purpose. */
+  | { kind: 'score'; purpose: Purpose }
   /** Of J_k alone, or else why it has none. */
   | { kind: 'minimizer'; options: SolverOptions }
   /** Fails if a plugin's cost contradicts itself. */
@@ -78,6 +78,7 @@ export interface Answer {
 export interface AgentData {
   objective: Objective;
   testRows?: RowSet;
+  validationRows?: RowSet;
   /** Of its test file. */
   test?: TestSummary;
   fingerprint: string;
@@ -89,7 +90,7 @@ const CHECK = { agents: 8, rows: 64 };
 export async function answer(
   setup: Setup,
   index: number,
-  { objective, testRows, test, fingerprint }: AgentData,
+  { objective, testRows, validationRows, test, fingerprint }: AgentData,
   query: Exclude<Query, { kind: 'summary' | 'dropped' | 'row-keys' }>,
   point: Float64Array,
   maybeYield: MaybeYield,
@@ -130,7 +131,8 @@ export async function answer(
       return { vectors: [values, concatenated(all.map(({ gradient }) => gradient))] };
     }
     case 'score': {
-      const sums = await forEachModel((w) => scoreSum(objective, w, testRows!, maybeYield));
+      const rows = query.purpose === 'test' ? testRows : validationRows;
+      const sums = await forEachModel((w) => scoreSum(objective, w, rows!, maybeYield));
       return { vectors: [Float64Array.from(sums)] };
     }
     case 'minimizer':

@@ -4,7 +4,7 @@
  */
 import type { Final } from '../core/agent/agent.js';
 import { hasClasses } from '../core/data/table-types.js';
-import { testRowsOf } from '../core/data/test-rows.js';
+import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { networkPoint } from '../core/measurement/aggregator.js';
 import type { EvaluatedPoint, Metric } from '../core/metrics/types.js';
@@ -37,20 +37,21 @@ async function lossesAt(models: Float64Array, { setup }: Prepared, backend: Back
   return { losses, gradients };
 }
 
-/** Each model on all test rows, if there are any. `models` has every agent's in one trial, then in the next. */
-async function testScoresOf(
+/** Each model on all rows for a purpose, if there are any. `models` has every agent's in one trial, then in the next. */
+async function scoresOf(
+  purpose: Purpose,
   models: Float64Array,
   prepared: Prepared,
   backend: Backend,
 ): Promise<Scored | undefined> {
   const { setup, summaries, dimension } = prepared;
-  const test = testRowsOf(summaries, setup.holdoutDraws);
+  const test = testRowsOf(summaries, setup.holdoutDraws, purpose);
   if (!test) return undefined;
   const agents = setup.agents.length;
   const ask = (pointOf: (k: number) => Float64Array) =>
     backend.ask(
       setup,
-      { kind: 'score' },
+      { kind: 'score', purpose },
       setup.agents.map((_, k) => pointOf(k)),
     );
   const sums = new Float64Array(models.length / dimension);
@@ -94,7 +95,7 @@ export async function holdoutScore(
   const test =
     known && models.every((x, i) => x === known.models[i])
       ? known
-      : await testScoresOf(models, prepared, backend);
+      : await scoresOf('test', models, prepared, backend);
   const key = hasClasses(prepared.setup.table) ? 'accuracy' : 'rmse';
   return test && { rows: test.rows, [key]: mean(test.scores.subarray(0, finals.length)) };
 }
@@ -130,14 +131,18 @@ export async function evaluate(
     );
     const centroids = concatenated(trials.map(({ centroid }) => centroid));
     const cost = costed ? await lossesAt(centroids, prepared, backend) : undefined;
-    test = await testScoresOf(sample.iterates, prepared, backend);
+    test = await scoresOf('test', sample.iterates, prepared, backend);
+    const validation = await scoresOf('validation', sample.iterates, prepared, backend);
+    const ofTrial = (scored: Scored | undefined, t: number) =>
+      scored?.scores.subarray(t * agents, (t + 1) * agents) ?? NOTHING;
     const points = trials.map((point, t) => ({
       ...point,
       iteration,
       loss: cost?.losses[t] ?? NaN,
       gradient: cost?.gradients.subarray(t * dimension, (t + 1) * dimension) ?? NOTHING,
       optimalLoss,
-      testScores: test?.scores.subarray(t * agents, (t + 1) * agents) ?? NOTHING,
+      testScores: ofTrial(test, t),
+      validationScores: ofTrial(validation, t),
     }));
     for (const metric of metrics)
       sample.values.set(

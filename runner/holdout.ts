@@ -1,7 +1,7 @@
-/** Settles how rows are held out where each agent has a whole file, so that none learns from a held-out row. */
+/** Settles how rows are held out where each agent has a whole file, so that none learns from a held-out or validation row. */
 import type { Setup } from '../agent-data/queries.js';
-import type { ShardSummary } from '../core/data/table-types.js';
-import { sharedDraws } from '../core/data/test-rows.js';
+import { allRowsOf, type ShardSummary } from '../core/data/table-types.js';
+import { setsRowsAside, sharedDraws } from '../core/data/test-rows.js';
 import { isFile } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { sha256 } from '../system/digest.js';
@@ -30,7 +30,7 @@ export async function holdoutRuleOf(
   maybeYield: MaybeYield,
 ): Promise<HoldoutRule> {
   const { data } = setup;
-  if (!isFile(data) || data.holdout === 0 || data.split !== 'none') return {};
+  if (!isFile(data) || !setsRowsAside(data) || data.split !== 'none') return {};
   const holdoutDraws = sharedDraws(summaries.map(({ rowsDigest }) => rowsDigest));
   const distinct = [...summaries.keys()].filter((k) => (holdoutDraws?.[k] ?? k) === k);
   if (distinct.length === 1) return { holdoutDraws };
@@ -40,7 +40,7 @@ export async function holdoutRuleOf(
     (suspects ?? []).map(({ column }) => columns[column]),
   );
   const holdoutKey = { ignored: [...new Set(suspects)] };
-  const rows = summaries.reduce((sum, it) => sum + it.rows! + it.heldOut, 0);
+  const rows = summaries.reduce((sum, it) => sum + allRowsOf(it), 0);
   const parts = Math.ceil(rows / KEYS_AT_ONCE);
   const digests = summaries.map(() => '');
   let overlap = false;

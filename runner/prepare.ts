@@ -62,10 +62,17 @@ async function agreed(
     'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
   const noneHeld =
     isFile(data) && data.holdout > 0 && summaries.every(({ heldOut }) => heldOut === 0);
+  const noValidation =
+    isFile(data) && data.validation && !summaries.some(({ validationRows }) => validationRows);
   const notes = [
     ...table.notes,
     ...(noneHeld
       ? [`holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`]
+      : []),
+    ...(noValidation
+      ? [
+          `validation: ${data.validation} is less than one row of any agent, so there are no validation scores.`,
+        ]
       : []),
     ...new Set(tests.flatMap((it) => it.notes)),
     ...(leaked ? [leak] : []),

@@ -3,7 +3,7 @@ import { exchangesOf, hasRegret, measuresOnly, optionsOf } from '../core/agent/l
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, lambdaOf, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';
-import { testRowsOf } from '../core/data/test-rows.js';
+import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import { pointsOf } from '../core/experiment/check-curves.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
 import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
@@ -29,6 +29,7 @@ function offered(
   const { setup, summaries, optimum, drifts } = prepared;
   const regret = hasRegret(experiment, algorithm);
   const tested = testRowsOf(summaries, setup.holdoutDraws) !== undefined;
+  const validated = testRowsOf(summaries, setup.holdoutDraws, 'validation') !== undefined;
   const classes = hasClasses(setup.table);
   const l1 = lambdaOf(setup.cost, catalogue) > 0;
   return {
@@ -42,6 +43,8 @@ function offered(
     timeout: optionsOf(algorithm, catalogue).neighbourTimeoutMs !== undefined,
     testClasses: tested && classes,
     testNumbers: tested && !classes,
+    validationClasses: validated && classes,
+    validationNumbers: validated && !classes,
   };
 }
 
@@ -75,9 +78,10 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   if (experiment.evaluate) return wanted;
   const generated = hasClosedForm(setup) ? 1 : referenceRows(agents, dimension + 1);
   const rows = summaries?.reduce((sum, it) => sum + (it.rows ?? 0), 0) ?? agents * generated;
-  const testRows = testRowsOf(summaries, setup.holdoutDraws)?.count ?? 0;
+  const scored = (purpose: Purpose) =>
+    testRowsOf(summaries, setup.holdoutDraws, purpose)?.count ?? 0;
   // Both in rows that a model meets. A gradient counts as three.
-  const work = 3 * rows + agents * testRows;
+  const work = 3 * rows + agents * (scored('test') + scored('validation'));
   const { batch, iterations } = experiment;
   const training = 3 * iterations * (batch === 'full' ? rows : agents * batch);
   const budget = Math.max(EVALUATION_WORK / (perTrial * priceOf(prepared, rows)), 2 * training);

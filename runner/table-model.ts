@@ -1,6 +1,7 @@
 /** A table's model, and the table itself, in the user's terms. */
 import type { Problem } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
+import { testRowsOf } from '../core/data/test-rows.js';
 import { unstandardized } from '../core/data/units.js';
 import type { FittedModel } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
@@ -54,8 +55,10 @@ export function describeTable(
   plan: TablePlan,
   summaries: ShardSummary[],
   agents: string[],
-  heldOut: number,
+  draws?: number[],
 ): string[] {
+  const heldOut = testRowsOf(summaries, draws)?.count ?? 0;
+  const validation = testRowsOf(summaries, draws, 'validation');
   const [first] = summaries;
   const sources = listed([...new Set(summaries.map(({ source }) => source))]);
   const unnamed = first.format === 'delimited' && !first.named ? ', no header' : '';
@@ -85,5 +88,6 @@ export function describeTable(
   const each = summaries.map((summary, k) => `${agents[k]}: ${summary.rows}`);
   lines.push(`Rows: ${rows.toLocaleString('en-US')} (by agent, ${listed(each, 64)})`);
   if (heldOut > 0 && !first.test) lines.push(`Held out: ${counted(heldOut, 'more row')}`);
+  if (validation) lines.push(`Validation: ${counted(validation.count, 'more row')}`);
   return lines;
 }

@@ -1,5 +1,4 @@
 /** What `peergrad validate` and `POST /api/validate` say that they understood. */
-import { testRowsOf } from '../core/data/test-rows.js';
 import type { ValidationReport } from '../core/status.js';
 import { warningsOf, type ExperimentPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
@@ -31,7 +30,7 @@ export function validationReportOf(
           first.setup.table!,
           first.summaries,
           first.setup.agents,
-          testRowsOf(first.summaries, first.setup.holdoutDraws)?.count ?? 0,
+          first.setup.holdoutDraws,
         )
       : [],
     notes: notesOf(experimentPlan, prepared),

@@ -2,6 +2,7 @@ import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
 import type { PluginFile } from '../../core/catalogue.js';
+import { allRowsOf } from '../../core/data/table-types.js';
 import { LIMITS } from '../../core/experiment/limits.js';
 import { isStream } from '../../core/experiment/types.js';
 import type { Finished, RunPool, RunTask } from '../../runner/experiment-runner.js';
@@ -31,8 +32,9 @@ const VECTORS = 36;
 
 /** The doubles that one thread holds for a run, with its own copy of any table. */
 function numbersHeld({ experiment }: RunPlan, { setup, dimension, summaries = [] }: Prepared) {
-  const table = summaries.reduce((sum, { rows, heldOut, nonzeros, array }) => {
-    const cells = (rows! + heldOut) * setup.table!.width;
+  const table = summaries.reduce((sum, summary) => {
+    const { nonzeros, array } = summary;
+    const cells = allRowsOf(summary) * setup.table!.width;
     return sum + (nonzeros === undefined ? cells * (array ? 1 : 2) : 3 * nonzeros);
   }, 0);
   return table + VECTORS * setup.agents.length * experiment.trials * dimension;

@@ -25,6 +25,8 @@ export interface ShardSummary {
   /** The rows that it will learn from; null for a stream. */
   rows: number | null;
   heldOut: number;
+  /** Only where it has any. */
+  validationRows?: number;
   /** Of its test file, which is read once the agents have agreed. */
   test?: TestSummary;
   /** To find the same columns in a test file: their places from 0, and those with no name of their own. */
@@ -103,7 +105,12 @@ export interface TablePlan {
 export interface Rows {
   training: RowSet;
   holdout: RowSet;
+  validation: RowSet;
 }
+
+/** Of an agent's share of a file, whatever they are used for. */
+export const allRowsOf = ({ rows, heldOut, validationRows = 0 }: ShardSummary) =>
+  rows! + heldOut + validationRows;
 
 export const hasClasses = (table?: TablePlan) => Boolean(table?.labels ?? table?.classes);
 

@@ -1,5 +1,17 @@
-/** Who holds the rows that models are scored on: those held out, or those of a test file. */
+/** Who holds the rows that models are scored on: those held out, those of a test file, or validation rows. */
 import type { ShardSummary } from './table-types.js';
+
+/** Test rows are for the score that is reported, and validation rows for choosing among runs. */
+export type Purpose = 'test' | 'validation';
+
+/** Whether the seed picks some of a file's rows, which no agent may then learn from. */
+export const setsRowsAside = ({
+  holdout,
+  validation = 0,
+}: {
+  holdout: number;
+  validation?: number;
+}) => holdout > 0 || validation > 0;
 
 /** How a row is known in every file that has it. */
 export interface RowKey {
@@ -29,13 +41,16 @@ export interface TestRows {
 }
 
 /** Undefined if there are none. */
-export function testRowsOf(summaries: ShardSummary[] = [], draws?: number[]): TestRows | undefined {
-  const digests = summaries.map(({ test }) => test?.digest);
+export function testRowsOf(
+  summaries: ShardSummary[] = [],
+  draws?: number[],
+  purpose: Purpose = 'test',
+): TestRows | undefined {
+  const digests = purpose === 'test' ? summaries.map(({ test }) => test?.digest) : [];
   const firsts = digests[0] ? firstAlike(digests) : draws;
   const holders = [...summaries.keys()].filter((k) => (firsts?.[k] ?? k) === k);
-  const count = holders.reduce(
-    (sum, k) => sum + (summaries[k].test?.rows ?? summaries[k].heldOut),
-    0,
-  );
+  const rowsOf = ({ test, heldOut, validationRows = 0 }: ShardSummary) =>
+    purpose === 'test' ? (test?.rows ?? heldOut) : validationRows;
+  const count = holders.reduce((sum, k) => sum + rowsOf(summaries[k]), 0);
   return count > 0 ? { holders, count } : undefined;
 }

@@ -20,10 +20,13 @@ export function lacking(
   const { data, algorithms } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
   const l1 = lambdaOf(experiment.cost, catalogue) > 0;
-  const scored = (numbers: boolean, otherwise: string) =>
-    !hasTestRows(experiment)
-      ? 'test rows: set data.test or data.holdout'
-      : 'target' in cost && (cost.target === 'number') !== numbers && otherwise;
+  const untested = !hasTestRows(experiment) && 'test rows: set data.test or data.holdout';
+  const unvalidated =
+    !(isFile(data) && data.validation) && 'validation rows: set data.validation for a file';
+  const notOn = (numbers: boolean, instead: string) =>
+    'target' in cost &&
+    (cost.target === 'number') !== numbers &&
+    `a cost on ${numbers ? 'numbers' : 'classes'}. This one has ${instead}`;
   return {
     optimum:
       (isStream(data) || experiment.optimum === 'never' || cost.convex === false) &&
@@ -38,8 +41,10 @@ export function lacking(
     l1: !l1 && 'cost.l1',
     timeout:
       !algorithms.some((it) => optionsOf(it, catalogue).neighbourTimeoutMs) && 'neighbourTimeoutMs',
-    testClasses: scored(false, 'a cost on classes. This one has testRmse'),
-    testNumbers: scored(true, 'a cost on numbers. This one has testAccuracy'),
+    testClasses: untested || notOn(false, 'testRmse'),
+    testNumbers: untested || notOn(true, 'testAccuracy'),
+    validationClasses: unvalidated || notOn(false, 'validationRmse'),
+    validationNumbers: unvalidated || notOn(true, 'validationAccuracy'),
   };
 }
 

@@ -17,6 +17,7 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     if (data.intercept) refuse('intercept', why);
     if (data.standardize) refuse('standardize', why);
     if (data.kind === 'file' && data.holdout > 0) refuse('holdout', why);
+    if (data.kind === 'file' && data.validation) refuse('validation', why);
     if (data.kind === 'file' && data.categories) refuse('categories', why);
     if (data.kind === 'file' && data.labels) refuse('labels', why);
     if (data.split === 'sorted') refuse('split', `the ${cost.name} cost has no target to sort by`);

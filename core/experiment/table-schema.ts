@@ -99,6 +99,12 @@ export const fileDataSchema = z.strictObject({
     .max(0.9)
     .default(0)
     .describe("The share of each agent's rows that is kept for scoring the model."),
+  validation: z
+    .number()
+    .min(0)
+    .max(0.9)
+    .optional()
+    .describe("The share of each agent's training rows that is set aside for tune to choose on."),
 });
 
 export const streamDataSchema = z.strictObject({

@@ -5,7 +5,7 @@ import { loss, suboptimality } from './loss.js';
 import { discrepancy, regret } from './online.js';
 import { agentsPresent } from './presence.js';
 import { zeroCoefficients } from './sparsity.js';
-import { testAccuracy, testRmse, worstTestAccuracy, worstTestRmse } from './test-scores.js';
+import { testScores, validationScores } from './test-scores.js';
 
 /** In the order in which they are shown. */
 export const builtInMetrics = [
@@ -19,9 +19,7 @@ export const builtInMetrics = [
   suboptimality,
   gradientNorm,
   zeroCoefficients,
-  testAccuracy,
-  worstTestAccuracy,
-  testRmse,
-  worstTestRmse,
+  ...testScores,
+  ...validationScores,
   agentsPresent,
 ];

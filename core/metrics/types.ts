@@ -12,6 +12,8 @@ export const NEEDS = [
   'l1',
   'testClasses',
   'testNumbers',
+  'validationClasses',
+  'validationNumbers',
   'timeout',
 ] as const;
 export type Need = (typeof NEEDS)[number];
@@ -50,6 +52,8 @@ export interface EvaluatedPoint extends NetworkPoint {
   readonly optimalLoss: number;
   /** With test rows: the accuracy or RMSE of each agent's own model. */
   readonly testScores: Float64Array;
+  /** The same with validation rows. */
+  readonly validationScores: Float64Array;
 }
 
 export const COMBINATIONS = ['mean', 'sum', 'min', 'max'] as const;

@@ -1,18 +1,17 @@
 /** Reads each agent's share of a user's table. */
 import type { TablePlan } from '../../core/data/table-types.js';
-import type { RowKey } from '../../core/data/test-rows.js';
+import { setsRowsAside, type RowKey } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import { filesFor } from '../../core/experiment/table-fields.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { onceFor } from '../../core/once.js';
-import { Random } from '../../core/random.js';
 import { ArrayFile } from '../arrays/array-file.js';
 import { ArrayReader } from '../arrays/array-reader.js';
 import { TABLE_LIMITS } from './limits.js';
 import { keysOf } from './row-keys.js';
-import { holdOut, holdOutByKey, makeShare, type Share } from './share.js';
+import { makeShare, marksByKey, marksByPlace, type Share } from './share.js';
 import type { Deal, Locate, ReadSetting, RowStore, TableSource } from './source.js';
 import { deal, type Dealing } from './split.js';
 import { TableFile } from './table-file.js';
@@ -130,7 +129,7 @@ export async function openShares(
     const keep = (numbers: number) =>
       checkRoom((kept += numbers * (whole ? group.length : 1)), own.path);
     const { stores, notes } = await readRows(source, data, setting, whole ? [0] : group, keep);
-    const rowsDigest = whole && data.holdout > 0 ? stores.get(0)!.digest() : undefined;
+    const rowsDigest = whole && setsRowsAside(data) ? stores.get(0)!.digest() : undefined;
     const known = { ...source.describe(), digest: source.digest, rowsDigest };
     known.notes.push(...notes);
     const { labels } = source;
@@ -140,10 +139,9 @@ export async function openShares(
       // An experiment has one key, and asks for its rows' in parts.
       const keys = ({ ignored }: RowKey) =>
         (found ??= keysOf(store, { columns: known.columns, labels, ignored }, maybeYield));
-      const random = new Random([seed, 'holdout', holdoutDraws?.[k] ?? k]);
       const marks = holdoutKey
-        ? holdOutByKey(await keys(holdoutKey), data.holdout, seed, own.path)
-        : holdOut(store.count, data.holdout, random);
+        ? marksByKey(await keys(holdoutKey), own, seed)
+        : marksByPlace(store.count, own, seed, holdoutDraws?.[k] ?? k);
       shares.set(k, { ...(await makeShare(store, marks, labels, known, maybeYield)), keys });
       held.push(store);
     }

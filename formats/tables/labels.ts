@@ -1,4 +1,4 @@
-import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import { allRowsOf, type ShardSummary, type TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import type { StreamData, TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
@@ -80,7 +80,7 @@ const FEW_CLASSES = 20;
 /** The classes of `softmax` and `mlp`. */
 export function agreeOnClasses(summaries: ShardSummary[]): Pick<TablePlan, 'classes'> {
   const { labels, column, all } = severalLabels(summaries);
-  const rows = summaries.reduce((sum, it) => sum + it.rows! + it.heldOut, 0);
+  const rows = summaries.reduce((sum, it) => sum + allRowsOf(it), 0);
   if (labels.length > Math.min(TABLE_LIMITS.labels, Math.max(FEW_CLASSES, rows / 2)))
     throw new InputError(
       `${column} holds ${labels.length} labels in ${counted(rows, 'row')} (${all}), which is too many for classes. Check the targets, or use least-squares`,

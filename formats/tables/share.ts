@@ -2,8 +2,9 @@ import { placesUpTo } from '../../core/data/row-set.js';
 import type { Rows, ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import type { RowKey } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import type { Random } from '../../core/random.js';
+import { Random } from '../../core/random.js';
 import { targetsOf } from './labels.js';
 import { drawsByKey } from './row-keys.js';
 import type { RowStore, Statistics } from './source.js';
@@ -17,50 +18,68 @@ export interface Share {
   keys(key: RowKey): Promise<Float64Array>;
 }
 
-/** Marks the share of the rows that is held out, leaving at least one to learn from. */
-export function holdOut(count: number, share: number, random: Random): Uint8Array {
-  const held = new Uint8Array(count);
-  let wanted = Math.min(Math.round(share * count), count - 1);
+/** What a row is marked for. */
+const TRAINING = 0;
+const HOLDOUT = 1;
+const VALIDATION = 2;
+
+/** Gives `mark` to a share of the training rows, leaving at least one to learn from. */
+function setAside(marks: Uint8Array, mark: number, share: number, random: Random): void {
+  let left = marks.reduce((count, it) => count + Number(it === TRAINING), 0);
+  let wanted = Math.min(Math.round(share * left), left - 1);
   for (let row = 0; wanted > 0; row++) {
-    if (random.uniform() * (count - row) >= wanted) continue;
-    held[row] = 1;
+    if (marks[row] !== TRAINING || random.uniform() * left-- >= wanted) continue;
+    marks[row] = mark;
     wanted--;
   }
-  return held;
 }
 
-/** The same where agents' files overlap. A row's own key decides, so the share holds only on average. */
-export function holdOutByKey(keys: Float64Array, share: number, seed: number, shown: string) {
-  const held = Uint8Array.from(drawsByKey(keys, seed), (draw) => Number(draw < share));
-  if (held.length === 0 || held.includes(0)) return held;
+/** The holdout is drawn first, so that `validation` leaves it as it is. `draw` says whose draw it is. */
+export function marksByPlace(count: number, data: FileData, seed: number, draw: number) {
+  const marks = new Uint8Array(count);
+  setAside(marks, HOLDOUT, data.holdout, new Random([seed, 'holdout', draw]));
+  if (data.validation)
+    setAside(marks, VALIDATION, data.validation, new Random([seed, 'validation', draw]));
+  return marks;
+}
+
+/** The same where agents' files overlap. A row's own key decides, so the shares hold only on average. */
+export function marksByKey(keys: Float64Array, data: FileData, seed: number) {
+  const { holdout, validation = 0, path } = data;
+  const aside = holdout + validation * (1 - holdout);
+  const marks = Uint8Array.from(drawsByKey(keys, seed), (draw) =>
+    draw < holdout ? HOLDOUT : draw < aside ? VALIDATION : TRAINING,
+  );
+  if (marks.length === 0 || marks.includes(TRAINING)) return marks;
   throw new InputError(
-    `takes every row of ${shown}, since the agents' files overlap and all hold out the same rows. ` +
+    `takes every row of ${path}, since the agents' files overlap and all hold out the same rows. ` +
       'Lower it, or try another seed',
-    'data.holdout',
+    marks.includes(VALIDATION) ? 'data.validation' : 'data.holdout',
   );
 }
 
 /** For a cost on classes the store's targets are places in `labels`. */
 export async function makeShare(
   store: RowStore,
-  held: Uint8Array,
+  marks: Uint8Array,
   labels: string[],
   known: Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels'>,
   maybeYield: MaybeYield,
 ): Promise<Omit<Share, 'keys'>> {
-  const [training, holdout] = [0, 1].map((mark) =>
-    placesUpTo(store.count).filter((row) => held[row] === mark),
+  const [training, holdout, validation] = [TRAINING, HOLDOUT, VALIDATION].map((mark) =>
+    placesUpTo(store.count).filter((row) => marks[row] === mark),
   );
   const byCode = new Map<number, number>();
   for (let row = 0; labels.length > 0 && row < store.count; row++) {
     const code = store.targetOf(row);
-    byCode.set(code, (byCode.get(code) ?? 0) + 1 - held[row]);
+    byCode.set(code, (byCode.get(code) ?? 0) + Number(marks[row] === TRAINING));
   }
   const summary = {
     ...known,
     ...(await store.statistics(training, maybeYield)),
     rows: training.length,
     heldOut: holdout.length,
+    ...(validation.length > 0 && { validationRows: validation.length }),
     labels: [...byCode.keys()].map((code) => labels[code]),
     labelRows: [...byCode.values()],
   };
@@ -71,6 +90,7 @@ export async function makeShare(
       return {
         training: store.arranged(training, arrangement),
         holdout: store.arranged(holdout, arrangement),
+        validation: store.arranged(validation, arrangement),
       };
     },
   };

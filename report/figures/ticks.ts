@@ -34,7 +34,7 @@ function roundTicks([low, high]: Range, count: number, leastStep = 0): number[] 
 }
 
 /** Round digits in each decade. A narrow axis has too few of those, and a wide one too many. */
-function logTicks(domain: Range, count: number): number[] {
+function logTicks(domain: Range, count: number, most: number): number[] {
   const [first, last] = domain.map(Math.log10);
   const at = (decades: number[], digits: number[]) =>
     within(
@@ -43,7 +43,7 @@ function logTicks(domain: Range, count: number): number[] {
     );
   const readable = [[1, 2, 5], [1], [1, 3]]
     .map((digits) => at(wholeNumbers(first, last), digits))
-    .find(({ length }) => length >= 3 && length <= count + 3);
+    .find(({ length }) => length >= 3 && length <= most);
   if (readable) return readable;
   return last - first < 2
     ? roundTicks(domain, count)
@@ -65,7 +65,9 @@ const EVERY_DIGIT = 15;
 /** About `count` ticks, unless the axis has its own. */
 export function ticksOf({ log, domain, ticks, counts }: Axis, count: number) {
   if (ticks) return { places: ticks, text: (value: number) => tickText(value) };
-  const round = log ? logTicks(domain, count) : roundTicks(domain, count, counts ? 1 : 0);
+  // Labels of bytes are too long to stand as close as others.
+  const most = count + (counts === 'bytes' ? 1 : 3);
+  const round = log ? logTicks(domain, count, most) : roundTicks(domain, count, counts ? 1 : 0);
   const write = counts === 'bytes' ? bytesText : tickText;
   return {
     places: counts ? round.filter(Number.isInteger) : round,

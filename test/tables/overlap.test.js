@@ -32,7 +32,8 @@ async function partsOf(texts, data) {
     (await Promise.all(hosts.map((it, k) => it.ask(setup, [k], query, [points[k]])))).flat();
   const [{ setup }] = await prepare('id', experimentPlan, { ask }, () => {});
   const held = (await Promise.all(hosts.map((host, k) => host.hold(setup, [k])))).flat();
-  return held.map(({ objective, testRows }) => ({
+  return held.map(({ objective, testRows, validationRows }) => ({
+    validation: inRows(validationRows, setup.table.width),
     training: inRows(objective.data.rows, setup.table.width),
     holdout: inRows(testRows, setup.table.width),
   }));
@@ -53,21 +54,24 @@ const numbered = (rows) =>
   );
 const resampled = () => csvOf(times(300, () => ROWS[random.integer(300)]));
 
+const OVERLAPS = [
+  ['tables that overlap', WINDOWS.map((rows) => csvOf(rows))],
+  ['rows in another order', [csvOf(ROWS), csvOf(ROWS.toReversed())]],
+  ['columns in another order', [csvOf(ROWS), swapped(ROWS)]],
+  ['numbers with fewer digits', [csvOf(ROWS), shorter(ROWS)]],
+  ['two files that are the same, and a third', [0, 0, 1].map((k) => csvOf(WINDOWS[k]))],
+  ['categories', WINDOWS.map(named)],
+  ['rows that are numbered anew', WINDOWS.map(numbered), { target: 2 }],
+  ['resamples, which repeat rows', times(3, resampled)],
+  ['LIBSVM', WINDOWS.map(libsvm)],
+  ['arrays', WINDOWS.map((rows) => npy(rows))],
+];
+
+const targetOf = (row) => Math.fround(row.at(-1));
+
 describe('no agent learns from a row that any holds out', () => {
-  test.each([
-    ['tables that overlap', WINDOWS.map((rows) => csvOf(rows))],
-    ['rows in another order', [csvOf(ROWS), csvOf(ROWS.toReversed())]],
-    ['columns in another order', [csvOf(ROWS), swapped(ROWS)]],
-    ['numbers with fewer digits', [csvOf(ROWS), shorter(ROWS)]],
-    ['two files that are the same, and a third', [0, 0, 1].map((k) => csvOf(WINDOWS[k]))],
-    ['categories', WINDOWS.map(named)],
-    ['rows that are numbered anew', WINDOWS.map(numbered), { target: 2 }],
-    ['resamples, which repeat rows', times(3, resampled)],
-    ['LIBSVM', WINDOWS.map(libsvm)],
-    ['arrays', WINDOWS.map((rows) => npy(rows))],
-  ])('in %s', async (_, texts, data) => {
+  test.each(OVERLAPS)('in %s', async (_, texts, data) => {
     const parts = await partsOf(texts, data);
-    const targetOf = (row) => Math.fround(row.at(-1));
     const held = new Set(parts.flatMap(({ holdout }) => holdout.map(targetOf)));
     for (const { training, holdout } of parts) {
       expect(training.filter((row) => held.has(targetOf(row)))).toEqual([]);
@@ -75,6 +79,26 @@ describe('no agent learns from a row that any holds out', () => {
         0.1,
       );
     }
+  });
+});
+
+describe.each([0, 0.25])('beside a holdout of %d, a validation row is nothing else', (holdout) => {
+  test.each([
+    ...OVERLAPS,
+    ['equal files', [csvOf(ROWS), csvOf(ROWS)]],
+    ['shares of one file', [csvOf(ROWS), ''], { path: '0' }],
+  ])('in %s', async (_, texts, data) => {
+    const parts = await partsOf(texts, { ...data, holdout, validation: 0.3 });
+    const aside = new Set(parts.flatMap(({ validation }) => validation.map(targetOf)));
+    for (const { training, holdout, validation } of parts) {
+      expect([...training, ...holdout].filter((row) => aside.has(targetOf(row)))).toEqual([]);
+      const share = validation.length / (validation.length + training.length);
+      expect(Math.abs(share - 0.3)).toBeLessThan(0.12);
+    }
+    const without = await partsOf(texts, { ...data, holdout });
+    expect(parts.map((it) => it.holdout.map(targetOf))).toEqual(
+      without.map((it) => it.holdout.map(targetOf)),
+    );
   });
 });
 
