@@ -23,8 +23,11 @@ const experimentOf = (data, fields) =>
 
 test('the validation RMSE is that of the rows that were not learnt from, beside a test file', async () => {
   const result = await simulate(experimentOf({ validation: 0.25, test: 'test.csv' }), withFiles());
-  const [{ finalIterates, curves, model }] = result.runs;
-  const unseen = ROWS.filter((_, r) => finalIterates[0][r] === 0).map((row) => row.at(-1));
+  const [{ curves, model }] = result.runs;
+  const learnt = model.coefficients.filter(({ value }) => value !== 0).map(({ column }) => column);
+  const unseen = ROWS.filter((_, r) => !learnt.includes(`column ${r + 1}`)).map((row) =>
+    row.at(-1),
+  );
   expect([unseen.length, model.holdout.rows]).toEqual([10, 5]);
   const rmse = Math.sqrt(unseen.reduce((sum, y) => sum + y * y, 0) / 10);
   expect(curves.validationRmse.mean.at(-1)).toBeCloseTo(rmse, 10);
