@@ -3,7 +3,7 @@ import * as Plot from '@observablehq/plot';
 import { plain } from '../../core/text.js';
 import { extent } from '../format.js';
 import { LEGEND_FONT_SIZE, legendOf, type LegendEntry } from './legend.js';
-import { ticksOf, tickText, type Axis, type Range } from './ticks.js';
+import { roundTickText, ticksOf, type Axis, type Range } from './ticks.js';
 
 export const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 export const MARGINS = { marginTop: 14, marginRight: 26, marginBottom: 42, marginLeft: 70 };
@@ -31,7 +31,7 @@ export function axis(label: string, pixels: number, more: Plot.ScaleOptions): Pl
     grid: true,
     ticks: tickCount(pixels),
     tickSize: 4,
-    tickFormat: (value: number) => tickText(value),
+    tickFormat: roundTickText,
     ...more,
   };
 }

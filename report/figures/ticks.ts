@@ -61,6 +61,7 @@ export function tickText(value: number, digits = 6): string {
 
 /** Round values have few digits, so all are written, and no two ticks read alike. */
 const EVERY_DIGIT = 15;
+export const roundTickText = (value: number) => tickText(value, EVERY_DIGIT);
 
 /** About `count` ticks, unless the axis has its own. */
 export function ticksOf({ log, domain, ticks, counts }: Axis, count: number) {
@@ -68,9 +69,8 @@ export function ticksOf({ log, domain, ticks, counts }: Axis, count: number) {
   // Labels of bytes are too long to stand as close as others.
   const most = count + (counts === 'bytes' ? 1 : 3);
   const round = log ? logTicks(domain, count, most) : roundTicks(domain, count, counts ? 1 : 0);
-  const write = counts === 'bytes' ? bytesText : tickText;
   return {
     places: counts ? round.filter(Number.isInteger) : round,
-    text: (value: number) => write(value, EVERY_DIGIT),
+    text: counts === 'bytes' ? (value: number) => bytesText(value, EVERY_DIGIT) : roundTickText,
   };
 }

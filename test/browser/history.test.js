@@ -214,15 +214,31 @@ test('the loss is plotted against bytes, beside the way to the target', async (t
 
 test("softmax on a file shows its approximate steady state, its accuracy and each agent's classes", async (t) => {
   written('trees.csv', csvOf(blobs(80, 3, ['ash', 'elm', hostile('oak')]), 'a,b,c,kind'), folder);
-  const data = { kind: 'file', path: 'trees.csv', split: { dirichlet: 0.5 }, holdout: 0.2 };
+  const data = {
+    kind: 'file',
+    path: 'trees.csv',
+    split: { dirichlet: 0.5 },
+    holdout: 0.2,
+    validation: 0.2,
+  };
   const { result } = await finished(t, small({ cost: { kind: 'softmax', l2: 0.1 }, data }));
   await t.sees('approximate steady state', '.drawing');
   await choose(t, 'Test accuracy');
   await t.sees('Test accuracy', '.drawing');
+  await choose(t, 'Validation accuracy');
+  await t.sees('Validation accuracy', '.drawing');
   await choose(t, 'Classes');
   const held = result.runs[0].agents.flatMap(({ classRows }) => classRows).filter(Boolean);
   await expect.poll(() => t.page.locator('.drawing circle > title').count()).toBe(held.length);
   expect(await t.page.locator('.drawing img').count()).toBe(0);
+});
+
+test('a baseline stands beside the final values of a sweep', async (t) => {
+  const sweep = { 'algorithms.dgd.stepSize': [0.01, 0.05] };
+  await finished(t, small({ algorithms: named(['dgd', 'centralized'], 0.05), sweep }));
+  await choose(t, 'final, by stepSize');
+  await t.sees('Step size', '.drawing');
+  await t.sees('Centralized', '.drawing');
 });
 
 test('a swept seed is shown as a mean with its interval', async (t) => {
