@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.js';
+import type { RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
 import { replayLocally } from '../library/replay.js';
@@ -42,11 +43,23 @@ function repeats(original: unknown, replayed: unknown, skipped: string[]): boole
 }
 
 const differences = (original: object, replayed: object, skipped: string[]): string[] =>
-  Object.keys(original).filter(
-    (key) =>
-      !skipped.includes(key) &&
-      // A curve may have any name, such as "seconds".
-      !repeats(original[key as never], replayed[key as never], key === 'curves' ? [] : skipped),
+  Object.entries(original)
+    .filter(([key]) => !skipped.includes(key))
+    .filter(([key, value]) =>
+      key === 'curves'
+        ? !curvesRepeat(value, replayed[key as never], skipped)
+        : !repeats(value, replayed[key as never], skipped),
+    )
+    .map(([key]) => key);
+
+/** A curve may have any name, such as "seconds". Its band is in the curve itself. */
+const curvesRepeat = (
+  original: RunResult['curves'],
+  replayed: RunResult['curves'],
+  skipped: string[],
+) =>
+  Object.entries(original ?? {}).every(([name, curve]) =>
+    repeats(curve, replayed?.[name], skipped.includes('bands') ? ['low', 'high'] : []),
   );
 
 /** The runs that went as far as they had gone, by their places. One with lives may have been stopped. */

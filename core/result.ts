@@ -142,7 +142,9 @@ const localization = z
       z.object({
         name: text,
         path: points.describe("The camera's."),
-        estimates: points.describe('One for each sampled iteration.'),
+        estimates: z
+          .array(numbers.nullable())
+          .describe('One for each sampled iteration. Null where the agent was absent.'),
       }),
     ),
   })
@@ -185,6 +187,9 @@ const runResult = z.object({
     .record(text, band.optional())
     .optional()
     .describe('Of msd, regret and discrepancy, with two or more trials.'),
+  period: number
+    .optional()
+    .describe('The iterations after which its curves repeat. Its levels are means over a cycle.'),
   steadyState: steadyState.optional(),
   curves: (curves as z.ZodType<Record<string, Curve>>)
     .optional()
@@ -193,7 +198,9 @@ const runResult = z.object({
     .object({ iteration: number, seconds: number, bytes: number })
     .nullable()
     .optional()
-    .describe('With a `target`: the first sample that meets it, or null.'),
+    .describe(
+      'With a `target`: the first sample that meets it, or null. Absent if the run diverged or was stopped.',
+    ),
 
   predictedMsd: numbers.optional(),
   predictedCentroidError: numbers.optional(),

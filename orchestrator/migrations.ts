@@ -129,11 +129,15 @@ const version5: Migration = (db) => {
     rewrite(db, id, 'experiment', upgradeExperiment);
     for (const kind of kinds.filter((it) => it.startsWith('run ')))
       rewrite<Finished>(db, id, kind, ({ result, record }) => ({
-        result: upgradeRun(result, experiment),
+        result: upgradeRun(result, experiment, record?.optimum),
         record: upgradeRunRecord(record),
       }));
     if (kinds.includes('replay')) rewrite(db, id, 'replay', upgradeRecord);
-    if (kinds.includes('result')) rewrite(db, id, 'result', upgradeResult);
+    if (!kinds.includes('result')) continue;
+    const { runs } = rewrite(db, id, 'result', upgradeResult);
+    const diverged = runs.filter(({ status }) => status === 'diverged').length;
+    const summary = "json_set(summary, '$.diverged', CAST(? AS INTEGER))";
+    db.run(`UPDATE experiments SET summary = ${summary} WHERE id = ?`, diverged, id);
   }
 };
 

@@ -89,12 +89,18 @@ function meanOf(repeats: RunResult[]): Compared {
     const values = repeats.map(of);
     return values.every((it) => it !== undefined) ? confidence(values).mean : undefined;
   };
-  const iterations = first.iterations.filter((at, i) =>
-    repeats.every((run) => run.iterations[i] === at),
+  // One seed may lack a sample that was lost with its nodes.
+  const places = new Map(
+    repeats.map((run) => [run, new Map(run.iterations.map((at, i) => [at, i]))]),
+  );
+  const iterations = first.iterations.filter((at) =>
+    repeats.every((run) => places.get(run)!.has(at)),
   );
   const along = (list: (run: RunResult) => (number | null)[] | undefined) =>
     repeats.every(list)
-      ? iterations.flatMap((_, i) => mean((run) => list(run)![i] ?? undefined) ?? [])
+      ? iterations.flatMap(
+          (at) => mean((run) => list(run)![places.get(run)!.get(at)!] ?? undefined) ?? [],
+        )
       : undefined;
   const curveOf = (name: string) =>
     [
@@ -125,6 +131,7 @@ function meanOf(repeats: RunResult[]): Compared {
     ) as RunResult['curves'],
     approximateSteadyStateMsd: mean((run) => run.approximateSteadyStateMsd),
     bytes: mean((run) => run.bytes)!,
+    period: repeats.find((run) => run.period)?.period,
     oscillating: repeats.some((run) => run.oscillating),
     events: repeats.flatMap((run) => run.events),
   };

@@ -96,7 +96,9 @@ function finalValues(run: RunResult): Columns {
 
 function estimates({ localization, iterations }: RunResult): Columns {
   const points = (localization?.agents ?? []).flatMap(({ name, estimates }) =>
-    estimates.map(([x, y], i) => ({ agent: name, iteration: iterations[i], x, y })),
+    estimates.flatMap((at, i) =>
+      at ? { agent: name, iteration: iterations[i], x: at[0], y: at[1] } : [],
+    ),
   );
   return columnsOf(points, ['agent', 'iteration', 'x', 'y']);
 }

@@ -1,5 +1,6 @@
 /** The summary's tables of a run's `curves`, and of its way to the target. */
 import type { Result, RunResult } from '../core/result.js';
+import { finalLevel } from '../core/statistics/level.js';
 import {
   compared,
   NOT_NEGATIVE,
@@ -11,15 +12,14 @@ import {
 import { formatBytes, formatCount, formatDb, formatNumber } from './format.js';
 import { sweptPaths } from './names.js';
 import { quantitiesOf, type Quantity } from './quantities.js';
+import { statusColumn } from './result-tables.js';
 import { keyColumns, tableOf, type ColumnOf, type Table } from './table.js';
 
-/** At the run's last iteration. The last values of a run that stopped early are not final ones. */
+/** The level at the run's end. The last values of a run that stopped early are not final ones. */
 export function finalValue(run: RunResult, quantity: Quantity): number | undefined {
   const curve =
     run.status === 'completed' || run.status === 'running' ? quantity.of(run) : undefined;
-  return (
-    (curve?.iterations.at(-1) === run.iterations.at(-1) ? curve?.mean.at(-1) : null) ?? undefined
-  );
+  return finalLevel(run, curve);
 }
 
 export const formatOf = ({ scale }: Quantity) =>
@@ -41,13 +41,17 @@ export function curvesTable({ runs: all }: Pick<Result, 'runs'>): Table | undefi
   return tableOf<Compared>(
     runs,
     [...keyColumns(runs), ...quantities.map(curveColumn)],
-    'Curves at the last iteration',
+    `Curves at the last iteration${runs.some(({ period }) => period) ? ', or over the last cycle of a periodic run' : ''}`,
   );
 }
 
-export function missedIn(run: Compared): string {
+/** What stands in place of the time to the target. A run that diverged or was stopped has not missed it. */
+export function missedIn(run: Compared): string | undefined {
+  const stopped = repeatsOf(run).filter(({ status }) => !['completed', 'running'].includes(status));
+  if (stopped.length > 0) return statusColumn.cell({ ...run, status: stopped[0].status }) as string;
   const some = repeatsOf(run).filter(({ reached }) => reached).length;
   if (some > 0) return `reached in ${some} of ${repeatsOf(run).length}`;
+  if (run.reached === undefined) return undefined;
   return run.status === 'running' ? 'not yet' : 'not reached';
 }
 
@@ -77,10 +81,14 @@ export function targetColumns(
   ];
 }
 
+/** A sweep may give a target that the experiment itself lacks. */
+export const isTargeted = ({ experiment, runs }: Result) =>
+  experiment.target !== undefined || runs.some(({ reached }) => reached !== undefined);
+
 export function targetTable(result: Result): Table | undefined {
   const runs = compared(result.runs);
   const { target } = result.experiment;
-  if (!runs.some(({ reached }) => reached !== undefined)) return undefined;
+  if (!isTargeted(result)) return undefined;
   const swept = !target || sweptPaths(runs).some((path) => path.startsWith('target'));
   const level = target?.below === undefined ? `≥ ${target?.above}` : `≤ ${target.below}`;
   return tableOf<Compared>(

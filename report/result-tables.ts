@@ -1,4 +1,5 @@
 import type { FittedModel, Growth, LinkResult, Result, RunResult } from '../core/result.js';
+import { finalLevel } from '../core/statistics/level.js';
 import { mean } from '../core/vector.js';
 import {
   fitsBySeed,
@@ -15,8 +16,9 @@ import { keyColumns, shown, tableOf, type ColumnOf, type Table } from './table.j
 /** The last values of a run that stopped early are not final ones. */
 export function finalOf(run: RunResult, curve: number[] | null | undefined): number | undefined {
   const current = run.status === 'completed' || run.status === 'running';
-  // By place, since a prediction can be shorter or longer than the measured curve.
-  return current ? curve?.[run.iterations.length - 1] : undefined;
+  return current && curve
+    ? finalLevel(run, { iterations: run.iterations, mean: curve })
+    : undefined;
 }
 
 export function statusOf(run: RunResult): string {
@@ -133,6 +135,8 @@ export function runsFootnote({ runs }: Pick<Result, 'runs'>): string | undefined
   const sentences = [
     runs.some((run) => run.outsideGraph) &&
       '† A baseline outside the graph: it sends nothing over the links.',
+    runs.some((run) => run.period) &&
+      'The final values of a periodic run are means over its last cycle.',
     seeds[1] > 1 &&
       `Values are means over ${[...new Set(seeds)].join(' to ')} seeds, with 95% intervals in brackets.`,
   ];

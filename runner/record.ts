@@ -7,6 +7,7 @@ import { lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
+import type { Spacing } from '../core/measurement/sampling.js';
 import { listOf } from '../core/vector.js';
 import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
@@ -35,6 +36,8 @@ export interface RunRecord {
   stream?: StreamRecord;
   /** Under the horizon where a stream ended. */
   iterations: number;
+  /** Of its samples. */
+  spacing: Spacing;
   /**
    * For each agent under `maxStaleness`: the age of the message that it used, by iteration, exchange
    * and neighbour, as 16-bit little-endian integers, deflated, in base64.
@@ -84,6 +87,7 @@ export async function recordOf(
     sparseSums: prepared.setup.sparseSums,
     stream,
     iterations: lastIteration(run.settings),
+    spacing: run.spacing,
     ages: finals[0]?.ages && ages,
     consensusStep: run.settings.compress?.consensusStep,
     absence,
@@ -113,6 +117,7 @@ export function follow(run: Run, record: RunRecord): void {
       'data.path',
     );
   }
+  run.measureAsBefore(record.spacing);
   run.endAt(record.iterations);
   if (settings.compress && record.consensusStep)
     settings.compress.consensusStep = record.consensusStep;

@@ -1,5 +1,6 @@
 /** A run's samples as curves: the mean over trials of every metric, and of all that was logged. */
 import { LIMITS } from '../core/experiment/limits.js';
+import { isEmpty } from '../core/measurement/sample.js';
 import type { BuiltInMetric } from '../core/metrics/types.js';
 import type { Band, Curve, RunResult } from '../core/result.js';
 import { confidence } from '../core/statistics/intervals.js';
@@ -22,7 +23,7 @@ export function fieldsOf(run: Run, comparison?: Comparison) {
     if (name === 'regret')
       byTrial = byTrial.map((losses, i) => losses.map((it, t) => it - comparison!.losses[t][i]));
     // A source need not know its truth.
-    if (byTrial.some(([first]) => Number.isNaN(first))) continue;
+    if (byTrial.some(([first], i) => Number.isNaN(first) && !isEmpty(history.samples[i]))) continue;
     fields[name] = byTrial.map(mean);
     if (!field.band || settings.trials === 1) continue;
     const intervals = byTrial.map((values) => confidence(values, range));
@@ -40,10 +41,14 @@ function curveOf(
   name: string,
   metric?: BuiltInMetric,
 ): Curve | undefined {
+  const gaps = history.byTrial('suboptimality');
   const all = history.byTrial(name).map((byTrial, i) => {
+    // The loss is skewed as its excess over that at w° is.
+    const floor = name === 'loss' ? byTrial[0] - gaps[i][0] : NaN;
+    const range = Number.isFinite(floor) ? [floor, Infinity] : metric?.range;
     const values = metric?.evaluate ? byTrial : byTrial.filter((value) => !Number.isNaN(value));
     const sound = values.length > 0 && values.every(Number.isFinite);
-    return { iteration: settings.samples[i], ...(sound && confidence(values, metric?.range)) };
+    return { iteration: settings.samples[i], ...(sound && confidence(values, range)) };
   });
   const points = metric?.evaluate ? all.filter((point) => 'mean' in point) : all;
   if (metric && !points.some((point) => 'mean' in point)) return undefined;

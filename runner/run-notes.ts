@@ -80,7 +80,7 @@ function notesOnNetwork(run: Run, result: RunResult) {
       'A sample, and a fitted model, cover only the agents that were present. The MSD is still measured from the w° of all.',
     split && `It ended in parts that learnt apart. With the links of its last round, ${split}.`,
     history.samples.some(isEmpty) &&
-      'Where agentsPresent is 0, every measurement was lost with its node, and the curves repeat the sample before.',
+      `The curves lack ${counted(history.samples.filter(isEmpty).length, 'sample')}, of which every measurement was lost with its node.`,
   ];
 }
 

@@ -3,19 +3,43 @@ import type { CameraPath } from '../agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { arcTest } from '../core/graph/directed.js';
 import { COUNTER } from '../core/measurement/measurement.js';
-import { reachedOf } from '../core/metrics/curves.js';
+import { isEmpty } from '../core/measurement/sample.js';
 import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
 import { scheduleIn } from '../core/schedule/phases.js';
-import { steadyState } from '../core/statistics/intervals.js';
+import { findPeriod } from '../core/statistics/cycle.js';
+import { steadyState } from '../core/statistics/steady-state.js';
 import { listOf, mean } from '../core/vector.js';
 import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf } from './absence.js';
+import { concluded } from './conclusion.js';
 import type { Findings } from './findings.js';
+import { declaredPeriod } from './period.js';
 import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, fieldsOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
 import { classesOf } from './table-model.js';
 import { trafficOf } from './traffic.js';
+
+/** The period of its curves and the level of its MSD, from the samples that were not lost. */
+function levelsOf(run: Run, fields: ReturnType<typeof fieldsOf>, status: Findings['status']) {
+  const { history, settings, plan } = run;
+  const measured = <T>(all: T[]) => all.filter((_, i) => !isEmpty(history.samples[i]));
+  const iterations = measured(settings.samples.slice(0, history.samples.length));
+  const { msd, disagreement, distanceToTruth } = fields;
+  const curves = [msd ?? distanceToTruth, disagreement].flatMap((it) => (it ? [measured(it)] : []));
+  const completed = status === 'completed';
+  const declared = declaredPeriod(plan);
+  const found = declared > 1 || !completed ? declared : (findPeriod(iterations, curves) ?? 1);
+  // Bursts of an unstable step can look level, though their mean has no bound.
+  const settles = msd && completed && !plan.unstable;
+  const cycle = found <= iterations.at(-1)! ? found : 1;
+  return {
+    period: cycle > 1 && 2 * cycle <= iterations.at(-1)! ? cycle : undefined,
+    steadyState: settles
+      ? steadyState(iterations, measured(history.byTrial('msd')), cycle)
+      : undefined,
+  };
+}
 
 function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
@@ -30,14 +54,12 @@ function samplesOf(run: Run, findings: Findings) {
   const count = history.samples.length;
   const iterations = settings.samples.slice(0, count);
   const fields = fieldsOf(run, comparison);
-  // Bursts of an unstable step can look level, though their mean has no bound.
-  const settles = fields.msd && status === 'completed' && !run.plan.unstable;
   return {
     iterations,
     ...fields,
     elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
     curves: curvesOf(run),
-    steadyState: settles ? steadyState(iterations, history.byTrial('msd')) : undefined,
+    ...levelsOf(run, fields, status),
     predictedMsd: predicted?.msd.slice(0, count),
     predictedCentroidError: predicted?.centroidError.slice(0, count),
     predictedDisagreement: predicted?.disagreement.slice(0, count),
@@ -151,7 +173,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     neighbourhoods.length *
     settings.trials;
   const losses = settings.regret ? history.byTrial('regret').at(-1) : undefined;
-  const result: RunResult = {
+  const measured: RunResult = {
     label: plan.algorithm.label,
     algorithm: plan.algorithm.name,
     parameters: plan.parameters,
@@ -187,12 +209,8 @@ export function runResult(run: Run, findings: Findings): RunResult {
     events: eventsOf(run, samples.elapsedSeconds, run.over),
     absences: run.lives && absencesOf(run),
   };
-  const { target } = plan.experiment;
-  return {
-    ...result,
-    reached: target && reachedOf(result, target),
-    notes: notesOn(run, result, findings),
-  };
+  const result = concluded(measured, plan.experiment, run.prepared.optimum);
+  return { ...result, notes: notesOn(run, result, findings) };
 }
 
 /** Stands for a run that had not ended when the others were stored. */

@@ -9,7 +9,7 @@ import { Aggregator } from '../core/measurement/aggregator.js';
 import { MetricHistory } from '../core/measurement/history.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import { isEmpty, type Sample } from '../core/measurement/sample.js';
-import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
+import type { Spacing } from '../core/measurement/sampling.js';
 import { Conditions } from '../core/network/conditions.js';
 import { INSTANT, type AgentConditions, type LinkCounts } from '../core/network/link.js';
 import type { LiveChange } from '../core/network/timeline.js';
@@ -17,7 +17,7 @@ import type { RunEvent } from '../core/result.js';
 import { concatenated, listOf, meanOf } from '../core/vector.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
-import { affordablePoints, neighbourhoodsOf, settingsOf } from './settings.js';
+import { affordablePoints, neighbourhoodsOf, samplingOf, settingsOf } from './settings.js';
 
 /** A stream that ends before this share of the horizon gets a finer set of samples. */
 const EARLY = 0.2;
@@ -30,6 +30,7 @@ export class Run {
   /** Whether its agents talk over the graph's edges. */
   readonly linked: boolean;
   readonly history: MetricHistory;
+  spacing: Spacing = 'scattered';
   conditions: Conditions;
   /** Since its first iteration, by the engine's clock. */
   seconds = 0;
@@ -115,14 +116,14 @@ export class Run {
     return new Aggregator({ ...prepared, settings, neighbourhoods, catalogue: plan.catalogue });
   }
 
-  /** Takes the measurements that an earlier process began it with. */
-  measureAsBefore(metrics: string[], points: number): void {
+  /** Takes the measurements that an earlier process began it with, or that a record has. */
+  measureAsBefore(spacing: Spacing, metrics = this.settings.metrics, points = this.points): void {
+    const { settings } = this;
+    const last = lastIteration(settings);
+    this.spacing = spacing;
     this.points = points;
-    this.settings.metrics = metrics;
-    this.settings.evaluated = evaluatedIterations(
-      sampledIterations(this.settings.horizon, this.plan.samples),
-      points,
-    );
+    Object.assign(settings, samplingOf(this, settings.horizon), { metrics });
+    this.endAt(last);
   }
 
   conditionsOf(k: number): AgentConditions {
@@ -159,14 +160,13 @@ export class Run {
     const { settings } = this;
     if (iterations >= lastIteration(settings)) return;
     const { samples: before, evaluated } = settings;
-    const spacing = sampledIterations(
+    const uncut = samplingOf(
+      this,
       iterations < EARLY * settings.horizon ? iterations : settings.horizon,
-      this.plan.samples,
     );
     const cut = (all: number[]) => [...all.filter((it) => it < iterations), iterations];
-    settings.samples = cut(spacing);
-    if (settings.evaluated.length > 0)
-      settings.evaluated = cut(evaluatedIterations(spacing, this.points));
+    settings.samples = cut(uncut.samples);
+    if (settings.evaluated.length > 0) settings.evaluated = cut(uncut.evaluated);
     const differs = settings.samples.findIndex(
       (it, i) => it !== before[i] || settings.evaluated.includes(it) !== evaluated.includes(it),
     );

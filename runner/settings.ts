@@ -6,11 +6,16 @@ import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import { pointsOf } from '../core/experiment/check-curves.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
-import { evaluatedIterations, sampledIterations } from '../core/measurement/sampling.js';
+import {
+  evaluatedIterations,
+  sampledIterations,
+  type Spacing,
+} from '../core/measurement/sampling.js';
 import type { Need } from '../core/metrics/types.js';
 import { KERNEL_PRICE } from '../core/objectives/classifier-loss.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import { checkCompression } from '../core/wrappers/check.js';
+import { closingOf } from './period.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 
@@ -67,13 +72,16 @@ function priceOf({ setup: { table }, summaries }: Prepared, rows: number): numbe
   return Math.min(dense, (2 * entries) / (rows * table!.dimension));
 }
 
+const fittingPoints = ({ experiment }: RunPlan, { setup, dimension }: Prepared) =>
+  Math.floor(EVALUATION_MEMORY / (setup.agents.length * experiment.trials * dimension));
+
 /** As many of the points that are wanted as the budgets allow. */
 export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   const { experiment } = plan;
   const { setup, summaries, dimension } = prepared;
   const agents = setup.agents.length;
   const perTrial = experiment.trials * dimension;
-  const fitting = Math.floor(EVALUATION_MEMORY / (agents * perTrial));
+  const fitting = fittingPoints(plan, prepared);
   const wanted = Math.min(wantedPoints(plan, prepared), fitting < 2 ? 0 : fitting);
   if (experiment.evaluate) return wanted;
   const generated = hasClosedForm(setup) ? 1 : referenceRows(agents, dimension + 1);
@@ -88,10 +96,28 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   return Math.min(wanted, Math.max(2, Math.floor(budget / work)));
 }
 
+/** Where a run of so many iterations is sampled, and where it is evaluated. */
+export function samplingOf(
+  {
+    plan,
+    prepared,
+    points,
+    spacing,
+  }: { plan: RunPlan; prepared: Prepared; points: number; spacing?: Spacing },
+  iterations: number,
+): Pick<RunSettings, 'samples' | 'evaluated'> {
+  const samples = sampledIterations(iterations, plan.samples, spacing);
+  const closing =
+    points > 0 && spacing !== 'even'
+      ? closingOf(plan, points, fittingPoints(plan, prepared))
+      : undefined;
+  return { samples, evaluated: evaluatedIterations(samples, points, closing) };
+}
+
 export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {
   const { experiment, algorithm, catalogue, graph } = plan;
   const { seed, iterations: horizon, trials, batch, truth } = experiment;
-  const samples = sampledIterations(horizon, plan.samples);
+  const { samples, evaluated } = samplingOf({ plan, prepared, points }, horizon);
   const vectors =
     samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
   const has = offered(plan, prepared);
@@ -108,7 +134,7 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
     directed: graph.arcs && true,
     schedule: isRandom(schedule) ? schedule : undefined,
     edges: isPairwise(schedule) ? graph.edges : undefined,
-    evaluated: evaluatedIterations(samples, points),
+    evaluated,
     metrics: metrics.map(({ name }) => name),
     exchanges: exchangesOf(experiment, algorithm, catalogue),
     measuresOnly: measuresOnly(experiment, algorithm, catalogue),

@@ -2,8 +2,10 @@
  * Brings results and records of format version 1 up to date, once, where they are read. What was measured
  * stays as it is, and what a run did is stated in today's settings.
  */
+import { setPath } from '../core/experiment/paths.js';
 import type { Experiment } from '../core/experiment/types.js';
 import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
+import { concluded } from './conclusion.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
 
 /** Figures that version 1 defined in another way. */
@@ -15,6 +17,11 @@ interface Redefinition {
 
 /** Only the first release wrote no `wireBytes`. */
 const isFirst = (run: RunResult) => run.wireBytes === undefined;
+
+function isPeriodic({ label }: RunResult, { algorithms, schedule }: Experiment): boolean {
+  const localSteps = Number(algorithms.find((it) => it.label === label)?.localSteps);
+  return localSteps > 1 || schedule?.kind === 'sequence' || schedule?.kind === 'one-peer';
+}
 
 const REDEFINITIONS: Redefinition[] = [
   {
@@ -31,6 +38,13 @@ const REDEFINITIONS: Redefinition[] = [
     fields: ['distanceToTruth'],
     applies: (run) => isFirst(run) && run.model && run.distanceToTruth,
   },
+  { fields: ['bands'], applies: (run) => run.bands },
+  { fields: ['steadyState'], applies: (run) => run.steadyState },
+  {
+    fields: [],
+    applies: (run, experiment) => run.status === 'completed' && isPeriodic(run, experiment),
+    note: 'An earlier release stored it, so its samples and levels may show only one phase of its period. Run it again.',
+  },
 ];
 
 /** For one that has been run, or begun. */
@@ -38,8 +52,16 @@ export function upgradeExperiment(experiment: Experiment): Experiment {
   return experiment;
 }
 
-/** `experiment` is as version 1 stored it. */
-export function upgradeRun(run: RunResult, experiment: Experiment): RunResult {
+/** `swept` is the experiment as version 1 stored it, and `optimum` is the run's w°. */
+export function upgradeRun(
+  stored: RunResult,
+  swept: Experiment,
+  optimum?: number[] | null,
+): RunResult {
+  const experiment = structuredClone(swept);
+  for (const [path, value] of Object.entries(stored.parameters)) setPath(experiment, path, value);
+  const notes = stored.notes.filter((note) => !note.startsWith('Where agentsPresent is 0'));
+  const run = concluded({ ...stored, notes }, experiment, optimum);
   const found = REDEFINITIONS.filter(({ applies }) => applies(run, experiment));
   if (found.length === 0) return run;
   return {
@@ -50,7 +72,7 @@ export function upgradeRun(run: RunResult, experiment: Experiment): RunResult {
 }
 
 export function upgradeRunRecord(record: RunRecord | null): RunRecord | null {
-  return record;
+  return record && { ...record, spacing: 'even' };
 }
 
 export function upgradeResult(result: Result): Result {
@@ -58,7 +80,9 @@ export function upgradeResult(result: Result): Result {
     ...result,
     formatVersion: RESULT_FORMAT_VERSION,
     experiment: upgradeExperiment(result.experiment),
-    runs: result.runs.map((run) => upgradeRun(run, result.experiment)),
+    runs: result.runs.map((run) =>
+      upgradeRun(run, result.experiment, run.optimum ?? result.optimum),
+    ),
   };
 }
 

@@ -1,6 +1,7 @@
 /** What a running experiment keeps, so that another orchestrator process can take it over. */
 import type { Life } from '../../core/absence/types.js';
 import type { Sample } from '../../core/measurement/sample.js';
+import type { Spacing } from '../../core/measurement/sampling.js';
 import type { LiveChange } from '../../core/network/timeline.js';
 import type { RunEvent } from '../../core/result.js';
 import type { Run } from '../../runner/run.js';
@@ -18,6 +19,8 @@ export interface RunState {
   /** What its nodes measure, and how often it is evaluated. Version 1 has neither. */
   metrics?: string[];
   points?: number;
+  /** Of its samples, at which the checkpoints are taken. Where it is unset, they are even. */
+  spacing?: Spacing;
   events: RunEvent[];
   placed: Record<number, number>;
   /** Under `neighbourTimeoutMs`, by agent. */
@@ -57,6 +60,7 @@ export function takeUp(cluster: ClusterState, run: Run): RunState {
     iterations: 0,
     metrics: settings.metrics,
     points: run.points,
+    spacing: run.spacing,
     events: [],
     placed: {},
   });
@@ -68,7 +72,11 @@ export function takeUp(cluster: ClusterState, run: Run): RunState {
     const ownFields = settings.metrics.filter(
       (it) => plan.catalogue.metric(it).field && comparable(it),
     );
-    run.measureAsBefore(earlier.metrics ?? ownFields, earlier.points ?? 0);
+    run.measureAsBefore(
+      earlier.spacing ?? 'even',
+      earlier.metrics ?? ownFields,
+      earlier.points ?? 0,
+    );
   }
   return state;
 }

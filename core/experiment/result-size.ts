@@ -5,7 +5,7 @@ import type { TablePlan } from '../data/table-types.js';
 import { isDrawn, topologySize } from '../graph/index.js';
 import type { Graph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import { PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
+import { CLOSING_POINTS, PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
 import { layersOf, sizeOf } from '../objectives/layers.js';
 import { lacking, pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
@@ -63,7 +63,8 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const metrics = [...catalogue.metrics.values()].filter(
     ({ field, needs = [] }) => !field && !needs.some((need) => lacks[need]),
   );
-  const evaluated = Math.min(samples, pointsOf(experiment, catalogue));
+  const points = pointsOf(experiment, catalogue);
+  const evaluated = Math.min(samples, points && points + CLOSING_POINTS);
   const curvePoints = metrics.reduce((sum, it) => sum + (it.evaluate ? evaluated : samples), 0);
   const viewed = experiment.cost.kind === 'bearing' ? agents : 0;
   const exchanges = exchangesOf(experiment, algorithm, catalogue);

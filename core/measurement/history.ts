@@ -1,6 +1,6 @@
 import { mean } from '../vector.js';
 import { COUNTER } from './measurement.js';
-import { isEmpty, noValues, type Sample } from './sample.js';
+import { noValues, type Sample } from './sample.js';
 
 /** A run has diverged if it ends with this many times its first MSD, or with no w° its first loss. */
 const RUNAWAY = 1e12;
@@ -22,20 +22,14 @@ export class MetricHistory {
     private readonly keepPositions: boolean,
   ) {}
 
-  /** Where agents come and go, time must not run backward, and an agent that is absent stays where it was. */
-  private continued(sample: Sample, last: Sample): Sample {
-    const counters = sample.counters.slice();
-    counters[COUNTER.seconds] = Math.max(counters[COUNTER.seconds], last.counters[COUNTER.seconds]);
-    const positions = sample.positions.map((x, i) => (Number.isNaN(x) ? last.positions[i] : x));
-    if (!isEmpty(sample)) return { ...sample, counters, positions };
-    // Its measurements were lost with their nodes, and a curve has a value at every sample.
-    const values = new Map(last.values).set('agentsPresent', new Float64Array(this.trials));
-    return { ...sample, counters, positions, values };
-  }
-
   add(sample: Sample): void {
-    if (sample.lives && this.samples.length > 0)
-      sample = this.continued(sample, this.samples.at(-1)!);
+    if (sample.lives) {
+      // Where agents come and go, time must not run backward.
+      const counters = sample.counters.slice();
+      const before = this.samples.at(-1)?.counters[COUNTER.seconds] ?? 0;
+      counters[COUNTER.seconds] = Math.max(counters[COUNTER.seconds], before);
+      sample = { ...sample, counters };
+    }
     // A loss can overflow at an iterate that is still finite.
     const overflowed = sample.values.get('regret')?.some((loss) => !Number.isFinite(loss));
     if (sample.counters[COUNTER.divergedAt] > 0 || overflowed) {
@@ -89,9 +83,9 @@ export class MetricHistory {
         ? `agent ${this.agents[this.blownUp.culprit]} blew up at iteration ${at}`
         : `a loss or error was no longer finite at iteration ${iterations[this.samples.length]}`;
     }
-    const name = this.samples[0].values.has('msd') ? 'msd' : 'loss';
+    const name = this.names.includes('msd') ? 'msd' : 'loss';
     const curve = this.byTrial(name).map(mean);
-    const limit = RUNAWAY * Math.max(1, Math.abs(curve[0]));
+    const limit = RUNAWAY * Math.max(1, Math.abs(curve[0]) || 0);
     if (!(curve.at(-1)! > limit)) return undefined;
     const from = iterations[curve.findIndex((value) => value > limit)];
     const errors = this.byAgent('msd');

@@ -1,3 +1,5 @@
+import { Random } from '../random.js';
+
 export const SAMPLES = 500;
 /** Of all the runs of one result, which must fit into a file. */
 const ALL_SAMPLES = 500_000;
@@ -8,23 +10,81 @@ export const samplesFor = (runs: number) => Math.min(SAMPLES, Math.floor(ALL_SAM
 /** Of a camera's path, in the view from above. */
 export const PATH_POINTS = 200;
 
-/** Where curves are sampled: 0 to 10, the powers of ten, the last, and evenly in between. */
-export function sampledIterations(iterations: number, samples = SAMPLES): number[] {
+/** Format version 1 sampled `even`ly, and its records and checkpoints are tied to those samples. */
+export type Spacing = 'even' | 'scattered';
+
+/**
+ * Where curves are sampled: 0 to 10, the powers of ten, the last, and one iteration of each stride
+ * in between. That one is drawn, since a fixed place would meet a periodic method in one phase only.
+ */
+export function sampledIterations(
+  iterations: number,
+  samples = SAMPLES,
+  spacing: Spacing = 'scattered',
+): number[] {
   const sampled = new Set([iterations]);
   for (let i = 0; i <= 10; i++) sampled.add(i);
   for (let power = 100; power < iterations; power *= 10) sampled.add(power);
   const stride = Math.ceil(iterations / samples);
-  for (let i = stride; i < iterations; i += stride) sampled.add(i);
+  const random = new Random(['sampled iterations']);
+  for (let end = stride; end < iterations; end += stride) {
+    const drawn = end - Math.floor(random.uniform() * stride);
+    sampled.add(spacing === 'even' || sampled.has(end) || sampled.has(drawn) ? end : drawn);
+  }
   return [...sampled].filter((i) => i <= iterations).sort((a, b) => a - b);
 }
 
-/** Of the `samples`, those nearest to `points` evenly spaced iterations, with the first and the last. */
-export function evaluatedIterations(samples: number[], points: number): number[] {
+/** A level is taken from this share of a periodic run, and from at least so many points. */
+export const CLOSING_SHARE = 0.1;
+export const CLOSING_POINTS = 10;
+
+/** For a run that may have any of some `periods`: how many more points at its end cover their phases. */
+export interface Closing {
+  periods: number[];
+  count: number;
+}
+
+/** The last sample and `count` more near it, each as far as can be from the phases of the others. */
+function closingIterations(samples: number[], { count, periods }: Closing): number[] {
+  const last = samples.at(-1)!;
+  const span = Math.max(CLOSING_SHARE * last, Math.min(...periods));
+  const recent = samples.filter((it, i) => it > last - span || i >= samples.length - 1 - count);
+  const picked = [recent.pop()!];
+  const apart = (a: number, b: number, period: number) => {
+    const turn = (Math.abs(a - b) % period) / period;
+    return Math.min(turn, 1 - turn);
+  };
+  const novelty = (iteration: number) =>
+    periods.reduce(
+      (sum, period) => sum + Math.min(...picked.map((it) => apart(it, iteration, period))),
+      0,
+    );
+  while (picked.length <= count && recent.length > 0) {
+    const novelties = recent.map(novelty);
+    picked.push(...recent.splice(novelties.lastIndexOf(Math.max(...novelties)), 1));
+  }
+  return picked;
+}
+
+/**
+ * Of the `samples`, those nearest to `points` evenly spaced iterations, with the first and the last.
+ * With a `closing` they are scattered, so that they meet no period in one phase only.
+ */
+export function evaluatedIterations(
+  samples: number[],
+  points: number,
+  closing?: Closing,
+): number[] {
   if (points === 0) return [];
   if (points >= samples.length) return samples;
   const gaps = Math.max(1, points - 1);
+  const random = new Random(['evaluated iterations']);
+  const place = (i: number) => (closing && i % gaps > 0 ? i + (random.uniform() - 0.5) / 2 : i);
   const nearest = (to: number) =>
     samples.reduce((best, it) => (Math.abs(it - to) < Math.abs(best - to) ? it : best));
-  const picked = Array.from({ length: gaps + 1 }, (_, i) => nearest((i * samples.at(-1)!) / gaps));
-  return [...new Set(picked)];
+  const picked = Array.from({ length: gaps + 1 }, (_, i) =>
+    nearest((place(i) * samples.at(-1)!) / gaps),
+  );
+  if (closing) picked.push(...closingIterations(samples, closing));
+  return [...new Set(picked)].sort((a, b) => a - b);
 }

@@ -1,4 +1,4 @@
-import type { SteadyState } from '../result.js';
+/** 95% intervals for a mean. Every band and every bracket of a table comes from here. */
 
 /** P(|T| ≤ √ν tan θ) for Student's T with ν degrees of freedom: a finite series. */
 function studentMass(theta: number, freedom: number): number {
@@ -15,7 +15,7 @@ function studentMass(theta: number, freedom: number): number {
 const quantiles = new Map<number, number>();
 
 /** The t that |T| stays under 95% of the time. */
-function student95(freedom: number): number {
+export function student95(freedom: number): number {
   if (!quantiles.has(freedom)) {
     let [low, high] = [0, Math.PI / 2];
     for (let i = 0; i < 55; i++) {
@@ -28,7 +28,7 @@ function student95(freedom: number): number {
   return quantiles.get(freedom)!;
 }
 
-function meanOf(values: ArrayLike<number>): number {
+export function finiteMean(values: ArrayLike<number>): number {
   const count = values.length;
   let sum = 0;
   for (let i = 0; i < count; i++) sum += values[i];
@@ -38,10 +38,10 @@ function meanOf(values: ArrayLike<number>): number {
   return finite(mean);
 }
 
-const finite = (x: number) => Math.min(Math.max(x, -Number.MAX_VALUE), Number.MAX_VALUE);
+export const finite = (x: number) => Math.min(Math.max(x, -Number.MAX_VALUE), Number.MAX_VALUE);
 
 /** Half the width of the mean's 95% interval. */
-function margin(values: ArrayLike<number>, mean = meanOf(values)): number {
+export function margin(values: ArrayLike<number>, mean = finiteMean(values)): number {
   const count = values.length;
   let unit = 0;
   for (let i = 0; i < count; i++) unit = Math.max(unit, Math.abs(values[i]));
@@ -54,115 +54,53 @@ function margin(values: ArrayLike<number>, mean = meanOf(values)): number {
   return student95(count - 1) * Math.sqrt(squares / (count - 1) / count) * unit;
 }
 
-/** The mean of independent values with its 95% interval, by Student's t, within their `range`. One value has no width. */
+/** The two x with x − 1 − ln x = `deviance`, by Newton's method on ln x from outside. */
+function ratiosAt(deviance: number): number[] {
+  const root = Math.sqrt(2 * deviance);
+  return [root, -root - deviance].map((logarithm) => {
+    for (let i = 0; i < 8 && root > 1e-6; i++)
+      logarithm -= (Math.expm1(logarithm) - logarithm - deviance) / Math.expm1(logarithm);
+    return Math.exp(logarithm);
+  });
+}
+
+/** The 99% point of χ²₁. */
+const WIDEST = 6.635;
+
+/**
+ * For values that are not negative. Errors are skewed: few trials mostly miss the large ones, and then
+ * have both too low a mean and too little scatter. So this is the likelihood-ratio interval of a gamma law.
+ */
+function skewedInterval(values: number[], mean: number): { low: number; high: number } {
+  const count = values.length;
+  const half = margin(values, mean);
+  const t = student95(count - 1);
+  const ratios = values.map((it) => it / mean);
+  const deviance = ratios.includes(0)
+    ? ((half / mean) * (half / mean)) / 2
+    : (t * t * finiteMean(ratios.map((it) => it - 1 - Math.log1p(it - 1)))) / (count - 1);
+  // Two or three values say little of their scatter, but few errors scatter more than one squared Gaussian.
+  const [above, below] = ratiosAt(Math.min(Math.max(deviance, 0), WIDEST / count));
+  return { low: mean / above, high: Math.max(mean / below, mean + half) };
+}
+
+/**
+ * The mean of independent values with its 95% interval, within their `range`. It is Student's, unless
+ * the range has only a lower end. One value has no width.
+ */
 export function confidence(
   values: ArrayLike<number>,
   [least, most]: readonly number[] = [-Infinity, Infinity],
 ): { mean: number; low: number; high: number } {
-  const mean = meanOf(values);
+  const mean = finiteMean(values);
   const half = margin(values, mean);
+  if (half > 0 && least > -Infinity && most === Infinity) {
+    const excesses = Array.from(values, (it) => it - least);
+    if (excesses.every((it) => it >= 0)) {
+      const { low, high } = skewedInterval(excesses, mean - least);
+      return { mean, low: Math.min(mean, least + low), high: finite(Math.max(mean, least + high)) };
+    }
+  }
   const [low, high] = [finite(mean - half), finite(mean + half)];
   return { mean, low: mean < least ? low : Math.max(least, low), high: Math.min(most, high) };
-}
-
-/** A stretch of a run: every trial's MSD at each sample. */
-type Stretch = ArrayLike<number>[];
-
-const FEWEST_SAMPLES = 12;
-/** With fewer trials, the noise is judged along the curve instead of across them. */
-const ENOUGH_TRIALS = 5;
-/** A drift is ignored under both of these shares: of the level, and of the way from the start. */
-const OF_LEVEL = 0.02;
-const OF_WAY = 0.01;
-/** Under this share of the curve's peak, or of 1, the MSD is rounding, which wanders. */
-const ROUNDING = 1e-22;
-
-function cut<T>(items: T[], parts: number): T[][] {
-  const edge = (part: number) => Math.floor((part * items.length) / parts);
-  return Array.from({ length: parts }, (_, part) => items.slice(edge(part), edge(part + 1)));
-}
-
-const trialMeans = (stretch: Stretch) =>
-  Array.from(stretch[0], (_, trial) => meanOf(stretch.map((sample) => sample[trial])));
-
-/** The standard error of a curve's mean, taking what a line leaves of it as AR(1) noise. */
-function errorAlong(curve: number[]): number {
-  const count = curve.length;
-  const mean = meanOf(curve);
-  const time = curve.map((_, i) => i - (count - 1) / 2);
-  const product = (a: number[], b: number[]) => a.reduce((sum, it, i) => sum + it * b[i], 0);
-  const slope = product(curve, time) / product(time, time);
-  const noise = curve.map((it, i) => it - mean - slope * time[i]);
-  const squares = product(noise, noise);
-  if (squares === 0) return 0;
-  // A short stretch looks less correlated than it is.
-  const seen = product(noise.slice(1), noise) / squares;
-  const correlation = Math.min(Math.max(seen + (2 + 4 * seen) / count, 0), 1);
-  // A curve that wanders this slowly has no level to give, so its wandering excuses little drift.
-  const independent = Math.max(2, (count * (1 - correlation)) / (1 + correlation));
-  return Math.sqrt(squares / (count - 2) / independent);
-}
-
-const log = (msd: number) => Math.log(Math.max(msd, Number.MIN_VALUE));
-
-/**
- * A stretch's level, the drift from its first half to its second, and that drift's 95% margin. The
- * drift is a log ratio, since trials that blow up or die away lie orders of magnitude apart.
- */
-function measure(stretch: Stretch) {
-  const halves = cut(stretch, 2);
-  const level = meanOf(trialMeans(stretch));
-  if (stretch[0].length >= ENOUGH_TRIALS) {
-    const [early, late] = halves.map(trialMeans);
-    const changes = late.map((it, trial) => log(it) - log(early[trial]));
-    return { level, drift: meanOf(changes), noise: margin(changes) };
-  }
-  // The first half may still hold the bend of the transient, which is no noise.
-  const [early, late] = halves.map((half) => half.map((sample) => log(meanOf(sample))));
-  return { level, drift: meanOf(late) - meanOf(early), noise: 2.2 * Math.SQRT2 * errorAlong(late) };
-}
-
-function levelOf(stretch: Stretch, drift: number) {
-  // Trials are independent however slowly each one moves. Too few are cut into batches in time.
-  const batches = cut(stretch, Math.ceil(4 / stretch[0].length));
-  const msd = meanOf(trialMeans(stretch));
-  // Symmetric in dB, since an MSD is positive and skewed. A drift too small to prove may still be
-  // real, so the interval is never narrower than it.
-  const relative = msd > 0 ? margin(batches.flatMap(trialMeans)) / msd : 0;
-  const ratio = Math.exp(Math.max(relative, Math.min(Math.abs(drift), 1)));
-  return { msd, low: msd / ratio, high: finite(msd * ratio) };
-}
-
-/**
- * The level over the last half of a run, or over its last quarter if the curve flattened only by
- * then; or the verdict that it has none. `perTrial[sample][trial]` is the MSD.
- */
-export function steadyState(iterations: number[], perTrial: ArrayLike<number>[]): SteadyState {
-  const [half, quarter] = [0.5, 0.75].map((share) => {
-    const from = iterations.findIndex((it) => it >= share * iterations.at(-1)!);
-    return { fromIteration: iterations[from], stretch: perTrial.slice(from) };
-  });
-  if (half.stretch.length < FEWEST_SAMPLES) return { settled: false, trend: 'too short' };
-  const curve = perTrial.map(meanOf);
-  const rounding = ROUNDING * Math.max(1, ...curve);
-  const flat = ({ level, drift, noise }: ReturnType<typeof measure>) => {
-    if (level <= rounding) return drift >= -Math.LN2;
-    const ignored = Math.min(OF_LEVEL, OF_WAY * Math.abs(curve[0] / level - 1));
-    return Math.abs(drift) <= Math.max(1.5 * noise, ignored, 1e-12);
-  };
-  const settled = ({ fromIteration, stretch }: typeof half, drift: number): SteadyState => ({
-    settled: true,
-    fromIteration,
-    ...levelOf(stretch, drift),
-  });
-
-  const long = measure(half.stretch);
-  if (flat(long)) return settled(half, long.drift);
-  if (quarter.stretch.length >= FEWEST_SAMPLES) {
-    // A steady fall would leave half the drift here. Noise that only hides it is no flattening.
-    const short = measure(quarter.stretch);
-    const slowed = Math.abs(short.drift) + short.noise <= Math.abs(long.drift) / 4;
-    if (slowed && flat(short)) return settled(quarter, short.drift);
-  }
-  return { settled: false, trend: long.drift < 0 ? 'falling' : 'rising' };
 }

@@ -12,7 +12,9 @@ import { Drawn, Tools } from './figure.js';
 
 /** The target and where the estimates have been of late. */
 function closeUp({ target, agents }: Localization): number[][] {
-  const late = agents.flatMap(({ estimates }) => estimates.slice(Math.floor(estimates.length / 2)));
+  const late = agents
+    .flatMap(({ estimates }) => estimates.slice(Math.floor(estimates.length / 2)))
+    .filter((it) => it !== null);
   return target ? [target, ...late] : late;
 }
 

@@ -16,7 +16,7 @@ export function sceneOf(runs: readonly RunResult[]): number[][] {
   return runs.flatMap(({ localization, status }) => [
     ...(localization?.target ? [localization.target] : []),
     ...thinned(localization?.agents ?? [], MOST_CAMERAS).flatMap(({ path, estimates }) =>
-      status === 'diverged' ? path : [...path, ...estimates],
+      status === 'diverged' ? path : [...path, ...estimates.filter((it) => it !== null)],
     ),
   ]);
 }
@@ -42,6 +42,7 @@ export function aboveFigure(
   };
   const agents = thinned(view.agents, MOST_CAMERAS).map((agent, i) => ({
     ...agent,
+    estimates: agent.estimates.filter((it) => it !== null),
     colour: colourOf(i),
   }));
   const marks = [

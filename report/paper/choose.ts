@@ -4,7 +4,7 @@ import type { Scale } from '../../core/metrics/types.js';
 import type { Result, RunResult } from '../../core/result.js';
 import { listed, suggestion } from '../../core/text.js';
 import { compared } from '../compared.js';
-import { curveColumn, targetColumns } from '../curve-tables.js';
+import { curveColumn, isTargeted, targetColumns } from '../curve-tables.js';
 import type { Chart } from '../figures/chart.js';
 import type { Range } from '../figures/frame.js';
 import { drawnPanels, panelsOf } from '../figures/panels.js';
@@ -238,7 +238,7 @@ export function choose(
   const scores = quantities.filter(
     (it) => !choices.curve && it.name !== quantity.name && /^test/.test(it.name),
   );
-  const targeted = runs.some(({ reached }) => reached !== undefined);
+  const targeted = isTargeted(result);
   const [method, ...swept] = keyColumns(runs, true);
   const table = tableOf<RunResult>([...groupBy(runs, ({ label }) => label).values()].flat(), [
     { ...method, header: 'Method' },

@@ -37,7 +37,7 @@ describe.each([
       const values = RATES.map((rate) => msdAt(point.x / rate));
       expect(point.y).toBeCloseTo(decibels(confidence(values).mean), 9);
       expect(point.predicted).toBeCloseTo(point.y, 9);
-      expect(point.high).toBeCloseTo(decibels(confidence(values).high), 6);
+      expect(point.high).toBeCloseTo(decibels(confidence(values, [0, Infinity]).high), 6);
     }
     expect(points.at(-1).high - points.at(-1).low).toBeGreaterThan(2);
   });

@@ -129,8 +129,8 @@ test('a note says if the network ends in parts, though nobody is absent', async 
 
 test.each([
   [60_000, 5200, 1000, 'completed', expect.any(Number)],
-  [60_000, 2000, 1000, 'failed', 2],
-  [1000, 4000, 60_000, 'failed', 1.15],
+  [60_000, 2000, 1000, 'failed', expect.closeTo(2)],
+  [1000, 4000, 60_000, 'failed', expect.closeTo(1.15)],
 ])(
   'an absence meets the stall timeout in force: %i ms, and from %i ms on %i',
   async (stallTimeoutMs, atMs, later, status, seconds) => {

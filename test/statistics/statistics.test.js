@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { sampledIterations } from '../../core/measurement/sampling.ts';
-import { confidence, steadyState } from '../../core/statistics/intervals.ts';
+import { confidence } from '../../core/statistics/intervals.ts';
+import { steadyState } from '../../core/statistics/steady-state.ts';
 import { Random } from '../../core/random.ts';
 
 describe('confidence', () => {
