@@ -24,7 +24,7 @@ async function gigaflops(n, zeros) {
   for (let i = 0; i < 2 * n * n; i++)
     space.numbers[i] = i < n * n && Math.random() < zeros ? 0 : Math.random();
   const multiply = () => {
-    for (let i = 0; i < 50; i++) space.multiply(2 * n * n, 0, n * n, n, n, n);
+    for (let i = 0; i < 50; i++) space.addProduct(2 * n * n, 0, n * n, n, n, n);
   };
   return (await alternate({ rate: async () => (1e-7 * n ** 3) / (await seconds(multiply)) })).of(
     'rate',

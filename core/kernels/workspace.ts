@@ -25,6 +25,14 @@ const PAGE = 65_536;
 const WORD = 0x1_0000_0000;
 let compiled: WebAssembly.Module | undefined;
 
+/** What dense matrices need of a workspace. */
+export interface MatrixSpace extends Pick<
+  Workspace,
+  'numbers' | 'addProduct' | 'addTransposedProduct' | 'transpose' | 'standardize'
+> {
+  reserve(count: number): this;
+}
+
 /** Memory that the kernels can reach. A matrix is the place in `numbers` where its first row starts. */
 export class Workspace {
   /** `reserve` may replace it. */
@@ -90,12 +98,6 @@ export class Workspace {
       k,
       n,
     );
-  }
-
-  /** C = A B. */
-  multiply(c: number, a: number, b: number, m: number, k: number, n: number): void {
-    this.numbers.fill(0, c, c + m * n);
-    this.addProduct(c, a, b, m, k, n);
   }
 
   transpose(to: number, from: number, rows: number, columns: number): void {

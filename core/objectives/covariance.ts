@@ -1,5 +1,5 @@
 import { readerOf } from '../data/row-set.js';
-import { Workspace } from '../kernels/workspace.js';
+import { matrixSpace } from '../kernels/matrix-space.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Objective } from './objective.js';
 
@@ -13,7 +13,7 @@ export async function gradientCovariance(
 ): Promise<Float64Array> {
   const [read, count] = [readerOf(data.rows!, data.width), data.count!];
   const block = n * n;
-  const space = new Workspace().reserve(block + BLOCK * n);
+  const space = matrixSpace().reserve(block + BLOCK * n);
   const [gradient, mean] = [new Float64Array(n), new Float64Array(n)];
   for (let first = 0; first < count; first += BLOCK) {
     const size = Math.min(BLOCK, count - first);

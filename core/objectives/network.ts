@@ -7,7 +7,8 @@ import {
   type RowSet,
   type SparseRows,
 } from '../data/row-set.js';
-import { Workspace } from '../kernels/workspace.js';
+import { matrixSpace, multiply } from '../kernels/matrix-space.js';
+import type { MatrixSpace } from '../kernels/workspace.js';
 import { sizeOf, type Layer } from './layers.js';
 import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
 
@@ -16,7 +17,7 @@ const BLOCK = { rows: 128, numbers: 1 << 20 };
 const SPARSE_SHARE = 0.1;
 
 /** A pass never waits, so all the agents of a thread can use one. */
-let shared: Workspace | undefined;
+let shared: MatrixSpace | undefined;
 
 /** A layer, with the places of its matrices in the workspace. */
 interface Placed extends Layer {
@@ -80,7 +81,7 @@ export class Network {
     out?: Float64Array,
     step?: number,
   ): Pass {
-    const space = (shared ??= new Workspace()).reserve(this.size);
+    const space = (shared ??= matrixSpace()).reserve(this.size);
     const { numbers } = space;
     const sparse = isVerySparse(rows) ? rows : undefined;
     const inKernels = this.layers.slice(sparse ? 1 : 0);
@@ -111,7 +112,7 @@ export class Network {
   }
 
   /** Takes the rows through the first layer. */
-  private readBlock(space: Workspace, rows: RowSet, places: Int32Array): void {
+  private readBlock(space: MatrixSpace, rows: RowSet, places: Int32Array): void {
     const { numbers } = space;
     const [{ inputs, outputs, transposed, units, span }] = this.layers;
     const { labels, shifts, scales } = this;
@@ -128,11 +129,11 @@ export class Network {
       // The next row overwrites a target.
       labels[r] = packed ? packed.targets[places[r]] : numbers[at + span];
     }
-    space.multiply(outputs, inputs, transposed, places.length, span, units);
+    multiply(space, outputs, inputs, transposed, places.length, span, units);
   }
 
   /** Through the other layers. */
-  private forward(space: Workspace, count: number): void {
+  private forward(space: MatrixSpace, count: number): void {
     const { numbers } = space;
     for (let l = 1; l < this.layers.length; l++) {
       const { inputs, outputs, transposed, units, span } = this.layers[l];
@@ -144,7 +145,7 @@ export class Network {
         }
         numbers[to++] = 1;
       }
-      space.multiply(outputs, inputs, transposed, count, span, units);
+      multiply(space, outputs, inputs, transposed, count, span, units);
     }
   }
 
@@ -170,11 +171,11 @@ export class Network {
   }
 
   /** Turns the outputs of the earlier layers into slopes too. */
-  private backward(space: Workspace, count: number): void {
+  private backward(space: MatrixSpace, count: number): void {
     const { numbers } = space;
     for (let l = this.layers.length - 1; l > 0; l--) {
       const { slopes, outputs, weights, units, span } = this.layers[l];
-      space.multiply(slopes, outputs, weights, count, units, span);
+      multiply(space, slopes, outputs, weights, count, units, span);
       for (let r = 0, from = slopes, to = this.layers[l - 1].outputs; r < count; r++, from++)
         for (let i = 1; i < span; i++, to++)
           numbers[to] = numbers[from++] * Number(numbers[to] > 0);

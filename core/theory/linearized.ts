@@ -2,7 +2,7 @@
  * The steady state of the unified form once each gradient is taken as b_k + H_k (w_k − w°) + noise.
  * That is an approximation for small steps, since the noise is frozen at what it is at w°.
  */
-import { Workspace } from '../kernels/workspace.js';
+import { matrixSpace } from '../kernels/matrix-space.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { dot } from '../vector.js';
 import { spectrumOf, type Mode } from './model.js';
@@ -78,7 +78,7 @@ export async function linearizedSteadyMsd(
   const iterates = agents.length * agents[0].gradient.length;
   const n = statesOf(input, agents[0].gradient.length);
   const first = recursionOf(input, agents, stepSize, n);
-  const space = new Workspace().reserve(4 * n * n);
+  const space = matrixSpace().reserve(4 * n * n);
   const { numbers } = space;
   const [F, P, left, right] = [0, 1, 2, 3].map((i) => i * n * n);
   const addProduct = async (c: number, a: number, b: number) => {
