@@ -40,12 +40,14 @@ export class Database {
     if (version > migrations.length) {
       throw new Error(`its schema version is ${version}, from a later release than this one`);
     }
-    this.exec('PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+    // With no write-ahead log, the file alone holds all that is committed, also after a kill.
+    this.exec(
+      'PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL',
+    );
     this.write(() => {
       for (const migration of migrations.slice(version)) migration(this);
       if (version < migrations.length) this.exec(`PRAGMA user_version = ${migrations.length}`);
     });
-    this.checkpoint();
   }
 
   private statement(sql: string): Sqlite.Statement {
@@ -83,17 +85,7 @@ export class Database {
     }
   }
 
-  /** Moves the write-ahead log into the file, which libsql does not do even as it closes. */
-  checkpoint(): void {
-    try {
-      this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-    } catch {
-      // On a full disk the log stays, and with it everything that was stored.
-    }
-  }
-
   close(): void {
-    this.checkpoint();
     this.statements.clear();
     this.db.close();
   }

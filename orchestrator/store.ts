@@ -28,12 +28,10 @@ export class Store {
     void this.tidy();
   }
 
-  /** Frees what is no longer needed, and leaves all the rest in the database's one file. */
+  /** Frees what is no longer needed. */
   private tidy(): Promise<void> {
     return this.long.run(async () => {
-      if (this.closed) return;
-      await this.documents.sweep();
-      this.db.checkpoint();
+      if (!this.closed) await this.documents.sweep();
     });
   }
 

@@ -1,6 +1,6 @@
 // How the servers start on the hosts that they meet.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { authority } from '../hosts/lan.js';
@@ -61,4 +61,13 @@ test('--stall-timeout-ms is the default of experiments that give none', async ()
     timeouts.push((await cluster.run(alone(network))).experiment.network.stallTimeoutMs);
   expect(timeouts).toEqual([900_000, 900_000, 60_000]);
   await expect(cluster.submit(alone('fast'))).rejects.toThrow(/400.*network/);
+});
+
+test('after a kill, a copy of peergrad.db alone has all that was accepted', async () => {
+  const [killed, copy] = [await Cluster.start(0), new Cluster()];
+  const id = await killed.submit(small());
+  await killed.orchestrator.stop('SIGKILL');
+  cpSync(...[killed, copy].map(({ folder }) => join(folder, 'orchestrator/peergrad.db')));
+  await copy.startOrchestrator();
+  expect(await copy.get('/api/experiments')).toMatchObject([{ id, status: 'queued' }]);
 });
