@@ -88,6 +88,20 @@ async function removeResult(folder: string): Promise<void> {
   if (readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
+/** The result and its replay record, as they are written into a folder. */
+export function recordsOf({ result, record, folder: data, stateDir }: Outcome) {
+  const text = JSON.stringify(result);
+  return (place: string) => {
+    const wayTo = (path: string | undefined, needed: 'fingerprints' | 'stream') =>
+      path && record.runs.some((run) => run?.[needed]) ? relative(place, path) : undefined;
+    const folders = {
+      dataFolder: wayTo(data, 'fingerprints'),
+      stateFolder: wayTo(stateDir, 'stream'),
+    };
+    return { 'replay.json': JSON.stringify({ ...record, ...folders }), 'result.json': text };
+  };
+}
+
 export class Output {
   /** Holds this command's result while another's stands in `folder`. */
   private aside?: string;
@@ -116,7 +130,7 @@ export class Output {
     }
   }
 
-  /** Finds an interrupted sweep here, or where it was set aside, and makes that result this command's own. */
+  /** Finds an interrupted experiment here, or where it was set aside, and makes that result this command's own. */
   readonly resume: CommandOptions['resume'] = async (endedIn) => {
     const { folder } = this;
     const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -152,17 +166,9 @@ export class Output {
   }
 
   /** Writes the result and its replay record, from which the rest can be made. Gives their folder. */
-  store({ result, record, folder: data, stateDir }: Outcome): string {
-    const text = JSON.stringify(result);
-    const filesAt = (place: string) => {
-      const wayTo = (path: string | undefined, needed: 'fingerprints' | 'stream') =>
-        path && record.runs.some((run) => run?.[needed]) ? relative(place, path) : undefined;
-      const folders = {
-        dataFolder: wayTo(data, 'fingerprints'),
-        stateFolder: wayTo(stateDir, 'stream'),
-      };
-      return { 'replay.json': JSON.stringify({ ...record, ...folders }), 'result.json': text };
-    };
+  store(outcome: Outcome): string {
+    const { result } = outcome;
+    const filesAt = recordsOf(outcome);
     const { folder } = this;
     mkdirSync(folder, { recursive: true });
     let placed = false;
@@ -180,9 +186,8 @@ export class Output {
     return this.aside;
   }
 
-  /** Stores the final result with its report, and gives the report's path. */
-  async finish(outcome: Outcome, warn: (warning: string) => void): Promise<string> {
-    const place = this.store(outcome);
+  /** Writes the report beside the final result, which `store` has put in `place`. Gives the report's path. */
+  async finish(outcome: Outcome, place: string, warn: (warning: string) => void): Promise<string> {
     const { aside, own, folder } = this;
     if (!own) {
       const why = isWhole(outcome.result)

@@ -1,5 +1,6 @@
 import { SingleBar } from 'cli-progress';
 import { messageOf } from '../core/errors.js';
+import { isStream } from '../core/experiment/types.js';
 import { type RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { plain } from '../core/text.js';
@@ -8,6 +9,7 @@ import type { CommandOptions, Outcome } from '../library/run.js';
 import { summaryText } from '../report/summary.js';
 import { stopSignal } from './options.js';
 import { isWhole, type Output } from './output.js';
+import { storeOrRescue } from './rescue.js';
 
 /** Storing the runs so far may take one part in this many of the time, however large they grow. */
 const STORE_SHARE = 5;
@@ -83,16 +85,17 @@ export async function present(
       output.abandon();
       throw error;
     });
-  // The summary is printed also where the disk is full.
-  const report = await output
-    .finish(outcome, warn)
-    .finally(() => process.stdout.write(summary(outcome.result)));
+  // First, since the disk may be full.
+  process.stdout.write(summary(outcome.result));
+  const place = await storeOrRescue(output, outcome, signal, warn);
+  const report = await output.finish(outcome, place, warn);
   process.stdout.write(`\nReport: ${plain(report)}\n`);
+  const { runs, experiment } = outcome.result;
+  const resumable = !outcome.recorded && !isStream(experiment.data) && runs.some(hasEnded);
   if (
-    signal.aborted &&
-    outcome.result.experiment.sweep &&
-    !outcome.recorded &&
-    !isWhole(outcome.result)
+    resumable &&
+    !isWhole(outcome.result) &&
+    (signal.aborted || !mustEnd(outcome).every(hasEnded))
   )
     process.stdout.write(`To go on, give the same command with --out ${plain(output.folder)}\n`);
   const stopped = mustEnd(outcome).find((run) => !hasEnded(run));

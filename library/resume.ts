@@ -1,5 +1,6 @@
-/** What an interrupted sweep has done already. */
+/** What an interrupted experiment has done already. */
 import { isDeepStrictEqual } from 'node:util';
+import type { Experiment } from '../core/experiment/types.js';
 import type { Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import type { Finished } from '../runner/experiment-runner.js';
@@ -14,31 +15,52 @@ export interface Stored {
   record: ReplayRecord;
 }
 
-/** By their places. There are none unless it is this very sweep, by this release on this engine, and was interrupted. */
+/** With each algorithm's place for its label, and no name, since neither has a part in a run. */
+function unlabelled({ algorithms, sweep = {}, ...rest }: Experiment) {
+  const prefixes = algorithms.map(({ label }) => `algorithms.${label}.`);
+  const longestFirst = prefixes.toSorted((a, b) => b.length - a.length);
+  const byPlace = (path: string) => {
+    const prefix = longestFirst.find((it) => path.startsWith(it));
+    return prefix ? [prefixes.indexOf(prefix), path.slice(prefix.length)] : path;
+  };
+  return {
+    ...rest,
+    name: undefined,
+    algorithms: algorithms.map((it) => ({ ...it, label: undefined })),
+    // As a list, since the order of a sweep's fields decides the order of its runs.
+    sweep: Object.entries(sweep).map(([path, values]) => [byPlace(path), values]),
+  };
+}
+
+/** By their places. There are none unless it is this experiment, by this release on this engine, and a run did not end. */
 export function endedRuns(
   { result, record }: Stored,
   experimentPlan: ExperimentPlan,
   engine: Result['engine'],
 ): Map<number, Finished> {
   const { experiment, runPlans } = experimentPlan;
-  const now = { engine, environment, experiment, plugins: pluginsOf(experimentPlan) };
-  // In text, since the order of a sweep's fields decides the order of its runs.
-  const same = Object.entries(now).every(
-    ([key, value]) => JSON.stringify(value) === JSON.stringify(result[key as 'engine']),
-  );
+  const now = [engine, environment, pluginsOf(experimentPlan), unlabelled(experiment)];
+  const then = [result.engine, result.environment, result.plugins, unlabelled(result.experiment)];
   const paired =
     isDeepStrictEqual(record.experiment, result.experiment) &&
     result.runs.length === runPlans.length;
-  const interrupted = result.runs.some(({ status }) => status === 'cancelled');
   // A plugin's digest covers its own file alone, so a change in one that it imports would pass unseen.
   const unseen = experimentPlan.catalogue.files.some(({ source }) => IMPORTS_FILE.test(source));
-  if (!same || !paired || !interrupted || unseen) return new Map();
+  if (
+    JSON.stringify(now) !== JSON.stringify(then) ||
+    !paired ||
+    result.runs.every(hasEnded) ||
+    unseen
+  )
+    return new Map();
   return new Map(
-    result.runs.flatMap((run, i) =>
+    result.runs.flatMap((run, i) => {
+      const { algorithm, parameters } = runPlans[i];
+      const relabelled = { ...run, label: algorithm.label, parameters };
       // A stream's rows are those of one command.
-      hasEnded(run) && record.runs[i] && !record.runs[i].stream
-        ? [[i, { result: run, record: record.runs[i] }]]
-        : [],
-    ),
+      return hasEnded(run) && record.runs[i] && !record.runs[i].stream
+        ? [[i, { result: relabelled, record: record.runs[i] }]]
+        : [];
+    }),
   );
 }

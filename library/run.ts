@@ -34,7 +34,7 @@ export interface Outcome {
 export interface CommandOptions extends Options {
   /** Called as each run but the last ends, with a way to get the result so far. */
   onRunEnded?(sofar: () => Outcome): void;
-  /** Offers stored results, one after another, until a sweep finds runs of its own to keep in one. */
+  /** Offers stored results, one after another, until the experiment finds runs of its own to keep in one. */
   resume?(
     endedIn: (stored: Stored) => Map<number, Finished>,
   ): Promise<Map<number, Finished> | undefined>;
@@ -75,7 +75,7 @@ function resumed(kept: number, found: number, all: number): string {
     kept < found
       ? ` The data of ${counted(found - kept, 'other run')} has changed, so they are run again.`
       : '';
-  return `The sweep goes on where it stopped: ${kept.toLocaleString('en-US')} of ${counted(all, 'run')} are kept.${changed} Another --out starts it anew.`;
+  return `The experiment goes on where it stopped: ${kept.toLocaleString('en-US')} of ${counted(all, 'run')} are kept.${changed} Another --out starts it anew.`;
 }
 
 export async function runAll(
@@ -90,8 +90,7 @@ export async function runAll(
   const controller = new AbortController();
   const { backend, pool, close } = await engine(id, experimentPlan, local, controller);
   const { runPlans, experiment } = experimentPlan;
-  const resumes = experiment.sweep && !recorded;
-  const earlier = resumes
+  const earlier = !recorded
     ? await local.resume?.((stored) => endedRuns(stored, experimentPlan, backend.engine))
     : undefined;
   const outcome = (): Outcome => {

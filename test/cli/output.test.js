@@ -1,6 +1,6 @@
 // No command costs its user a result, or a file of their own.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { named, small } from '../support/experiments.js';
 import { cleanUp, eventually, peergrad, scratch, start, written } from '../support/processes.js';
@@ -74,6 +74,19 @@ describe('folders', () => {
     });
     expect([status, stderr]).toEqual([1, expect.stringMatching(/cannot write .*result.json/)]);
     expect(contents()).toEqual(before);
+  });
+
+  test('a result whose folder is gone by the end is kept in a temporary one', async () => {
+    const [out, TMPDIR] = [join(scratch(), 'out'), scratch()];
+    const blocking = plugin(`fs.writeFileSync(${JSON.stringify(out)}, 'a file')`);
+    const file = written('it.json', small({ algorithms: named(['mine'], 0.05) }));
+    const { status, stderr } = await peergrad(
+      ['run', file, '--simulate', '--out', out, ...blocking],
+      { env: { TMPDIR } },
+    );
+    const [, rescued] = /The result is in (\S+) instead/.exec(stderr);
+    expect([status, dirname(rescued), statuses(rescued)]).toEqual([1, TMPDIR, ['completed']]);
+    expect((await peergrad(['report', rescued])).status).toBe(0);
   });
 
   test('a plugin that is saved during a simulation still runs as it was read', async () => {

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, named, small } from '../support/experiments.js';
-import { cleanUp, eventually } from '../support/processes.js';
+import { cleanUp, eventually, scratch, start, written } from '../support/processes.js';
 
 test('a full disk is a clear error, damages nothing, and loses no running experiment', async ({
   onTestFinished,
@@ -53,4 +53,24 @@ test('a full disk is a clear error, damages nothing, and loses no running experi
   await cluster.startOrchestrator();
   expect([await cluster.result(early), await cluster.result(id)]).toEqual([stored, result]);
   expect(await cluster.get('/api/experiments')).toHaveLength(2);
+});
+
+test('a local result waits for room on a full disk', async ({ onTestFinished }) => {
+  const disk = scratch();
+  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'tmpfs', disk]);
+  const [ballast, out] = ['ballast', 'out'].map((name) => join(disk, name));
+  expect(() => writeFileSync(ballast, Buffer.alloc(5e6))).toThrow(/ENOSPC/);
+  const args = ['run', written('it.json', small()), '--simulate', '--out', out];
+  const command = start(args, { env: { TMPDIR: disk } });
+  onTestFinished(async () => {
+    await command.stop();
+    execFileSync('umount', [disk]);
+    await cleanUp();
+  });
+  await eventually(() => command.stderr.includes('kept until there is room'));
+  rmSync(ballast);
+  expect((await command.ended).status).toBe(0);
+  expect(JSON.parse(readFileSync(join(out, 'result.json'), 'utf8'))).toEqual(
+    await simulate(small()),
+  );
 });
