@@ -28,6 +28,8 @@ export interface DataAccess {
   /** Where streams' rows are recorded. */
   stateDir?: string;
   stdin?(agent: number): Readable;
+  /** Where a node keeps the lines of its own standard input that it has not used yet. */
+  spool?: string;
   /** Read streams from their records alone. */
   recorded?: boolean;
 }
@@ -76,7 +78,7 @@ export class DataHost {
     { id, data, cost, agents }: Setup,
     indices: number[],
   ): Promise<Share[]> {
-    const { locate, stateDir, stdin = () => process.stdin, recorded = false } = this.access;
+    const { locate, stateDir, spool, stdin = () => process.stdin, recorded = false } = this.access;
     if (!isStream(data)) return [];
     if (!stateDir)
       throw new InputError(
@@ -96,6 +98,7 @@ export class DataHost {
         locate,
         stdin: () => stdin(index),
         rowLog,
+        spool,
         recorded,
         signal,
       });

@@ -6,6 +6,7 @@ import { InputError } from '../../core/errors.js';
 import { isEndMark } from '../tables/dialect.js';
 import { LineCutter } from '../tables/lines.js';
 import { checkFile, unreadable } from '../text.js';
+import type { Cursor, Spool } from './spool.js';
 
 /** Resolves to the next bytes, to none after a short silence, or to null at the end. */
 type Pull = () => Promise<Uint8Array | null>;
@@ -15,18 +16,6 @@ const PIECE_BYTES = 1 << 16;
 const CHECKED_BYTES = 1 << 14;
 const NOTHING = new Uint8Array();
 
-/** How far a reader has come. */
-export interface Cursor {
-  /** Lines passed. */
-  line: number;
-  /** Lines before this table's first. Another table may follow an `EOF` line. */
-  start: number;
-  /** Usable rows passed, which round-robin deals by. */
-  row: number;
-  /** The lines from which this table's header was learned. */
-  head?: string[];
-}
-
 /** One input. It keeps only the lines that some reader has yet to pass. */
 export class Feed {
   ended = false;
@@ -34,7 +23,8 @@ export class Feed {
   private dropped = 0;
   private pulling?: Promise<boolean>;
   private readonly cursors = new Set<Cursor>();
-  private parked: Cursor = { line: 0, start: 0, row: 0 };
+  private parked: Cursor = { line: 0, start: 0, row: 0, taken: 0 };
+  private spool?: Spool;
   private readonly cutter: LineCutter;
 
   constructor(
@@ -43,6 +33,24 @@ export class Feed {
     readonly release: () => Promise<void> | void = () => {},
   ) {
     this.cutter = new LineCutter(shown);
+  }
+
+  /** Before its first reader, who is to fill the row log `log`: goes on from where an earlier process was. */
+  keepIn(spool: Spool, log: string): void {
+    const left = spool.recover(log);
+    this.spool = spool;
+    if (!left) return;
+    this.parked = left.cursor;
+    this.dropped = left.cursor.line;
+    this.lines = left.lines;
+    this.cutter.rest = left.rest;
+  }
+
+  /** Stores the lines that are still to be passed, if it has a spool. */
+  keep(): void {
+    const { spool, lines, dropped, cutter } = this;
+    const cursor = this.slowest();
+    spool?.keep({ cursor, lines: lines.slice(cursor.line - dropped), rest: cutter.rest });
   }
 
   private slowest(): Cursor {
@@ -59,6 +67,7 @@ export class Feed {
 
   leave(cursor: Cursor): void {
     if (this.cursors.delete(cursor) && cursor.line >= this.parked.line) this.parked = cursor;
+    this.keep();
   }
 
   /** The line after the first `passed`, if it has arrived. */
@@ -83,6 +92,7 @@ export class Feed {
       this.ended = bytes === null;
       const silent = bytes?.length === 0;
       if (this.ended || (silent && isEndMark(this.cutter.rest))) this.flush();
+      if (!silent) this.keep();
       this.pulling = undefined;
       return !silent;
     }));
@@ -92,24 +102,36 @@ export class Feed {
 const piped = new WeakMap<Readable, Feed>();
 
 /** Standard input can be read only once, so every run and experiment shares its feed. */
-export function pipeFeed(input: Readable, shown: string): Feed {
+export function pipeFeed(
+  input: Readable,
+  shown: string,
+  kept?: { spool: Spool; log: string },
+): Feed {
   let feed = piped.get(input);
   if (feed) return feed;
+  const pieces: Uint8Array[] = [];
   let wake = () => {};
-  for (const event of ['readable', 'end', 'close', 'error']) input.on(event, () => wake());
   feed = new Feed(shown, async () => {
-    let piece = input.read();
-    if (piece === null && input.readable) {
+    if (pieces.length === 0 && input.readable) {
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, SILENCE_MS);
         wake = () => (clearTimeout(timer), resolve());
+        input.resume();
       });
-      piece = input.read();
+      input.pause();
     }
-    if (piece !== null) return Buffer.from(piece);
+    if (pieces.length > 0) return Buffer.concat(pieces.splice(0));
     if (input.errored) throw unreadable(input.errored, shown);
     return input.readable ? NOTHING : null;
   });
+  if (kept) feed.keepIn(kept.spool, kept.log);
+  // While it is paused, standard input leaves its bytes in the pipe, where a kill does not lose them.
+  input.pause().on('data', (piece) => {
+    pieces.push(Buffer.from(piece));
+    input.pause();
+    wake();
+  });
+  for (const event of ['end', 'close', 'error']) input.on(event, () => wake());
   piped.set(input, feed);
   return feed;
 }

@@ -1,4 +1,5 @@
 /** Rows taken as they arrive, from standard input or a growing file. */
+import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { RowStream, ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
@@ -9,6 +10,7 @@ import type { Locate } from '../tables/index.js';
 import { fileFeed, pipeFeed } from './feed.js';
 import { LiveRows, type StreamSetting } from './live-rows.js';
 import { RowLog } from './row-log.js';
+import { Spool } from './spool.js';
 
 export interface StreamAccess {
   locate: Locate;
@@ -16,6 +18,8 @@ export interface StreamAccess {
   stdin: () => Readable;
   /** The file that keeps the rows that this agent uses. */
   rowLog: string;
+  /** Where `stdin` is the process's own: the file that keeps the lines that are read and not yet used. */
+  spool?: string;
   /** Reads the row log alone. */
   recorded: boolean;
   signal: AbortSignal;
@@ -117,10 +121,15 @@ export async function openStream(
 
   const piped = setting.data.path === '-';
   const shown = piped ? 'standard input' : pathFor(setting.data.path, agent);
+  const log = basename(access.rowLog);
   let live: LiveRows | undefined;
   try {
     const feed = piped
-      ? pipeFeed(access.stdin(), shown)
+      ? pipeFeed(
+          access.stdin(),
+          shown,
+          access.spool ? { spool: new Spool(access.spool), log } : undefined,
+        )
       : await fileFeed(await access.locate(shown), shown);
     live = new LiveRows(feed, setting, index, shown, access.signal);
     await live.begin(rowLog?.header.head);
@@ -131,7 +140,12 @@ export async function openStream(
       width: live.reader.width,
       head: live.head,
     });
-    return serve(rowLog, live, piped ? undefined : catchUp(live, rowLog, shown));
+    if (!piped) return serve(rowLog, live, catchUp(live, rowLog, shown));
+    // A killed process had recorded these since it last kept its lines.
+    const recorded = live.fill(log, rowLog.count);
+    if (recorded < 0) throw rowLog.damage();
+    for (let i = 0; i < recorded; i++) live.next();
+    return serve(rowLog, live);
   } catch (error) {
     rowLog?.close();
     await live?.close();

@@ -18,7 +18,8 @@ import { doubtfulFeature } from '../tables/names.js';
 import { isNumeric } from '../tables/numbers.js';
 import { formatOf, recognize } from '../tables/recognize.js';
 import { RowReader } from '../tables/row-reader.js';
-import type { Cursor, Feed } from './feed.js';
+import type { Feed } from './feed.js';
+import type { Cursor } from './spool.js';
 
 export interface StreamSetting {
   data: StreamData;
@@ -117,6 +118,14 @@ export class LiveRows {
     if (table.dialect && !table.named && data.header === undefined && !known) this.opening = [];
   }
 
+  /** From here on its rows go to the row log `log`, which has `count`. Gives how many of those it has yet to pass. */
+  fill(log: string, count: number): number {
+    const { cursor, feed } = this;
+    if (cursor.log !== log || count === 0) Object.assign(cursor, { log, taken: count });
+    feed.keep();
+    return count - cursor.taken;
+  }
+
   private endTable(): void {
     const line = this.cursor.line + 1;
     Object.assign(this.cursor, { line, start: line, row: 0, head: undefined });
@@ -169,7 +178,9 @@ export class LiveRows {
       this.droppedInARow = 0;
       if (reader.guesses && this.early.length < ROWS_TO_JUDGE) this.judge();
       const place = cursor.row++;
-      if (data.split === 'none' || place % agents.length === this.index) return row;
+      if (data.split !== 'none' && place % agents.length !== this.index) continue;
+      cursor.taken++;
+      return row;
     }
     return undefined;
   }

@@ -55,7 +55,7 @@ export function launch(command, args, options = {}) {
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => (handle[name] += text));
   }
-  child.stdin.on('error', () => {});
+  child.stdin?.on('error', () => {});
   running.add(handle);
   return handle;
 }
