@@ -46,10 +46,10 @@ export class Namespace {
   }
 
   /** `verb` is install or upgrade. */
-  helm(verb, release, values) {
+  helm(verb, release, values, { from = chart, wait = true } = {}) {
     const file = values ? ['--values', written('values.json', values)] : [];
-    const more = ['--namespace', this.name, '--wait', TIMEOUT, ...file];
-    return output('helm', [verb, release, chart, ...more]);
+    const more = ['--namespace', this.name, ...(wait ? ['--wait', TIMEOUT] : []), ...file];
+    return output('helm', [verb, release, from, ...more]);
   }
 
   rolledOut(statefulSet) {
