@@ -16,6 +16,8 @@ services:
       PEERGRAD_TOKEN_FILE: /token/token
       PEERGRAD_PLUGIN: /plugins
       PEERGRAD_DATA_DIR: /data
+      # The port is on loopback, and the nodes are on Compose's own network.
+      PEERGRAD_PLAIN_HTTP: 'true'
     ports:
       - 127.0.0.1:8080:8080
     volumes:
@@ -36,6 +38,7 @@ services:
       PEERGRAD_TOKEN_FILE: /token/token
       PEERGRAD_PLUGIN: /plugins
       PEERGRAD_DATA_DIR: /data
+      PEERGRAD_PLAIN_HTTP: 'true'
       PEERGRAD_LOG_LEVEL: warn
     volumes:
       - token:/token:ro

@@ -3,7 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '../core/errors.js';
+import { InputError } from '../core/errors.js';
 import type { Result } from '../core/result.js';
 import type { ExperimentSummary, ProblemDetails } from '../core/status.js';
 import { read, type Options } from '../library/options.js';
@@ -11,6 +11,7 @@ import type { Outcome } from '../library/run.js';
 import type { ReplayRecord } from '../runner/record.js';
 import { bearer } from '../system/http.js';
 import { localKey } from '../system/local-key.js';
+import { failureOf, routeTo, type Trust } from '../system/route.js';
 import { authorityFor } from './options.js';
 
 const POLL_MS = 200;
@@ -23,6 +24,7 @@ export interface RemoteOptions {
   url?: string;
   token?: string;
   tlsCa?: string;
+  plainHttp?: boolean;
 }
 
 /** No orchestrator has answered. */
@@ -46,20 +48,22 @@ function jsonIn({ headers }: IncomingMessage, answer: string): unknown {
 
 export class Client {
   private readonly url: string;
-  private readonly ca?: string;
+  private readonly trust: Trust;
 
   constructor(private readonly options: RemoteOptions) {
     this.url = options.url!.replace(/\/+$/, '');
-    this.ca = authorityFor(this.url, options.tlsCa);
+    this.trust = { ca: authorityFor(this.url, options.tlsCa), plain: options.plainHttp };
   }
 
   /** `fetch` cannot be given a certificate authority. */
   private async send<T>(method: string, path: string, body?: unknown): Promise<T> {
-    const { url, ca } = this;
+    const { url } = this;
     // Each time, since an orchestrator that is restarted has a new key.
     const { token, lookup } = this.options.token
       ? { token: this.options.token }
       : await localKey(url);
+    const keyIsNew = async () => !this.options.token && (await localKey(url)).token !== token;
+    const route = routeTo(url + path, token, this.trust);
     const headers = {
       ...bearer(token),
       ...(body ? { 'content-type': 'application/json' } : {}),
@@ -68,10 +72,10 @@ export class Client {
     try {
       response = await new Promise((resolve, reject) => {
         const timeout = method === 'GET' ? PATIENCE_MS : 0;
-        const request = (url.startsWith('https') ? https : http).request(url + path, {
+        const request = (route.url.startsWith('https') ? https : http).request(route.url, {
+          ...route.tls,
           method,
           headers,
-          ca,
           lookup,
           timeout,
         });
@@ -83,11 +87,11 @@ export class Client {
       });
       answer = await text(response);
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      throw new Unreachable(
-        `cannot reach the orchestrator at ${url}: ${messageOf(error) || code}`,
-        code,
-      );
+      const cause = error as NodeJS.ErrnoException;
+      const { reason, refused } = failureOf(cause, route);
+      if (refused && (await keyIsNew())) return this.send(method, path, body);
+      const message = `cannot reach the orchestrator at ${url}: ${reason}`;
+      throw refused ? new InputError(message) : new Unreachable(message, cause.code);
     }
     const [status, json] = [response.statusCode!, jsonIn(response, answer)];
     if (status < 300 && json !== undefined) return json as T;
@@ -96,8 +100,7 @@ export class Client {
     const detail = (json as Partial<ProblemDetails> | undefined)?.detail;
     if (!detail)
       throw new Unreachable(`${url} answered ${status}, and not as an orchestrator would`, status);
-    if (status === 401 && !this.options.token && (await localKey(url)).token !== token)
-      return this.send(method, path, body);
+    if (status === 401 && (await keyIsNew())) return this.send(method, path, body);
     if (status === 401)
       throw new InputError(
         `the orchestrator needs its token, by --token or PEERGRAD_TOKEN. Over REST, ${detail}`,

@@ -29,7 +29,7 @@ function isPem(text: string): boolean {
 export function authorityFor(url: string, path: string | undefined): string | undefined {
   if (path !== undefined && !url.startsWith('https:')) {
     throw new InputError(
-      `--tls-ca is given, but ${url} has no TLS, so the token would be sent in the clear. Use https://, or leave out --tls-ca.`,
+      `--tls-ca is given, but ${url} checks no certificate, and on loopback sends the token in the clear. Use https://, or leave out --tls-ca.`,
     );
   }
   const ca = readOption('--tls-ca', path);

@@ -1,13 +1,16 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../core/errors.js';
 import type { Result } from '../core/result.js';
 import { plain } from '../core/text.js';
+import type { OwnCertificate } from '../orchestrator/certificate.js';
 import { startOrchestrator, type Orchestrator } from '../orchestrator/index.js';
 import { SMALL_EXPERIMENT } from '../orchestrator/rest/schemas.js';
 import { readSubmission } from '../orchestrator/submission.js';
 import { summaryText } from '../report/summary.js';
+import { isWildcard } from '../system/http.js';
 import { packagePath } from '../system/package.js';
 import { loadCatalogue } from '../system/plugins.js';
 import { tokenFileOf, wasMade } from '../system/token.js';
@@ -26,15 +29,37 @@ const FIRST_EXAMPLES = { consensus: 'msd', 'saddle-point': 'regret' };
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 const print = (...lines: string[]) => process.stdout.write(`${lines.join('\n')}\n\n`);
 
+/** Whether standard output goes to a log that others may read. A desktop's terminals inherit systemd's variables. */
+function isLogged(): boolean {
+  const { INVOCATION_ID, JOURNAL_STREAM, KUBERNETES_SERVICE_HOST } = process.env;
+  const underSystemd = Boolean(INVOCATION_ID || JOURNAL_STREAM) && !process.stdout.isTTY;
+  return underSystemd || Boolean(KUBERNETES_SERVICE_HOST);
+}
+
+function certificateLines({ file, fingerprint }: OwnCertificate, host: string): string[] {
+  return [
+    ...(isWildcard(host)
+      ? ["From another machine, put this one's name or address in place of 127.0.0.1."]
+      : []),
+    '',
+    `It made its own certificate, ${plain(file)}, so a browser warns of it.`,
+    'Go on only if the browser shows this SHA-256 fingerprint:',
+    `  ${fingerprint}`,
+    'The curl lines verify it by --pinnedpubkey. Nodes and --url need only the token.',
+  ];
+}
+
 /** Standard output often ends up in a log, so a token that the user supplied is never shown. */
-function printerOf({ url, token }: Orchestrator, options: Options) {
-  const shown = !options.token && wasMade(token) ? token : undefined;
+function printerOf({ url, token, certificate }: Orchestrator, options: Options) {
+  const shown = !options.token && wasMade(token) && !isLogged() ? token : undefined;
   const header = `-H "Authorization: Bearer ${shown ?? '$PEERGRAD_TOKEN'}"`;
+  // With -k, curl asks for no authority, but still refuses any other key than the pinned one.
+  const pinned = certificate ? ['-k --pinnedpubkey', quoted(certificate.pin)] : [];
   const curl = (path: string, ...more: string[]) =>
-    ['curl -s', header, ...more, quoted(url + path)].join(' ');
+    ['curl -s', ...pinned, header, ...more, quoted(url + path)].join(' ');
   const hidden = options.token
-    ? 'the one that you gave'
-    : `the one in ${plain(tokenFileOf(options))}`;
+    ? 'the one that you gave by PEERGRAD_TOKEN or --token'
+    : `the one in ${plain(resolve(tokenFileOf(options)))}`;
   const greet = () =>
     print(
       `Dashboard: ${url}/${shown ? `#token=${shown}` : ''}`,
@@ -42,6 +67,7 @@ function printerOf({ url, token }: Orchestrator, options: Options) {
       shown
         ? `Token:     ${shown}`
         : `Sign in with your token, ${hidden}. These lines take it from PEERGRAD_TOKEN.`,
+      ...(certificate ? certificateLines(certificate, options.host) : []),
       '',
       curl('/api/nodes'),
       curl(

@@ -59,6 +59,11 @@ const plugin = () =>
     'add an algorithm, cost, data source or metric; a folder adds all in it; may repeat',
   ).argParser((paths, earlier: string[] = []) => [...earlier, ...paths.split(delimiter)]);
 const tlsCa = () => setting('--tls-ca <file>', 'the certificate authority to trust');
+const plainHttp = () =>
+  setting(
+    '--plain-http',
+    'allow connections without TLS beyond this machine, as behind a proxy or on a private network',
+  );
 const out = () =>
   new Option('--out <dir>', 'where to write the result (default: results/NAME-TIME)');
 const threads = () =>
@@ -90,7 +95,8 @@ const onExperiment = (name: string, description: string) =>
         "that orchestrator's, unless it is your own on this machine",
       ).argParser(token),
     )
-    .addOption(tlsCa());
+    .addOption(tlsCa())
+    .addOption(plainHttp());
 
 onExperiment('run', 'Run an experiment on one node process for each agent, and write its report.')
   .addOption(
@@ -190,6 +196,7 @@ const server = (name: string, description: string) =>
     .addOption(plugin())
     .addOption(setting('--tls-cert <file>', 'its certificate, in PEM'))
     .addOption(setting('--tls-key <file>', "that certificate's key"))
+    .addOption(plainHttp())
     .addOption(setting('--health-file <file>', 'touched every second while it serves'))
     .addOption(
       setting('--log-level <level>', 'of the JSON log on standard error')
@@ -255,10 +262,13 @@ server('node', 'Serve as one agent, in one experiment after another.')
     setting('--advertise <host[:port]>', 'where its neighbours reach it, if not where it listens'),
   )
   .addOption(setting('--data-dir <dir>', 'the only folder that it reads data from'))
-  .addOption(setting('--state-dir <dir>', "for checkpoints and live streams' rows"))
+  .addOption(
+    setting(
+      '--state-dir <dir>',
+      "for checkpoints and live streams' rows (default: under ~/.local/state/peergrad/nodes)",
+    ),
+  )
   .addOption(setting('--token-file <file>', 'read the token from here, and wait for it'))
   .addOption(tlsCa())
-  .addOption(
-    setting('--plain-links', 'talk to neighbours without TLS, though the orchestrator uses it'),
-  )
+  .addOption(setting('--plain-links', 'as --plain-http, but for the links to neighbours only'))
   .action(async (options) => (await import('./node.js')).node(options));

@@ -13,6 +13,7 @@ export interface ServerOptions {
   plugin?: string[];
   tlsCert?: string;
   tlsKey?: string;
+  plainHttp?: boolean;
   logLevel: string;
   healthFile?: string;
 }

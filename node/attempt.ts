@@ -8,6 +8,7 @@ import { bytesOf, numbersOf } from '../core/vector.js';
 import type { wire } from '../proto/codec.js';
 import { measurementToWire } from '../proto/measurement.js';
 import { sameSecret } from '../system/digest.js';
+import type { Trust } from '../system/route.js';
 import { Alarm } from './alarm.js';
 import type { Channel, Driver } from './channel.js';
 import type { Checkpoints } from './checkpoints.js';
@@ -26,7 +27,7 @@ export interface AttemptOptions {
   settings: RunSettings;
   neighbourhood: Neighbourhood;
   agent: Agent;
-  ca?: string;
+  trust: Trust;
   stream?: RowStream;
   checkpoints: Checkpoints;
   /** Where the iterates wait to be evaluated. */
@@ -106,7 +107,7 @@ export class Attempt implements Driver {
 
   protected targetOf(j: number, path = ''): Target {
     const { address, secret } = this.peers[j] as wire.Peer;
-    return { address: address && address + path, secret, ca: this.options.ca };
+    return { address: address && address + path, secret, ...this.options.trust };
   }
 
   connect(peers: wire.IPeer[]): void {

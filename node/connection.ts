@@ -2,8 +2,10 @@ import type { Socket, TcpNetConnectOpts } from 'node:net';
 import { WebSocket, type ClientOptions } from 'ws';
 import { messageOf } from '../core/errors.js';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
-import { bearer } from '../system/http.js';
-import { backOffMs, Liveness } from '../system/liveness.js';
+import { bearer, isLoopback } from '../system/http.js';
+import { isUnproven, linkKey, requiring } from '../system/keyed-tls.js';
+import { backOffMs, Liveness, SOCKET_OPTIONS } from '../system/liveness.js';
+import type { Trust } from '../system/route.js';
 import { FrameReader } from './frame-reader.js';
 import type { Frame } from './frame.js';
 import { LinkSocket } from './link-socket.js';
@@ -12,6 +14,8 @@ import { LinkSocket } from './link-socket.js';
 const SILENCE_MS = 4000;
 /** And from this long it is reported as down. */
 const DOUBT_MS = 1000;
+/** In the address of a node that proves itself by the edge's secret, and not by a certificate. */
+export const KEYED_PATH = '/keyed';
 
 export interface ConnectionEvents {
   /** The bytes hold only until it returns. It throws to have the socket closed. */
@@ -20,10 +24,9 @@ export interface ConnectionEvents {
   closed?(): void;
 }
 
-export interface Target {
+export interface Target extends Trust {
   address: string;
   secret: string;
-  ca?: string;
 }
 
 const connect = ({ host, port, timeout }: TcpNetConnectOpts) =>
@@ -62,6 +65,11 @@ export class Connection {
   dial(target: Target): void {
     const moved = target.address !== this.target?.address;
     if (!target.address) return;
+    const { protocol, hostname } = new URL(target.address);
+    if (protocol === 'ws:' && !target.plain && !isLoopback(hostname)) {
+      this.error = 'it has no TLS: give --plain-http to both nodes, or to neither';
+      return;
+    }
     this.target = target;
     if (moved) this.failures = 0;
     if (!this.dialling || (moved && this.dialling.readyState === WebSocket.CLOSED)) this.open();
@@ -71,19 +79,22 @@ export class Connection {
   private open(): void {
     const { address, secret, ca } = this.target!;
     clearTimeout(this.retry);
+    const keyed = new URL(address).pathname.startsWith(KEYED_PATH);
     const socket = new WebSocket(address, {
+      ...SOCKET_OPTIONS,
+      ...(keyed ? requiring(linkKey(secret)) : { ca }),
       headers: bearer(secret),
-      ca,
       maxPayload: MAX_LINK_FRAME_BYTES,
       handshakeTimeout: SILENCE_MS,
-      perMessageDeflate: false,
       ...(address.startsWith('ws:') && { createConnection: connect }),
     } as ClientOptions);
     this.dialling = socket;
-    socket.on(
-      'error',
-      (error) => (this.error = error.message || String((error as NodeJS.ErrnoException).code)),
-    );
+    socket.on('error', (error: NodeJS.ErrnoException) => {
+      this.error =
+        keyed && isUnproven(error)
+          ? "it did not prove that it has this edge's secret"
+          : error.message || String(error.code);
+    });
     socket.once('upgrade', (response) =>
       socket.once('open', () => this.adopt(socket, response.socket)),
     );

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
+import { WebSocket, type ClientOptions } from 'ws';
 import { InputError, messageOf } from '../core/errors.js';
 import {
   decodeToNode,
@@ -11,13 +11,17 @@ import {
   type wire,
 } from '../proto/codec.js';
 import { bearer } from '../system/http.js';
-import { backOffMs, Liveness } from '../system/liveness.js';
+import { backOffMs, Liveness, SOCKET_OPTIONS } from '../system/liveness.js';
 import { localKey, type Credentials } from '../system/local-key.js';
 import type { Log } from '../system/log.js';
+import { failureOf, routeTo, type Failure, type Trust } from '../system/route.js';
 import type { Uplink } from './reporter.js';
 
 const SILENCE_MS = 8000;
-const UNAUTHORIZED = 'it answered 401';
+const ADVICE: Record<number, string> = {
+  401: '. Give its token by --token or PEERGRAD_TOKEN',
+  403: '. If it takes only TLS here, use https://',
+};
 const CONGESTED_BYTES = 8 * 1024 * 1024;
 
 /** How to get in to the orchestrator. With no token, a node looks for the key of its user's own. */
@@ -27,7 +31,7 @@ export interface Access {
   token?: string;
   /** It may come later than the node. */
   tokenFile?: string;
-  ca?: string;
+  trust: Trust;
 }
 
 async function credentialsOf({ url, token, tokenFile }: Access): Promise<Credentials> {
@@ -47,6 +51,7 @@ export interface ControlOptions extends Access {
 export class Control implements Uplink {
   /** Once welcomed. */
   private socket?: WebSocket;
+  private everWelcomed = false;
 
   constructor(private readonly options: ControlOptions) {}
 
@@ -65,17 +70,15 @@ export class Control implements Uplink {
     for (let failures = 0; !signal.aborted; failures++) {
       const credentials = await credentialsOf(this.options);
       if (signal.aborted) return;
-      const { welcomed, reason } = await this.session(credentials, signal);
+      const { welcomed, reason, refused } = await this.session(credentials, signal);
       if (signal.aborted) return;
       // A token's file may yet be written, and the orchestrator may have just left a new key.
       if (
-        reason === UNAUTHORIZED &&
+        refused &&
         (token || !tokenFile) &&
         (await credentialsOf(this.options)).token === credentials.token
       )
-        throw new InputError(
-          'the orchestrator answered 401: give its token by --token or PEERGRAD_TOKEN.',
-        );
+        throw new InputError(`cannot join the orchestrator: ${reason}.`);
       if (welcomed) failures = 0;
       if (welcomed || reason !== said)
         log.warn({ url, reason }, 'no connection to the orchestrator: trying again');
@@ -87,20 +90,21 @@ export class Control implements Uplink {
   private session(
     { token, lookup }: Credentials,
     signal: AbortSignal,
-  ): Promise<{ welcomed: boolean; reason: string }> {
-    const { url, ca, hello, handle } = this.options;
+  ): Promise<Failure & { welcomed: boolean }> {
+    const { url, trust, hello, handle } = this.options;
+    const route = routeTo(url, token, trust);
     return new Promise((resolve, reject) => {
-      const socket = new WebSocket(url, {
+      const socket = new WebSocket(route.url, {
+        ...SOCKET_OPTIONS,
+        ...route.tls,
         headers: bearer(token),
         lookup,
-        ca,
         maxPayload: MAX_CONTROL_FRAME_BYTES,
         handshakeTimeout: SILENCE_MS,
-        perMessageDeflate: false,
-      });
-      let reason = '';
-      const drop = (why: string) => {
-        reason ||= why;
+      } as ClientOptions);
+      let failure: Failure | undefined;
+      const drop = (reason: string, refused = false) => {
+        failure ??= { reason, refused };
         socket.terminate();
       };
       const stop = () => drop('stopped');
@@ -117,13 +121,17 @@ export class Control implements Uplink {
         stop();
       };
       signal.addEventListener('abort', stop);
-      socket.on('error', (error) =>
-        drop(error.message || String((error as NodeJS.ErrnoException).code)),
-      );
+      socket.on('error', (error) => {
+        const { reason, refused } = failureOf(error, route);
+        // A stranger who answers in the orchestrator's place must not be able to end a working node.
+        drop(reason, refused && !this.everWelcomed);
+      });
       socket.once('upgrade', (response) =>
         socket.once('open', () => greet(response.socket).catch(refuse)),
       );
-      socket.once('unexpected-response', (_, { statusCode }) => drop(`it answered ${statusCode}`));
+      socket.once('unexpected-response', (_, { statusCode = 0 }) =>
+        drop(`it answered ${statusCode}${ADVICE[statusCode] ?? ''}`, statusCode === 401),
+      );
       socket.on('message', (frame) => {
         try {
           const message = decodeToNode(frame as Buffer);
@@ -136,10 +144,11 @@ export class Control implements Uplink {
       socket.once('close', (code, text) => {
         signal.removeEventListener('abort', stop);
         const welcomed = this.socket === socket;
+        this.everWelcomed ||= welcomed;
         this.socket = undefined;
         if (code === REFUSED)
           reject(new InputError(`the orchestrator refused this node: ${text}.`));
-        resolve({ welcomed, reason: reason || 'it closed the connection' });
+        resolve({ welcomed, reason: 'it closed the connection', refused: false, ...failure });
       });
     });
   }

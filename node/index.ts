@@ -8,11 +8,14 @@ import type { HeartbeatData } from './heartbeat.js';
 import { advertised, Listener, type ListenOptions } from './listener.js';
 import { Service, type ServiceOptions } from './service.js';
 
-export interface NodeOptions extends ListenOptions, Omit<ServiceOptions, 'ca' | 'onHeavyWork'> {
+export interface NodeOptions extends ListenOptions, Omit<ServiceOptions, 'trust' | 'onHeavyWork'> {
   /** The REST address. */
   orchestrator: string;
   token?: string;
   tokenFile?: string;
+  ca?: string;
+  /** Reaches the orchestrator without TLS, also beyond loopback. */
+  plainHttp?: boolean;
   /** The process that it must not outlive. */
   parent?: number;
   onStart?(connected: () => boolean): void;
@@ -20,7 +23,7 @@ export interface NodeOptions extends ListenOptions, Omit<ServiceOptions, 'ca' | 
 
 /** Serves an orchestrator until `signal` is aborted. Throws if it is refused, or cannot listen. */
 export async function runNode(options: NodeOptions, signal: AbortSignal): Promise<void> {
-  const { name, catalogue, log, token, tokenFile, parent } = options;
+  const { name, catalogue, log, token, tokenFile, ca, parent } = options;
   if (options.advertise) advertised(options.advertise);
   // Nodes often share cores, where waking the collector's helper threads costs more than they save.
   setFlagsFromString('--no-parallel-scavenge --no-concurrent-array-buffer-sweeping');
@@ -34,9 +37,8 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
       : '--invocation-count-for-turbofan=1000',
   );
   const instance = randomUUID();
-  const url = `${options.orchestrator.replace(/^http/, 'ws').replace(/\/+$/, '')}/control`;
-  const ca = options.tls?.ca;
-  const access = { url, token, tokenFile, ca };
+  const url = `${options.orchestrator.replace(/\/+$/, '')}/control`;
+  const access = { url, token, tokenFile, trust: { ca, plain: options.plainHttp } };
   let address = '';
   let heartbeat: Worker | undefined;
 
@@ -74,8 +76,9 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
       if (Object.keys(catalogue.digests).length > 0) startHeartbeat();
     },
   });
-  const service = new Service({ ...options, ca, onHeavyWork: startHeartbeat }, control);
-  const listener = new Listener(options, (secret, path) => service.admit(secret, path));
+  const trust = { ca, plain: options.plainLinks };
+  const service = new Service({ ...options, trust, onHeavyWork: startHeartbeat }, control);
+  const listener = new Listener(options, service);
   options.onStart?.(() => !control.congested);
   try {
     await control.keepUp(signal);

@@ -3,9 +3,6 @@ import { parentPort } from 'node:worker_threads';
 import { Connection, type Target } from './connection.js';
 import { Transmitter } from './transmitter.js';
 
-/** The other end may itself be in a gradient, and answer no ping. */
-const PATIENCE_MS = 120_000;
-
 export interface HeartbeatTask {
   attempt: number;
   /** By neighbour. None, once the attempt has ended. */
@@ -30,7 +27,8 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
     current = attempt;
   }
   connections.forEach((connection, j) => {
-    connection.patienceMs = PATIENCE_MS;
+    // The other end may itself be in a gradient of any length, and answer no ping.
+    connection.patienceMs = Infinity;
     connection.dial(targets[j]);
   });
   const transmitter = new Transmitter(attempt, 1);

@@ -6,6 +6,7 @@ import { InputError } from '../core/errors.js';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
 import {
   bearerOf,
+  isLoopback,
   isWildcard,
   listenError,
   listenHost,
@@ -13,7 +14,9 @@ import {
   urlHost,
   type Tls,
 } from '../system/http.js';
-import type { Connection } from './connection.js';
+import { accepting, linkKey } from '../system/keyed-tls.js';
+import { SOCKET_OPTIONS } from '../system/liveness.js';
+import { KEYED_PATH, type Connection } from './connection.js';
 import { LinkSocket } from './link-socket.js';
 
 export interface ListenOptions {
@@ -23,6 +26,14 @@ export interface ListenOptions {
   /** HOST or HOST:PORT, where that differs from the address listened on. */
   advertise?: string;
   tls?: Tls;
+  /** Has links without TLS, also beyond loopback. */
+  plainLinks?: boolean;
+}
+
+export interface Edges {
+  readonly secrets: string[];
+  /** The connection that a secret is the key to. */
+  admit(secret: string, path: string): Connection | undefined;
 }
 
 /** `advertise` as a URL, with the port left out if it gave none. */
@@ -40,6 +51,7 @@ export class Listener {
   private server?: Server;
   private host?: string;
   private readonly sockets = new WebSocketServer({
+    ...SOCKET_OPTIONS,
     noServer: true,
     clientTracking: false,
     maxPayload: MAX_LINK_FRAME_BYTES,
@@ -47,16 +59,21 @@ export class Listener {
 
   constructor(
     private readonly options: ListenOptions,
-    /** The connection that a secret is the key to. */
-    private readonly admit: (secret: string, path: string) => Connection | undefined,
+    private readonly edges: Edges,
   ) {}
 
   /** Listens, unless it already does, and gives the address to advertise. */
   async open(localAddress: string): Promise<string> {
-    const { host = localAddress, port = 0, advertise, tls } = this.options;
+    const { host = localAddress, port = 0, advertise, tls, plainLinks } = this.options;
+    const own = advertise
+      ? advertised(advertise)
+      : { host: urlHost(isWildcard(host) ? localAddress : host) };
+    const plain = !tls?.cert && (plainLinks || (isLoopback(host) && isLoopback(own.host)));
+    const keyed = !tls?.cert && !plain;
     if (host !== this.host) {
       this.close();
-      const server = tls?.cert ? (await import('node:https')).createServer(tls) : createServer();
+      const secure = keyed ? accepting(() => this.edges.secrets.map(linkKey)) : tls!;
+      const server = plain ? createServer() : (await import('node:https')).createServer(secure);
       server.on('request', (_, response) => response.writeHead(426, { connection: 'close' }).end());
       server.on('upgrade', (request, socket, head) =>
         this.upgrade(request, socket as Socket, head),
@@ -66,14 +83,12 @@ export class Listener {
       });
       [this.server, this.host] = [server, host];
     }
-    const own = advertise
-      ? advertised(advertise)
-      : { host: urlHost(isWildcard(host) ? localAddress : host) };
-    return `${tls?.cert ? 'wss' : 'ws'}://${own.host}:${own.port ?? (this.server!.address() as AddressInfo).port}`;
+    const ownPort = own.port ?? (this.server!.address() as AddressInfo).port;
+    return `${plain ? 'ws' : 'wss'}://${own.host}:${ownPort}${keyed ? KEYED_PATH : ''}`;
   }
 
   private upgrade(request: IncomingMessage, accepted: Socket, head: Buffer): void {
-    const connection = this.admit(bearerOf(request), request.url ?? '');
+    const connection = this.edges.admit(bearerOf(request), request.url!.replace(KEYED_PATH, ''));
     if (!connection) return refuseUpgrade(accepted, 401);
     const stream = LinkSocket.take(accepted);
     this.sockets.handleUpgrade(request, stream, head, (socket) => connection.adopt(socket, stream));

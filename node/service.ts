@@ -11,6 +11,7 @@ import { bytesOf, numbersOf } from '../core/vector.js';
 import type { wire } from '../proto/codec.js';
 import { digestOf } from '../system/digest.js';
 import type { Log } from '../system/log.js';
+import type { Trust } from '../system/route.js';
 import { Serial } from '../system/serial.js';
 import { startThread } from '../system/start-thread.js';
 import { Attempt } from './attempt.js';
@@ -27,7 +28,7 @@ export interface ServiceOptions extends DataAccess {
   name: string;
   catalogue: Catalogue;
   log: Log;
-  ca?: string;
+  trust: Trust;
   /** False where a node that dies is not started again. */
   checkpoints?: boolean;
   /** Called before work that may block this thread for long. */
@@ -69,6 +70,11 @@ export class Service {
   get underWay(): Pick<wire.IRegistration, 'attempt' | 'life'> {
     const { attempt } = this;
     return attempt?.started ? { attempt: attempt.id, life: attempt.options.assignment.life } : {};
+  }
+
+  /** Those of its present edges. */
+  get secrets(): string[] {
+    return this.attempt?.options.assignment.peers.flatMap(({ secret }) => secret || []) ?? [];
   }
 
   admit(secret: string, path: string): Connection | undefined {
@@ -154,7 +160,7 @@ export class Service {
 
   /** Gives the life that saved its checkpoint, where there are lives. */
   private async assign(assignment: wire.Assignment): Promise<number | undefined> {
-    const { catalogue, log, ca, onHeavyWork } = this.options;
+    const { catalogue, log, trust, onHeavyWork } = this.options;
     const { checkpoints, iterates, uplink, heartbeatThread } = this;
     const halts = this.halt();
     const setup = this.setupOf(assignment.setupJson);
@@ -180,7 +186,7 @@ export class Service {
     if (from > 0) agent.restore(from, saved!);
     data.stream?.checkUsed(from * (settings.batch as number));
     const options = {
-      ...{ assignment, settings, neighbourhood, agent, ca, checkpoints, iterates, uplink },
+      ...{ assignment, settings, neighbourhood, agent, trust, checkpoints, iterates, uplink },
       stream: data.stream,
     };
     this.attempt = spells

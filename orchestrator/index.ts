@@ -1,20 +1,33 @@
+import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import type { Logger } from 'pino';
 import { acceptNodes } from '../backends/cluster/accept.js';
 import { Registry } from '../backends/cluster/registry.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { messageOf } from '../core/errors.js';
-import { isWildcard, listenError, listenHost, urlHost, type Tls } from '../system/http.js';
+import {
+  isLoopback,
+  isWildcard,
+  listenError,
+  listenHost,
+  urlHost,
+  type Tls,
+} from '../system/http.js';
+import { accepting, canKeyTls, refuseShort, tokenKey } from '../system/keyed-tls.js';
 import { publishKey } from '../system/local-key.js';
 import { newToken, tokenOf, type TokenOptions } from '../system/token.js';
+import { ownCertificate, type OwnCertificate } from './certificate.js';
 import { Queue, type QueueOptions } from './queue.js';
 import { buildApp } from './rest/app.js';
 import { Store } from './store.js';
+import { acceptTls } from './tls-port.js';
 
 export interface OrchestratorOptions extends TokenOptions, QueueOptions {
   host: string;
   port: number;
   tls?: Tls;
+  plainHttp?: boolean;
   catalogue: Catalogue;
   logger: Logger;
 }
@@ -23,19 +36,40 @@ export interface Orchestrator {
   /** As seen from its own machine. */
   url: string;
   token: string;
+  /** Where it serves one of its own making. */
+  certificate?: OwnCertificate;
   queue: Queue;
   close(): Promise<void>;
 }
 
+/** Plain HTTP is for loopback, and not even for that once the user has given a certificate. */
+function exposureOf({ tls, plainHttp }: OrchestratorOptions) {
+  return ({ socket }: IncomingMessage) => {
+    if (plainHttp || socket instanceof TLSSocket) return false;
+    return tls?.cert !== undefined || !isLoopback(socket.remoteAddress);
+  };
+}
+
 export async function startOrchestrator(options: OrchestratorOptions): Promise<Orchestrator> {
-  const { host, port, tls, catalogue, logger } = options;
+  const { host, port, plainHttp, catalogue, logger } = options;
   const store = new Store(options.stateDir);
   const token = tokenOf(options);
+  const needsCertificate = !options.tls?.cert && !plainHttp && !isLoopback(host);
+  if (needsCertificate) refuseShort(token);
+  const certificate = needsCertificate ? await ownCertificate(options.stateDir, host) : undefined;
+  const tls = certificate ?? options.tls;
   const registry = new Registry(logger);
   const queue = new Queue(store, registry, catalogue, logger, options);
   const key = newToken();
   const tokens = [token, key];
-  const app = await buildApp({ queue, tokens, tls, logger });
+  const isExposed = exposureOf(options);
+  const app = await buildApp({ queue, tokens, isExposed, logger });
+  const endConnections = acceptTls(app.server, {
+    ...accepting(() => tokens.filter(canKeyTls).map(tokenKey)),
+    cert: tls?.cert,
+    key: tls?.key,
+  });
+  app.addHook('preClose', async () => endConnections());
   let withdrawKey: (() => void) | undefined;
   // Before the first connection can come.
   app.server.once('listening', () => {
@@ -56,7 +90,7 @@ export async function startOrchestrator(options: OrchestratorOptions): Promise<O
     await stopped;
     await store.close();
   };
-  acceptNodes(app.server, registry, tokens);
+  acceptNodes(app.server, registry, tokens, isExposed);
   await queue.resume();
   try {
     await app.listen({
@@ -70,5 +104,5 @@ export async function startOrchestrator(options: OrchestratorOptions): Promise<O
   }
   const bound = (app.server.address() as AddressInfo).port;
   const url = `${tls?.cert ? 'https' : 'http'}://${urlHost(isWildcard(host) ? '127.0.0.1' : host)}:${bound}`;
-  return { url, token, queue, close };
+  return { url, token, certificate, queue, close };
 }

@@ -1,5 +1,5 @@
 import { STATUS_CODES, type IncomingMessage } from 'node:http';
-import { isIPv6 } from 'node:net';
+import { BlockList, isIPv6 } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { InputError, messageOf } from '../core/errors.js';
 
@@ -7,8 +7,6 @@ import { InputError, messageOf } from '../core/errors.js';
 export interface Tls {
   cert?: string;
   key?: string;
-  /** Trusted in place of the system's authorities. */
-  ca?: string;
 }
 
 export const bearerOf = ({ headers }: Pick<IncomingMessage, 'headers'>) =>
@@ -28,6 +26,16 @@ export function refuseUpgrade(socket: Duplex, status: number): void {
 export const urlHost = (host: string) => (isIPv6(host) ? `[${host}]` : host);
 
 export const isWildcard = (host: string) => host === '0.0.0.0' || host === '::';
+
+const loopback = new BlockList();
+loopback.addSubnet('127.0.0.0', 8);
+loopback.addAddress('::1', 'ipv6');
+
+/** Of an address or a URL's host. No other name counts, since a resolver can be lied to. */
+export function isLoopback(host = ''): boolean {
+  const bare = host.replace(/^\[|\]$/g, '');
+  return bare === 'localhost' || loopback.check(bare, isIPv6(bare) ? 'ipv6' : 'ipv4');
+}
 
 /** Given no host, Node.js listens on `::`, and on `0.0.0.0` where the kernel has no IPv6. */
 export const listenHost = (host: string) => (host === '::' ? '' : host);

@@ -4,6 +4,12 @@ import type { WebSocket } from 'ws';
 const TICK_MS = 250;
 
 /**
+ * For every WebSocket. The pings that came during a slow gradient are read all at once, and by default
+ * `ws` takes more than 60 of them for a flood and closes the connection.
+ */
+export const SOCKET_OPTIONS = { maxPendingAutoPongs: 0, perMessageDeflate: false };
+
+/**
  * Pings a quiet connection, and counts how long nothing has come. It counts ticks, not the clock, so
  * that a pause of this process is not held against the other end.
  */

@@ -7,13 +7,13 @@ import { lookup } from 'node:dns';
 import { lookup as resolveHost } from 'node:dns/promises';
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, LookupFunction } from 'node:net';
-import { homedir, hostname, networkInterfaces } from 'node:os';
+import { hostname, networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
+import { stateHome } from './state-home.js';
 
 /** By the machine's name too, since machines may share a home folder. */
 function fileOf(address: string, port: number | string): string {
-  const state = process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state');
-  return join(state, 'peergrad', encodeURIComponent(`${hostname()}_${address}_${port}`));
+  return join(stateHome(), encodeURIComponent(`${hostname()}_${address}_${port}`));
 }
 
 function keyIn(file: string) {
@@ -47,7 +47,7 @@ export interface Credentials {
 /** Empty unless this user runs an orchestrator at that URL, on this machine. */
 export async function localKey(url: string): Promise<Credentials> {
   const { hostname: host, port, protocol } = new URL(url);
-  const usual = ['https:', 'wss:'].includes(protocol) ? 443 : 80;
+  const usual = protocol === 'https:' ? 443 : 80;
   const addresses = await resolveHost(host.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
   const keys = addresses
     .filter((it) => isOwn(it.address))

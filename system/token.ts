@@ -25,6 +25,13 @@ export interface TokenOptions {
 export const tokenFileOf = ({ stateDir, tokenFile }: TokenOptions) =>
   tokenFile ?? join(stateDir, 'token');
 
+/** Whole or not at all, and for this user only. */
+export function writeSecret(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(`${file}.draft`, text, { mode: 0o600, flush: true });
+  renameSync(`${file}.draft`, file);
+}
+
 /** The one that was given, or else the one that is kept, or else a new one. */
 export function tokenOf(options: TokenOptions): string {
   const { token: given, tokenFile } = options;
@@ -33,11 +40,7 @@ export function tokenOf(options: TokenOptions): string {
   try {
     const kept = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
     const token = given ?? (kept || newToken());
-    if (token !== kept) {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${file}.draft`, `${token}\n`, { mode: 0o600 });
-      renameSync(`${file}.draft`, file);
-    }
+    if (token !== kept) writeSecret(file, `${token}\n`);
     return token;
   } catch (error) {
     throw new InputError(`cannot keep the token in ${file}: ${messageOf(error)}`);

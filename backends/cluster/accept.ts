@@ -22,9 +22,15 @@ export class ControlUpgradesOnly extends IncomingMessage {
 }
 
 /** Lets nodes in at /control, under the same rules as REST. */
-export function acceptNodes(server: Server, registry: Registry, tokens: string[]): void {
+export function acceptNodes(
+  server: Server,
+  registry: Registry,
+  tokens: string[],
+  isExposed?: (request: IncomingMessage) => boolean,
+): void {
   server.on('upgrade', (request, stream, head) => {
     if (request.url !== CONTROL) refuseUpgrade(stream, 404);
+    else if (isExposed?.(request)) refuseUpgrade(stream, 403);
     else if (!isAdmitted(request, tokens)) refuseUpgrade(stream, 401);
     else registry.upgrade(request, stream, head);
   });

@@ -12,7 +12,7 @@ import {
   WrongVersion,
   type wire,
 } from '../../proto/codec.js';
-import { Liveness } from '../../system/liveness.js';
+import { Liveness, SOCKET_OPTIONS } from '../../system/liveness.js';
 import type { Log } from '../../system/log.js';
 import { NodeSession } from './node-session.js';
 
@@ -41,6 +41,7 @@ export class Registry extends EventEmitter<Events> {
   /** Heartbeat threads, by their node's instance. */
   private readonly heartbeats = new Map<string, Liveness>();
   private readonly sockets = new WebSocketServer({
+    ...SOCKET_OPTIONS,
     noServer: true,
     maxPayload: MAX_CONTROL_FRAME_BYTES,
   });

@@ -1,4 +1,4 @@
-import { STATUS_CODES } from 'node:http';
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import serveFiles from '@fastify/static';
 import fastify, {
   LogController,
@@ -11,7 +11,6 @@ import { InputError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/experiment/limits.js';
 import type { ProblemDetails } from '../../core/status.js';
 import { plainJson } from '../../core/text.js';
-import type { Tls } from '../../system/http.js';
 import { packagePath } from '../../system/package.js';
 import { isAdmitted } from '../../system/token.js';
 import { StoreError } from '../database.js';
@@ -29,9 +28,12 @@ const DETAILS: Record<number, string> = {
   415: 'send the header "Content-Type: application/json" or "Content-Type: application/yaml".',
 };
 const NEEDS_TOKEN =
-  'send the header "Authorization: Bearer TOKEN". An orchestrator that was given no token prints its own as it ' +
-  'starts, and keeps it in the file "token" under --state-dir. Under Compose: ' +
+  'send the header "Authorization: Bearer TOKEN". An orchestrator that was given no token keeps its own ' +
+  'in the file "token" under --state-dir. Under Compose: ' +
   'docker compose exec orchestrator cat /token/token';
+const NEEDS_TLS =
+  'this orchestrator serves only /healthz over plain HTTP: use https://. As it starts, it prints how to verify a ' +
+  'certificate of its own making. Behind a proxy or on a private network, start it with --plain-http.';
 const DASHBOARD_POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'";
 
@@ -65,7 +67,8 @@ export interface AppOptions {
   queue: Queue;
   /** Any of them lets a request in. */
   tokens: string[];
-  tls?: Tls;
+  /** Whether a request came without TLS where it needs it. */
+  isExposed(request: IncomingMessage): boolean;
   logger?: FastifyBaseLogger;
 }
 
@@ -73,12 +76,11 @@ export interface AppOptions {
 export async function buildApp({
   queue,
   tokens,
-  tls,
+  isExposed,
   logger,
 }: AppOptions): Promise<FastifyInstance> {
-  const http = { IncomingMessage: ControlUpgradesOnly };
   const app = fastify({
-    ...(tls?.cert ? { https: { ...http, cert: tls.cert, key: tls.key } } : { http }),
+    http: { IncomingMessage: ControlUpgradesOnly },
     loggerInstance: logger,
     // Its own request log would hold query strings, where a careless client may put the token.
     logController: new LogController({ disableRequestLogging: true }),
@@ -102,7 +104,9 @@ export async function buildApp({
   app.addHook('onRequest', async (request, reply) => {
     reply.header('x-content-type-options', 'nosniff');
     // By the route that matched, since a URL can be spelled in many ways.
-    const guarded = /^\/(api|metrics)/.test(request.routeOptions.url ?? '');
+    const route = request.routeOptions.url ?? '';
+    if (route !== '/healthz' && isExposed(request.raw)) throw new Refusal(403, NEEDS_TLS);
+    const guarded = /^\/(api|metrics)/.test(route);
     if (guarded && !isAdmitted(request, tokens)) throw new Refusal(401, NEEDS_TOKEN);
   });
   app.addHook('onResponse', async ({ method, routeOptions, log }, { statusCode, elapsedTime }) => {

@@ -75,7 +75,7 @@ test('bad usage and bad input exit with 2, one message and no stack trace', asyn
     [['run', good, '--out', taken], /holds links.csv/],
     [['run', good, '--plugin', file], /plugin/],
     [['node', '--port', 'x'], /--port/],
-    [['node', '--orchestrator', 'https://localhost:1'], /--tls-cert/],
+    [['node', '--tls-cert', good], /--tls-key/],
     [['replay', taken], /replay.json/],
   ]) {
     const { status, stdout, stderr } = await peergrad(args, { cwd: scratch() });

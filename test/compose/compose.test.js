@@ -3,7 +3,15 @@ import { afterAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, named, small } from '../support/experiments.js';
-import { cleanUp, eventually, launch, root, scratch } from '../support/processes.js';
+import {
+  cleanUp,
+  eventually,
+  launch,
+  peergrad,
+  root,
+  scratch,
+  written,
+} from '../support/processes.js';
 
 async function output(command, args, options) {
   const { status, stdout, stderr } = await launch(command, args, options).ended;
@@ -100,4 +108,19 @@ test('containers stop by themselves, results outlive down, and PEERGRAD_TOKEN se
   await compose('up', '--detach', '--scale', 'node=2');
   await api.registered(2);
   expect(await api.get('/api/experiments')).toEqual(before);
+});
+
+test('on a LAN it takes only TLS, by its printed curl lines and by the token', async () => {
+  const lan = ['--file', 'docker-compose.yml', '--file', 'deploy/compose.lan.yml'];
+  await compose('down');
+  await compose(...lan, 'up', '--detach');
+  const line = await eventually(
+    async () =>
+      /^curl .*api\/nodes'$/m.exec(await compose('logs', '--no-log-prefix', 'orchestrator'))?.[0],
+  );
+  await eventually(() => api.get('/healthz'));
+  expect((await api.fetch('/api/nodes')).status).toBe(403);
+  expect(JSON.parse(await output('sh', ['-c', line], { env }))).toBeInstanceOf(Array);
+  const args = ['validate', written('it.json', small()), '--url', 'https://127.0.0.1:8080'];
+  expect(await peergrad(args, { env })).toMatchObject({ status: 0 });
 });

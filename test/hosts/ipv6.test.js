@@ -10,7 +10,7 @@ import { Lan } from './lan.js';
 const lan = new Lan(['hub', 'a', 'b', 'old']);
 const addresses = { hub: 'fd77::1', a: 'fd77::2', b: 'fd77::3' };
 const url = `http://[${addresses.hub}]:8080`;
-const on = (host) => ({ through: lan.on(host), env: { PEERGRAD_TOKEN: 'for-these-hosts' } });
+const on = (host) => ({ through: lan.on(host), env: { PEERGRAD_TOKEN: 'for-these-hosts-only' } });
 const ip = (host, line) => execFileSync('ip', ['-n', lan.space(host), ...line.split(' ')]);
 
 beforeAll(() => {
@@ -25,7 +25,7 @@ test('--host :: serves nodes that have only IPv6, and a client on IPv4', async (
   start(['orchestrator', '--host', '::', '--state-dir', scratch()], on('hub'));
   for (const name of ['a', 'b']) {
     const node = start(['node', '--orchestrator', url, '--name', name], on(name));
-    await eventually(() => node.stderr.includes(`"address":"ws://[${addresses[name]}]:`));
+    await eventually(() => node.stderr.includes(`"address":"wss://[${addresses[name]}]:`));
   }
   const experiment = small({ topology: { kind: 'path', agents: 2 } });
   const expected = bitsOf(await simulate(experiment));

@@ -118,8 +118,11 @@ test('a setting that asks for TLS is never answered without it', async () => {
   for (const [args, env, message] of [
     [[...server, '--tls-cert', empty, '--tls-key', empty], {}, /--tls-cert: .* is empty/],
     [[...server, '--tls-cert', '', '--tls-key', ''], {}, /--tls-cert/],
-    [['node', '--orchestrator', secure], { PEERGRAD_PLAIN_LINKS: 'false' }, /or --plain-links/],
-    [['node', '--orchestrator', secure], { PEERGRAD_PLAIN_LINKS: '0' }, /or --plain-links/],
+    ...['false', '0'].map((PEERGRAD_PLAIN_HTTP) => [
+      ['node', '--orchestrator', 'http://hub.invalid', '--token', 'short'],
+      { PEERGRAD_PLAIN_HTTP },
+      /too short.*16 characters/,
+    ]),
     [
       ['node', '--orchestrator', secure],
       { PEERGRAD_PLAIN_LINKS: 'perhaps' },

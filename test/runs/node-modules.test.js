@@ -11,5 +11,6 @@ test('a node loads no schema, which would cost each a fifth of its start', () =>
   });
   expect(status).toBe(0);
   expect(stderr.includes('node_modules/ws/')).toBe(true);
-  expect(stderr.includes('node_modules/zod/')).toBe(false);
+  for (const name of ['zod', 'selfsigned'])
+    expect(stderr.includes(`node_modules/${name}/`)).toBe(false);
 });
