@@ -171,6 +171,10 @@ const runResult = z.object({
       'Where an earlier release stored the run: the fields that it defined in another way.',
     ),
   consensusStep: number.optional().describe('Under `compress`: γ, as given or as chosen.'),
+  unstable: z
+    .literal(true)
+    .optional()
+    .describe('By the theory, its step is not mean-square stable.'),
   outsideGraph: z.literal(true).optional().describe('A baseline that does not use the graph.'),
   graph: graphSummary.optional().describe("Only where a sweep makes it differ from the result's."),
   optimum: numbers.nullable().optional().describe('Likewise.'),

@@ -136,6 +136,8 @@ function sweepFigures({ runs, growth }: Result, quantities: Quantity[]): Figure[
     title: `${quantity.title} at the last iteration`,
     caption: sentences(
       'A point for each completed run, against the swept field.',
+      runs.some(({ period }) => period) &&
+        'That of a periodic run is the mean over its last cycle.',
       runs.some(({ parameters }) => !(path in parameters)) &&
         'A run without that field is a dash-dotted level.',
       runs.some(({ status }) => status === 'diverged') &&

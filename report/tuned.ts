@@ -28,7 +28,7 @@ function anchored(value: unknown, path: string, anchor: Anchor): unknown {
 /** Fields that all algorithms share, such as the seed, stay in the sweep. */
 export function tunedYaml(
   { experiment, plugins }: Result,
-  { best, by, warnings }: Tuning,
+  { best, by, replaces, warnings }: Tuning,
   { sweep, ...input } = experiment as ExperimentInput,
   anchor: Anchor = (path) => path,
 ): string {
@@ -50,7 +50,7 @@ export function tunedYaml(
   visit(yaml, { Seq: (_, list) => void (list.flow = list.items.every(isScalar)) });
   const needs = Object.keys(plugins).length > 0 ? ' Run it with the same --plugin.' : '';
   yaml.commentBefore = [
-    `Each algorithm has the values that were best by ${by}.${needs}`,
+    `Each algorithm has the values that were best by ${by}${replaces ? ', on validation rows' : ''}.${needs}`,
     ...warnings,
   ]
     .map((line) => ` ${plain(line)}`)

@@ -181,6 +181,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     reason,
     notes: [],
     consensusStep: settings.compress?.consensusStep,
+    unstable: run.plan.unstable || undefined,
     outsideGraph: run.hub || undefined,
     ...samples,
     bytesSent: traffic.bytes.slice(0, history.samples.length),

@@ -61,7 +61,8 @@ export function upgradeRun(
   const experiment = structuredClone(swept);
   for (const [path, value] of Object.entries(stored.parameters)) setPath(experiment, path, value);
   const notes = stored.notes.filter((note) => !note.startsWith('Where agentsPresent is 0'));
-  const run = concluded({ ...stored, notes }, experiment, optimum);
+  const unstable = notes.some((note) => note.endsWith('its expected MSD grows without bound.'));
+  const run = concluded({ ...stored, notes, ...(unstable && { unstable }) }, experiment, optimum);
   const found = REDEFINITIONS.filter(({ applies }) => applies(run, experiment));
   if (found.length === 0) return run;
   return {

@@ -1,5 +1,7 @@
 /** A run's curve as points in the units of its axes. */
+import type { Scale } from '../../core/metrics/types.js';
 import type { RunResult } from '../../core/result.js';
+import { finalLevel } from '../../core/statistics/level.js';
 import type { Compared } from '../compared.js';
 import { decibels } from '../format.js';
 import type { Quantity, XAxis } from '../quantities.js';
@@ -49,23 +51,45 @@ export function isRunaway(run: RunResult, view: View): boolean {
 export const nearsZero = (low: number | null | undefined, mean: number | null) =>
   low != null && mean !== null && mean > 0 && low < mean / 10;
 
-export function pointsOf(run: RunResult, view: View): Point[] {
-  const scale = scaleOf(view);
+type Values = Partial<Record<Exclude<keyof Point, 'x'>, number | null>>;
+
+function heightsOf(
+  { y = null, low, high, predicted, level }: Values,
+  scale: Scale,
+): Omit<Point, 'x'> {
   const placed = (value: number | null | undefined) => {
     if (value == null || (scale !== 'linear' && value <= 0)) return NaN;
     return scale === 'db' ? (decibels(value) as number) : value;
   };
+  return {
+    y: placed(y),
+    low: placed(scale !== 'linear' && nearsZero(low, y) ? y : low),
+    high: placed(high),
+    predicted: placed(predicted),
+    level: placed(level),
+  };
+}
+
+export function pointsOf(run: RunResult, view: View): Point[] {
+  const scale = scaleOf(view);
   const curve = curveAgainst(run, view.quantity, view.x);
   if (!curve) return [];
   const { xs, mean, low, high, predicted, level } = curve;
   return mean
-    .map((value, i) => ({
+    .map((y, i) => ({
       x: xs[i],
-      y: placed(value),
-      low: placed(scale !== 'linear' && nearsZero(low[i], value) ? value : low[i]),
-      high: placed(high[i]),
-      predicted: placed(predicted?.[i]),
-      level: placed(level),
+      ...heightsOf({ y, low: low[i], high: high[i], predicted: predicted?.[i], level }, scale),
     }))
     .filter(({ x }) => (view.logX ? x > 0 : x >= 0));
+}
+
+/** Where a run's curve ends, as the tables give it. */
+export function finalPoint(
+  run: RunResult,
+  view: Pick<View, 'quantity' | 'logY'>,
+): Omit<Point, 'x'> {
+  const { iterations, mean, low, high, predicted = [] } = view.quantity.of(run)!;
+  const end = (values: (number | null)[]) => finalLevel(run, { iterations, mean: values });
+  const values = { y: end(mean), low: end(low), high: end(high), predicted: end(predicted) };
+  return heightsOf(values, scaleOf(view));
 }

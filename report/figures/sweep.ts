@@ -12,7 +12,7 @@ import { has, UNDER_PREDICTION, type Chart } from './chart.js';
 import { border, chartAxis, draw, nearFrame, padded } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
 import { DASH_DOT, DASHES, type LegendEntry } from './legend.js';
-import { pointsOf, type Point } from './series.js';
+import { finalPoint, type Point } from './series.js';
 import { stylesOf } from './style.js';
 import type { Axis } from './ticks.js';
 
@@ -129,15 +129,13 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
   const groups = [...groupBy(all, (run) => `${isSwept(run)} ${runName(others(run))}`).values()];
   const baselines = groups.map(([run]) => run).filter((run) => !isSwept(run));
   const theorem = theoremOn(quantity, path);
-  const last = (run: RunResult, logY: boolean) =>
-    pointsOf(run, { quantity, x: 'iterations', logY }).at(-1)!;
+  const last = (run: RunResult, logY: boolean) => finalPoint(run, { quantity, logY });
   const positive = drawn.every((run) => last(run, false).y > 0);
   const log =
     quantity.scale !== 'db' &&
     (options.logY ?? ((Boolean(theorem) || quantity.scale === 'log') && positive));
   const endOf = (run: RunResult): End => ({
     ...(hasEndValue(run, quantity) ? last(run, log) : GAP),
-    level: NaN,
     oscillating: run.oscillating,
   });
   const shapeOf = (runs: RunResult[]) => {

@@ -74,6 +74,15 @@ test('a baseline that lacks the swept field is a level across the figure', async
   );
 });
 
+test("a periodic run's point is the mean over its last cycle, in whatever phase it stops", async () => {
+  const algorithms = [{ name: 'diffusion', stepSize: 0.1, localSteps: 10 }];
+  const sweep = { iterations: [300, 301, 305, 309] };
+  const { runs } = await simulate(small({ algorithms, sweep, batch: 'full' }));
+  const [{ points }] = sweepChart(runs, { quantity, path: 'iterations' }).traces;
+  const cycle = runs[0].msd.slice(-10).reduce((sum, it) => sum + it / 10, 0);
+  expect(points.map(({ y }) => y)).toEqual(runs.map(() => expect.closeTo(decibels(cycle), 3)));
+});
+
 test('any axis has at least two ticks, within it, whose labels are their values', () => {
   const starts = [1e-30, 3.3e-4, 0.857, 1.1, 9.97, 123456];
   const ratios = [1.000002, 1.0003, 1.03, 1.7, 4.4, 18, 95, 420, 8000, 1e9, 1e200];

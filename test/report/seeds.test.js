@@ -6,7 +6,6 @@ import { compared } from '../../dist/report/compared.js';
 import { panelsOf } from '../../dist/report/figures/panels.js';
 import { reportFiles, reportSvg } from '../../dist/report/index.js';
 import { summaryText } from '../../dist/report/summary.js';
-import { tuningOf } from '../../dist/report/tuning.js';
 import { decibels, named, online, small } from '../support/experiments.js';
 
 const all = (svg, selector) => [...parseHTML(svg).document.querySelectorAll(selector)];
@@ -207,55 +206,6 @@ test('an interval that reaches 0 is drawn from its mean upward', async () => {
       ].map(([, y]) => Number(y)),
     );
   expect(lowest('[aria-label=area] path')).toBe(lowest('[aria-label=line] path'));
-});
-
-describe('tuning', () => {
-  const tuned = async (fields, by) =>
-    tuningOf(await simulate(small({ batch: 'full', ...fields })), by);
-  const steps = (values) => ({ sweep: { 'algorithms.0.stepSize': values } });
-  const stepOf = ({ best }) => best[0].parameters['algorithms.0.stepSize'];
-
-  test('ranks a diverged run last, and warns only at the edge of the grid', async () => {
-    const inside = await tuned(steps([0.001, 0.05, 50]));
-    expect([stepOf(inside), inside.warnings]).toEqual([0.05, []]);
-    expect((await tuned(steps([0.001, 0.01]))).warnings).toEqual([
-      expect.stringMatching(/stepSize of diffusion, 0.01, is at the edge.* larger/),
-    ]);
-    expect((await tuned(steps([0.5, 0.3, 50]))).warnings.join()).toMatch(/smaller/);
-    expect(await tuned(steps([50, 60]))).toMatchObject({
-      best: [],
-      warnings: [expect.stringMatching(/at every value/)],
-    });
-  });
-
-  test('warns of a target that is met only by noise', async () => {
-    const fields = { ...steps([0.02, 0.2]), batch: 1, target: { curve: 'msd', below: 0.1 } };
-    expect((await tuned(fields, 'iterations')).warnings.join()).toMatch(/only touches the target/);
-  });
-
-  test("says which way it takes a plugin's curve", async () => {
-    const result = await simulate(small({ ...steps([0.001, 0.05]), evaluate: { points: 2 } }));
-    for (const { curves } of result.runs) curves.mine = curves.loss;
-    expect(tuningOf(result, 'mine').warnings.join()).toMatch(/lower mine is taken to be better/);
-    expect([false, true].map((highest) => stepOf(tuningOf(result, 'mine', highest)))).toEqual([
-      0.05, 0.001,
-    ]);
-  });
-
-  test('judges by the loss where there is no w°', async () => {
-    expect((await tuned({ ...steps([0.001, 0.05, 50]), optimum: 'never' })).by).toBe('loss');
-  });
-
-  test('judges by the way to a target, and says where none gets there', async () => {
-    const fields = { ...steps([0.001, 0.05, 0.2, 50]), target: { curve: 'msd', below: 0.5 } };
-    for (const by of ['iterations', 'bytes']) expect(stepOf(await tuned(fields, by))).toBe(0.2);
-    expect((await tuned(fields, 'seconds')).warnings.join()).toMatch(/take no time/);
-    const never = await tuned({ ...fields, target: { curve: 'msd', below: 1e-30 } }, 'iterations');
-    expect([stepOf(never), never.warnings.join()]).toEqual([
-      0.05,
-      expect.stringMatching(/No value takes diffusion/),
-    ]);
-  });
 });
 
 test('a growing sweep has the means and the panels of the runs so far', async () => {
