@@ -2,11 +2,13 @@
 
 Usage: PEERGRAD_TOKEN=... python3 compare.py http://127.0.0.1:8080 msd.pdf
 It needs requests, pandas and matplotlib, and an orchestrator with four nodes.
+For one on another machine, give its https:// address, and its certificate.pem in REQUESTS_CA_BUNDLE.
 """
 import io
 import os
 import sys
 import time
+from urllib.parse import urlsplit
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,6 +16,9 @@ import pandas as pd
 import requests
 
 url, figure_path = sys.argv[1:]
+address = urlsplit(url)
+if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+    sys.exit("Use https:// for another machine, or the token would cross the network in the clear.")
 experiment = {
     "iterations": 300,
     "topology": {"kind": "ring", "agents": 4},

@@ -32,7 +32,13 @@ export function written(name, contents, folder = scratch()) {
 }
 
 // An orchestrator that is killed leaves its key behind, which does not belong in the user's home.
-const env = { XDG_STATE_HOME: join(tmpdir(), `peergrad-keys-${process.getuid?.()}`) };
+const env = {
+  XDG_STATE_HOME: join(tmpdir(), `peergrad-keys-${process.getuid?.()}`),
+  // The tests may themselves run under systemd or in a pod, where no token is printed.
+  INVOCATION_ID: '',
+  JOURNAL_STREAM: '',
+  KUBERNETES_SERVICE_HOST: '',
+};
 
 export function launch(command, args, options = {}) {
   const child = spawn(command, args, {
