@@ -53,7 +53,7 @@ test('tuned.yaml runs from anywhere and repeats the best runs, and an edited one
   written('ring.edges', 'a b\nb c\nc a\n', folder);
   const experiment = {
     ...small({ cost: { kind: 'softmax' }, topology: { kind: 'file', path: 'ring.edges' } }),
-    data: { kind: 'file', path: 'trees.csv', test: 'test.csv' },
+    data: { kind: 'file', path: 'trees.csv', test: 'test.csv', validation: 0.2 },
     algorithms: [
       { name: 'dgd', label: 'μ=0.1', stepSize: 1 },
       { name: 'diffusion', stepSize: 0.1 },
@@ -64,7 +64,7 @@ test('tuned.yaml runs from anywhere and repeats the best runs, and an edited one
   expect((await peergrad(args)).stdout).toMatch(/stepSize of μ=0.1, 0.1, is at the edge/);
   renameSync(join(out, 'tuned.yaml'), join(elsewhere, 'tuned.yaml'));
   const { runs } = await simulate(join(elsewhere, 'tuned.yaml'));
-  const accuracy = (run) => run.curves.testAccuracy.mean.at(-1);
+  const accuracy = (run) => run.curves.validationAccuracy.mean.at(-1);
   const swept = resultIn(out).runs.filter(({ label }) => label === 'μ=0.1');
   expect(runs.map(({ label }) => label)).toEqual(['μ=0.1', 'diffusion']);
   expect(accuracy(runs[0])).toBe(Math.max(...swept.map(accuracy)));

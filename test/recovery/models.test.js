@@ -30,7 +30,7 @@ const MLP = { kind: 'mlp', hidden: [7, 5] };
 
 test.each([
   ['exact-diffusion', MLP, images],
-  ['diffusion', { kind: 'softmax', l2: 0.1 }, images],
+  ['diffusion', { kind: 'softmax', l2: 0.1 }, { ...images, validation: 0.2 }],
   ['nids', { kind: 'logistic', l1: 0.02, l2: 1 }, { kind: 'file', path: 'wide' }],
   [
     'pg-extra',
