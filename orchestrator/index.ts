@@ -96,7 +96,8 @@ export async function startOrchestrator(options: OrchestratorOptions): Promise<O
     await app.listen({
       host: listenHost(host),
       port,
-      listenTextResolver: (address) => `listening at ${address}`,
+      // The port takes TLS too, so the log names no scheme.
+      listenTextResolver: (address) => `listening at ${address.replace('http://', '')}`,
     });
   } catch (error) {
     await close();
