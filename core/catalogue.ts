@@ -13,6 +13,7 @@ export interface PluginFile {
   shown: string;
   path: string;
   source: string;
+  /** Of the source, and of all that it imports. */
   digest: string;
 }
 

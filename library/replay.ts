@@ -2,17 +2,20 @@ import { join, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { ExperimentInput } from '../core/experiment/types.js';
 import type { ReplayRecord } from '../runner/record.js';
+import { digestOfSource } from '../system/plugin-digest.js';
 import { loadCatalogue } from '../system/plugins.js';
 import { open, type Options } from './options.js';
 import { runAll, simulator, type CommandOptions, type Outcome } from './run.js';
 import { readRecord } from './stored.js';
 
 async function checkPlugins(record: ReplayRecord, plugins: Options['plugins']): Promise<void> {
-  const { digests } = await loadCatalogue(plugins);
+  const { digests, files } = await loadCatalogue(plugins);
   for (const [part, digest] of Object.entries(record.plugins)) {
     if (!digests[part])
       throw new InputError(`the run used a plugin for the ${part}: give its file by --plugin.`);
-    if (digests[part] !== digest)
+    // A record of version 1 has the digest of the plugin's own file alone.
+    const { source } = files.find((file) => file.digest === digests[part])!;
+    if (digests[part] !== digest && digestOfSource(source) !== digest)
       throw new InputError(`the plugin for the ${part} is not the version that the run used.`);
   }
 }

@@ -8,8 +8,6 @@ import { pluginsOf, type ExperimentPlan } from '../runner/plan.js';
 import type { ReplayRecord } from '../runner/record.js';
 import { environment } from '../runner/result.js';
 
-const IMPORTS_FILE = /\b(from|import|require)\s*\(?\s*['"`](\.|\/|file:)/;
-
 export interface Stored {
   result: Result;
   record: ReplayRecord;
@@ -44,14 +42,7 @@ export function endedRuns(
   const paired =
     isDeepStrictEqual(record.experiment, result.experiment) &&
     result.runs.length === runPlans.length;
-  // A plugin's digest covers its own file alone, so a change in one that it imports would pass unseen.
-  const unseen = experimentPlan.catalogue.files.some(({ source }) => IMPORTS_FILE.test(source));
-  if (
-    JSON.stringify(now) !== JSON.stringify(then) ||
-    !paired ||
-    result.runs.every(hasEnded) ||
-    unseen
-  )
+  if (JSON.stringify(now) !== JSON.stringify(then) || !paired || result.runs.every(hasEnded))
     return new Map();
   return new Map(
     result.runs.flatMap((run, i) => {

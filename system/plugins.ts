@@ -6,7 +6,10 @@ import { Catalogue, type PluginFile } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
 import { InputError, messageOf } from '../core/errors.js';
 import * as api from '../core/plugin.js';
-import { digestOf } from './digest.js';
+import { digestOfPlugin } from './plugin-digest.js';
+
+/** A file that another process has loaded comes with the digest that it had there. */
+type Given = Omit<PluginFile, 'digest'> & { digest?: string };
 
 /** A folder stands for the scripts in it. */
 async function filesOf(path: string): Promise<string[]> {
@@ -36,11 +39,10 @@ async function evaluated(loader: Jiti, { source, path: filename }: PluginFile): 
 const refusal = (shown: string, error: unknown) =>
   new InputError(`plugin ${shown}: ${messageOf(error).split('\nRequire stack')[0]}`);
 
-async function read(shown: string): Promise<PluginFile> {
+async function read(shown: string): Promise<Given> {
   try {
     const [source, path] = [await readFile(shown, 'utf8'), await realpath(shown)];
-    // Line endings differ between checkouts of the same code.
-    return { shown, path, source, digest: digestOf(source.trim().split(/\r?\n/)) };
+    return { shown, path, source };
   } catch (error) {
     throw refusal(shown, error);
   }
@@ -52,7 +54,7 @@ export async function loadCatalogue(paths: readonly string[] = []): Promise<Cata
   return catalogueOf(await Promise.all([...names].map(read)));
 }
 
-export async function catalogueOf(files: PluginFile[]): Promise<Catalogue> {
+export async function catalogueOf(files: Given[]): Promise<Catalogue> {
   const catalogue = new Catalogue();
   if (files.length === 0) return catalogue;
   const { createJiti } = await import('jiti');
@@ -60,12 +62,15 @@ export async function catalogueOf(files: PluginFile[]): Promise<Catalogue> {
   const virtualModules = { 'peergrad/plugin': api, peergrad: api };
   const uncached = { fsCache: false, moduleCache: false, tryNative: false };
   const loader = createJiti(import.meta.url, { virtualModules, ...uncached });
-  for (const file of files) {
+  for (const given of files) {
     try {
+      const file = { ...given, digest: await digestOfPlugin(loader, given.path, given.source) };
+      if (given.digest && given.digest !== file.digest)
+        throw new Error('a file that it imports has changed since it was loaded. Start again.');
       const exported = (await evaluated(loader, file)) as { default?: unknown } | undefined;
       catalogue.add(checkPlugin(exported?.default ?? exported), file);
     } catch (error) {
-      throw refusal(file.shown, error);
+      throw refusal(given.shown, error);
     }
   }
   return catalogue;
