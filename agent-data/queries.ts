@@ -9,6 +9,7 @@ import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
 import { checkGradient } from '../core/objectives/check-gradient.js';
 import { gradientCovariance } from '../core/objectives/covariance.js';
+import { gradientErrors } from '../core/objectives/gradient-noise.js';
 import type { Objective } from '../core/objectives/objective.js';
 import { scoreSum } from '../core/objectives/score.js';
 import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
@@ -49,7 +50,11 @@ export type Query =
   | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }
   /** Of one row's gradient at a point. */
   | { kind: 'covariance' }
-  /** What one such answer takes. */
+  /** Draws of the error of the gradient on its generated rows, at a point. */
+  | { kind: 'gradient-errors' }
+  /** The point that its source declares, if any. */
+  | { kind: 'truth' }
+  /** What one evaluation takes. */
   | { kind: 'work' }
   | { kind: 'cumulative'; delayed: Delayed }
   /** The point is several models: J_k at each, and then ∇J_k at each. */
@@ -119,6 +124,10 @@ export async function answer(
     }
     case 'covariance':
       return { vectors: [await gradientCovariance(objective, point, maybeYield)] };
+    case 'gradient-errors':
+      return { vectors: await gradientErrors(objective, point, maybeYield) };
+    case 'truth':
+      return json(data.truth ? [...data.truth] : null);
     case 'test-summary':
       return json(test);
     case 'work':

@@ -15,6 +15,8 @@ const TAKEN = [
   'linkDelay',
   'feedbackDelay',
   'l2',
+  'l2Intercept',
+  'ignoreDomain',
 ];
 
 type Part = Record<string, unknown>;

@@ -95,7 +95,7 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
   exchanges: number | ((parameters: Values<P>, context: { proximity: boolean }) => number);
   /**
    * `balanced` is weights whose columns sum to 1, and `undirected` is the same undirected graph in every
-   * iteration. On any other network it is refused.
+   * iteration. On any other network it is refused. It is `undirected` by default.
    */
   network?: NetworkNeed;
   accepts?: {
@@ -109,6 +109,7 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
      * `proximity` it reports regret and discrepancy, for which its first field must be `played`.
      */
     feedbackDelay?: boolean;
+    /** It calls `agent.project`. Any other is refused where the experiment has a `domain`. */
     domain?: boolean;
     /** `cost.l1`. Where this is unset, a plugin's algorithm must call `agent.prox` in its first iteration. */
     l1?: boolean;

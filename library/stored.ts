@@ -46,6 +46,10 @@ const recordSchema = z.looseObject({
         iterations: z.int().min(1),
         fingerprints: z.array(z.string()).optional(),
         holdoutDraws: z.array(z.int()).optional(),
+        fit: z
+          .object({ declared: z.literal(true), error: z.number() })
+          .partial()
+          .optional(),
         holdoutKey: z.object({ ignored: z.array(z.string()) }).optional(),
         sparseSums: z.boolean().optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),

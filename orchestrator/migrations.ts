@@ -8,6 +8,7 @@ import {
   upgradeRun,
   upgradeRunRecord,
 } from '../runner/upgrade.js';
+import { preparedWithOldDefaults } from '../runner/upgrade-settings.js';
 import type { Database, Migration } from './database.js';
 import { split } from './json-parts.js';
 import { blobOf, numbersIn } from './samples.js';
@@ -127,6 +128,7 @@ const version5: Migration = (db) => {
     if (!kinds.includes('result') && !kinds.includes('prepared')) continue;
     const experiment: Experiment = JSON.parse(textOf(db, id, 'experiment'));
     rewrite(db, id, 'experiment', upgradeExperiment);
+    if (kinds.includes('prepared')) rewrite(db, id, 'prepared', preparedWithOldDefaults);
     for (const kind of kinds.filter((it) => it.startsWith('run ')))
       rewrite<Finished>(db, id, kind, ({ result, record }) => ({
         result: upgradeRun(result, experiment, record?.optimum),

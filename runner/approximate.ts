@@ -1,6 +1,8 @@
 /** The approximate steady state of a run on a file, from what its agents say of their costs at w°. */
+import { shiftableIn } from '../core/data/problem.js';
 import { stepAt } from '../core/experiment/step.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
+import { addCurvature } from '../core/solvers/gauge.js';
 import { counted } from '../core/text.js';
 import { linearizedSteadyMsd, statesOf, type AtOptimum } from '../core/theory/linearized.js';
 import { whyNoApproximation } from '../core/theory/scope.js';
@@ -27,6 +29,8 @@ async function atOptimum(prepared: Prepared, backend: Backend): Promise<AtOptimu
     const { setup, optimum } = prepared;
     const points = setup.agents.map(() => optimum!);
     const costs = await oracleOf(backend, setup)(points, true);
+    // Nothing moves the iterates along that direction, but a flat one would keep the sums from fading.
+    for (const { hessian } of costs) addCurvature(hessian!, shiftableIn(setup), setup.cost.l2);
     const noises = await backend.ask(setup, { kind: 'covariance' }, points);
     answered.set(
       prepared,

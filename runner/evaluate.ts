@@ -37,6 +37,23 @@ async function lossesAt(models: Float64Array, { setup }: Prepared, backend: Back
   return { losses, gradients };
 }
 
+/**
+ * At a declared w°, the gradient on generated rows is all sampling error. Taking that slope out of the cost
+ * leaves the loss at w° as it is, and puts its minimum there.
+ */
+function removeSlope(
+  { losses, gradients }: { losses: Float64Array; gradients: Float64Array },
+  models: Float64Array,
+  optimum: Float64Array,
+  slope: Float64Array,
+): void {
+  const n = optimum.length;
+  models.forEach((w, at) => {
+    losses[Math.floor(at / n)] -= slope[at % n] * (w - optimum[at % n]);
+    gradients[at] -= slope[at % n];
+  });
+}
+
 /** Each model on all rows for a purpose, if there are any. `models` has every agent's in one trial, then in the next. */
 async function scoresOf(
   purpose: Purpose,
@@ -112,8 +129,8 @@ export async function evaluate(
   const { dimension, optimum } = prepared;
   const metrics = settings.metrics.map(catalogue.metric).filter((it) => it.evaluate);
   const costed = metrics.some(({ needs }) => needs?.includes('cost'));
-  const [optimalLoss] =
-    costed && optimum ? (await lossesAt(optimum, prepared, backend)).losses : [NaN];
+  const atOptimum = costed && optimum ? await lossesAt(optimum, prepared, backend) : undefined;
+  const optimalLoss = atOptimum?.losses[0] ?? NaN;
   const valueOf = (metric: Metric, point: EvaluatedPoint) => {
     try {
       return metric.evaluate!(point);
@@ -131,6 +148,8 @@ export async function evaluate(
     );
     const centroids = concatenated(trials.map(({ centroid }) => centroid));
     const cost = costed ? await lossesAt(centroids, prepared, backend) : undefined;
+    if (cost && prepared.fit?.declared)
+      removeSlope(cost, centroids, optimum!, atOptimum!.gradients);
     test = await scoresOf('test', sample.iterates, prepared, backend);
     const validation = await scoresOf('validation', sample.iterates, prepared, backend);
     const ofTrial = (scored: Scored | undefined, t: number) =>

@@ -1,6 +1,7 @@
 /** Finds w°, and the agents' own minimizers, or says why there are none. */
 import type { Delayed, Setup } from '../agent-data/queries.js';
-import { hasRegret } from '../core/agent/lateness.js';
+import { domainOf, hasRegret } from '../core/agent/lateness.js';
+import { pointOf, projectionOn } from '../core/agent/domain.js';
 import { localModel, modelStream } from '../core/data/linear-model.js';
 import {
   biasesIn,
@@ -9,18 +10,32 @@ import {
   lambdaOf,
   referenceRows,
   shapeOf,
+  shiftableIn,
+  sparedByL2,
 } from '../core/data/problem.js';
 import { InputError } from '../core/errors.js';
 import { isOutside } from '../core/experiment/check-points.js';
-import { isLinearModel, isStream } from '../core/experiment/types.js';
+import {
+  driftOf,
+  isLinearModel,
+  isPerAgent,
+  isStream,
+  type Start,
+} from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
-import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
+import { norm } from '../core/solvers/line-search.js';
+import { findOptimum, meanCost, type SolverOptions } from '../core/solvers/optimum.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from '../core/solvers/types.js';
 import { counted } from '../core/text.js';
+import { mean } from '../core/vector.js';
+import { targetsOf } from '../formats/tables/labels.js';
+import { quoted } from '../formats/tables/names.js';
 import { askJson, type Backend } from './backend.js';
+import { fitsOtherRows, judgeFit } from './fit.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 import type { RunRecord } from './record.js';
+import { classesOf } from './table-model.js';
 
 /**
  * The multiplications that a solver may hold a start up for: about ten seconds of one core. They are
@@ -42,6 +57,60 @@ export function oracleOf(backend: Backend, setup: Setup, delayed?: Delayed): Ora
   };
 }
 
+/** What decides a run's w°, beside its cost and its data. */
+export function optimumKey({ experiment, algorithm, catalogue }: RunPlan) {
+  const { cost, start, optimum, truth } = experiment;
+  return {
+    optimum,
+    domain: domainOf(experiment, algorithm, catalogue),
+    start: cost.kind === 'softmax' && start,
+    truth: fitsOtherRows(experiment) && [truth],
+  };
+}
+
+/** Of some coordinates of the agents' mean start. Local minimizers are sought with a sum of 0. */
+function startSum(start: Start, places: number[], dimension: number): number {
+  if (typeof start === 'string') return 0;
+  const points = (isPerAgent(start) ? start : [start]).map((it) => pointOf(it, dimension));
+  return mean(Float64Array.from(points, (w) => places.reduce((sum, i) => sum + w[i], 0)));
+}
+
+/** Why `logistic` or `softmax` has no minimizer on the rows of some agents, though it has `l2`. */
+function lackingClass({ setup, summaries }: Prepared, agents: number[]): string | undefined {
+  const { cost, table } = setup;
+  const classes = classesOf(summaries);
+  const applies = cost.kind === 'logistic' || cost.kind === 'softmax';
+  if (!classes || !applies || sparedByL2(setup).length === 0) return undefined;
+  const present = classes.labels.map((_, c) => agents.some((k) => classes.rows[k][c] > 0));
+  const lacking = (what: string) =>
+    `no training row is of ${what}, so an intercept falls without end; set cost.l2${cost.l2 > 0 ? '' : ' and cost.l2'}Intercept: true`;
+  if (table!.classes) {
+    const absent = classes.labels.find((_, c) => !present[c]);
+    return absent === undefined ? undefined : lacking(`the class ${quoted(absent)}`);
+  }
+  const signs = targetsOf(table!, classes.labels)!.filter((_, c) => present[c]);
+  if (!signs.includes(1)) return lacking('the positive class');
+  return signs.includes(-1) ? undefined : lacking('the negative class');
+}
+
+/** Whether a w° that drifts can come near the domain's boundary: within six deviations of its walk. */
+function driftsToBoundary(optimum: Float64Array, plans: RunPlan[]): boolean {
+  const [{ experiment, algorithm, catalogue }] = plans;
+  const domain = domainOf(experiment, algorithm, catalogue);
+  const rounds = Math.max(...plans.map(({ experiment }) => experiment.iterations));
+  const deviation = Math.sqrt(driftOf(experiment.data) * rounds);
+  if (!domain || deviation === 0) return false;
+  const n = optimum.length;
+  if (domain.kind === 'ball') return norm(optimum) + deviation * (Math.sqrt(n) + 5) > domain.radius;
+  const { project } = projectionOn(domain, n);
+  return [-6, 6].some((reach) =>
+    project(
+      optimum.map((x) => x + reach * deviation),
+      0,
+    ),
+  );
+}
+
 /** For the cost of `agents` agents, of all that the problem has. */
 function solverOptions(
   { setup, dimension }: Prepared,
@@ -50,11 +119,16 @@ function solverOptions(
 ): SolverOptions {
   const bounded = plan.experiment.optimum !== 'always';
   const lambda = lambdaOf(setup.cost, plan.catalogue);
+  const places = shiftableIn(setup);
+  const sum = startSum(plan.experiment.start, places, dimension);
   return {
     agents,
     dimension,
     quadratic: plan.catalogue.cost(setup.cost.kind).quadratic ?? false,
     l2: setup.cost.l2,
+    // A built-in loss curves along an intercept, unless a class is lacking.
+    unheld: plan.catalogue.isPlugged('cost', setup.cost.kind) ? sparedByL2(setup) : [],
+    gauge: places.length > 0 ? { places, sum } : undefined,
     l1: lambda > 0 ? { lambda, biases: biasesIn(setup) } : undefined,
     coordinates: setup.table?.classes ? undefined : setup.table?.coordinates,
     budget: bounded ? (SOLVER_BUDGET * agents) / setup.agents.length : undefined,
@@ -75,7 +149,7 @@ async function referenceOf({ setup }: Prepared, plans: RunPlan[], backend: Backe
   const notes = [
     drifts
       ? `There is no MSD and no loss: the rows of ${data.kind} depend on the round, so no one cost or w° holds for a whole run.`
-      : `This cost has no closed form on this data, so w°, the loss and batch: full rest on ${counted(count, 'generated row')} for each agent.`,
+      : `This cost has no closed form on this data, so the loss, batch: full and a fitted w° rest on ${counted(count, 'generated row')} for each agent.`,
   ];
   if (drifts && plans.some(({ experiment }) => experiment.batch === 'full'))
     notes.push(
@@ -109,6 +183,10 @@ async function localStarts(prepared: Prepared, plans: RunPlan[], backend: Backen
   if (isLinearModel(data) && cost.kind === 'least-squares' && cost.l2 === 0 && !cost.l1) {
     starts = agents.map((_, k) => localModel(data, k, modelStream(seed, k)));
   } else {
+    for (const [k, agent] of agents.entries()) {
+      const lacking = lackingClass(prepared, [k]);
+      if (lacking) throw refusal(`For agent ${agent}, ${lacking}.`);
+    }
     const options = solverOptions(prepared, plans[0], 1);
     const answers = await backend.ask(setup, { kind: 'minimizer', options });
     const k = answers.findIndex(({ json }) => json);
@@ -163,22 +241,34 @@ export async function solved(
     throw new InputError(`local needs one minimizer for each agent, but ${SHIFTS}.`, 'start');
   if (local.length > 0) prepared.localStarts = await localStarts(agreed, local, backend);
 
-  if (record?.optimum) return { ...prepared, optimum: Float64Array.from(record.optimum) };
+  const domain = domainOf(first.experiment, first.algorithm, first.catalogue);
+  if (record?.optimum) {
+    if (isOutside(domain, record.optimum, agreed.dimension))
+      prepared.notes.push('The recorded w° lies outside the domain, so the MSD cannot fall to 0.');
+    return { ...prepared, optimum: Float64Array.from(record.optimum), fit: record.fit };
+  }
   if (drifts || first.experiment.optimum === 'never') return prepared;
   if (record) return without('the recorded run had none');
   if (!convex) return without(notConvex);
   if (shifts) return without(SHIFTS);
+  const lacking = lackingClass(agreed, [...setup.agents.keys()]);
+  if (lacking) return without(lacking);
   const works = await askJson<Work>(backend, setup, { kind: 'work' });
   const total = (part: keyof Work) => works.reduce((sum, work) => sum + work[part], 0);
   const options = {
     ...solverOptions(agreed, first, setup.agents.length),
+    domain,
     work: { gradient: total('gradient'), hessian: total('hessian') },
   };
   try {
-    const optimum = await findOptimum(oracleOf(backend, setup), options, maybeYield);
-    return (await isConvex(agreed, first, backend, optimum))
-      ? { ...prepared, optimum }
-      : without(notConvex);
+    const oracle = oracleOf(backend, setup);
+    const optimum = await findOptimum(oracle, options, maybeYield);
+    if (driftsToBoundary(optimum, plans))
+      return without("the drift may take it to the domain's boundary. Widen the domain");
+    if (!(await isConvex(agreed, first, backend, optimum))) return without(notConvex);
+    if (!fitsOtherRows(first.experiment)) return { ...prepared, optimum };
+    const cost = meanCost(oracle, { ...options, budget: undefined }, maybeYield);
+    return { ...prepared, ...(await judgeFit(agreed, optimum, cost, first, backend, maybeYield)) };
   } catch (error) {
     if (!(error instanceof NoOptimum)) throw error;
     // A hinge has no curvature, which looks to the solver like columns with no effect.

@@ -12,8 +12,9 @@ import { agree } from '../formats/tables/agreement.js';
 import { checkFractions } from '../formats/tables/labels.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
+import { notesOnFit } from './fit.js';
 import { holdoutRuleOf } from './holdout.js';
-import { noteOnZeros, solved } from './optimum.js';
+import { noteOnZeros, optimumKey, solved } from './optimum.js';
 import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 import type { RunRecord } from './record.js';
@@ -106,9 +107,10 @@ export async function prepare(
   recorded: (RunRecord | null)[] = [],
   solves: (agreed: Prepared, plans: RunPlan[]) => boolean = () => true,
 ): Promise<Prepared[]> {
-  const keys = experimentPlan.runPlans.map(({ experiment: { seed, cost, data, optimum }, graph }) =>
-    digestOf([seed, cost, data, optimum, graph.agents]),
-  );
+  const keys = experimentPlan.runPlans.map((plan) => {
+    const { seed, cost, data } = plan.experiment;
+    return digestOf([seed, cost, data, plan.graph.agents, optimumKey(plan)]);
+  });
   // A table has the same columns under every seed, so a sweep is refused as soon as it has been read once.
   const sources = experimentPlan.runPlans.map(({ experiment: { data } }) => digestOf(data));
   const tables = new Map<string, TablePlan>();
@@ -135,7 +137,7 @@ export async function prepare(
     const prepared = solves(agreement, runPlans)
       ? await solved(agreement, runPlans, backend, maybeYield, record)
       : agreement;
-    prepared.notes.push(...noteOnZeros(prepared, runPlans[0]));
+    prepared.notes.push(...notesOnFit(prepared), ...noteOnZeros(prepared, runPlans[0]));
     for (const i of places) all[i] = prepared;
     await maybeYield();
   }

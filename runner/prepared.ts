@@ -8,6 +8,8 @@ export interface Prepared {
   dimension: number;
   summaries?: ShardSummary[];
   optimum?: Float64Array;
+  /** Where w° rests on generated rows: it is the declared point, or a fit with this expected squared error. */
+  fit?: { declared?: true; error?: number };
   /** Why a file has none. */
   noOptimum?: string;
   /** Generated rows depend on the round, so there is no one cost. */

@@ -11,6 +11,7 @@ import type { Spacing } from '../core/measurement/sampling.js';
 import { listOf } from '../core/vector.js';
 import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
+import type { Prepared } from './prepared.js';
 import type { Run } from './run.js';
 
 export const REPLAY_FORMAT_VERSION = 2;
@@ -25,6 +26,7 @@ export interface RunRecord {
   /** Only where it differs from the first run's. */
   graph?: WeightedGraph;
   optimum: number[] | null;
+  fit?: Prepared['fit'];
   /** Of each agent's data. */
   fingerprints?: string[];
   /** Where agents had the same file: whose draw picked each one's held-out rows. */
@@ -81,6 +83,7 @@ export async function recordOf(
   for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
   return {
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
+    fit: prepared.fit,
     fingerprints: prepared.setup.fingerprints,
     holdoutDraws: prepared.setup.holdoutDraws,
     holdoutKey: prepared.setup.holdoutKey,

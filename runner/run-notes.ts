@@ -84,6 +84,25 @@ function notesOnNetwork(run: Run, result: RunResult) {
   ];
 }
 
+/** The constraints of the experiment that a run does not keep to. */
+function notesOnConstraints({ plan, settings }: Run) {
+  const { domain, proximity } = plan.experiment;
+  const { name, requires } = plan.catalogue.algorithm(plan.algorithm.name);
+  // A plugin's online algorithm may read the bounds without requiring them.
+  const mayUseBounds =
+    requires?.proximity ?? (settings.regret && plan.catalogue.isPlugged('algorithm', name));
+  return [
+    domain &&
+      !settings.domain &&
+      'It runs without the domain, so its MSD is measured from the unconstrained w°.',
+    proximity &&
+      !mayUseBounds &&
+      (settings.regret
+        ? 'It ignores proximity in its steps. Its regret and discrepancy are still measured against those bounds.'
+        : 'It ignores proximity, which only online algorithms such as saddle-point keep to.'),
+  ];
+}
+
 function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
   if (!compress) return [];
   const { misfit } = checkCompression(plan, prepared.dimension)!;
@@ -133,14 +152,9 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       trials > 1 &&
       'Trials travel in one message, so they shared one delay history. linkDelay draws one for each.',
     result.oscillating &&
-      "The iterates oscillate along the domain's boundary: the step is too large for the delay. " +
+      `The iterates oscillate along the domain's boundary: the step is too large${algorithm.feedbackDelay ? ' for the delay' : ''}. ` +
         `Try a smaller one, such as stepSize: ${Number((step / 4).toPrecision(2))}.`,
-    plan.experiment.domain &&
-      !settings.domain &&
-      'It does not project, so the domain does not apply.',
-    plan.experiment.proximity &&
-      !settings.regret &&
-      'It is not an online algorithm, so proximity does not apply.',
+    ...notesOnConstraints(run),
     dropped > 0 &&
       `Dropped ${counted(dropped, 'row')} of the stream with a missing or unreadable cell.`,
     result.predictedMsd &&

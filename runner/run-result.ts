@@ -13,6 +13,7 @@ import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf } from './absence.js
 import { concluded } from './conclusion.js';
 import type { Findings } from './findings.js';
 import { declaredPeriod } from './period.js';
+import { withinFit } from './fit.js';
 import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, fieldsOf } from './run-curves.js';
@@ -211,7 +212,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     absences: run.lives && absencesOf(run),
   };
   const result = concluded(measured, plan.experiment, run.prepared.optimum);
-  return { ...result, notes: notesOn(run, result, findings) };
+  return withinFit({ ...result, notes: notesOn(run, result, findings) }, run);
 }
 
 /** Stands for a run that had not ended when the others were stored. */

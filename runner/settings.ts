@@ -1,5 +1,11 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
-import { exchangesOf, hasRegret, measuresOnly, optionsOf } from '../core/agent/lateness.js';
+import {
+  domainOf,
+  exchangesOf,
+  hasRegret,
+  measuresOnly,
+  optionsOf,
+} from '../core/agent/lateness.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, lambdaOf, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';
@@ -138,7 +144,7 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
     metrics: metrics.map(({ name }) => name),
     exchanges: exchangesOf(experiment, algorithm, catalogue),
     measuresOnly: measuresOnly(experiment, algorithm, catalogue),
-    domain: catalogue.algorithm(algorithm.name).accepts?.domain ? experiment.domain : undefined,
+    domain: domainOf(experiment, algorithm, catalogue),
     regret: has.regret,
   };
 }

@@ -7,6 +7,7 @@ import type { Experiment } from '../core/experiment/types.js';
 import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
 import { concluded } from './conclusion.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
+import { withOldDefaults } from './upgrade-settings.js';
 
 /** Figures that version 1 defined in another way. */
 interface Redefinition {
@@ -49,7 +50,7 @@ const REDEFINITIONS: Redefinition[] = [
 
 /** For one that has been run, or begun. */
 export function upgradeExperiment(experiment: Experiment): Experiment {
-  return experiment;
+  return withOldDefaults(experiment);
 }
 
 /** `swept` is the experiment as version 1 stored it, and `optimum` is the run's w°. */

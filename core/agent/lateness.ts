@@ -47,7 +47,7 @@ export const isLinked = (experiment: Experiment, spec: AlgorithmSpec, catalogue:
 /** The value of each option that turns it off. */
 const OFF: Record<keyof MethodOptions, unknown> = {
   ...{ compress: null, localSteps: 1, momentum: 0, estimator: null },
-  ...{ neighbourTimeoutMs: null, force: false },
+  ...{ neighbourTimeoutMs: null, ignoreDomain: false, force: false },
 };
 
 /** Those that are on. An algorithm's own parameter of the same name is no option. */
@@ -58,6 +58,12 @@ export function optionsOf(spec: AlgorithmSpec, catalogue: Catalogue): MethodOpti
   );
   return Object.fromEntries(on.map(([key]) => [key, spec[key]]));
 }
+
+/** The set that a run keeps to, and in which its w° lies. */
+export const domainOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  catalogue.algorithm(spec.name).accepts?.domain && !spec.ignoreDomain
+    ? experiment.domain
+    : undefined;
 
 /** Online algorithms under proximity constraints report regret and discrepancy. */
 export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec) =>

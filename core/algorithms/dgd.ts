@@ -1,12 +1,12 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
 
-/** w ← prox(mix(w) − μg) */
+/** w ← P[prox(mix(w) − μg)] */
 export const dgd = defineAlgorithm({
   name: 'dgd',
   description: 'Decentralized gradient descent: mix, then step along the old gradient.',
   exchanges: 1,
   network: 'balanced-on-average',
-  accepts: { staleness: true, absence: true, l1: true },
+  accepts: { staleness: true, absence: true, l1: true, domain: true },
   unified: () => ({ combine: [1], dual: [0], penalty: [1, -1], fromAnyStart: true }),
   init: () => ({}),
   *iterate(agent) {
@@ -15,5 +15,6 @@ export const dgd = defineAlgorithm({
     (yield [w]).mix(w);
     addScaled(w, w, -agent.stepSize, g);
     agent.prox(w);
+    agent.project(w);
   },
 });

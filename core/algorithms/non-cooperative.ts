@@ -1,11 +1,11 @@
 import { defineAlgorithm } from '../plugin.js';
 
-/** w ← prox(w − μg) */
+/** w ← P[prox(w − μg)] */
 export const nonCooperative = defineAlgorithm({
   name: 'non-cooperative',
   description: 'Baseline: every agent learns alone.',
   exchanges: 0,
-  accepts: { l1: true },
+  accepts: { l1: true, domain: true },
   waitsBecause: 'it exchanges nothing',
   unified: () => ({ combine: [1], dual: [0], penalty: [0], fromAnyStart: true }),
   init: () => ({}),
@@ -13,5 +13,6 @@ export const nonCooperative = defineAlgorithm({
   *iterate(agent) {
     agent.descend();
     agent.prox(agent.w);
+    agent.project(agent.w);
   },
 });

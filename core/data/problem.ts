@@ -31,9 +31,16 @@ export function shapeOf({ data, cost, table }: Problem, catalogue: Catalogue) {
 export const lambdaOf = (cost: CostSpec, catalogue: Catalogue) =>
   catalogue.cost(cost.kind).parameters?.l1 ? 0 : (cost.l1 ?? 0);
 
-/** The places in w that `l1` leaves out. */
+/** The places of the intercepts and biases in w, which `l1` leaves out. */
 export const biasesIn = ({ cost, table }: Problem) =>
   table ? biasesOf(layersOf(cost, table)) : [];
+
+/** Those that `l2` leaves out. */
+export const sparedByL2 = (problem: Problem) => (problem.cost.l2Intercept ? [] : biasesIn(problem));
+
+/** Those of `softmax`, where adding one number to them all changes neither the loss nor a penalty. */
+export const shiftableIn = (problem: Problem) =>
+  problem.cost.kind === 'softmax' ? sparedByL2(problem) : [];
 
 export function l1Of(problem: Problem, catalogue: Catalogue): L1 | undefined {
   const lambda = lambdaOf(problem.cost, catalogue);

@@ -1,4 +1,4 @@
-import { hasRegret } from '../agent/lateness.js';
+import { hasRegret, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
@@ -23,6 +23,23 @@ function checkProximal(
     throw new InputError('regret needs a smooth cost, and this one has l1.', 'proximity');
 }
 
+function checkDomain(spec: AlgorithmSpec, field: string, catalogue: Catalogue) {
+  const { name, accepts, requires } = catalogue.algorithm(spec.name);
+  const { ignoreDomain, force } = optionsOf(spec, catalogue);
+  if (ignoreDomain && requires?.domain)
+    throw new InputError(`${name} needs the domain: ${requires.domain}.`, `${field}.ignoreDomain`);
+  if (accepts?.domain || ignoreDomain || force) return;
+  const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.domain);
+  const own = catalogue.isPlugged('algorithm', name)
+    ? ' If it calls agent.project, declare accepts: { domain: true } in it.'
+    : '';
+  throw new InputError(
+    `${name} does not project, so it cannot keep to the domain. These can: ${able.map((it) => it.name).join(', ')}.${own} ` +
+      'To run it without the domain, give it ignoreDomain: true.',
+    `${field}.name`,
+  );
+}
+
 function checkOne(
   spec: AlgorithmSpec,
   field: string,
@@ -32,6 +49,7 @@ function checkOne(
   const { accepts, requires, waitsBecause } = catalogue.algorithm(spec.name);
   const refuse = (key: string, detail: string) => new InputError(detail, `${field}.${key}`);
   if (lambdaOf(experiment.cost, catalogue) > 0) checkProximal(spec, field, experiment, catalogue);
+  if (experiment.domain) checkDomain(spec, field, catalogue);
   if (spec.linkDelay && spec.maxStaleness > 0) {
     throw refuse('linkDelay', 'give maxStaleness or linkDelay, not both.');
   }

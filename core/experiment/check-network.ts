@@ -16,33 +16,33 @@ const NEEDS: Record<Exclude<NetworkNeed, 'any'>, string> = {
   undirected: 'the same undirected graph in every iteration',
 };
 
-/** Throws an InputError on a mismatch. Gives a warning where it is forced, or cannot be checked. */
+/** Throws an InputError on a mismatch. Gives a warning where it is forced. */
 export function checkNetwork(run: Checked): string | undefined {
   const { experiment, algorithm, place, graph, catalogue } = run;
   const { name } = algorithm;
-  const { network: need } = catalogue.algorithm(name);
+  const { network } = catalogue.algorithm(name);
+  const need = network ?? 'undirected';
   const schedule = scheduleIn(experiment);
   const phases = phasesOf(experiment, graph);
   if (!isLinked(experiment, algorithm, catalogue) || need === 'any') return undefined;
   const { localSteps, force } = optionsOf(algorithm, catalogue);
   const fault =
-    shortfall(need ?? 'undirected', phases, schedule, experiment.topology.kind) ??
-    (localSteps &&
-      (need ?? 'undirected') === 'undirected' &&
-      'localSteps leaves iterations with no links');
+    shortfall(need, phases, schedule, experiment.topology.kind) ??
+    (localSteps && need === 'undirected' && 'localSteps leaves iterations with no links');
   if (!fault) return undefined;
-  if (!need)
-    return `${name} does not declare the network that it needs, so its fit is not checked.`;
-  const reason = `needs ${NEEDS[need]}, but ${fault}`;
+  const needs = network ? 'needs' : 'declares no network, so it is taken to need';
+  const reason = `${needs} ${NEEDS[need]}, but ${fault}`;
   const online = hasRegret(experiment, algorithm);
   const partial = online ? ' Its discrepancy leaves out the rounds in which a link is absent.' : '';
   if (force)
     return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.${partial}`;
-  const remedy = online
-    ? 'No online algorithm fits this network: leave out proximity and use push-pull'
-    : lambdaOf(experiment.cost, catalogue) > 0
-      ? 'With l1, diffusion and dgd take links that change if their weights are balanced: use those'
-      : 'Use push-pull, which fits any network';
+  const remedy = !network
+    ? "Declare what it needs, as in network: 'balanced'"
+    : online
+      ? 'No online algorithm fits this network: leave out proximity and use push-pull'
+      : lambdaOf(experiment.cost, catalogue) > 0
+        ? 'With l1, diffusion and dgd take links that change if their weights are balanced: use those'
+        : 'Use push-pull, which fits any network';
   throw new InputError(
     `${name} ${reason}. ${remedy}, or set force: true to run it anyway.`,
     `algorithms.${place}.name`,

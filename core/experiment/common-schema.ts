@@ -96,7 +96,9 @@ export const common = z.strictObject({
     })
     .optional()
     .describe('Reports the iterations, seconds and bytes until a curve first reaches a level.'),
-  domain: domain.optional().describe('The set on which online algorithms project.'),
+  domain: domain
+    .optional()
+    .describe('The set in which w° is sought, and on which the iterates are projected.'),
   proximity: z
     .strictObject({ gamma, edges: z.array(z.strictObject({ between: pair, gamma })).default([]) })
     .optional()

@@ -37,7 +37,12 @@ function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType
 }
 
 function costSchema(cost: Cost) {
-  const l2 = z.number().min(0).default(0).describe('ρ: adds ½ ρ ‖w‖².');
+  const l2 = z
+    .number()
+    .min(0)
+    .default(0)
+    .describe('ρ: adds ½ ρ ‖w‖², without intercepts and biases.');
+  const l2Intercept = z.boolean().nullish().describe('Makes l2 cover intercepts and biases too.');
   const l1 = z
     .number()
     .min(0)
@@ -51,7 +56,7 @@ function costSchema(cost: Cost) {
       .max(64)
       .describe('The units of each ReLU layer.');
   return z
-    .strictObject({ kind: z.literal(cost.name), l2, l1, ...fields })
+    .strictObject({ kind: z.literal(cost.name), l2, l2Intercept, l1, ...fields })
     .describe(cost.description);
 }
 

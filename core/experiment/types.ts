@@ -16,7 +16,7 @@ export type Domain = z.output<typeof schema.domain>;
 
 /** Beside its fixed fields, each of these holds the parameters that its catalogue entry declares. */
 type Declared = Record<string, unknown>;
-export type CostSpec = { kind: string; l2: number; l1?: number } & Declared;
+export type CostSpec = { kind: string; l2: number; l2Intercept?: boolean; l1?: number } & Declared;
 export type GeneratedData = { kind: string } & Declared;
 export type AlgorithmSpec = {
   name: string;
@@ -34,6 +34,7 @@ export interface MethodOptions {
   momentum?: number;
   estimator?: 'saga';
   neighbourTimeoutMs?: number;
+  ignoreDomain?: boolean;
   force?: boolean;
 }
 
@@ -58,7 +59,7 @@ export type Experiment = z.output<typeof schema.common> & {
 
 /** An experiment as a user writes it. */
 export type ExperimentInput = z.input<typeof schema.common> & {
-  cost: { kind: string; l2?: number; l1?: number } & Declared;
+  cost: { kind: string; l2?: number; l2Intercept?: boolean; l1?: number } & Declared;
   data: { kind: string } & Declared;
   algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
 };

@@ -2,7 +2,7 @@
 import type { Catalogue } from '../catalogue.js';
 import { modelOfAgent } from '../data/linear-model.js';
 import { localData, type OwnRows } from '../data/local.js';
-import { hasClosedForm, l1Of, shapeOf, type Problem } from '../data/problem.js';
+import { hasClosedForm, l1Of, shapeOf, sparedByL2, type Problem } from '../data/problem.js';
 import { isSparse, type RowSet } from '../data/row-set.js';
 import { driftOf, valuesOf, type CostSpec, type LinearModelData } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
@@ -15,6 +15,7 @@ import {
   meanOverStored,
   withMoments,
 } from './exact.js';
+import { L2 } from './l2.js';
 import { layersOf } from './layers.js';
 import { Objective, type Parts } from './objective.js';
 import { rowLoss } from './row-loss.js';
@@ -62,7 +63,13 @@ export async function objectiveOf(
   const layers = table && layersOf(spec, table);
   const pooled = problem.table?.pooledRows;
   const parts: Parts = {
-    ...{ cost, dimension, data, table, layers, l2: spec.l2, l1: l1Of(problem, catalogue) },
+    cost,
+    dimension,
+    data,
+    table,
+    layers,
+    l2: new L2(spec.l2, dimension, sparedByL2(problem)),
+    l1: l1Of(problem, catalogue),
     rowLoss:
       'target' in cost && cost.target === 'classes'
         ? new ClassifierLoss(layers!)
@@ -75,7 +82,7 @@ export async function objectiveOf(
     const [variance, curvature] = [driftOf(own), own.regressorVariance];
     parts.exact = expected(own, Float64Array.from(data.truth!));
     if (variance > 0)
-      parts.drift = { variance, curvature, follows: curvature / (curvature + parts.l2) };
+      parts.drift = { variance, curvature, follows: curvature / (curvature + spec.l2) };
   } else if (data.rows) Object.assign(parts, await onRows(parts, spec, data.rows, maybeYield));
   return new Objective(parts);
 }

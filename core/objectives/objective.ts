@@ -5,9 +5,10 @@ import type { TablePlan } from '../data/table-types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Cost } from '../plugin.js';
 import type { Evaluation, Work } from '../solvers/types.js';
-import { copyScaled, dot } from '../vector.js';
+import { copyScaled } from '../vector.js';
 import type { ExactCost, StoredLoss } from './exact.js';
 import type { L1 } from './l1.js';
+import type { L2 } from './l2.js';
 import type { Layer } from './layers.js';
 import type { RowLoss } from './row-loss.js';
 
@@ -28,7 +29,7 @@ export interface Parts {
   rowLoss: RowLoss;
   /** What the loss is multiplied by, and its penalties are not. */
   weight: number;
-  l2: number;
+  l2: L2;
   l1?: L1;
   table?: TablePlan;
   layers?: Layer[];
@@ -54,7 +55,7 @@ export class Objective {
   readonly drift?: DriftLaw;
   /** Where a batch need not be copied out of the table. */
   readonly stored?: StoredLoss;
-  private readonly l2: number;
+  private readonly l2: L2;
   /** The whole cost without its penalty, which a stream does not have. */
   private readonly exact?: ExactCost;
   /** The same for iterations, and from a quadratic's moments where they pay. Near a perfect fit their value is all rounding. */
@@ -85,7 +86,7 @@ export class Objective {
     const mean = batch.size
       ? rowLoss.sum(w, at, batch.rows, batch.rowsAt(trial), batch.size) / batch.size
       : this.fast!.value(w, at);
-    return this.weight * mean + 0.5 * l2 * dot(w, at, w, at, dimension);
+    return this.weight * mean + l2.value(w, at);
   }
 
   /** Every trial's gradient at its point in `w`. */
@@ -109,14 +110,14 @@ export class Objective {
   completeGradient(out: Float64Array, w: Float64Array): void {
     const { l2, weight } = this;
     if (weight !== 1) copyScaled(out, 0, weight, out, 0, out.length);
-    if (l2 > 0) for (let i = 0; i < out.length; i++) out[i] += l2 * w[i];
+    l2.addGradient(out, w);
   }
 
   /** Adds `scale` times its gradient to every trial's point. False where that takes two passes. */
   addGradient(w: Float64Array, scale: number, batch: Batch): boolean {
     const { dimension, rowLoss, fast } = this;
     const { size, rows, picked } = batch;
-    if (this.l2 > 0 || this.weight !== 1) return false;
+    if (this.l2.rho > 0 || this.weight !== 1) return false;
     if (picked) {
       if (size > this.stored!.mostAtOnce) return false;
       picked.forEach((places, trial) =>
@@ -133,12 +134,14 @@ export class Objective {
 
   /** The same for an evaluation, in place. */
   complete(evaluation: Evaluation, w: Float64Array): Evaluation {
-    const { l2, weight, dimension: n } = this;
+    const { l2, weight } = this;
     const { value, gradient, hessian } = evaluation;
-    evaluation.value = weight * value + 0.5 * l2 * dot(w, 0, w, 0, n);
+    evaluation.value = weight * value + l2.value(w);
     this.completeGradient(gradient, w);
-    if (hessian) copyScaled(hessian, 0, weight, hessian, 0, hessian.length);
-    for (let i = 0; hessian && i < n; i++) hessian[i * n + i] += l2;
+    if (hessian) {
+      copyScaled(hessian, 0, weight, hessian, 0, hessian.length);
+      l2.addHessian(hessian);
+    }
     return evaluation;
   }
 

@@ -1,11 +1,15 @@
+import { projectionOn } from '../agent/domain.js';
+import type { Domain } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { L1 } from '../objectives/l1.js';
 import { Random } from '../random.js';
 import { listed } from '../text.js';
 import { addScaled } from '../vector.js';
 import { curvatureOf, diagonalOf } from './curvature.js';
+import { offsetOf, withGauge, type Gauge } from './gauge.js';
 import { lbfgs } from './lbfgs.js';
 import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import { ProjectedSolver } from './projected.js';
 import { flatAt, orthantWise, proximalNewton, residualOf } from './proximal.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from './types.js';
 
@@ -24,6 +28,10 @@ export interface SolverOptions {
   dimension: number;
   quadratic: boolean;
   l2: number;
+  /** The coordinates that `l2` leaves out, unless the loss is known to curve along them. */
+  unheld?: number[];
+  gauge?: Gauge;
+  domain?: Domain;
   /** Its λ, and the coordinates that it leaves out. The oracle gives the cost without it. */
   l1?: { lambda: number; biases: number[] };
   /** Their names, for messages. */
@@ -39,19 +47,87 @@ export async function findOptimum(
   options: SolverOptions,
   maybeYield: MaybeYield,
 ): Promise<Float64Array> {
+  const { domain, dimension, gauge } = options;
+  const objective = (gauge?: Gauge) => {
+    const mean = meanCost(oracle, options, maybeYield);
+    return gauge ? withGauge(mean, gauge) : mean;
+  };
+  if (!domain) return unconstrained(objective(gauge), options, maybeYield);
+
+  // A cost that has no minimizer of its own, as on separable classes, may have one in the domain.
+  const free = await unconstrained(objective(gauge), options, maybeYield).catch((error) => {
+    if (!(error instanceof NoOptimum) || error instanceof OutOfBudget) throw error;
+  });
+  if (free && !projectionOn(domain, dimension).project(free.slice(), 0)) return free;
+  const near = free ?? new Float64Array(dimension);
+  const found = await constrained(objective(gauge), near, options, maybeYield);
+  if (!gauge || Math.abs(offsetOf(gauge, found)) <= 1e-9 * norm(found)) return found;
+  // The boundary moves the intercepts' sum, so it must settle that sum too.
+  return constrained(objective(), found, { ...options, unheld: gauge.places }, maybeYield);
+}
+
+function takesHessians(options: SolverOptions): boolean {
   const { agents, dimension } = options;
-  const objective = meanOf(oracle, options, maybeYield);
   const steps = options.quadratic ? 1 : USUAL_STEPS;
-  const dense =
+  return (
     dimension <= NEWTON_DIMENSION &&
     agents * dimension * dimension <= HESSIAN_ENTRIES &&
-    steps * priceOf(options, true) <= (options.budget ?? Infinity);
+    steps * priceOf(options, true) <= (options.budget ?? Infinity)
+  );
+}
+
+/** Strong convexity bounds the distance to w° by the slope that is left. */
+const isCertain = ({ l2, unheld = [] }: SolverOptions, residual: number, w: Float64Array) =>
+  l2 > 0 && unheld.length === 0 && residual <= 1e-9 * l2 * norm(w);
+
+/** A second start, about as far from `w` as that is from 0, and whether an end is the same point as `w`. */
+function secondStart(w: Float64Array) {
+  const random = new Random([0, 'optimum']);
+  const size = norm(w) || 1;
+  return {
+    aside: w.map((it) => it + (size / Math.sqrt(w.length)) * random.normal()),
+    agrees: (end: Float64Array) => norm(moved(end, -1, w)) <= 1e-7 * size,
+  };
+}
+
+async function constrained(
+  objective: SmoothFunction,
+  near: Float64Array,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
+): Promise<Float64Array> {
+  const projection = projectionOn(options.domain!, options.dimension);
+  const dense = takesHessians(options);
+  const solver = new ProjectedSolver(objective, projection, l1In(options), dense, maybeYield);
+  const found = await solver.solve(near);
+  if (found) {
+    if (isCertain(options, found.residual, found.w)) return found.w;
+    const { aside, agrees } = secondStart(found.w);
+    const again = await solver.solve(aside);
+    if (again && agrees(again.w)) return found.w;
+  }
+  throw new NoOptimum(
+    'no unique minimizer was found in the domain. The columns may be dependent or on very ' +
+      `unlike scales, the rows too few, or the classes separable; ${remedy(options.l2)}`,
+    'cost.l2',
+  );
+}
+
+const l1In = ({ l1, dimension }: SolverOptions) => l1 && new L1(l1.lambda, dimension, l1.biases);
+
+async function unconstrained(
+  objective: SmoothFunction,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
+): Promise<Float64Array> {
+  const { dimension } = options;
+  const dense = takesHessians(options);
   const w = new Float64Array(dimension);
   const start = { w, ...(await objective(w, dense)) };
   if (![[start.value], start.gradient, start.hessian ?? []].every((v) => v.every(isFinite))) {
     throw new NoOptimum('the cost is not finite at w = 0, where its solver starts', 'data');
   }
-  const l1 = options.l1 && new L1(options.l1.lambda, dimension, options.l1.biases);
+  const l1 = l1In(options);
   if (!dense) return withoutHessian(objective, start, options, maybeYield, l1);
   if (l1) return checkedProximal(objective, start, options, maybeYield, l1);
   const method = options.quadratic ? refinedSolve : dampedNewton;
@@ -65,7 +141,11 @@ function priceOf({ agents, dimension: n, work }: SolverOptions, withHessian: boo
   return work ? asking + work.gradient + (withHessian ? work.hessian + factoring : 0) : 0;
 }
 
-function meanOf(oracle: Oracle, options: SolverOptions, maybeYield: MaybeYield): SmoothFunction {
+export function meanCost(
+  oracle: Oracle,
+  options: SolverOptions,
+  maybeYield: MaybeYield,
+): SmoothFunction {
   const { agents, dimension } = options;
   let left = options.budget ?? Infinity;
   return async (w, withHessian) => {
@@ -135,8 +215,9 @@ async function dampedNewton(
   for (let iteration = 1, last = Infinity; ; iteration++) {
     const hessian = point.hessian!;
     addScaled(seen, seen, 1, hessian);
-    // Separable classes show as curvature that fades against what it was. With l2 it cannot fade.
+    // Separable classes show as curvature that fades against what it was. Under l2 it cannot fade.
     const reference = diagonalOf(options.l2 > 0 ? hessian : seen, n);
+    for (const i of options.unheld ?? []) reference[i] = seen[i * (n + 1)];
     const exact = await curvatureOf(hessian, reference, 0, maybeYield);
     let usable = exact;
     for (let damping = 1e-10; usable.flat; damping *= 100) {
@@ -166,6 +247,11 @@ async function whyFlat(seen: Float64Array, options: SolverOptions, maybeYield: M
 }
 
 function levelsOff(options: SolverOptions): NoOptimum {
+  if (options.l2 > 0 && options.unheld?.length)
+    return new NoOptimum(
+      'the cost has no unique minimizer: it levels off along the intercept, which l2 spares; set cost.l2Intercept: true',
+      'cost.l2Intercept',
+    );
   return new NoOptimum(
     'the cost has no unique minimizer: it levels off in some direction, as it does when the ' +
       `classes are separable, wholly or in part; ${remedy(options.l2)}`,
@@ -216,16 +302,13 @@ async function withoutHessian(
   const small = 1e-15 * norm(start.gradient);
   const found = await descend(start, small);
   const { w } = found;
-  // Strong convexity bounds the distance to w°.
-  if (l2 > 0 && norm(l1 ? residualOf(found, l1) : found.gradient) <= 1e-9 * l2 * norm(w)) return w;
+  if (isCertain(options, norm(l1 ? residualOf(found, l1) : found.gradient), w)) return w;
   if (found.cutShort) throw new OutOfBudget();
   if (l1) checkOptimal(found, start, l1, options);
-  const random = new Random([0, 'optimum']);
-  const size = norm(w) || 1;
-  const aside = w.map((it) => it + (size / Math.sqrt(w.length)) * random.normal());
+  const { aside, agrees } = secondStart(w);
   const second = { w: aside, ...(await objective(aside, false)) };
   const again = await descend(second, small || 1e-15 * norm(second.gradient));
-  if (norm(moved(again.w, -1, w)) <= 1e-7 * size) return w;
+  if (agrees(again.w)) return w;
   if (again.cutShort) throw new OutOfBudget();
   throw new NoOptimum(
     'no unique minimizer was found: two starts ended apart. The columns may be dependent or on ' +

@@ -1,4 +1,4 @@
-import { isLinked, optionsOf } from '../agent/lateness.js';
+import { domainOf, isLinked, optionsOf } from '../agent/lateness.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
@@ -71,7 +71,7 @@ function formNeeded(input: TheoryInput, network: string | undefined): string | u
     return 'lock-step, not stale messages';
   if ([feedbackDelay, ...Object.values(feedbackDelay?.agents ?? {})].some(late))
     return 'feedback with no delay';
-  if (experiment.domain && catalogue.algorithm(algorithm.name).accepts?.domain)
+  if (domainOf(experiment, algorithm, catalogue))
     return 'iterates that are not projected on a domain';
   const decays = typeof stepSize !== 'number' && stepSize.kind === 'decaying';
   return decays ? 'a constant step, not a decaying one' : undefined;

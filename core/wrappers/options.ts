@@ -34,6 +34,7 @@ export function optionSchemas({ compressors }: Catalogue): Record<keyof MethodOp
       milliseconds.min(10),
       'Carries on without a neighbour that has been silent for this long.',
     ),
+    ignoreDomain: optional(z.boolean(), 'Runs it as if the experiment had no domain.'),
     force: optional(z.boolean(), 'Runs it on a network, or with an option, that it does not fit.'),
   };
 }

@@ -63,7 +63,7 @@ describe('w° meets the optimality conditions', () => {
       small({ cost, data: fileOf(rows), iterations: 1 }),
     );
     expect(w, notes.join()).not.toBeNull();
-    const gradient = w.map((x) => cost.l2 * x);
+    const gradient = w.map((x, i) => (i < features ? cost.l2 * x : 0));
     for (const row of rows) {
       const h = row.with(-1, 1);
       const slope = SLOPES[cost.kind](inner(h, w), row.at(-1));
@@ -138,7 +138,7 @@ test('in the example, nids and pg-extra reach w° and its zeros, and the summary
   expect(summaryText(result)).toMatch(/zeroCoefficients[^]*zero in 21 of its 40 coefficients/);
 });
 
-test('the loss has both penalties, and l1 leaves the intercept out', async () => {
+test('the loss has both penalties, which leave the intercept out', async () => {
   const rows = [
     [1, 2],
     [-1, 4],
@@ -151,7 +151,7 @@ test('the loss has both penalties, and l1 leaves the intercept out', async () =>
     start: [2, 3],
   };
   const [{ curves }] = (await simulate(small(fields))).runs;
-  expect(curves.loss.mean[0]).toBeCloseTo(0.5 * 9 + 10 * 2 + 0.5 * 13, 12);
+  expect(curves.loss.mean[0]).toBeCloseTo(0.5 * 9 + 10 * 2 + 0.5 * 4, 12);
 });
 
 test('without l1, nids is Exact diffusion and pg-extra is EXTRA, with their predictions', async () => {

@@ -122,7 +122,8 @@ describe('50,000 features', () => {
   test('have a w°, which exact gradients reach on any number of threads', async () => {
     const data = { kind: 'file', path: written('wide', text) };
     const fields = {
-      cost: { kind: 'logistic', l2: 5 },
+      // So few iterations suffice only if every coordinate is as stiff.
+      cost: { kind: 'logistic', l2: 5, l2Intercept: true },
       data,
       topology: { kind: 'ring', agents: 2 },
       batch: 'full',

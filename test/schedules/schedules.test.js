@@ -209,11 +209,11 @@ test.each([
 });
 
 describe('a plugin', () => {
-  const plugin = (body, init = '{}') => ({
+  const plugin = (body, init = '{}', network = "network: 'any',") => ({
     plugins: [
       written(
         'mine.js',
-        `export default { algorithms: [{ name: 'mine', description: '', exchanges: 1,
+        `export default { algorithms: [{ name: 'mine', description: '', exchanges: 1, ${network}
           init: (agent) => (${init}), *iterate(agent, state) { ${body} } }] };`,
       ),
     ],
@@ -228,9 +228,23 @@ describe('a plugin', () => {
       received.push(s, 1);
       agent.w.forEach((_, i) => (agent.w[i] = x[i] / s[i]));`;
     const options = plugin(body, '{ x: agent.w.slice(), s: agent.vector().fill(1) }');
-    const { msd, notes } = await runOf(mine({ topology: CHORDS, schedule: drops }), options);
+    const { msd } = await runOf(mine({ topology: CHORDS, schedule: drops }), options);
     expect(decibels(msd.at(-1))).toBeLessThan(-200);
-    expect(notes.join()).toMatch(/mine does not declare the network that it needs/);
+  });
+
+  test.each([
+    [{ topology: CHORDS }, {}],
+    [{ schedule: drops }, {}],
+    [{}, { localSteps: 2 }],
+  ])('that declares no network needs force under %o and %o', async (fields, option) => {
+    const options = plugin('(yield [agent.w]).mix(agent.w);', '{}', '');
+    const run = (force) =>
+      runOf(
+        mine({ ...fields, algorithms: [{ name: 'mine', stepSize: 0, force, ...option }] }),
+        options,
+      );
+    await expect(run(false)).rejects.toThrow(/declares no network.*undirected.*force: true/);
+    expect((await run(true)).notes.join()).toMatch(/mine is forced to run/);
   });
 
   test('that asks `has` reads just the messages of each trial', async () => {

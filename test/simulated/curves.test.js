@@ -47,11 +47,12 @@ test('least squares has its loss, suboptimality, gradient norm and RMSE, with th
   const [{ curves, finalIterates, model }] = runs;
   const cost = (w) =>
     overAgents(training, (row) => (predict(w, row) - row[2]) ** 2 / 2) +
-    (l2 * Math.hypot(...w) ** 2) / 2;
+    (l2 * Math.hypot(w[0], w[1]) ** 2) / 2;
   const w = centroidOf(finalIterates);
   const gradient = w.map(
     (x, i) =>
-      overAgents(training, (row) => (predict(w, row) - row[2]) * (i < 2 ? row[i] : 1)) + l2 * x,
+      overAgents(training, (row) => (predict(w, row) - row[2]) * (i < 2 ? row[i] : 1)) +
+      (i < 2 ? l2 * x : 0),
   );
   const rmses = finalIterates.map((own) =>
     Math.sqrt(mean(testing.map((row) => (predict(own, row) - row[2]) ** 2))),

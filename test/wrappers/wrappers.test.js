@@ -262,7 +262,7 @@ describe('saga', () => {
 describe('a plugin', () => {
   const plugin = (part) => ({ plugins: [written('mine.js', `export default ${part};`)] });
   const algorithm = (body, more = '') =>
-    plugin(`{ algorithms: [{ name: 'mine', description: '', exchanges: 1, ${more}
+    plugin(`{ algorithms: [{ name: 'mine', description: '', exchanges: 1, network: 'balanced', ${more}
       init: () => ({}), *iterate(agent, _, values) { ${body} } }] }`);
 
   test("'s algorithm takes all wrappers unchanged", async () => {

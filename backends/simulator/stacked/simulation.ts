@@ -10,6 +10,7 @@ import { View } from '../../../core/agent/view.js';
 import type { Catalogue } from '../../../core/catalogue.js';
 import { valuesOf } from '../../../core/experiment/types.js';
 import type { MaybeYield } from '../../../core/maybe-yield.js';
+import { COUNTER } from '../../../core/measurement/measurement.js';
 import type { Objective } from '../../../core/objectives/objective.js';
 import type { Algorithm, Received, State } from '../../../core/plugin.js';
 import { passOn, type Ending, type Observer, type Simulated } from '../simulation.js';
@@ -82,6 +83,7 @@ export class StackedSimulation {
     for (let next = 0; ; this.iterate()) {
       if (view.iteration === run.settings.samples[next]) {
         const sample = recorder.sample(view.iteration, wires.clocks);
+        sample.counters[COUNTER.oscillating] = view.oscillation?.count() ?? 0;
         if (!passOn(run, observer, sample, view.iteration)) break;
         next++;
       }
@@ -108,6 +110,7 @@ export class StackedSimulation {
       inbox.post(fields);
       this.exchange(recorder.countTraffic(fields, wires.ends.length));
     }
+    view.oscillation?.observe(view.w, view.iteration);
     recorder.checkDivergence(++view.iteration, this.feedback.size);
   }
 

@@ -1,0 +1,49 @@
+/** States in today's settings what a version 1 experiment did by default. */
+import { builtInAlgorithms } from '../core/algorithms/index.js';
+import { isFile, isStream } from '../core/experiment/types.js';
+import type { AlgorithmSpec, CostSpec, Experiment } from '../core/experiment/types.js';
+import type { StoredPrepared } from './prepared.js';
+
+/** The built-in algorithms that projected on a domain. */
+const PROJECTED = ['saddle-point', 'online-gradient'];
+
+/** Its `l2` covered the intercepts and biases too. */
+const penalizingAll = (cost: CostSpec): CostSpec => ({ ...cost, l2Intercept: true });
+
+/** What the agents of an experiment under way had agreed on holds each run's cost. */
+export function preparedWithOldDefaults({ problems, places }: StoredPrepared): StoredPrepared {
+  const upgraded = problems.map(({ setup, ...rest }) => ({
+    ...rest,
+    setup: { ...setup, cost: penalizingAll(setup.cost) },
+  }));
+  return { problems: upgraded, places };
+}
+
+export function withOldDefaults(experiment: Experiment): Experiment {
+  const { cost, data, domain, algorithms, sweep } = experiment;
+  const swept = (paths: RegExp) => Object.keys(sweep ?? {}).some((path) => paths.test(path));
+  const hasTable = isFile(data) || isStream(data) || swept(/^data(\.kind)?$/);
+  const hasDomain = domain !== undefined || swept(/^domain\b/);
+
+  const upgradeCost = (given: CostSpec) =>
+    hasTable && (given.l2 > 0 || swept(/^cost\.l2$/)) ? penalizingAll(given) : given;
+  const upgradeAlgorithm = (spec: AlgorithmSpec): AlgorithmSpec => {
+    // A plugin's ran on any network unless it declared one, and without the domain unless it accepted one.
+    if (!builtInAlgorithms.some(({ name }) => name === spec.name)) return { force: true, ...spec };
+    return hasDomain && !PROJECTED.includes(spec.name) ? { ...spec, ignoreDomain: true } : spec;
+  };
+  const upgradeValues = (path: string, values: unknown[]) =>
+    values.map((value) => {
+      if (path === 'cost') return upgradeCost(value as CostSpec);
+      const isAlgorithm = /^algorithms\.[^.]+$/.test(path);
+      return isAlgorithm ? upgradeAlgorithm(value as AlgorithmSpec) : value;
+    });
+
+  const lists = Object.entries(sweep ?? {}).map(([path, all]) => [path, upgradeValues(path, all)]);
+  return {
+    ...experiment,
+    cost: upgradeCost(cost),
+    algorithms: algorithms.map(upgradeAlgorithm),
+    ...(sweep && { sweep: Object.fromEntries(lists) }),
+  };
+}
