@@ -51,7 +51,7 @@ export interface ControlOptions extends Access {
 export class Control implements Uplink {
   /** Once welcomed. */
   private socket?: WebSocket;
-  private everWelcomed = false;
+  private everOpen = false;
 
   constructor(private readonly options: ControlOptions) {}
 
@@ -109,6 +109,7 @@ export class Control implements Uplink {
       };
       const stop = () => drop('stopped');
       const greet = async (stream: Socket) => {
+        this.everOpen = true;
         new Liveness(
           socket,
           stream,
@@ -124,7 +125,7 @@ export class Control implements Uplink {
       socket.on('error', (error) => {
         const { reason, refused } = failureOf(error, route);
         // A stranger who answers in the orchestrator's place must not be able to end a working node.
-        drop(reason, refused && !this.everWelcomed);
+        drop(reason, refused && !this.everOpen);
       });
       socket.once('upgrade', (response) =>
         socket.once('open', () => greet(response.socket).catch(refuse)),
@@ -144,7 +145,6 @@ export class Control implements Uplink {
       socket.once('close', (code, text) => {
         signal.removeEventListener('abort', stop);
         const welcomed = this.socket === socket;
-        this.everWelcomed ||= welcomed;
         this.socket = undefined;
         if (code === REFUSED)
           reject(new InputError(`the orchestrator refused this node: ${text}.`));
