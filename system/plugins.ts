@@ -5,8 +5,13 @@ import type { Jiti } from 'jiti';
 import { Catalogue, type PluginFile } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
 import { InputError, messageOf } from '../core/errors.js';
+import { Workspace } from '../core/kernels/workspace.js';
 import * as api from '../core/plugin.js';
+import { hasRoomForWebAssembly } from './address-space.js';
 import { digestOfPlugin } from './plugin-digest.js';
+
+// Every process and thread that computes gets its catalogue here.
+Workspace.hasRoom = hasRoomForWebAssembly;
 
 /** A file that another process has loaded comes with the digest that it had there. */
 type Given = Omit<PluginFile, 'digest'> & { digest?: string };

@@ -4,7 +4,7 @@ import { Workspace, type MatrixSpace } from './workspace.js';
 /** A refusal costs several collections of the heap, so it is not asked for twice. */
 let refused = false;
 
-/** WebAssembly reserves 10 GB of address space for each memory, which a batch system's limit may not allow. */
+/** In WebAssembly, unless a batch system's limit of the address space leaves no room for that. */
 export function matrixSpace(): MatrixSpace {
   try {
     if (!refused) return new Workspace();

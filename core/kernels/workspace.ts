@@ -35,6 +35,8 @@ export interface MatrixSpace extends Pick<
 
 /** Memory that the kernels can reach. A matrix is the place in `numbers` where its first row starts. */
 export class Workspace {
+  /** Whether the process can afford another. Only code outside core/ can know. */
+  static hasRoom = () => true;
   /** `reserve` may replace it. */
   numbers = new Float64Array(0);
   private readonly kernels: Kernels;
@@ -42,6 +44,7 @@ export class Workspace {
 
   constructor() {
     compiled ??= new WebAssembly.Module(Uint8Array.from(binary));
+    if (!Workspace.hasRoom()) throw new RangeError('there is no room for WebAssembly');
     const imports = { sampling: { exp: Math.exp, log: Math.log } };
     this.kernels = new WebAssembly.Instance(compiled, imports).exports as unknown as Kernels;
     const { memory, edges, heights } = this.kernels;

@@ -17,16 +17,17 @@ const sweep = {
 };
 
 test.runIf(process.platform === 'linux').each([
-  ['simulated', ['--simulate']],
-  ['on real nodes', []],
+  [8_000_000, ['--simulate']],
+  [8_000_000, []],
+  [12_000_000, ['--simulate', '--threads', 2]],
 ])(
-  'under ulimit -v, networks and the approximate steady state keep their bits, %s',
-  async (_, more) => {
-    const experiment = small({ data, cost: sweep.cost[0], sweep });
+  'under ulimit -v %i, with %j, networks and the approximate steady state keep their bits',
+  async (limit, more) => {
+    const experiment = small({ data, trials: 2, cost: sweep.cost[0], sweep });
     const out = scratch();
     const { status, stderr } = await peergrad(
       ['run', written('it.json', experiment), '--out', out, ...more],
-      { through: ['bash', '-c', 'ulimit -v 8000000; exec "$@"', 'bash'] },
+      { through: ['bash', '-c', `ulimit -v ${limit}; exec "$@"`, 'bash'] },
     );
     expect(status, stderr).toBe(0);
     const result = JSON.parse(readFileSync(join(out, 'result.json'), 'utf8'));
