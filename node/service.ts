@@ -57,13 +57,13 @@ export class Service {
     private readonly options: ServiceOptions,
     private readonly uplink: Uplink,
   ) {
-    this.host = new DataHost(options.catalogue, options);
     const { stateDir, name, log, checkpoints = true } = options;
     // Nodes that share a state folder keep apart.
-    const folder = (kind: string) =>
+    const pathOf = (kind: string) =>
       checkpoints && stateDir ? join(stateDir, kind, digestOf(name)) : undefined;
-    this.checkpoints = new Checkpoints(folder('checkpoints'), this.files, log);
-    this.iterates = new Checkpoints(folder('iterates'), this.files, log);
+    this.host = new DataHost(options.catalogue, { ...options, spool: pathOf('stdin') });
+    this.checkpoints = new Checkpoints(pathOf('checkpoints'), this.files, log);
+    this.iterates = new Checkpoints(pathOf('iterates'), this.files, log);
   }
 
   /** The attempt that it can go on with, if any. */

@@ -125,7 +125,6 @@ export function pipeFeed(
     return input.readable ? NOTHING : null;
   });
   if (kept) feed.keepIn(kept.spool, kept.log);
-  // While it is paused, standard input leaves its bytes in the pipe, where a kill does not lose them.
   input.pause().on('data', (piece) => {
     pieces.push(Buffer.from(piece));
     input.pause();

@@ -11,6 +11,7 @@ import { fileFeed, pipeFeed } from './feed.js';
 import { LiveRows, type StreamSetting } from './live-rows.js';
 import { RowLog } from './row-log.js';
 import { Spool } from './spool.js';
+import { ownStdin } from './stdin.js';
 
 export interface StreamAccess {
   locate: Locate;
@@ -18,7 +19,7 @@ export interface StreamAccess {
   stdin: () => Readable;
   /** The file that keeps the rows that this agent uses. */
   rowLog: string;
-  /** Where `stdin` is the process's own: the file that keeps the lines that are read and not yet used. */
+  /** With this, the process's own standard input is read, and this file keeps the lines that are not used yet. */
   spool?: string;
   /** Reads the row log alone. */
   recorded: boolean;
@@ -105,6 +106,9 @@ function serve(
   };
 }
 
+const feedOfStdin = ({ stdin, spool }: StreamAccess, shown: string, log: string) =>
+  spool ? pipeFeed(ownStdin(), shown, { spool: new Spool(spool), log }) : pipeFeed(stdin(), shown);
+
 /** Resolves once the columns are known: from the row log, or else from the input's first row. */
 export async function openStream(
   given: StreamSetting,
@@ -125,11 +129,7 @@ export async function openStream(
   let live: LiveRows | undefined;
   try {
     const feed = piped
-      ? pipeFeed(
-          access.stdin(),
-          shown,
-          access.spool ? { spool: new Spool(access.spool), log } : undefined,
-        )
+      ? feedOfStdin(access, shown, log)
       : await fileFeed(await access.locate(shown), shown);
     live = new LiveRows(feed, setting, index, shown, access.signal);
     await live.begin(rowLog?.header.head);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError, messageOf } from '../../core/errors.js';
+import { pipeOfStdin } from './stdin.js';
 
 const FORMAT_VERSION = 1;
 
@@ -29,13 +30,9 @@ export interface Unused {
 }
 
 export class Spool {
-  /** Names the pipe, which a process that is started again may still have. */
-  private readonly pipe?: string;
+  private readonly pipe = pipeOfStdin();
 
-  constructor(private readonly path: string) {
-    const found = fs.fstatSync(0, { bigint: true });
-    if (found.isFIFO() || found.isSocket()) this.pipe = `${found.dev} ${found.ino}`;
-  }
+  constructor(private readonly path: string) {}
 
   /** What an earlier process left, if this one goes on with its pipe or with its row log. */
   recover(log: string): Unused | undefined {
