@@ -10,7 +10,14 @@ import { perform, type RunContext } from './perform.js';
 import type { ExperimentPlan, RunPlan } from './plan.js';
 import { prepare } from './prepare.js';
 import type { Prepared } from './prepared.js';
-import { checkStream, follow, recordOf, type ReplayRecord, type RunRecord } from './record.js';
+import {
+  checkStream,
+  follow,
+  hasSameData,
+  recordOf,
+  type ReplayRecord,
+  type RunRecord,
+} from './record.js';
 import type { Comparison } from './regret.js';
 import { replayRecordOf, resultOf, withOwnProblem } from './result.js';
 import { Run } from './run.js';
@@ -165,7 +172,7 @@ export class ExperimentRunner {
       this.options.prepared ??
       (await prepare(id, experimentPlan, backend, this.maybeYield, recorded?.runs)));
     for (const [index, run] of earlier) {
-      if (String(run.record!.fingerprints) !== String(prepared[index].setup.fingerprints)) continue;
+      if (!hasSameData(run.record!, prepared[index])) continue;
       this.finished[index] = run;
       this.kept++;
     }

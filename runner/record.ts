@@ -8,7 +8,9 @@ import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import type { Spacing } from '../core/measurement/sampling.js';
+import { onceFor } from '../core/once.js';
 import { listOf } from '../core/vector.js';
+import { digestOf } from '../system/digest.js';
 import { absenceRecordOf } from './absence.js';
 import { askJson, type Backend } from './backend.js';
 import type { Prepared } from './prepared.js';
@@ -29,6 +31,8 @@ export interface RunRecord {
   fit?: Prepared['fit'];
   /** Of each agent's data. */
   fingerprints?: string[];
+  /** Of what its rows stood for, which a command that goes on with it must find unchanged. */
+  names?: string;
   /** Where agents had the same file: whose draw picked each one's held-out rows. */
   holdoutDraws?: number[];
   /** Where their files overlapped. */
@@ -66,6 +70,17 @@ export interface ReplayRecord {
   runs: (RunRecord | null)[];
 }
 
+/** A digest of a table's columns, units and labels. The rows' fingerprints have only numbers. */
+const namesOf = onceFor(
+  ({ setup: { table }, summaries = [] }: Prepared) =>
+    table && digestOf([{ ...table, notes: [] }, summaries.map(({ labels }) => labels)]),
+);
+
+/** Whether a run was made of the data that is there now. */
+export const hasSameData = (record: RunRecord, prepared: Prepared) =>
+  String(record.fingerprints) === String(prepared.setup.fingerprints) &&
+  record.names === namesOf(prepared);
+
 export async function recordOf(
   run: Run,
   {
@@ -85,6 +100,7 @@ export async function recordOf(
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fit: prepared.fit,
     fingerprints: prepared.setup.fingerprints,
+    names: namesOf(prepared),
     holdoutDraws: prepared.setup.holdoutDraws,
     holdoutKey: prepared.setup.holdoutKey,
     sparseSums: prepared.setup.sparseSums,

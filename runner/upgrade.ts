@@ -39,6 +39,16 @@ const REDEFINITIONS: Redefinition[] = [
     fields: ['distanceToTruth'],
     applies: (run) => isFirst(run) && run.model && run.distanceToTruth,
   },
+  {
+    fields: ['messages', 'bytes', 'bytesSent', 'wireBytes', 'reached'],
+    applies: (run) => run.algorithm === 'online-gradient' && run.messages > 0,
+    note: 'An earlier release stored it, so its traffic and seconds include the messages that only measured its discrepancy.',
+  },
+  {
+    fields: ['discrepancy', 'staleness'],
+    applies: (run) => run.discrepancy && run.messages === 0 && run.agents.length > 1,
+    note: 'An earlier release stored it, and measured no discrepancy for an algorithm that sends nothing.',
+  },
   { fields: ['bands'], applies: (run) => run.bands },
   { fields: ['steadyState'], applies: (run) => run.steadyState },
   {
