@@ -1,6 +1,7 @@
 // npm run bench [-- PART …]. BENCH_REPEATS sets how often each contender takes its turn.
 import { cpus } from 'node:os';
 import { compression } from './compression.js';
+import { coverage } from './coverage.js';
 import { mlp, sparse } from './models.js';
 import * as network from './network.js';
 import { overload } from './overload.js';
@@ -21,7 +22,7 @@ const usual = {
   agents,
   overload,
 };
-const all = { ...usual, nodes, dimension, compression, mlp, sparse, soak, release };
+const all = { ...usual, nodes, dimension, compression, mlp, sparse, soak, release, coverage };
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {
   console.error(`The parts are ${Object.keys(all).join(', ')}.`);

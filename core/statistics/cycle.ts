@@ -1,10 +1,10 @@
 /** Curves that rise and fall with a period, as under local steps or a sequence of graphs. */
 import { mean } from '../vector.js';
 
-const sum = (values: number[]) => values.reduce((total, it) => total + it, 0);
+export const product = (a: number[], b: number[]) => a.reduce((sum, it, i) => sum + it * b[i], 0);
 
 /** The share of a cycle that each sample stands for: the phases that are nearer to it than to any other. */
-export function phaseWeights(iterations: number[], period: number): number[] {
+function phaseWeights(iterations: number[], period: number): number[] {
   const counts = new Map<number, number>();
   for (const it of iterations) counts.set(it % period, (counts.get(it % period) ?? 0) + 1);
   const phases = [...counts.keys()].sort((a, b) => a - b);
@@ -14,8 +14,8 @@ export function phaseWeights(iterations: number[], period: number): number[] {
 }
 
 /** The mean over whole cycles, however unevenly the samples fall into the phases. */
-export const cycleMean = (values: number[], weights: number[]) =>
-  sum(values.map((it, i) => it * weights[i]));
+export const cycleMean = (iterations: number[], values: number[], period: number) =>
+  product(values, phaseWeights(iterations, period));
 
 const binOf = (iteration: number, period: number, bins: number) =>
   Math.floor(((iteration % period) * bins) / period);
@@ -36,13 +36,29 @@ const FEWEST_CYCLES = 4;
 /** Twice the log-likelihood that a period must gain. Noise alone stays far below it. */
 const EVIDENCE = 60;
 
+/** A swing under this share of a curve changes no figure. */
+const SMALLEST_SWING = 1e-3;
+
+/** How far the middle one of some values lies from their line, in logarithms. */
+function swingOf(times: number[], values: number[]): number {
+  // Agents that have just agreed have a disagreement of 0.
+  const floor = 1e-3 * mean(values);
+  const logs = values.map((it) => Math.log(Math.max(it, floor)));
+  const centre = mean(times);
+  const offsets = times.map((it) => it - centre);
+  const slope = product(offsets, logs) / product(offsets, offsets);
+  return logs[NEIGHBOURS] - mean(logs) - slope * offsets[NEIGHBOURS] || 0;
+}
+
 /** How each value stands to its neighbours, as a rank about 0. Neither a trend nor a burst shows in it. */
-function localRanks(values: number[]): number[] {
-  const ratios = values
-    .slice(NEIGHBOURS, -NEIGHBOURS)
-    .map((it, i) => it / mean(values.slice(i, i + 2 * NEIGHBOURS + 1)) || 0);
-  const sorted = ratios.toSorted((a, b) => a - b);
-  return ratios.map((it) => (sorted.indexOf(it) + sorted.lastIndexOf(it) + 1 - ratios.length) / 2);
+function localRanks(iterations: number[], values: number[]): number[] {
+  const swings = values.slice(2 * NEIGHBOURS).map((_, i) => {
+    const around = (all: number[]) => all.slice(i, i + 2 * NEIGHBOURS + 1);
+    return swingOf(around(iterations), around(values));
+  });
+  if (swings.every((it) => Math.abs(it) < SMALLEST_SWING)) return [];
+  const sorted = swings.toSorted((a, b) => a - b);
+  return swings.map((it) => (sorted.indexOf(it) + sorted.lastIndexOf(it) + 1 - swings.length) / 2);
 }
 
 /** The period that best explains the last half of some positive curves, if any does beyond doubt. */
@@ -53,8 +69,10 @@ export function findPeriod(iterations: number[], curves: number[][]): number | u
   const sums = new Float64Array(MOST_BINS);
   const counts = new Float64Array(MOST_BINS);
   let best: { period?: number; evidence: number } = { evidence: EVIDENCE };
-  for (const ranks of curves.map((curve) => localRanks(curve.slice(from)))) {
-    const squares = sum(ranks.map((it) => it * it));
+  for (const ranks of curves.map((curve) =>
+    localRanks(iterations.slice(from), curve.slice(from)),
+  )) {
+    const squares = product(ranks, ranks);
     for (let period = 2; squares > 0 && period <= longest; period++) {
       const bins = Math.min(period, MOST_BINS, times.length >> 2);
       sums.fill(0);

@@ -9,7 +9,7 @@ const WELL_ABOVE_DB = 20;
 /** Over the second half of a stretch. A bias that builds up as t² gains 7.4 dB there. */
 const STEEP_DB = 10;
 /** The same for a curve that is still within its problem's size, where t⁴ must pass. */
-const GEOMETRIC_DB = 15;
+const GEOMETRIC_DB = 18;
 /** The disagreement starts at 0, and no w° gives its size. No sound model's weights come near this. */
 const LARGE_DISAGREEMENT = 1e6;
 
@@ -27,6 +27,9 @@ function climbs(stretch: number[], above: number): boolean {
   const quarters = cut(stretch, 4);
   const [, second, third, fourth] = quarters.map(median);
   const end = median(cut(quarters[3], 3)[2]);
+  // This far out, a dip between bursts is no recovery.
+  if (end >= above + WELL_ABOVE_DB && Math.min(end, fourth) - second >= STEEP_DB && fourth >= third)
+    return true;
   return (
     end >= above &&
     fourth > Math.max(...quarters[0], ...quarters[1]) &&
@@ -62,13 +65,13 @@ export function sustainedGrowth(run: RunResult, size: number): string | undefine
   const last = (share: number) =>
     values.filter((_, i) => iterations[i] >= (1 - share) * iterations.at(-1)!).map(decibels);
   const start = Math.abs(values[0]);
-  const far = decibels(Math.max(start, scale, 1)) + WELL_ABOVE_DB;
+  // Where the first step outweighs the start, noise sets the size, and it builds up with time.
+  const noise = values[1] > 2 * start ? (values[1] * iterations.at(-1)!) / iterations[1] : 0;
+  const far = decibels(Math.max(start, scale, noise, 1)) + WELL_ABOVE_DB;
   const grows =
     [1, 1 / 2, 1 / 4, 1 / 8].some((share) => climbs(last(share), far)) ||
     (name !== 'disagreement' && growsGeometrically(last(1 / 2), decibels(start) + WELL_ABOVE_DB));
   const [from, to] = [values[0], values.at(-1)!].map((it) => Number(it.toPrecision(3)));
   const shown = (value: number) => (value >= 1e4 ? value.toExponential() : value);
-  return grows
-    ? `the ${title} grew from ${shown(from)} to ${shown(to)}, and was still growing`
-    : undefined;
+  return grows ? `the ${title} kept growing, from ${shown(from)} to ${shown(to)}` : undefined;
 }

@@ -94,7 +94,7 @@ export function confidence(
 ): { mean: number; low: number; high: number } {
   const mean = finiteMean(values);
   const half = margin(values, mean);
-  if (half > 0 && least > -Infinity && most === Infinity) {
+  if (half > 0 && mean > least && least > -Infinity && most === Infinity) {
     const excesses = Array.from(values, (it) => it - least);
     if (excesses.every((it) => it >= 0)) {
       const { low, high } = skewedInterval(excesses, mean - least);

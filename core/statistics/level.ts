@@ -1,9 +1,7 @@
 /** The level at which a curve ends, whatever phase of a periodic method the run stops in. */
 import { CLOSING_POINTS, CLOSING_SHARE } from '../measurement/sampling.js';
 import type { Curve, RunResult } from '../result.js';
-import { cycleMean, phaseMeans, phaseWeights } from './cycle.js';
-
-const product = (a: number[], b: number[]) => a.reduce((sum, it, i) => sum + it * b[i], 0);
+import { cycleMean, phaseMeans, product } from './cycle.js';
 
 /** The change from one cycle to the next, between like phases. One that noise could make counts as none. */
 function trendOf(iterations: number[], cycles: number[], values: number[], period: number): number {
@@ -27,7 +25,7 @@ function lastCycleMean(iterations: number[], values: number[], period: number): 
   const moved = values.map((it, i) =>
     positive ? it * Math.exp(-trend * cycles[i]) : it - trend * cycles[i],
   );
-  const level = cycleMean(moved, phaseWeights(iterations, period));
+  const level = cycleMean(iterations, moved, period);
   return Math.min(Math.max(level, Math.min(...values)), Math.max(...values));
 }
 

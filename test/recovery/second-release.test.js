@@ -21,7 +21,7 @@ function unpacked(name) {
   return folder;
 }
 
-test.each(['target', 'ridge', 'online', 'outage', 'batches', 'stream'])(
+test.each(['target', 'ridge', 'online', 'outage', 'batches', 'stream', 'climb', 'lost'])(
   'the output folder "%s" replays with its iterates, and is drawn again',
   async (name) => {
     const [folder, out] = [unpacked(name), scratch()];

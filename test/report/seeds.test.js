@@ -1,6 +1,7 @@
 // A swept seed is a repeat, and a sweep's curves are split into panels.
 import { parseHTML } from 'linkedom';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { confidence } from '../../dist/core/statistics/intervals.js';
 import { simulate } from '../../dist/index.js';
 import { compared } from '../../dist/report/compared.js';
 import { panelsOf } from '../../dist/report/figures/panels.js';
@@ -37,13 +38,11 @@ describe('three steps of two algorithms on four seeds', () => {
       (run) => run.label === label && run.parameters['algorithms.*.stepSize'] === step,
     );
 
-  test('are six rows, each the mean with its t interval', () => {
+  test('are six rows, each the mean with its interval over the seeds', () => {
     const finals = repeats('diging', 0.01).map(({ msd }) => msd.at(-1));
     const middle = mean(finals);
-    const half = 3.182446 * Math.sqrt(mean(finals.map((it) => (it - middle) ** 2)) / 3);
-    const cell = [middle, middle - half, middle + half].map((it) =>
-      it > 0 ? decibels(it).toFixed(1) : '-∞',
-    );
+    const { low, high } = confidence(finals, [0, Infinity]);
+    const cell = [middle, low, high].map((it) => decibels(it).toFixed(1));
     const rows = summaryText(result)
       .split('\n')
       .filter((line) => line.includes('completed'));
@@ -52,7 +51,7 @@ describe('three steps of two algorithms on four seeds', () => {
       `diging 0.01 4 completed ${cell[0]} [${cell[1]}, ${cell[2]}]`,
     );
     const [first] = compared(result.runs);
-    expect(first.bands.msd.high.at(-1)).toBeCloseTo(middle + half, 6);
+    expect(first.bands.msd.high.at(-1)).toBeCloseTo(high, 6);
     expect(first.curves.loss.mean[1]).toBeCloseTo(
       mean(repeats('diging', 0.01).map((run) => run.curves.loss.mean[1])),
       12,

@@ -1,3 +1,5 @@
+import Papa from 'papaparse';
+
 /** Small tables that need no seed: `first` picks the rows, so two calls can give different ones. */
 export function rowsOf(count, first = 0) {
   return Array.from({ length: count }, (_, i) => {
@@ -10,3 +12,5 @@ export function rowsOf(count, first = 0) {
 export const classesOf = (rows) => rows.map(([a, b, y]) => [a, b, y > 0 ? 'yes' : 'no']);
 export const csvOf = (rows, header = 'a,b,y') =>
   `${[header, ...rows].filter(Boolean).join('\n')}\n`;
+
+export const recordsOf = (csv) => Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
