@@ -102,8 +102,8 @@ export class ProjectedSolver {
     const whole = (value: number, w: Float64Array) => value + (this.l1?.value(w) ?? 0);
     const before = whole(from.value, from.w);
     const way = moved(goal, -1, from.w);
-    for (let tries = 0; tries < TRIES; tries++) {
-      const w = tries === 0 ? goal : moved(from.w, 1 / 2 ** tries, way);
+    for (let length = 1; length > Number.EPSILON; length /= 2) {
+      const w = length === 1 ? goal : moved(from.w, length, way);
       const { value } = await this.objective(w, false);
       if (whole(value, w) <= before + 1e-12 * Math.abs(before)) return w;
     }
