@@ -61,5 +61,10 @@ spec:
     matchLabels:
       {{- include "peergrad.selector" $id | nindent 6 }}
   template:
-    {{- toYaml $live.spec.template | nindent 4 }}
+    metadata:
+      labels:
+        {{- include "peergrad.selector" $id | nindent 8 }}
+    spec:
+      containers:
+        - { name: none, image: {{ .Values.image | quote }} }
 {{- end }}
