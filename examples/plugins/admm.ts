@@ -10,6 +10,7 @@ const admm = defineAlgorithm({
     rho: { type: 'number', default: 1, above: 0, description: 'The penalty on disagreement.' },
   },
   exchanges: 1,
+  network: 'undirected',
   waitsBecause: 'its duals must sum to zero, which only same-round values keep',
   // All agents start at one point, so the disagreement starts at zero.
   init: (agent) => ({ dual: agent.vector(), apart: agent.vector() }),

@@ -9,6 +9,7 @@ const ageWeighted = defineAlgorithm({
     fade: { type: 'number', default: 1, min: 0, description: 'At 0, age is ignored.' },
   },
   exchanges: 1,
+  network: 'undirected',
   accepts: { staleness: true, feedbackDelay: true, domain: true },
   init: (agent) => ({ psi: agent.vector() }),
   *iterate(agent, { psi }, { fade }) {

@@ -10,6 +10,7 @@ const langevin = defineAlgorithm({
     temperature: { type: 'number', default: 1e-4, min: 0, description: 'Of the added noise.' },
   },
   exchanges: 1,
+  network: 'balanced',
   init: () => ({}),
   *iterate(agent, _, { steps, temperature }) {
     const { w, dimension, stepSize } = agent;

@@ -138,7 +138,7 @@ test('replay repeats a stale run on files bit for bit, and notices changed data 
     algorithms: [
       { name: 'saddle-point', ...stale, feedbackDelay: { kind: 'uniform', max: 2 } },
       { name: 'dgd', ...stale },
-      { name: 'diffusion', ...stale, stepSize: 1e9 },
+      { name: 'diffusion', ...stale, stepSize: 1e9, ignoreDomain: true },
     ],
     network: { delay: { kind: 'exponential', meanMs: 1 }, computeMs: 0.5 },
   });

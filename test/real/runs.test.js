@@ -109,7 +109,11 @@ test('on raw a1a, Aug-DGM reaches −60 dB in the known iterations, and under si
 
 test.each([
   [{ kind: 'least-squares' }, { path: 'tables/winequality-red.csv' }, 0.005],
-  [{ kind: 'logistic', l2: 0.05 }, { path: 'tables/wdbc.data', target: 2 }, 0.02],
+  [
+    { kind: 'logistic', l2: 0.05, l2Intercept: true },
+    { path: 'tables/wdbc.data', target: 2 },
+    0.02,
+  ],
 ])(
   'the approximate steady state of %j on %j is within 0.5 dB of the measured level',
   async (cost, data, step) => {

@@ -32,7 +32,10 @@ describe('agent.nextBatch', () => {
   });
 
   test('is refused where a round has one loss', async () => {
-    const plugin = algorithmOf('agent.nextBatch();', 'accepts: { feedbackDelay: true },');
+    const plugin = algorithmOf(
+      'agent.nextBatch();',
+      'accepts: { feedbackDelay: true, domain: true },',
+    );
     expect((await runOf(online({ algorithms: [{ name: 'mine' }] }), plugin)).reason).toMatch(
       /a round has one loss/,
     );

@@ -118,7 +118,7 @@ test('the number of threads changes nothing', async () => {
   const algorithms = [
     { name: 'saddle-point', linkDelay: { kind: 'uniform', max: 2 }, stepSize: 0.02 },
     ...named(['aug-dgm', 'centralized'], 0.05),
-    { name: 'dgd', stepSize: 40 },
+    { name: 'dgd', stepSize: 40, ignoreDomain: true },
   ];
   const experiment = online({
     topology,

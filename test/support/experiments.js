@@ -14,8 +14,14 @@ export const BASELINES = ['non-cooperative', 'centralized'];
 
 export const named = (names, stepSize) => names.map((name) => ({ name, stepSize }));
 
-export const online = (fields = {}) =>
-  small({ proximity: { gamma: 0.2 }, domain: { kind: 'ball', radius: 6 }, ...fields });
+/** The corrected algorithms do not project, so they run beside the others without the domain. */
+export function online(fields = {}) {
+  const all = small({ proximity: { gamma: 0.2 }, domain: { kind: 'ball', radius: 6 }, ...fields });
+  const algorithms = all.algorithms.map((it) =>
+    CORRECTED.includes(it.name) ? { ...it, ignoreDomain: true } : it,
+  );
+  return { ...all, algorithms };
+}
 
 const TIMELESS = [
   ...[
