@@ -67,7 +67,9 @@ export function wantedPoints(plan: RunPlan, prepared: Prepared): number {
   const { experiment, catalogue } = plan;
   const has = offered(plan, prepared);
   const applies = applicable(plan, has).some(({ evaluate }) => evaluate);
-  return applies ? pointsOf(experiment, catalogue, has.optimum) : 0;
+  // A run that comes too near a fitted w° has no MSD, and is then judged by its loss.
+  const exact = has.optimum && !prepared.fit?.error;
+  return applies ? pointsOf(experiment, catalogue, exact) : 0;
 }
 
 /** Of one weight on one row, where a multiplication in JavaScript is 1. */

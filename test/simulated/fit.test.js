@@ -77,6 +77,11 @@ test("no MSD is reported at a fit's own error, and one well above it is", async 
   expect(far.msd.at(-1)).toBeCloseTo(4, 0);
 });
 
+test('a run on a fitted w° has a loss curve to be judged by', async () => {
+  const { runs } = await on({ declares: 0 }, { ...AT_THE_TRUTH, evaluate: undefined });
+  expect(runs[0].curves.loss.mean.at(-1) / 12.5).toBeCloseTo(1, 1);
+});
+
 test('under batch: full, w° is the exact minimizer of the rows that the agents use', async () => {
   const algorithms = named(['exact-diffusion'], 0.5);
   const { runs } = await on({}, { algorithms, sweep: { batch: [1, 'full'] } });
