@@ -3,13 +3,35 @@ import { LIMITS } from '../core/experiment/limits.js';
 import { isEmpty } from '../core/measurement/sample.js';
 import type { BuiltInMetric } from '../core/metrics/types.js';
 import type { Band, Curve, RunResult } from '../core/result.js';
+import { bandOf } from '../core/statistics/band.js';
+import { findPeriod } from '../core/statistics/cycle.js';
 import { confidence } from '../core/statistics/intervals.js';
 import { mean } from '../core/vector.js';
+import { declaredPeriod } from './period.js';
 import type { Comparison } from './regret.js';
 import type { Run } from './run.js';
 
+/** A curve at the samples that were not lost. */
+export function measuredOf({ history, settings }: Run, name: string) {
+  const kept = <T>(all: T[]) =>
+    all.filter((_, i) => history.samples[i] && !isEmpty(history.samples[i]));
+  return { iterations: kept(settings.samples), byTrial: kept(history.byTrial(name)) };
+}
+
+/** The iterations after which its curves repeat, or 1. Only a run that has `completed` is searched for one. */
+export function cycleOf(run: Run, completed: boolean): number {
+  const declared = declaredPeriod(run.plan);
+  if (declared > 1) return declared <= run.reached ? declared : 1;
+  if (!completed) return 1;
+  const { metrics } = run.settings;
+  const error = metrics.includes('msd') ? 'msd' : 'distanceToTruth';
+  const curves = [error, 'disagreement'].map((name) => measuredOf(run, name));
+  const means = curves.map(({ byTrial }) => byTrial.map(mean));
+  return findPeriod(curves[0].iterations, means) ?? 1;
+}
+
 /** The curves that are fields of the run itself, with their bands. */
-export function fieldsOf(run: Run, comparison?: Comparison) {
+export function fieldsOf(run: Run, cycle: number, comparison?: Comparison) {
   const { history, settings, plan } = run;
   const fields: Record<string, number[] | null> = {
     msd: null,
@@ -26,8 +48,8 @@ export function fieldsOf(run: Run, comparison?: Comparison) {
     if (byTrial.some(([first], i) => Number.isNaN(first) && !isEmpty(history.samples[i]))) continue;
     fields[name] = byTrial.map(mean);
     if (!field.band || settings.trials === 1) continue;
-    const intervals = byTrial.map((values) => confidence(values, range));
-    bands[name] = { low: intervals.map((it) => it.low), high: intervals.map((it) => it.high) };
+    const phases = byTrial.map((_, i) => settings.samples[i] % cycle);
+    bands[name] = bandOf(byTrial, phases, range);
   }
   return {
     ...(fields as Pick<RunResult, 'msd' | 'centroidError' | 'disagreement' | 'distanceToTruth'>),

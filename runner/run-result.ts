@@ -3,44 +3,20 @@ import type { CameraPath } from '../agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { arcTest } from '../core/graph/directed.js';
 import { COUNTER } from '../core/measurement/measurement.js';
-import { isEmpty } from '../core/measurement/sample.js';
 import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
 import { scheduleIn } from '../core/schedule/phases.js';
-import { findPeriod } from '../core/statistics/cycle.js';
 import { steadyState } from '../core/statistics/steady-state.js';
 import { listOf, mean } from '../core/vector.js';
 import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf } from './absence.js';
 import { concluded } from './conclusion.js';
 import type { Findings } from './findings.js';
-import { declaredPeriod } from './period.js';
 import { withinFit } from './fit.js';
 import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
-import { curvesOf, fieldsOf } from './run-curves.js';
+import { curvesOf, cycleOf, fieldsOf, measuredOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
 import { classesOf } from './table-model.js';
 import { trafficOf } from './traffic.js';
-
-/** The period of its curves and the level of its MSD, from the samples that were not lost. */
-function levelsOf(run: Run, fields: ReturnType<typeof fieldsOf>, status: Findings['status']) {
-  const { history, settings, plan } = run;
-  const measured = <T>(all: T[]) => all.filter((_, i) => !isEmpty(history.samples[i]));
-  const iterations = measured(settings.samples.slice(0, history.samples.length));
-  const { msd, disagreement, distanceToTruth } = fields;
-  const curves = [msd ?? distanceToTruth, disagreement].flatMap((it) => (it ? [measured(it)] : []));
-  const completed = status === 'completed';
-  const declared = declaredPeriod(plan);
-  const found = declared > 1 || !completed ? declared : (findPeriod(iterations, curves) ?? 1);
-  // Bursts of an unstable step can look level, though their mean has no bound.
-  const settles = msd && completed && !plan.unstable;
-  const cycle = found <= iterations.at(-1)! ? found : 1;
-  return {
-    period: cycle > 1 && 2 * cycle <= iterations.at(-1)! ? cycle : undefined,
-    steadyState: settles
-      ? steadyState(iterations, measured(history.byTrial('msd')), cycle)
-      : undefined,
-  };
-}
 
 function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
@@ -54,13 +30,19 @@ function samplesOf(run: Run, findings: Findings) {
       : findings;
   const count = history.samples.length;
   const iterations = settings.samples.slice(0, count);
-  const fields = fieldsOf(run, comparison);
+  const cycle = cycleOf(run, status === 'completed');
+  const fields = fieldsOf(run, cycle, comparison);
+  // Bursts of an unstable step can look level, though their mean has no bound.
+  const settles = fields.msd && status === 'completed' && !run.plan.unstable;
+  const msd = measuredOf(run, 'msd');
   return {
     iterations,
     ...fields,
     elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
     curves: curvesOf(run),
-    ...levelsOf(run, fields, status),
+    // A lone cycle cannot be told from the transient.
+    period: cycle > 1 && 2 * cycle <= run.reached ? cycle : undefined,
+    steadyState: settles ? steadyState(msd.iterations, msd.byTrial, cycle) : undefined,
     predictedMsd: predicted?.msd.slice(0, count),
     predictedCentroidError: predicted?.centroidError.slice(0, count),
     predictedDisagreement: predicted?.disagreement.slice(0, count),

@@ -67,21 +67,35 @@ function ratiosAt(deviance: number): number[] {
 /** The 99% point of χ²₁. */
 const WIDEST = 6.635;
 
+/** Half the deviance of a gamma law, for each degree of freedom, from values over their mean. */
+export const dispersionOf = (ratios: number[]) =>
+  ratios.reduce((sum, it) => sum + (it - 1 - Math.log1p(it - 1)), 0) / (ratios.length - 1);
+
+/** The likelihood-ratio interval for the mean of `count` values from a gamma law. */
+export function gammaInterval(
+  mean: number,
+  dispersion: number,
+  count: number,
+  freedom = count - 1,
+) {
+  const t = student95(freedom);
+  // Two or three values say little of their scatter, but few errors scatter more than one squared Gaussian.
+  const [above, below] = ratiosAt(Math.min(t * t * Math.max(dispersion, 0), WIDEST) / count);
+  return { low: mean / above, high: finite(mean / below) };
+}
+
 /**
  * For values that are not negative. Errors are skewed: few trials mostly miss the large ones, and then
- * have both too low a mean and too little scatter. So this is the likelihood-ratio interval of a gamma law.
+ * have both too low a mean and too little scatter.
  */
 function skewedInterval(values: number[], mean: number): { low: number; high: number } {
-  const count = values.length;
-  const half = margin(values, mean);
-  const t = student95(count - 1);
   const ratios = values.map((it) => it / mean);
-  const deviance = ratios.includes(0)
-    ? ((half / mean) * (half / mean)) / 2
-    : (t * t * finiteMean(ratios.map((it) => it - 1 - Math.log1p(it - 1)))) / (count - 1);
-  // Two or three values say little of their scatter, but few errors scatter more than one squared Gaussian.
-  const [above, below] = ratiosAt(Math.min(Math.max(deviance, 0), WIDEST / count));
-  return { low: mean / above, high: Math.max(mean / below, mean + half) };
+  // A gamma law's dispersion is about half its relative variance. That is larger where tails are heavier.
+  const byVariance =
+    ratios.reduce((sum, it) => sum + (it - 1) * (it - 1), 0) / (ratios.length - 1) / 2;
+  const dispersion = ratios.includes(0) ? byVariance : Math.max(byVariance, dispersionOf(ratios));
+  const { low, high } = gammaInterval(mean, dispersion, values.length);
+  return { low, high: Math.max(high, mean + margin(values, mean)) };
 }
 
 /**

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { confidence } from '../../dist/core/statistics/intervals.js';
 import { predict, simulate } from '../../dist/index.js';
-import { small } from '../support/experiments.js';
+import { decibels, small } from '../support/experiments.js';
 
 const share = (flags) => flags.filter(Boolean).length / flags.length;
 const sweep = { seed: Array.from({ length: 60 }, (_, i) => i) };
@@ -19,6 +19,13 @@ test.each([2, 5])(
     expect(share(holds)).toBeLessThan(0.97);
   },
 );
+
+test('a band over two trials takes its scatter from the samples around, and so stays narrow', async () => {
+  const data = { kind: 'linear-model', dimension: 10 };
+  const [{ bands }] = (await simulate(small({ data, trials: 2, iterations: 5000 }))).runs;
+  const widths = bands.msd.high.map((high, i) => decibels(high / bands.msd.low[i]));
+  expect(Math.max(...widths.slice(100))).toBeLessThan(12);
+});
 
 test('a lone trial that still creeps is seldom given a level that is wrong', async () => {
   const models = [1, 2, 3, 4].map((k) => [1, 2, 3, 4, 5].map((i) => 1 + Math.sin(k * i)));
