@@ -2,9 +2,9 @@
  * A row's key is a hash of its cells and its target. It is the same in every file that has the row,
  * whatever the order of the rows and of the columns, and however the numbers are spelt.
  */
+import { createHash } from 'node:crypto';
 import { drawsOf, scrambled } from '../../core/draws.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { sha256 } from '../../system/digest.js';
 import { labelKey, nameKey } from './names.js';
 import type { RowStore } from './source.js';
 
@@ -21,7 +21,7 @@ function bitsOf(value: number): number {
   return singleBits[0];
 }
 
-const wordOf = (text: string) => sha256(text).readInt32LE(0);
+const wordOf = (text: string) => createHash('sha256').update(text).digest().readInt32LE(0);
 
 /** One key of 53 bits for each row. `columns` names the store's features, and `ignored` are no part of a key. */
 export async function keysOf(
