@@ -8,6 +8,9 @@ import type { RunPlan } from './plan.js';
 /** The periods that the evaluated points are spread over where a plugin may have one of its own. */
 const LIKELY_PERIODS = Array.from({ length: 19 }, (_, i) => i + 2);
 
+/** In a shorter run, a period that nobody declared would not be seen. */
+const FEWEST_ITERATIONS = 40;
+
 /** The iterations after which its links repeat, or 1. */
 export function declaredPeriod({ experiment, algorithm, catalogue, graph }: RunPlan): number {
   if (!isLinked(experiment, algorithm, catalogue)) return 1;
@@ -20,12 +23,13 @@ export function declaredPeriod({ experiment, algorithm, catalogue, graph }: RunP
 
 /** `room` is how many points of its iterates can be kept. */
 export function closingOf(plan: RunPlan, points: number, room: number): Closing | undefined {
-  const { algorithm, catalogue } = plan;
+  const { experiment, algorithm, catalogue } = plan;
   const count = Math.min(CLOSING_POINTS - 1, room - points);
   const period = declaredPeriod(plan);
   if (period > 1) return { periods: [period], count: Math.min(count, period - 1) };
   // A unified form is the same in every iteration.
   const unknown =
+    experiment.iterations >= FEWEST_ITERATIONS &&
     catalogue.isPlugged('algorithm', algorithm.name) &&
     !catalogue.algorithm(algorithm.name).unified;
   // On the mere chance of a period, the evaluation's work is at most doubled.
