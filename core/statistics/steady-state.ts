@@ -78,7 +78,10 @@ function measure(iterations: number[], perTrial: Stretch, span: number, period: 
     return iterations.findIndex((it) => it > from || (it === from && period === 1));
   };
   const first = edge(2);
-  if (span < period || iterations.length - first < FEWEST_SAMPLES) return undefined;
+  const count = iterations.length - first;
+  const middle = period > 1 ? edge(1) - first : count >> 1;
+  // A whole half may have been lost with its nodes.
+  if (span < period || count < FEWEST_SAMPLES || middle === 0) return undefined;
   const stretch =
     period > 1
       ? withoutCycle(iterations.slice(first), perTrial.slice(first), period)
@@ -86,7 +89,6 @@ function measure(iterations: number[], perTrial: Stretch, span: number, period: 
   const level = finiteMean(stretch.map(finiteMean));
   // As the mean of the trials' logarithms, since those that blow up or die away lie far apart.
   const logLevel = (part: Stretch) => finiteMean(byTrial(part).map((it) => log(finiteMean(it))));
-  const middle = period > 1 ? edge(1) - first : stretch.length >> 1;
   const drift = logLevel(stretch.slice(middle)) - logLevel(stretch.slice(0, middle));
   const { time, remainder } = transientOf(iterations, perTrial.map(finiteMean), first);
   const [earlier, early] = [3, 2].map((spans) => {

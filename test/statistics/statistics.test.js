@@ -73,6 +73,17 @@ describe('the steady state of a noise-free curve', () => {
     for (const trials of [1, 10]) expect(of(curve, trials)).toEqual({ settled: false, trend });
   });
 
+  test('is not judged if the first half of its cycles was lost', () => {
+    const left = iterations.filter((it) => it < 400 || it > 800);
+    expect(
+      steadyState(
+        left,
+        left.map(() => [1]),
+        5,
+      ),
+    ).toEqual({ settled: false, trend: 'too short' });
+  });
+
   test('is not judged from a few samples', () => {
     expect(steadyState([0, 1, 2], [[1], [1], [1]])).toEqual({ settled: false, trend: 'too short' });
   });
