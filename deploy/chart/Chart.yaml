@@ -2,5 +2,5 @@ apiVersion: v2
 name: peergrad
 description: A testbed for decentralized optimization and online learning on a real network
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
