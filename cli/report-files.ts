@@ -57,7 +57,7 @@ export async function reportFilesIn(folder: string): Promise<Digests> {
       return JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8'));
     const result = await readResult(join(folder, 'result.json'));
     if (result.runs[0].wireBytes !== undefined) return {};
-    // Release 0.1.0 kept no list. Its tables can be made again, and it wrote its page and figures before them.
+    // The first release kept no list. Its tables can be made again, and it wrote its page and figures before them.
     const { reportFiles, REPORT_FILE_NAMES } = await import('../report/index.js');
     const tables = reportFiles(result);
     const writtenMs = (name: string) =>

@@ -197,7 +197,7 @@ const runResult = z.object({
   steadyState: steadyState.optional(),
   curves: (curves as z.ZodType<Record<string, Curve>>)
     .optional()
-    .describe('Release 0.1.0 wrote none.'),
+    .describe('The first release wrote none.'),
   reached: z
     .object({ iteration: number, seconds: number, bytes: number })
     .nullable()
@@ -239,7 +239,7 @@ const runResult = z.object({
   bytes: number.describe("Of one trial, like `bytesSent` and a link's `bytes`."),
   wireBytes: number
     .optional()
-    .describe('Of all trials together. Release 0.1.0 wrote none, and had this in `bytes`.'),
+    .describe('Of all trials together. The first release wrote none, and had this in `bytes`.'),
   staleness: z
     .object({ mean: number, max: number, atBound: number })
     .describe('In rounds. `atBound` is the share of messages used at the largest age allowed.'),
