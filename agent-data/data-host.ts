@@ -9,6 +9,7 @@ import { dirichletOf, filesFor } from '../core/experiment/table-fields.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { objectiveOf } from '../core/objectives/build.js';
+import { retireSpool } from '../formats/streams/spool.js';
 import { digestOf } from '../system/digest.js';
 import { onceFor } from '../core/once.js';
 import { yielder } from '../system/yielder.js';
@@ -215,6 +216,12 @@ export class DataHost {
 
   private async closeStreams(): Promise<void> {
     await Promise.all(this.opened.splice(0).map((share) => share.close?.()));
+  }
+
+  /** As its process stops. */
+  async close(): Promise<void> {
+    await this.release();
+    if (this.access.spool) retireSpool(this.access.spool);
   }
 
   /** Lets go of the data, and ends any reading under way. */

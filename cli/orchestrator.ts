@@ -57,9 +57,10 @@ function printerOf({ url, token, certificate }: Orchestrator, options: Options) 
   const pinned = certificate ? ['-k --pinnedpubkey', quoted(certificate.pin)] : [];
   const curl = (path: string, ...more: string[]) =>
     ['curl -s', ...pinned, header, ...more, quoted(url + path)].join(' ');
-  const hidden = options.token
-    ? 'the one that you gave by PEERGRAD_TOKEN or --token'
-    : `the one in ${plain(resolve(tokenFileOf(options)))}`;
+  const given = process.env.KUBERNETES_SERVICE_HOST
+    ? "the one in the Secret that sets this pod's PEERGRAD_TOKEN (helm get notes shows how to read it)"
+    : 'the one that you gave by PEERGRAD_TOKEN or --token';
+  const hidden = options.token ? given : `the one in ${plain(resolve(tokenFileOf(options)))}`;
   const greet = () =>
     print(
       `Dashboard: ${url}/${shown ? `#token=${shown}` : ''}`,

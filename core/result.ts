@@ -183,6 +183,11 @@ const runResult = z.object({
     'The lists below have a value for each: a linear, finite mean over trials.',
   ),
   msd: numbers.nullable().describe('Null where there is no w°.'),
+  msdBelow: number
+    .optional()
+    .describe(
+      'Where the MSD is left out because it ends too near a fitted w°: a bound on its end.',
+    ),
   centroidError: numbers.nullable().describe('Null also past the budget for vectors.'),
   disagreement: numbers.nullable(),
   elapsedSeconds: numbers,

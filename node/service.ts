@@ -224,6 +224,6 @@ export class Service {
   async close(): Promise<void> {
     this.halt();
     const { host, files, heartbeats } = this;
-    await Promise.all([host.release(), files.run(() => undefined), heartbeats?.terminate()]);
+    await Promise.all([host.close(), files.run(() => undefined), heartbeats?.terminate()]);
   }
 }

@@ -120,12 +120,11 @@ const version4: Migration = (db) => {
   }
 };
 
-/** Results and records have format version 2. An experiment that has not begun runs by today's rules. */
+/** Results and records have format version 2. An experiment keeps the meaning that it was accepted with. */
 const version5: Migration = (db) => {
   for (const { id } of db.all<{ id: string }>('SELECT id FROM experiments')) {
     const listing = 'SELECT kind FROM documents WHERE id = ?';
     const kinds = db.all<{ kind: string }>(listing, id).map(({ kind }) => kind);
-    if (!kinds.includes('result') && !kinds.includes('prepared')) continue;
     const experiment: Experiment = JSON.parse(textOf(db, id, 'experiment'));
     rewrite(db, id, 'experiment', upgradeExperiment);
     if (kinds.includes('prepared')) rewrite(db, id, 'prepared', preparedWithOldDefaults);

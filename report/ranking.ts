@@ -46,13 +46,18 @@ function targetOf({ experiment: { target } }: Result, run: RunResult): Target | 
   return own.target;
 }
 
+/** An MSD that ended too near a fitted w° to be reported is better than any that is. */
+const endOf = (run: RunResult, quantity: Quantity) =>
+  finalValue(run, quantity) ??
+  (quantity.name === 'msd' && run.status === 'completed' ? run.msdBelow : undefined);
+
 /** The last value may be inside by luck, so the later half of those since the first touch must be too. */
 function missOf(run: RunResult, quantity: Quantity, target: Target): number | undefined {
-  const end = finalValue(run, quantity);
+  const end = endOf(run, quantity);
   if (end === undefined) return undefined;
   const outside = (value: number) =>
     target.below === undefined ? target.above! - value : value - target.below;
-  const values = quantity.of(run)!.mean.filter((it) => it !== null);
+  const values = quantity.of(run)?.mean.filter((it) => it !== null) ?? [];
   const touch = values.findIndex((it) => outside(it) <= 0);
   // A periodic run's final value is a mean already, over whole cycles.
   if (touch < 0 || run.period) return outside(end);
@@ -80,15 +85,16 @@ export function criterionOf(
   const rises =
     highest ||
     (targeted ? target!.above !== undefined : /accuracy|^zeroCoefficients$/i.test(quantity.name));
+  // Iterates that swing can have a low regret, whereas an error shows their swings itself.
   const final: Measure = (run) =>
-    run.oscillating || run.unstable ? undefined : finalValue(run, quantity);
+    (run.oscillating && run.regret) || run.unstable ? undefined : endOf(run, quantity);
   const shared = { quantity, replaces: standIn && named, rises, targeted, final };
   if (!isCost(by)) return { ...shared, by: quantity.name, value: final };
   const aimOf = (run: RunResult) => ({ ...targetOf(result, run)!, curve: quantity.name });
   return {
     ...shared,
     by,
-    value: (run) => reachedOf(run, aimOf(run))?.[COSTS[by]],
+    value: (run) => (standIn ? reachedOf(run, aimOf(run)) : run.reached)?.[COSTS[by]],
     miss: (run) => missOf(run, quantity, aimOf(run)),
   };
 }

@@ -81,6 +81,7 @@ function bestTable(best: Candidate[], criterion: Criterion): Table {
     const score = repeated
       ? withInterval(run, value, format, isCost(by) ? NOT_NEGATIVE : rangeOf(by))
       : shown(meanOf(candidate, value), format);
+    if (by === 'msd' && run.repeats.some(({ msdBelow }) => msdBelow)) return `< ${score}`;
     if (!isCost(by) || lastingCost(candidate, criterion) !== undefined) return score;
     if (score) return 'only touched';
     const some = run.repeats.filter((it) => value(it) !== undefined).length;

@@ -1,5 +1,5 @@
 /** What follows from a run's curves alone, for a new result and for one that an earlier release stored. */
-import { driftOf, type Experiment } from '../core/experiment/types.js';
+import { driftOf, isLinearModel, type Experiment } from '../core/experiment/types.js';
 import { builtInMetrics } from '../core/metrics/index.js';
 import { reachedOf } from '../core/metrics/curves.js';
 import type { Curve, RunResult } from '../core/result.js';
@@ -46,10 +46,10 @@ function onlyMeasured(run: RunResult): RunResult {
   };
 }
 
-/** The squared length of w°, and of the way that drift takes it. */
+/** The squared length of w°, of the way that drift takes it, and of that to an agent's own model. */
 function sizeOf({ data, iterations }: Experiment, optimum: Iterable<number> | null | undefined) {
-  const wandered = driftOf(data) * iterations;
-  return [...(optimum ?? [])].reduce((sum, it) => sum + it * it + wandered, 0);
+  const around = driftOf(data) * iterations + (isLinearModel(data) ? data.modelVariance : 0);
+  return [...(optimum ?? [])].reduce((sum, it) => sum + it * it + around, 0);
 }
 
 /** The run with only what was measured, the verdict on its growth, and its way to the target. */

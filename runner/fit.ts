@@ -70,6 +70,11 @@ export function notesOnFit({ fit }: Prepared): string[] {
   return fit?.error ? [`The fitted w° has an error of about ${inDecibels(fit.error)}.`] : [];
 }
 
+function endOf(curve: number[]): number {
+  const end = curve.slice(-Math.ceil(curve.length / 50));
+  return end.reduce((sum, it) => sum + it, 0) / end.length;
+}
+
 /** Those of a run's distances from w° that start or end so near it that they would show the fit's error. */
 function unresolvedIn(
   curves: Pick<RunResult, 'msd' | 'centroidError'>,
@@ -78,9 +83,7 @@ function unresolvedIn(
   return (['msd', 'centroidError'] as const).filter((name) => {
     const curve = curves[name];
     if (!fit?.error || !curve?.length) return false;
-    const end = curve.slice(-Math.ceil(curve.length / 50));
-    const level = end.reduce((sum, it) => sum + it, 0) / end.length;
-    return Math.min(curve[0], level) < MARGIN * fit.error;
+    return Math.min(curve[0], endOf(curve)) < MARGIN * fit.error;
   });
 }
 
@@ -94,14 +97,19 @@ export function withinFit(result: RunResult, { prepared, plan }: Run): RunResult
   const note =
     `${whole ? 'The MSD' : 'The centroid error'} is left out: it comes within ${inDecibels(MARGIN)} of the fitted w°'s own error, ` +
     `which is about ${inDecibels(prepared.fit!.error!)}. With batch: full, or a declared truth that minimizes the cost, w° is exact.`;
-  const aimsAtOne = [...unresolved, 'suboptimality'].includes(plan.experiment.target?.curve ?? '');
-  const reached = aimsAtOne ? undefined : result.reached;
+  const floor = MARGIN * prepared.fit!.error!;
+  const { curve = '', below = 0 } = plan.experiment.target ?? {};
+  // The way to a target above the floor was measured well enough.
+  const blurred =
+    curve === 'suboptimality' || (unresolved.includes(curve as 'msd') && below < floor);
+  const reached = blurred ? undefined : result.reached;
   const notes = [...result.notes, note];
   const partial = { ...result, centroidError: null, curves, reached, notes };
   if (!whole) return partial;
   return {
     ...partial,
     msd: null,
+    msdBelow: endOf(result.msd!) < floor ? floor : undefined,
     steadyState: undefined,
     bands: result.bands && { ...result.bands, msd: undefined },
     agents: result.agents.map((agent) => ({ ...agent, msd: null })),

@@ -58,7 +58,6 @@ const REDEFINITIONS: Redefinition[] = [
   },
 ];
 
-/** For one that has been run, or begun. */
 export function upgradeExperiment(experiment: Experiment): Experiment {
   return withOldDefaults(experiment);
 }

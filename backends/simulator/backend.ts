@@ -12,6 +12,7 @@ import { absentTooLong } from '../../runner/absence.js';
 import type { Backend } from '../../runner/backend.js';
 import { usesPlugin } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
+import { affordableThreads } from '../../system/address-space.js';
 import { yielder } from '../../system/yielder.js';
 import { Outages } from './outages.js';
 import { simulationOf } from './play.js';
@@ -41,6 +42,8 @@ export class SimulatorBackend implements Backend {
   readonly engine = 'simulator';
   private readonly host: DataHost;
   private readonly threads: Threads;
+  /** Found before any has started, since they are used again. */
+  private readonly mostThreads = affordableThreads();
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -148,7 +151,7 @@ export class SimulatorBackend implements Backend {
 
     const work = neighbourhoods.length * settings.trials * dimension * settings.horizon;
     const wanted = this.options.threads ?? (work > WORTH_THREADS ? availableParallelism() : 1);
-    const threads = Math.min(wanted, settings.trials);
+    const threads = Math.min(wanted, settings.trials, this.mostThreads);
     // Only another thread can be stopped within an iteration, and a plugin's may take any time.
     const long =
       objectives.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||

@@ -8,6 +8,7 @@ import { isStream } from '../../core/experiment/types.js';
 import type { Finished, RunPool, RunTask } from '../../runner/experiment-runner.js';
 import type { RunPlan } from '../../runner/plan.js';
 import type { Prepared } from '../../runner/prepared.js';
+import { affordableThreads } from '../../system/address-space.js';
 import { startThread } from '../../system/start-thread.js';
 
 export interface RunThreadSetup {
@@ -63,7 +64,10 @@ export class RunThreads implements RunPool {
     const threads = this.threads ?? (work > WORK.worthThreads ? availableParallelism() : 1);
     // A few runs would leave threads idle, where each run's own trials keep all busy.
     if (trials >= threads && tasks.length < 4 * threads) return 1;
-    return Math.max(1, Math.min(threads, tasks.length, Math.floor(LIMITS.memory / held)));
+    return Math.max(
+      1,
+      Math.min(threads, tasks.length, affordableThreads(), Math.floor(LIMITS.memory / held)),
+    );
   }
 
   perform(

@@ -89,6 +89,7 @@ export class Agent {
   bytes = 0;
   /** The batches that the last `proceed` took, apart from an iteration's first. */
   furtherBatches = 0;
+  private readonly degree: number;
   private readonly view: View;
   private readonly staleness: Staleness;
   private readonly settings: RunSettings;
@@ -120,7 +121,7 @@ export class Agent {
   constructor(options: AgentOptions) {
     const { settings, neighbourhood, objective, catalogue, optimum, recordedAges } = options;
     const { trials = { first: 0, count: settings.trials } } = options;
-    const degree = neighbourhood.neighbours.length;
+    const degree = (this.degree = neighbourhood.neighbours.length);
     const { seed, exchanges, compress, localSteps = 1, force = false } = settings;
     this.settings = settings;
     this.catalogue = catalogue;
@@ -142,7 +143,7 @@ export class Agent {
     const estimator = estimatorOf(settings, objective, feedback, trials.count, sleeps);
     const view = new View(
       settings,
-      neighbourhood,
+      settings.measuresOnly ? { ...neighbourhood, neighbours: [] } : neighbourhood,
       feedback,
       logs,
       trials,
@@ -233,7 +234,7 @@ export class Agent {
   }
 
   ready(): boolean {
-    for (let j = 0; j < this.view.neighbours.length; j++) if (this.lacks(j)) return false;
+    for (let j = 0; j < this.degree; j++) if (this.lacks(j)) return false;
     return true;
   }
 
@@ -261,7 +262,10 @@ export class Agent {
     this.furtherBatches = this.feedback.extraBatches - extraBatches;
     const short = step.done && made < settings.exchanges && view.neighbours.length > 0;
     if (short || made > settings.exchanges) {
-      throw new Error(`it declares exchanges: ${settings.exchanges}, but yielded ${made} times`);
+      const added = Number(settings.measuresOnly);
+      throw new Error(
+        `it declares exchanges: ${settings.exchanges - added}, but yielded ${made - added} times`,
+      );
     }
     if (step.done) {
       this.exchange = -1;

@@ -106,6 +106,11 @@ async function constrained(
     const again = await solver.solve(aside);
     if (again && agrees(again.w)) return found.w;
   }
+  if (options.gauge && options.l2 > 0)
+    throw new NoOptimum(
+      'the cost has no unique minimizer in the domain: the intercepts, which l2 spares, can shift together; set cost.l2Intercept: true',
+      'cost.l2Intercept',
+    );
   throw new NoOptimum(
     'no unique minimizer was found in the domain. The columns may be dependent or on very ' +
       `unlike scales, the rows too few, or the classes separable; ${remedy(options.l2)}`,

@@ -3,7 +3,7 @@
  * to its noise floor, under drift or after a cut, but only by a power of time, and within its problem's size.
  */
 import { curveNamed } from '../metrics/curves.js';
-import type { RunResult } from '../result.js';
+import type { Curve, RunResult } from '../result.js';
 
 const WELL_ABOVE_DB = 20;
 /** Over the second half of a stretch. A bias that builds up as t² gains 7.4 dB there. */
@@ -48,19 +48,39 @@ function growsGeometrically(stretch: number[], above: number): boolean {
   return even && rise >= GEOMETRIC_DB && levels[7] >= above;
 }
 
+/** Too few points show no shape, so they must all rise, and twice as far. */
+function leaps(curve: number[], above: number): boolean {
+  const rising = curve.every((it, i) => i === 0 || it > curve[i - 1]);
+  return curve.length < 4 && rising && curve.at(-1)! >= above + WELL_ABOVE_DB;
+}
+
 /**
  * Why a run counts as diverged, if it does: by its MSD, or else by its loss or its disagreement.
  * `size` is the squared distance that its problem spans.
  */
 export function sustainedGrowth(run: RunResult, size: number): string | undefined {
-  const judged = [
+  const known = [
     { name: 'msd', title: 'MSD', scale: size },
     { name: 'loss', title: 'loss', scale: 1 },
     { name: 'disagreement', title: 'disagreement', scale: LARGE_DISAGREEMENT },
-  ].find(({ name }) => (curveNamed(run, name)?.mean.length ?? 0) >= 4);
-  if (!judged) return undefined;
-  const { name, title, scale } = judged;
-  const { iterations, mean } = curveNamed(run, name)!;
+  ].flatMap((judged) => {
+    const curve = curveNamed(run, judged.name);
+    return curve && curve.mean.length >= 2
+      ? { ...judged, iterations: curve.iterations, mean: curve.mean }
+      : [];
+  });
+  // A curve of few points leaves the verdict to the next as well.
+  const dense = known.findIndex(({ mean }) => mean.length >= 4);
+  return known
+    .slice(0, dense < 0 ? undefined : dense + 1)
+    .map(growthOf)
+    .find(Boolean);
+}
+
+function growthOf(
+  judged: Pick<Curve, 'iterations' | 'mean'> & { name: string; title: string; scale: number },
+): string | undefined {
+  const { name, title, scale, iterations, mean } = judged;
   const values = mean as number[];
   const last = (share: number) =>
     values.filter((_, i) => iterations[i] >= (1 - share) * iterations.at(-1)!).map(decibels);
@@ -69,6 +89,7 @@ export function sustainedGrowth(run: RunResult, size: number): string | undefine
   const noise = values[1] > 2 * start ? (values[1] * iterations.at(-1)!) / iterations[1] : 0;
   const far = decibels(Math.max(start, scale, noise, 1)) + WELL_ABOVE_DB;
   const grows =
+    (name === 'loss' && leaps(last(1), decibels(Math.max(start, scale)) + WELL_ABOVE_DB)) ||
     [1, 1 / 2, 1 / 4, 1 / 8].some((share) => climbs(last(share), far)) ||
     (name !== 'disagreement' && growsGeometrically(last(1 / 2), decibels(start) + WELL_ABOVE_DB));
   const [from, to] = [values[0], values.at(-1)!].map((it) => Number(it.toPrecision(3)));

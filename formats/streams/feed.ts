@@ -6,7 +6,7 @@ import { InputError } from '../../core/errors.js';
 import { isEndMark } from '../tables/dialect.js';
 import { LineCutter } from '../tables/lines.js';
 import { checkFile, unreadable } from '../text.js';
-import type { Cursor, Spool } from './spool.js';
+import type { Cursor, Spool, Unused } from './spool.js';
 
 /** Resolves to the next bytes, to none after a short silence, or to null at the end. */
 type Pull = () => Promise<Uint8Array | null>;
@@ -21,6 +21,7 @@ export class Feed {
   ended = false;
   private lines: string[] = [];
   private dropped = 0;
+  private bytes = 0;
   private pulling?: Promise<boolean>;
   private readonly cursors = new Set<Cursor>();
   private parked: Cursor = { line: 0, start: 0, row: 0, taken: 0 };
@@ -35,22 +36,22 @@ export class Feed {
     this.cutter = new LineCutter(shown);
   }
 
-  /** Before its first reader, who is to fill the row log `log`: goes on from where an earlier process was. */
-  keepIn(spool: Spool, log: string): void {
-    const left = spool.recover(log);
+  /** Before its first reader: goes on with what an earlier process `left`. */
+  keepIn(spool: Spool, left?: Unused): void {
     this.spool = spool;
     if (!left) return;
     this.parked = left.cursor;
     this.dropped = left.cursor.line;
     this.lines = left.lines;
     this.cutter.rest = left.rest;
+    this.bytes = left.bytes;
   }
 
   /** Stores the lines that are still to be passed, if it has a spool. */
   keep(): void {
-    const { spool, lines, dropped, cutter } = this;
+    const { spool, lines, dropped, cutter, bytes } = this;
     const cursor = this.slowest();
-    spool?.keep({ cursor, lines: lines.slice(cursor.line - dropped), rest: cutter.rest });
+    spool?.keep({ cursor, lines: lines.slice(cursor.line - dropped), rest: cutter.rest, bytes });
   }
 
   private slowest(): Cursor {
@@ -89,6 +90,7 @@ export class Feed {
         this.dropped += passed;
       }
       for (const line of this.cutter.push(bytes ?? NOTHING)) this.lines.push(line);
+      this.bytes += bytes?.length ?? 0;
       this.ended = bytes === null;
       const silent = bytes?.length === 0;
       if (this.ended || (silent && isEndMark(this.cutter.rest))) this.flush();
@@ -105,7 +107,7 @@ const piped = new WeakMap<Readable, Feed>();
 export function pipeFeed(
   input: Readable,
   shown: string,
-  kept?: { spool: Spool; log: string },
+  kept?: { spool: Spool; left?: Unused },
 ): Feed {
   let feed = piped.get(input);
   if (feed) return feed;
@@ -124,7 +126,7 @@ export function pipeFeed(
     if (input.errored) throw unreadable(input.errored, shown);
     return input.readable ? NOTHING : null;
   });
-  if (kept) feed.keepIn(kept.spool, kept.log);
+  if (kept) feed.keepIn(kept.spool, kept.left);
   input.pause().on('data', (piece) => {
     pieces.push(Buffer.from(piece));
     input.pause();

@@ -106,8 +106,12 @@ function serve(
   };
 }
 
-const feedOfStdin = ({ stdin, spool }: StreamAccess, shown: string, log: string) =>
-  spool ? pipeFeed(ownStdin(), shown, { spool: new Spool(spool), log }) : pipeFeed(stdin(), shown);
+function feedOfStdin(access: StreamAccess, shown: string, log: string) {
+  if (!access.spool) return pipeFeed(access.stdin(), shown);
+  const spool = new Spool(access.spool);
+  const left = spool.recover(log);
+  return pipeFeed(ownStdin(left?.bytes ?? 0), shown, { spool, left });
+}
 
 /** Resolves once the columns are known: from the row log, or else from the input's first row. */
 export async function openStream(

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError, messageOf } from '../../core/errors.js';
-import { pipeOfStdin } from './stdin.js';
+import { identityOfStdin } from './stdin.js';
 
 const FORMAT_VERSION = 1;
 
@@ -27,33 +27,45 @@ export interface Unused {
   lines: string[];
   /** The line that has not ended yet. */
   rest: string;
+  /** All that was read of this input. */
+  bytes: number;
+}
+
+const stoppedAt = (path: string) => `${path}.stopped`;
+
+/** After a clean stop, a named pipe may get another writer, so the lines serve only their own experiment. */
+export function retireSpool(path: string): void {
+  if (fs.existsSync(path)) fs.renameSync(path, stoppedAt(path));
 }
 
 export class Spool {
-  private readonly pipe = pipeOfStdin();
+  private readonly input = identityOfStdin();
 
   constructor(private readonly path: string) {}
 
-  /** What an earlier process left, if this one goes on with its pipe or with its row log. */
+  /** What an earlier process left, if this one goes on with its row log, or after a kill with its pipe. */
   recover(log: string): Unused | undefined {
-    if (!fs.existsSync(this.path)) return undefined;
-    let left: Unused & { formatVersion: number; pipe?: string };
+    const path = [this.path, stoppedAt(this.path)].find((it) => fs.existsSync(it));
+    if (!path) return undefined;
+    let left: Unused & { formatVersion: number; input: Spool['input'] };
     try {
-      left = JSON.parse(fs.readFileSync(this.path, 'utf8'));
+      left = JSON.parse(fs.readFileSync(path, 'utf8'));
       if (left.formatVersion !== FORMAT_VERSION) throw new Error('it is from a later release');
     } catch (error) {
       throw new InputError(
-        `cannot read ${this.path}, which has unused lines of standard input: ${messageOf(error)}. Delete it to go on without them`,
+        `cannot read ${path}, which has unused lines of standard input: ${messageOf(error)}. Delete it to go on without them`,
       );
     }
-    if (this.pipe && left.pipe === this.pipe) return left;
+    const { pipe, file } = this.input;
+    const same = Boolean(pipe ?? file) && pipe === left.input.pipe && file === left.input.file;
+    if (left.cursor.log !== log) return same && pipe && path === this.path ? left : undefined;
     // Another writer will not finish the line that the last one began.
-    return left.cursor.log === log ? { ...left, rest: '' } : undefined;
+    return same ? left : { ...left, rest: '', bytes: 0 };
   }
 
   keep(unused: Unused): void {
     const draft = `${this.path}.draft`;
-    const text = JSON.stringify({ formatVersion: FORMAT_VERSION, pipe: this.pipe, ...unused });
+    const text = JSON.stringify({ formatVersion: FORMAT_VERSION, input: this.input, ...unused });
     fs.mkdirSync(dirname(this.path), { recursive: true });
     fs.writeFileSync(draft, text, { mode: 0o600 });
     fs.renameSync(draft, this.path);

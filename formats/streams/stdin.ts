@@ -1,15 +1,17 @@
 /** A node's own standard input. */
-import { fstatSync } from 'node:fs';
+import { createReadStream, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 
 const PIECE_BYTES = 1 << 16;
 let input: Readable | undefined;
 
-/** Names its pipe, which a process that is started again may still have. Undefined for a file or a terminal. */
-export function pipeOfStdin(): string | undefined {
+/** Its pipe or its file, which a process that is started again may still have. A terminal has neither. */
+export function identityOfStdin(): { pipe?: string; file?: string } {
   const found = fstatSync(0, { bigint: true });
-  return found.isFIFO() || found.isSocket() ? `${found.dev} ${found.ino}` : undefined;
+  const name = `${found.dev} ${found.ino}`;
+  if (found.isFile()) return { file: name };
+  return found.isFIFO() || found.isSocket() ? { pipe: name } : {};
 }
 
 /** `process.stdin` reads ahead even while it is paused. This leaves the rest in the pipe, where a kill does not lose it. */
@@ -24,4 +26,9 @@ function unbuffered(): Readable {
   return socket;
 }
 
-export const ownStdin = () => (input ??= pipeOfStdin() ? unbuffered() : process.stdin);
+/** A file is read from the byte `start` on. */
+export function ownStdin(start: number): Readable {
+  const { pipe, file } = identityOfStdin();
+  if (file) return (input ??= createReadStream('', { fd: 0, start, autoClose: false }));
+  return (input ??= pipe ? unbuffered() : process.stdin);
+}

@@ -18,12 +18,13 @@ const sweep = {
 
 test.runIf(process.platform === 'linux').each([
   [8_000_000, ['--simulate']],
+  [8_000_000, ['--simulate', '--threads', 16]],
   [8_000_000, []],
   [12_000_000, ['--simulate', '--threads', 2]],
 ])(
   'under ulimit -v %i, with %j, networks and the approximate steady state keep their bits',
   async (limit, more) => {
-    const experiment = small({ data, trials: 2, cost: sweep.cost[0], sweep });
+    const experiment = small({ data, trials: 16, cost: sweep.cost[0], sweep });
     const out = scratch();
     const { status, stderr } = await peergrad(
       ['run', written('it.json', experiment), '--out', out, ...more],

@@ -53,7 +53,8 @@ test('its store opens whole, and the interrupted sweep goes on from its checkpoi
     const again = (await simulate(experiment, { folder })).runs;
     expect(runs.map((run) => run.finalIterates)).toEqual(again.map((run) => run.finalIterates));
   }
-  const [, interrupted] = results;
+  const [waiting, interrupted] = results;
+  expect(waiting.experiment.cost.l2Intercept).toBe(true);
   expect(interrupted.runs.map(({ status }) => status)).toEqual(['completed', 'completed']);
   expect(interrupted.runs[1].events.map(({ kind }) => kind)).toContain('rollback');
   for (const { id } of summaries)

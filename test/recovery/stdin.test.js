@@ -31,16 +31,18 @@ async function expectRows(cluster, id, first, count) {
   expect((await cluster.result(id)).runs[0].finalIterates).toEqual(wanted.finalIterates);
 }
 
+function startOn(cluster, path) {
+  const stdin = openSync(path, 'r');
+  cluster.startNode('0', [], { stdio: [stdin, 'pipe', 'pipe'] });
+  closeSync(stdin);
+}
+
 test('on a pipe that outlasts it, within an experiment and between two', async () => {
   const cluster = await Cluster.start(0);
   const fifo = join(cluster.folder, 'fifo');
   execFileSync('mkfifo', [fifo]);
   const pipe = await open(fifo, 'r+');
-  const startNode = () => {
-    const stdin = openSync(fifo, 'r');
-    cluster.startNode('0', [], { stdio: [stdin, 'pipe', 'pipe'] });
-    closeSync(stdin);
-  };
+  const startNode = () => startOn(cluster, fifo);
   startNode();
   // More than a pipe holds, so that reads end in the middle of lines.
   const writing = pipe.writeFile(HEADER + lines(0, 3000));
@@ -54,7 +56,12 @@ test('on a pipe that outlasts it, within an experiment and between two', async (
   await writing;
   await cluster.nodes.get('0').stop();
   startNode();
-  await expectRows(cluster, await cluster.submit(streamed(500)), 2500, 500);
+  await expectRows(cluster, await cluster.submit(streamed(499)), 2500, 499);
+  // A stop is the user's own, and the pipe may then get other rows.
+  await cluster.nodes.get('0').stop('SIGTERM');
+  startNode();
+  await pipe.writeFile(HEADER + lines(5000, 50));
+  await expectRows(cluster, await cluster.submit(streamed(50)), 5000, 50);
   await pipe.close();
 });
 
@@ -71,4 +78,15 @@ test('with a new writer, whose later experiments get none of the old lines', asy
   await expectRows(cluster, id, 0, 700);
   await restart(HEADER + lines(5000, 50));
   await expectRows(cluster, await cluster.submit(streamed(50)), 5000, 50);
+});
+
+test('on a file', async () => {
+  const cluster = await Cluster.start(0);
+  const path = written('rows.csv', HEADER + lines(0, 2000));
+  startOn(cluster, path);
+  const id = await cluster.submit(streamed(5000, 2));
+  await cluster.reached(id, 0.05);
+  await cluster.nodes.get('0').stop();
+  startOn(cluster, path);
+  await expectRows(cluster, id, 0, 2000);
 });

@@ -21,6 +21,24 @@ test('ranks a diverged run last, and warns only at the edge of the grid', async 
   });
 });
 
+test('takes a step whose noise crosses a small domain, if it ends inside the target', async () => {
+  const result = await simulate(
+    small({
+      ...steps([0.001, 0.03]),
+      iterations: 300,
+      trials: 5,
+      topology: { kind: 'ring', agents: 8 },
+      data: { kind: 'linear-model', dimension: 3, modelVariance: 0.1 },
+      domain: { kind: 'box', min: 0, max: 0.1 },
+      target: { curve: 'msd', below: 2e-3 },
+    }),
+  );
+  expect([result.runs[1].oscillating, stepOf(tuningOf(result, 'iterations'))]).toEqual([
+    true,
+    0.03,
+  ]);
+});
+
 test('warns of a target that is met only by noise', async () => {
   const fields = { ...steps([0.2, 0.4]), batch: 1, target: { curve: 'msd', below: 0.1 } };
   expect((await tuned(fields, 'iterations')).warnings.join()).toMatch(/only touches the target/);

@@ -23,7 +23,7 @@ const plugins = [
       algorithm(
         'alone',
         'exchanges: 0, accepts: { feedbackDelay: true, domain: true }',
-        'agent.descend(); agent.project(agent.w);',
+        'if (agent.neighbours.length > 0) yield [agent.played]; agent.descend(); agent.project(agent.w);',
       ),
     ]}] };`,
   ),

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
+import { tuningOf } from '../../dist/report/tuning.js';
 import { decibels, farthest, named, small } from '../support/experiments.js';
 import { times } from '../support/models.js';
 import { cleanUp, written } from '../support/processes.js';
@@ -67,7 +68,7 @@ test.each([4, 70])("a fit's error is σ² M / rows, for M = %d", async (size) =>
 });
 
 test("no MSD is reported at a fit's own error, and one well above it is", async () => {
-  const target = { curve: 'msd', below: 0.01 };
+  const target = { curve: 'msd', below: 0.005 };
   const [near] = (await on({ declares: 0 }, { ...AT_THE_TRUTH, trials: 2, target })).runs;
   expect([near.msd, near.centroidError, near.agents[0].msd]).toEqual([null, null, null]);
   expect(near.steadyState ?? near.bands.msd ?? near.curves.suboptimality).toBeUndefined();
@@ -75,6 +76,17 @@ test("no MSD is reported at a fit's own error, and one well above it is", async 
   expect(near.notes.join()).toMatch(/MSD is left out/);
   const [far] = (await on({ declares: 0 }, { ...AT_THE_TRUTH, start: 2 })).runs;
   expect(far.msd.at(-1)).toBeCloseTo(4, 0);
+});
+
+test('tune prefers a run that ends too near the fit to have an MSD', async () => {
+  const sweep = { 'algorithms.0.stepSize': [0.01, 0.5] };
+  const fields = { iterations: 1000, batch: 32, target: { curve: 'msd', below: 0.1 }, sweep };
+  const result = await on({ declares: 0 }, fields);
+  const [near, far] = result.runs;
+  expect([near.msd, far.msdBelow]).toEqual([null, undefined]);
+  expect(near.reached.iteration).toBeGreaterThan(0);
+  for (const by of ['msd', 'iterations'])
+    expect(tuningOf(result, by).best[0].parameters).toEqual(near.parameters);
 });
 
 test('a run on a fitted w° has a loss curve to be judged by', async () => {

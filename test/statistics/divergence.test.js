@@ -26,6 +26,21 @@ test.each([
   expect(await statuses({ ...unstable, ...fields })).toEqual(new Set(['diverged']));
 });
 
+test('a loss of two points shows the divergence of agents that agree', async () => {
+  const fields = { optimum: 'never', batch: 'full', evaluate: { points: 2 } };
+  expect(await statuses({ ...fields, algorithms: step(2.1, 'centralized') })).toEqual(
+    new Set(['diverged']),
+  );
+});
+
+test('agents that speed towards their own far models have not diverged', async () => {
+  const algorithms = step(2e-4, 'non-cooperative', { momentum: 0.99 });
+  const data = model({ dimension: 2, modelVariance: 1e4 });
+  const topology = { kind: 'ring', agents: 400 };
+  const { runs } = await simulate(small({ topology, data, algorithms, batch: 'full' }));
+  expect(runs[0].status).toBe('completed');
+});
+
 const atOptimum = (data) => ({ start: 'local', data: model({ modelVariance: 0, ...data }) });
 
 test.each([
