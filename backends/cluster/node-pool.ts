@@ -41,7 +41,7 @@ export class NodePool {
   ) {
     this.absentMs = new Map(names.map((name) => [name, 0]));
     this.timer = setInterval(() => this.tick(), TICK_MS);
-    registry.on('joined', this.wake).on('left', this.wake).on('message', this.hear);
+    registry.on('joined', this.wake).on('left', this.part).on('message', this.hear);
     const { signal } = controller;
     signal.addEventListener('abort', () => {
       for (const name of names) this.session(name)?.abandon(signal.reason);
@@ -60,6 +60,13 @@ export class NodePool {
   private readonly hear = (session: NodeSession, message: wire.FromNode): void => {
     this.watcher?.message(session, message);
     if (!message.toHub) this.wake();
+  };
+
+  /** A node may come, answer and leave between two ticks, and has then not been gone. */
+  private readonly part = (session: NodeSession): void => {
+    if (session.heard && this.absentMs.has(session.name))
+      this.absentMs.set(session.name, session.absentMs);
+    this.wake();
   };
 
   private readonly wake = (): void => {
@@ -136,7 +143,7 @@ export class NodePool {
   /** `release` is false where the nodes should go on without this process. */
   close(release: boolean): void {
     clearInterval(this.timer);
-    this.registry.off('joined', this.wake).off('left', this.wake).off('message', this.hear);
+    this.registry.off('joined', this.wake).off('left', this.part).off('message', this.hear);
     for (const name of release ? this.names : [])
       this.session(name)?.send({ release: { experiment: this.experiment } });
   }
