@@ -10,7 +10,6 @@ import { MetricHistory } from '../core/measurement/history.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import { isEmpty, type Sample } from '../core/measurement/sample.js';
 import type { Spacing } from '../core/measurement/sampling.js';
-import { spacingOf } from '../core/measurement/spacing.js';
 import { Conditions } from '../core/network/conditions.js';
 import { INSTANT, type AgentConditions, type LinkCounts } from '../core/network/link.js';
 import type { LiveChange } from '../core/network/timeline.js';
@@ -31,7 +30,7 @@ export class Run {
   /** Whether its agents talk over the graph's edges. */
   readonly linked: boolean;
   readonly history: MetricHistory;
-  spacing: Spacing;
+  spacing: Spacing = 'scattered';
   conditions: Conditions;
   /** Since its first iteration, by the engine's clock. */
   seconds = 0;
@@ -62,7 +61,6 @@ export class Run {
     const { experiment, algorithm, catalogue, graph } = plan;
     const { hub = false } = catalogue.algorithm(algorithm.name);
     this.settings = settingsOf(plan, prepared, points);
-    this.spacing = spacingOf(plan);
     this.hub = hub;
     this.linked = isLinked(experiment, algorithm, catalogue);
     this.neighbourhoods = neighbourhoodsOf(plan, hub, this.linked);

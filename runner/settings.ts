@@ -17,7 +17,6 @@ import {
   sampledIterations,
   type Spacing,
 } from '../core/measurement/sampling.js';
-import { spacingOf } from '../core/measurement/spacing.js';
 import type { Need } from '../core/metrics/types.js';
 import { KERNEL_PRICE } from '../core/objectives/classifier-loss.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
@@ -112,7 +111,7 @@ export function samplingOf(
     prepared,
     points,
     spacing,
-  }: { plan: RunPlan; prepared: Prepared; points: number; spacing: Spacing },
+  }: { plan: RunPlan; prepared: Prepared; points: number; spacing?: Spacing },
   iterations: number,
 ): Pick<RunSettings, 'samples' | 'evaluated'> {
   const samples = sampledIterations(iterations, plan.samples, spacing);
@@ -126,10 +125,7 @@ export function samplingOf(
 export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {
   const { experiment, algorithm, catalogue, graph } = plan;
   const { seed, iterations: horizon, trials, batch, truth } = experiment;
-  const { samples, evaluated } = samplingOf(
-    { plan, prepared, points, spacing: spacingOf(plan) },
-    horizon,
-  );
+  const { samples, evaluated } = samplingOf({ plan, prepared, points }, horizon);
   const vectors =
     samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
   const has = offered(plan, prepared);

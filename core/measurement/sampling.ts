@@ -10,12 +10,12 @@ export const samplesFor = (runs: number) => Math.min(SAMPLES, Math.floor(ALL_SAM
 /** Of a camera's path, in the view from above. */
 export const PATH_POINTS = 200;
 
-/** A run's record and checkpoints are tied to its samples, so they state this. */
+/** Format version 1 sampled `even`ly, and its records and checkpoints are tied to those samples. */
 export type Spacing = 'even' | 'scattered';
 
 /**
  * Where curves are sampled: 0 to 10, the powers of ten, the last, and one iteration of each stride
- * in between. A `scattered` one is drawn, since a fixed place would meet a periodic method in one phase only.
+ * in between. That one is drawn, since a fixed place would meet a periodic method in one phase only.
  */
 export function sampledIterations(
   iterations: number,

@@ -1,8 +1,7 @@
 import { stepAt } from '../experiment/step.js';
 import { driftOf } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import { sampledIterations, SAMPLES } from '../measurement/sampling.js';
-import { spacingOf } from '../measurement/spacing.js';
+import { sampledIterations } from '../measurement/sampling.js';
 import { arrival, soonestStep } from './arrival.js';
 import { total } from './mean.js';
 import { modelOf, type Model } from './model.js';
@@ -117,7 +116,7 @@ export async function predictRun(
 
   const { recursion, model } = await recursionOf(input, maybeYield);
   const stepSize = stepOf(input);
-  const iterations = sampledIterations(input.experiment.iterations, SAMPLES, spacingOf(input));
+  const iterations = sampledIterations(input.experiment.iterations);
   const curves = await curvesOf(recursion, stepSize, iterations, maybeYield);
   const steady = await unlessUnsettled(recursion.steadyMsd(stepSize));
   const near = (msd: number) => msd <= steady! * fromDb(1) && msd >= steady! * fromDb(-1);

@@ -66,11 +66,6 @@ test('samples keep the iterations that programs look up, and are as many as even
   }
 });
 
-test('a run that does the same in every iteration is sampled at round iterations', async () => {
-  const [{ iterations }] = (await simulate(small({ iterations: 5000 }))).runs;
-  expect(iterations.slice(10)).toEqual(Array.from({ length: 500 }, (_, i) => 10 * (i + 1)));
-});
-
 describe.each([
   ['localSteps', (period) => ({ name: 'diffusion', stepSize: STEP, localSteps: period })],
   ["a plugin's own period", (period) => ({ name: 'hidden', stepSize: STEP, every: period })],
