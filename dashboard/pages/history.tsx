@@ -75,12 +75,6 @@ export function HistoryPage({ overview: { experiments, nodes, refresh } }: { ove
   const ticked = chosen.map(({ id }) => id);
   const tick = (id: string) =>
     setWanted((ids) => (ids.includes(id) ? ids.filter((it) => it !== id) : [...ids, id]));
-  const compare = () => {
-    // Left behind, these ticks would join the next Delete from wherever the list is scrolled to.
-    left.wanted = [];
-    setWanted([]);
-    go(addressOf.compare(ticked));
-  };
   const remove = async () => {
     for (const id of ticked) await request(experimentPath(id), { method: 'DELETE' });
     refresh();
@@ -94,7 +88,7 @@ export function HistoryPage({ overview: { experiments, nodes, refresh } }: { ove
           {ticked.length > 0 && (
             <button onClick={() => setWanted([])}>Untick {ticked.length}</button>
           )}
-          <button disabled={ticked.length < 2} onClick={compare}>
+          <button disabled={ticked.length < 2} onClick={() => go(addressOf.compare(ticked))}>
             Compare
           </button>
           <Confirmed

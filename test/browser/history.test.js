@@ -136,7 +136,7 @@ test('ticked experiments are compared on one plot, and deleted after a question'
   await t.sees('No experiment has run here yet');
 });
 
-test('Delete names all that will go, and takes no tick from a comparison', async (t) => {
+test('Delete names all that will go, also those still ticked from a comparison', async (t) => {
   const ids = {};
   for (const name of ['one', 'two', 'three', hostile('four')])
     ids[name] = await t.cluster.submit(small({ name }));
@@ -144,8 +144,8 @@ test('Delete names all that will go, and takes no tick from a comparison', async
   await t.button('Compare').click();
   await t.sees('two: Diffusion', '.drawing');
   await t.page.goBack();
-  const doomed = ['three', hostile('four')];
-  for (const name of doomed) await t.page.getByLabel(`Select ${name}`).check();
+  await t.page.getByLabel(`Select ${hostile('four')}`).check();
+  const doomed = ['one', 'two', hostile('four')];
   await t.button('Delete').click();
   const dialog = t.page.getByRole('dialog');
   expect(await dialog.getByRole('listitem').allTextContents()).toEqual(
@@ -153,7 +153,7 @@ test('Delete names all that will go, and takes no tick from a comparison', async
   );
   await dialog.getByRole('button', { name: 'Delete' }).click();
   const names = async () => (await t.cluster.get('/api/experiments')).map(({ name }) => name);
-  await expect.poll(async () => (await names()).sort()).toEqual(['one', 'two']);
+  await expect.poll(async () => (await names()).sort()).toEqual(['three']);
 });
 
 test('a failed experiment gives its cause, and leads to the editor', async (t) => {
