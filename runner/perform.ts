@@ -110,10 +110,11 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
       findings.approximation =
         run.lives && !isUndisturbed(run)
           ? { noApproximation: 'it needs every link, and some were given up' }
-          : await approximate(run.plan, prepared, backend, 'run', maybeYield).catch((error) => ({
+          : await approximate(run.plan, prepared, backend, 'run', maybeYield).catch((error) => {
+              signal.throwIfAborted();
               // The run has ended, and an estimate beside it must not fail it.
-              noApproximation: `it stopped: ${messageOf(error)}`,
-            }));
+              return { noApproximation: `it stopped: ${messageOf(error)}` };
+            });
     if (await isLate())
       findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
   } finally {
