@@ -39,9 +39,13 @@ test('healing and recovering end waits of an hour, change no bit, and leave the 
     [`0–1 delay ${HOUR} ms`, `agent 2 takes ${HOUR} ms`, 'healed 0–1', 'agent 2 recovered'],
     [],
   ]);
-  const [{ askedMs, messages }] = result.runs[0].links;
-  expect(askedMs * messages).toBeGreaterThan(400);
-  expect(askedMs * messages).toBeLessThan(1000 * result.runs[0].seconds);
+  // One direction may hold nothing, if its last message left just before the link was slowed.
+  const bothWays = result.runs[0].links.filter(
+    ({ from, to }) => [from, to].sort().join() === '0,1',
+  );
+  const askedMs = Math.max(...bothWays.map((link) => link.askedMs * link.messages));
+  expect(askedMs).toBeGreaterThan(400);
+  expect(askedMs).toBeLessThan(1000 * result.runs[0].seconds);
   expect(await cluster.replay(id)).toContain('bit for bit');
 });
 
