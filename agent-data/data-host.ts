@@ -116,7 +116,7 @@ export class DataHost {
     return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
-      const { openShares } = await import('../formats/tables/index.js');
+      const { openShares } = await import('../formats/shares/index.js');
       const source = {
         data,
         cost: this.catalogue.cost(cost.kind),
@@ -146,7 +146,7 @@ export class DataHost {
     if (!(isFile(data) || isStream(data)) || !data.test) return undefined;
     const read = new Map<string, Pick<AgentData, 'testRows' | 'test'>>();
     return async (index: number, summary: ShardSummary) => {
-      const { readTestFile } = await import('../formats/tables/test-file.js');
+      const { readTestFile } = await import('../formats/shares/test-file.js');
       const files = filesFor(data.test!, agents[index]);
       const key = JSON.stringify(files);
       if (!read.has(key)) {

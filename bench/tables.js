@@ -10,9 +10,9 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { fingerprintOf } from '../dist/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
-import { agree } from '../dist/formats/tables/agreement.js';
+import { agree } from '../dist/formats/shares/agreement.js';
 import { Random } from '../dist/core/random.js';
-import { openShares } from '../dist/formats/tables/index.js';
+import { openShares } from '../dist/formats/shares/index.js';
 
 const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const node = (...args) => promisify(execFile)(process.execPath, args);

@@ -1,4 +1,5 @@
-import { findDialect, isAttached } from './tables/dialect.js';
+import { findDialect } from './sniff/delimiter.js';
+import { isAttached } from './tables/dialect.js';
 import { isNumeric } from './tables/numbers.js';
 import { Records } from './tables/records.js';
 

@@ -28,7 +28,7 @@ import { findOptimum, meanCost, type SolverOptions } from '../core/solvers/optim
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from '../core/solvers/types.js';
 import { counted } from '../core/text.js';
 import { mean } from '../core/vector.js';
-import { targetsOf } from '../formats/tables/labels.js';
+import { targetsOf } from '../formats/shares/labels.js';
 import { quoted } from '../formats/tables/names.js';
 import { askJson, type Backend } from './backend.js';
 import { fitsOtherRows, judgeFit } from './fit.js';

@@ -6,7 +6,7 @@ import { unstandardized } from '../core/data/units.js';
 import type { FittedModel } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { describeArray } from '../formats/arrays/images.js';
-import { labelsOf } from '../formats/tables/labels.js';
+import { labelsOf } from '../formats/shares/labels.js';
 import { labelKey } from '../formats/tables/names.js';
 
 /** Undefined for a general cost, whose w is in its own units. A network's weights belong to no one column. */

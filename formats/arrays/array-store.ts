@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Cells, PackedRows } from '../../core/data/row-set.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { placesIn } from '../tables/arrange.js';
-import { momentsOf } from '../tables/moments.js';
-import type { Arrangement, RowStore, Statistics } from '../tables/source.js';
+import { placesIn } from '../shares/arrange.js';
+import { momentsOf } from '../shares/moments.js';
+import type { Arrangement, RowStore, Statistics } from '../shares/source.js';
 import type { ArrayHeader } from './header.js';
 
 /** What all the shares of one array have in common. */

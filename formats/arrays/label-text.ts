@@ -5,7 +5,7 @@ import { Dialect, isFiller } from '../tables/dialect.js';
 import { linesOf } from '../tables/lines.js';
 import { quoted } from '../tables/names.js';
 import { isNumeric, marksMissing } from '../tables/numbers.js';
-import { isTargetName } from '../tables/target.js';
+import { isTargetName } from '../sniff/target.js';
 
 const MOST_HEAD_LINES = 10;
 

@@ -2,7 +2,7 @@ import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
 import { unmarked } from '../tables/dialect.js';
-import { couldBeHeader } from '../tables/first-row.js';
+import { couldBeHeader } from '../sniff/first-row.js';
 import { isMissing, isTotal, isWhole } from '../tables/numbers.js';
 import { cellsOf, plainName, withCorner, type Cells, type Row } from './cells.js';
 import { fault, quoted } from './listing.js';

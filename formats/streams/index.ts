@@ -5,8 +5,8 @@ import type { RowStream, ShardSummary, TablePlan } from '../../core/data/table-t
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import { pathFor } from '../../core/experiment/table-fields.js';
-import { arranger } from '../tables/arrange.js';
-import type { Locate } from '../tables/index.js';
+import { arranger } from '../shares/arrange.js';
+import type { Locate } from '../shares/index.js';
 import { fileFeed, pipeFeed } from './feed.js';
 import { LiveRows, type StreamSetting } from './live-rows.js';
 import { RowLog } from './row-log.js';

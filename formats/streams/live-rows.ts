@@ -1,19 +1,13 @@
 import { InputError } from '../../core/errors.js';
 import type { StreamData } from '../../core/experiment/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
-import {
-  Dialect,
-  findDialect,
-  isComment,
-  isEndMark,
-  isFiller,
-  mayBeRow,
-} from '../tables/dialect.js';
+import { findDialect } from '../sniff/delimiter.js';
+import { Dialect, isComment, isEndMark, isFiller, mayBeRow } from '../tables/dialect.js';
 import { Faults } from '../tables/faults.js';
-import { checkFirstRow } from '../tables/first-row.js';
-import type { CutRow } from '../tables/header.js';
-import { suspectValues } from '../tables/identifiers.js';
-import { streamSigns } from '../tables/labels.js';
+import { checkFirstRow } from '../sniff/first-row.js';
+import type { CutRow } from '../sniff/header.js';
+import { suspectValues } from '../sniff/identifiers.js';
+import { streamSigns } from '../shares/labels.js';
 import { doubtfulFeature } from '../tables/names.js';
 import { isNumeric } from '../tables/numbers.js';
 import { formatOf, recognize } from '../tables/recognize.js';

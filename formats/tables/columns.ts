@@ -4,12 +4,12 @@ import { splitColumnOf } from '../../core/experiment/table-fields.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
-import { isDate, mayBeRatio, suspectName } from './identifiers.js';
+import { isDate, mayBeRatio, suspectName } from '../sniff/identifiers.js';
 import { doubtfulFeature, finder, labelKey, quoted } from './names.js';
 import { isMissing } from './numbers.js';
 import type { Table } from './table.js';
-import { defaultTarget, isTargetName } from './target.js';
-import { holdsNames } from './text-columns.js';
+import { defaultTarget, isTargetName } from '../sniff/target.js';
+import { holdsNames } from '../sniff/text-columns.js';
 
 export interface Selection {
   /** A distinct name for each of the table's columns. */

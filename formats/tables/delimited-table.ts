@@ -1,14 +1,15 @@
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
-import { Dialect, findDialect, isComment, mayBeRow, unmarked } from './dialect.js';
-import { checkFirstRow } from './first-row.js';
-import { findTop, type CutRow } from './header.js';
-import { markedRows } from './marked-rows.js';
+import { findDialect } from '../sniff/delimiter.js';
+import { Dialect, isComment, mayBeRow, unmarked } from './dialect.js';
+import { checkFirstRow } from '../sniff/first-row.js';
+import { findTop, type CutRow } from '../sniff/header.js';
+import { markedRows } from '../sniff/marked-rows.js';
 import { isNumeric } from './numbers.js';
 import { Records } from './records.js';
 import type { Table } from './table.js';
-import { isUnit } from './units.js';
+import { isUnit } from '../sniff/units.js';
 
 /** The commonest width of the rows, less the delimiters that end every line. */
 function widthOf(rows: CutRow[]): number {

@@ -1,11 +1,11 @@
 /** How a line of delimited text is cut into cells. */
 import Papa from 'papaparse';
-import { isNumeric, Numbers, type Mark } from './numbers.js';
+import { Numbers, type Mark } from './numbers.js';
 import { escaped, numberPattern, skimBy, type Need, type Skim } from './skim.js';
 
 /** In order of preference. A space stands for any run of white space. */
-const DELIMITERS = ['\t', ';', '|', ',', ' '];
-const SEP_LINE = /^"?sep=([^"\ufeff])"?[\s,;]*$/i;
+export const DELIMITERS = ['\t', ';', '|', ',', ' '];
+export const SEP_LINE = /^"?sep=([^"\ufeff])"?[\s,;]*$/i;
 const EMPTY = /^[\s,;|"]*$/;
 /** A spreadsheet's error values, such as #N/A, are cells. */
 const COMMENT = /^\s*(#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)/;
@@ -105,29 +105,4 @@ export class Dialect {
     const sample = rows.flat().slice(0, 20_000);
     return new Numbers(sample, this.delimiter === ';' ? ',' : '.', decimal);
   }
-}
-
-/** The first delimiter that cuts most lines, preferring one that lays numbers bare. */
-export function findDialect(
-  lines: string[],
-  isMarkedRow: (text: string) => boolean = () => false,
-): Dialect {
-  const declared = lines.length > 0 && SEP_LINE.exec(lines[0]);
-  if (declared) return new Dialect(declared[1]);
-  const sample = lines.filter((text) => !isFiller(text) || isMarkedRow(text)).slice(0, 100);
-  const tried = DELIMITERS.map((delimiter) => {
-    const dialect = new Dialect(delimiter);
-    const cut = sample
-      .filter((text) => delimiter === ' ' || text.replace(/"[^"]*"/g, '').includes(delimiter))
-      .map((text) => dialect.cells(text))
-      .filter((cells) => cells.length > 1);
-    return { dialect, cut: cut.length, bare: cut.filter((cells) => cells.some(isNumeric)).length };
-  });
-  // A number set off by spaces within a name does not make spaces the delimiter.
-  const marked = tried.slice(0, -1).some(({ cut }) => cut > 0 && cut >= 0.9 * sample.length);
-  const rivals = marked ? tried.slice(0, -1) : tried;
-  const measure = rivals.some(({ bare }) => bare > sample.length / 4) ? 'bare' : 'cut';
-  const best = Math.max(...rivals.map((it) => it[measure]));
-  if (best === 0) return new Dialect(',');
-  return rivals.find((it) => it[measure] > 0.6 * best)!.dialect;
 }

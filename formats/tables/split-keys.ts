@@ -3,7 +3,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import { Faults } from './faults.js';
 import type { TextRecord } from './records.js';
 import type { RowReader } from './row-reader.js';
-import type { SplitKeys } from './source.js';
+import type { SplitKeys } from '../shares/source.js';
 
 /** Of a text file. Judges every used cell if `thorough`; otherwise only what the split depends on. */
 export async function readSplitKeys(

@@ -12,10 +12,10 @@ import { linesOf } from './lines.js';
 import { quoted } from './names.js';
 import { formatOf, recognize } from './recognize.js';
 import { Records, type TextRecord } from './records.js';
-import { RowBuffer } from './row-buffer.js';
+import { RowBuffer } from '../shares/row-buffer.js';
 import { RowReader, type Fault } from './row-reader.js';
-import type { Deal, ReadSetting, TableSource } from './source.js';
-import { ENTRY, SparseBuffer } from './sparse-buffer.js';
+import type { Deal, ReadSetting, TableSource } from '../shares/source.js';
+import { ENTRY, SparseBuffer } from '../shares/sparse-buffer.js';
 import { readSplitKeys } from './split-keys.js';
 import type { Table } from './table.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { softmax } from '../../core/objectives/classifiers.ts';
 import { Random } from '../../core/random.ts';
-import { dirichlet } from '../../formats/tables/dirichlet.ts';
+import { dirichlet } from '../../formats/shares/dirichlet.ts';
 import { times } from '../support/models.js';
 import { lines, load, numbered, RAW } from './helpers.js';
 

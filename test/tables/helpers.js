@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { countOf, readerOf } from '../../core/data/row-set.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
-import { agree } from '../../formats/tables/agreement.ts';
+import { agree } from '../../formats/shares/agreement.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';
-import { openShares } from '../../formats/tables/index.ts';
+import { openShares } from '../../formats/shares/index.ts';
 
 export function folderWith(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'peergrad-tables-'));

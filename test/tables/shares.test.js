@@ -3,7 +3,7 @@ import { bearing } from '../../core/objectives/bearing.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { scoreOf, scoreSum } from '../../core/objectives/score.ts';
-import { agree } from '../../formats/tables/agreement.ts';
+import { agree } from '../../formats/shares/agreement.ts';
 import { resolveTableData } from '../../core/experiment/table-defaults.ts';
 import * as model from '../../runner/table-model.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';

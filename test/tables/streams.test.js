@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
-import { agree } from '../../formats/tables/agreement.ts';
+import { agree } from '../../formats/shares/agreement.ts';
 import { describeTable } from '../../runner/table-model.ts';
 import { streamDataSchema } from '../../core/experiment/table-schema.ts';
 import { openStream } from '../../formats/streams/index.ts';

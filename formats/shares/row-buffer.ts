@@ -4,7 +4,7 @@ import type { MaybeYield } from '../../core/maybe-yield.js';
 import { arranger } from './arrange.js';
 import { compareValues } from './categories.js';
 import { momentsOf } from './moments.js';
-import type { RowReader } from './row-reader.js';
+import type { RowReader } from '../tables/row-reader.js';
 import type { Arrangement, RowStore } from './source.js';
 
 const BLOCK = 1 << 10;

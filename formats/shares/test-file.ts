@@ -10,11 +10,11 @@ import { counted, listed } from '../../core/text.js';
 import { describeArray, whyApart } from '../arrays/images.js';
 import { checkRoom, openSource, readWhole, type Locate } from './index.js';
 import { streamSigns, targetsOf } from './labels.js';
-import { finder, labelKey, quoted, roughKey } from './names.js';
+import { finder, labelKey, quoted, roughKey } from '../tables/names.js';
 import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './source.js';
-import type { Table } from './table.js';
-import { TableFile } from './table-file.js';
+import type { Table } from '../tables/table.js';
+import { TableFile } from '../tables/table-file.js';
 
 type Files = Pick<FileData, 'path' | 'labels'>;
 

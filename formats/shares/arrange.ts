@@ -1,5 +1,5 @@
 import type { TablePlan } from '../../core/data/table-types.js';
-import { finder } from './names.js';
+import { finder } from '../tables/names.js';
 
 export type Arrange = (raw: Float64Array, from: number, out: Float64Array, at: number) => void;
 

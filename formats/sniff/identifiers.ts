@@ -1,6 +1,6 @@
 /** Spots columns that identify a row rather than measure anything. */
 import type { Suspicion } from '../../core/data/table-types.js';
-import { valueOf } from './numbers.js';
+import { valueOf } from '../tables/numbers.js';
 
 const COUNTER = /^(#|no|nr|idx|index|key|row|row ?(no|num|number|names?)|serial)$/;
 const ID =

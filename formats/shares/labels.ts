@@ -2,8 +2,8 @@ import { allRowsOf, type ShardSummary, type TablePlan } from '../../core/data/ta
 import { InputError } from '../../core/errors.js';
 import type { StreamData, TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
-import { TABLE_LIMITS } from './limits.js';
-import { compareLabels, labelKey, quoted, roughKey, twinsIn } from './names.js';
+import { TABLE_LIMITS } from '../tables/limits.js';
+import { compareLabels, labelKey, quoted, roughKey, twinsIn } from '../tables/names.js';
 
 /** A stream's labels cannot be sorted before they arrive, so only these need no `positive`. */
 const PLAIN_LABELS = {

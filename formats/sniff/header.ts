@@ -2,9 +2,9 @@
 import { InputError } from '../../core/errors.js';
 import type { TableData } from '../../core/experiment/table-schema.js';
 import { listed } from '../../core/text.js';
-import { finder } from './names.js';
-import { isMissing, isNumeric } from './numbers.js';
-import type { TextRecord } from './records.js';
+import { finder } from '../tables/names.js';
+import { isMissing, isNumeric } from '../tables/numbers.js';
+import type { TextRecord } from '../tables/records.js';
 import { isBracketed, isUnit } from './units.js';
 
 export interface CutRow extends TextRecord {

@@ -4,7 +4,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import { Random } from '../../core/random.js';
 import { counted, listed } from '../../core/text.js';
 import { dealClasses } from './dirichlet.js';
-import { compareLabels, finder, labelKey, quoted } from './names.js';
+import { compareLabels, finder, labelKey, quoted } from '../tables/names.js';
 import type { Deal, SplitKeys } from './source.js';
 
 export interface Dealing {

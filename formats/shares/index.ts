@@ -9,13 +9,13 @@ import type { MaybeYield } from '../../core/maybe-yield.js';
 import { onceFor } from '../../core/once.js';
 import { ArrayFile } from '../arrays/array-file.js';
 import { ArrayReader } from '../arrays/array-reader.js';
-import { TABLE_LIMITS } from './limits.js';
+import { TABLE_LIMITS } from '../tables/limits.js';
 import { keysOf } from './row-keys.js';
 import { makeShare, marksByKey, marksByPlace, type Share } from './share.js';
 import type { Deal, Locate, ReadSetting, RowStore, TableSource } from './source.js';
 import { deal, type Dealing } from './split.js';
-import { TableFile } from './table-file.js';
-import type { Table } from './table.js';
+import { TableFile } from '../tables/table-file.js';
+import type { Table } from '../tables/table.js';
 
 export type { Locate, Share };
 

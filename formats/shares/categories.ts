@@ -1,7 +1,7 @@
 /** A column of names becomes a 0/1 column for each of its values but the first. */
 import type { Moments } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import { compareLabels, quoted, twinsIn } from './names.js';
+import { compareLabels, quoted, twinsIn } from '../tables/names.js';
 
 export const MOST_CATEGORY_VALUES = 256;
 

@@ -4,7 +4,7 @@ import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
-import type { Faults } from './faults.js';
+import type { Faults } from '../tables/faults.js';
 
 /** Turns a user's path into a real one, or throws an InputError. */
 export type Locate = (path: string) => Promise<string>;

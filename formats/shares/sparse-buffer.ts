@@ -3,9 +3,9 @@ import type { SparseRows } from '../../core/data/row-set.js';
 import type { Moments } from '../../core/data/table-types.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { placesIn } from './arrange.js';
-import { TABLE_LIMITS } from './limits.js';
+import { TABLE_LIMITS } from '../tables/limits.js';
 import { momentsOf } from './moments.js';
-import type { SparseRow } from './row-reader.js';
+import type { SparseRow } from '../tables/row-reader.js';
 import type { Arrangement, ReadSetting, RowStore } from './source.js';
 
 /** The doubles that an entry takes, with its column. */

@@ -8,7 +8,7 @@ import { listed } from '../../core/text.js';
 import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
 import { indicatorMoments, valuesOf } from './categories.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
-import { doubtfulFeature, finder, nameKey, quoted } from './names.js';
+import { doubtfulFeature, finder, nameKey, quoted } from '../tables/names.js';
 
 export interface TableSetting {
   data: TableData;

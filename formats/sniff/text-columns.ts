@@ -1,6 +1,6 @@
 /** Tells a column of names from one of numbers that are written with something more. */
 import { isDate } from './identifiers.js';
-import { isNumeric, truthOf } from './numbers.js';
+import { isNumeric, truthOf } from '../tables/numbers.js';
 
 /** Such as "12 kg", "50 m2" or "$5", but not "1st" or "18-25". */
 const QUANTITY =

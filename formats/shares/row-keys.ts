@@ -5,7 +5,7 @@
 import { createHash } from 'node:crypto';
 import { drawsOf, scrambled } from '../../core/draws.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { labelKey, nameKey } from './names.js';
+import { labelKey, nameKey } from '../tables/names.js';
 import type { RowStore } from './source.js';
 
 const WORD = 2 ** 32;

@@ -1,6 +1,6 @@
 /** The target of a table whose user named none. */
 import { InputError } from '../../core/errors.js';
-import { nameKey, quoted } from './names.js';
+import { nameKey, quoted } from '../tables/names.js';
 
 const TARGET_NAME =
   /^((true|class) )?(y|labels?|targets?|class|outcome|response)( (true|obs|observed|value|var|variable))?$/;

@@ -1,7 +1,7 @@
 import { InputError } from '../../core/errors.js';
-import { isAttached, unmarked, type Dialect } from './dialect.js';
+import { isAttached, unmarked, type Dialect } from '../tables/dialect.js';
 import { numericColumns, type CutRow } from './header.js';
-import { isMissing, isNumeric } from './numbers.js';
+import { isMissing, isNumeric } from '../tables/numbers.js';
 
 /** The same for 2020-01-03 and 1999-12-31, or for s1 and s30. */
 const patternOf = (cell: string) => cell.replace(/\d+/g, '0').replace(/\p{L}+/gu, 'a');
