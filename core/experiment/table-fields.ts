@@ -1,4 +1,5 @@
 /** Reads a table's settings. They are apart from their schema, which nodes start sooner without. */
+import { setsRowsAside } from '../data/test-rows.js';
 import type { FileData } from './table-schema.js';
 
 /** α, under `split: { dirichlet }`. */
@@ -7,6 +8,19 @@ export const dirichletOf = (split: FileData['split']) =>
 
 export const splitColumnOf = (split: FileData['split']) =>
   typeof split === 'object' && 'column' in split ? split.column : undefined;
+
+/** Whether a split deals out each class's rows. */
+export const isByClass = (split: FileData['split']) =>
+  typeof split === 'object' && !('column' in split);
+
+/** Whether a split must know every row's target. */
+export const isByTarget = (split: FileData['split']) => split === 'sorted' || isByClass(split);
+
+/** The seed of the shares and of the rows set aside. It is 0 where nothing is drawn, so that all seeds share one reading. */
+export function splitSeedOf(data: FileData & { splitSeed?: number }, seed: number): number {
+  const isDrawn = String(data.split) === 'shuffled' || isByClass(data.split) || setsRowsAside(data);
+  return isDrawn ? (data.splitSeed ?? seed) : 0;
+}
 
 /** One agent's file of rows, and any of their targets. */
 export const filesFor = ({ path, labels }: { path: string; labels?: string }, agent: string) => ({
