@@ -1,4 +1,5 @@
 /** How the agents come to one reading of their tables. Summaries and plans are plain JSON. */
+import type { FileSettings } from '../experiment/table-schema.js';
 import type { RowSet } from './row-set.js';
 
 /** One column over an agent's training rows. */
@@ -11,12 +12,16 @@ export interface Moments {
 /** Why a column's values look like something that should not be learned from. */
 export type Suspicion = 'a row counter' | 'a timestamp' | 'an ID';
 
+/** How each file was read, stated so that reading it again needs no guess. */
+export type SettingsByPath = Record<string, FileSettings>;
+
 export interface TestSummary {
   /** The file's name in messages. */
   source: string;
   rows: number;
   /** Of the rows as they were read. */
   digest: string;
+  settings?: SettingsByPath;
   notes: string[];
 }
 
@@ -38,6 +43,7 @@ export interface ShardSummary {
   array?: { shape: number[]; type: string; range?: [number, number] };
   /** The entries of its training rows, where they are kept sparse. */
   nonzeros?: number;
+  settings?: SettingsByPath;
   /** Whether the file names its columns. */
   named: boolean;
   /** Of the whole file's lines; null for a stream. */

@@ -18,8 +18,63 @@ const testFile = <Shape extends z.ZodRawShape>(more: Shape) => {
     );
 };
 
-const table = {
+/** How a file is laid out. */
+const layout = {
+  format: z
+    .enum(['delimited', 'libsvm', 'json-lines'])
+    .optional()
+    .describe('Told from the contents by default.'),
+  header: z
+    .union([z.boolean(), z.int().min(1)])
+    .optional()
+    .describe('Whether a row names the columns, or the number of its line.'),
+  firstRow: z.int().min(1).optional().describe('The line at which the rows start.'),
+  columns: z
+    .union([z.int().min(2), z.array(z.string()).min(2)])
+    .optional()
+    .describe('How many columns there are, or their names for a file with no header.'),
+  comments: z
+    .boolean()
+    .optional()
+    .describe('Whether a line that starts with #, % or // is a comment even if it could be a row.'),
+  delimiter: z
+    .string()
+    .regex(/^[^"\r\n]$/, 'must be one character, and no quote.')
+    .optional()
+    .describe('A space stands for any run of white space.'),
+  decimal: z.enum(['.', ',']).optional().describe('The decimal mark.'),
+  firstIndex: z.literal([0, 1]).optional().describe("The index of a LIBSVM file's first feature."),
+  sniff: z
+    .boolean()
+    .optional()
+    .describe('If false, nothing is told from the contents, and only these settings count.'),
+};
+
+/** What its columns are. */
+const roles = {
   target: column.optional().describe('The last column by default.'),
+  ignore: z.array(column).optional().describe('Columns that are no features.'),
+  numeric: z
+    .array(column)
+    .optional()
+    .describe('Columns of measured numbers, though they may look like IDs, times or categories.'),
+  totals: z
+    .boolean()
+    .optional()
+    .describe('Whether a row that starts with Sum, Mean or Average sums up other rows.'),
+};
+
+const categories = z
+  .array(column)
+  .optional()
+  .describe(
+    'Columns whose values are names, though they may look like numbers or like each other.',
+  );
+
+const fileSettingsSchema = z.strictObject({ ...layout, ...roles, categories });
+
+const table = {
+  ...roles,
   features: z.array(column).min(1).optional().describe('The other columns by default.'),
   intercept: z.boolean().optional().describe('Adds a last coordinate of 1. True by default.'),
   positive: z
@@ -31,23 +86,11 @@ const table = {
     .default('refuse')
     .describe('What to do with a row that has a missing or unreadable cell in a used column.'),
   missingValues: z.array(cell).max(100).optional().describe('More spellings of a missing cell.'),
-  format: z
-    .enum(['delimited', 'libsvm', 'json-lines'])
+  ...layout,
+  files: z
+    .record(z.string(), fileSettingsSchema)
     .optional()
-    .describe('Told from the contents by default.'),
-  header: z
-    .union([z.boolean(), z.int().min(1)])
-    .optional()
-    .describe('Whether a row names the columns, or the number of its line.'),
-  comments: z
-    .boolean()
-    .optional()
-    .describe('Whether a line that starts with #, % or // is a comment even if it could be a row.'),
-  delimiter: z
-    .enum([',', ';', '\t', '|', ':', ' '])
-    .optional()
-    .describe('A space stands for any run of white space.'),
-  decimal: z.enum(['.', ',']).optional().describe('The decimal mark.'),
+    .describe('Settings for single files, by their paths. They overrule those for all files.'),
 };
 
 export const fileDataSchema = z.strictObject({
@@ -81,13 +124,7 @@ export const fileDataSchema = z.strictObject({
     .enum(['agents', 'rows'])
     .default('agents')
     .describe('What counts equally in the cost: each agent, or each row as if they were pooled.'),
-  categories: z
-    .array(column)
-    .min(1)
-    .optional()
-    .describe(
-      'Columns whose values are names, though they may look like numbers or like each other.',
-    ),
+  categories,
   order: z.enum(['random', 'file']).default('random').describe('In which an agent takes its rows.'),
   standardize: z
     .boolean()
@@ -122,6 +159,9 @@ export const streamDataSchema = z.strictObject({
   highestIndex: count(100_000).optional().describe("A LIBSVM stream's number of features."),
 });
 
+/** How one file is read. The sniffer finds those that are not given. */
+export type FileSettings = z.output<typeof fileSettingsSchema>;
+export const FILE_SETTINGS = Object.keys(fileSettingsSchema.shape) as (keyof FileSettings)[];
 export type FileData = z.output<typeof fileDataSchema>;
 export type StreamData = z.output<typeof streamDataSchema>;
 export type TableData = FileData | StreamData;
