@@ -1,15 +1,22 @@
 import { open, stat, type FileHandle } from 'node:fs/promises';
-import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../core/errors.js';
+import { gunzip } from './gzip.js';
+import { piecesOf } from './pieces.js';
+import {
+  binaryFormatOf,
+  checkStart,
+  SIGNATURE_BYTES,
+  type BinaryFormat,
+  type Packing,
+} from './sniff/signatures.js';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',
   ENOTDIR: 'there is no such file',
   EACCES: 'permission to read it is denied',
   ERR_ENCODING_INVALID_ENCODED_DATA:
-    'it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8"), and unpack any archive but .gz and .bz2',
+    'it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8")',
 };
 
 /** Says why reading or decoding failed, without the machine's own path. */
@@ -36,37 +43,51 @@ export async function checkFile(path: string, shown: string, maxBytes: number): 
   }
 }
 
-const PIECE_BYTES = 1 << 17;
 /** The most by which it can shrink anything. */
 const GZIP_RATIO = 1032;
 
-async function packingOf(file: FileHandle): Promise<'gzip' | 'bzip2' | undefined> {
-  const start = (await file.read(Buffer.alloc(10), 0, 10, 0)).buffer.toString('latin1');
-  if (start.startsWith('\x1f\x8b')) return 'gzip';
-  return /^BZh[1-9]1AY&SY/.test(start) ? 'bzip2' : undefined;
+async function formatOf(file: FileHandle): Promise<BinaryFormat | undefined> {
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(SIGNATURE_BYTES), { position: 0 });
+  return binaryFormatOf(buffer.subarray(0, bytesRead));
 }
 
-async function piecesOf(file: FileHandle, packing?: 'gzip' | 'bzip2') {
+/** A file's size, and the format of its bytes as they are stored. Text has none. */
+export async function storedAs(path: string, shown: string) {
+  let file: FileHandle | undefined;
+  try {
+    file = await open(path);
+    return { format: await formatOf(file), size: (await file.stat()).size };
+  } catch (error) {
+    throw unreadable(error, shown);
+  } finally {
+    await file?.close();
+  }
+}
+
+async function unpacked(file: FileHandle, packing?: Packing) {
   if (packing === 'bzip2')
     return (await import('./bzip2.js')).bunzip2(file.fd, (await file.stat()).size);
-  const stored = file.createReadStream({ start: 0, highWaterMark: PIECE_BYTES, autoClose: false });
-  return packing
-    ? pipeline(stored, createGunzip({ chunkSize: PIECE_BYTES }), () => undefined)
-    : stored;
+  return packing ? gunzip(file) : piecesOf(file);
 }
 
-/** A file's bytes in pieces, unpacked if it is gzip or bzip2. `maxBytes` bounds what comes out. */
+/**
+ * A file's bytes in pieces, unpacked if it is gzip or bzip2. `maxBytes` bounds what comes out.
+ * A known format other than text is refused by its name, unless the reader `takes` it.
+ */
 export async function* bytesOf(
   path: string,
   shown: string,
   maxBytes: number,
+  takes: readonly BinaryFormat[] = [],
 ): AsyncGenerator<Uint8Array> {
-  let file: FileHandle | undefined, packing;
+  let file: FileHandle | undefined, packing: Packing | undefined;
   try {
     file = await open(path);
-    packing = await packingOf(file);
+    const format = await formatOf(file);
+    if (format === 'gzip' || format === 'bzip2') packing = format;
     let size = 0;
-    for await (const piece of await piecesOf(file, packing)) {
+    for await (const piece of await unpacked(file, packing)) {
+      if (size === 0) checkStart(piece, shown, takes, packing);
       if ((size += piece.length) > maxBytes)
         throw new InputError(
           `${shown} is too large: it holds more than the limit of ${megabytes(maxBytes)}`,
@@ -95,10 +116,7 @@ export async function readText(path: string, shown: string, maxBytes: number): P
 
 /** Refuses a gzip file that unpacks past the limit, long before its rows could be parsed that far. */
 export async function checkUnpacked(path: string, shown: string, maxBytes: number): Promise<void> {
-  const file = await open(path).catch((error) => Promise.reject(unreadable(error, shown)));
-  const [packing, { size }] = await Promise.all([packingOf(file), file.stat()]).finally(() =>
-    file.close(),
-  );
-  if (packing !== 'gzip' || size * GZIP_RATIO <= maxBytes) return;
+  const { format, size } = await storedAs(path, shown);
+  if (format !== 'gzip' || size * GZIP_RATIO <= maxBytes) return;
   for await (const piece of bytesOf(path, shown, maxBytes)) void piece;
 }

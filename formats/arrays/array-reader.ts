@@ -14,7 +14,7 @@ async function reading<T>(
   shown: string,
   read: (take: Take) => Promise<T>,
 ): Promise<T> {
-  const pieces = bytesOf(path, shown, TABLE_LIMITS.fileBytes);
+  const pieces = bytesOf(path, shown, TABLE_LIMITS.fileBytes, ['npy', 'idx']);
   let rest = Buffer.alloc(0);
   const take: Take = async (count) => {
     const parts: Uint8Array[] = [rest];

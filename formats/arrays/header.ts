@@ -1,6 +1,8 @@
 /** What the start of an IDX or .npy file says about its numbers. */
 import { InputError } from '../../core/errors.js';
+import { binaryFormatOf } from '../sniff/signatures.js';
 import { quoted } from '../tables/names.js';
+import { pythonLiteral } from './python-literal.js';
 
 export interface ArrayHeader {
   format: 'idx' | 'npy';
@@ -23,6 +25,7 @@ const IDX_TYPES: Record<number, string> = {
   13: 'f4',
   14: 'f8',
 };
+const PLAIN_TYPE = /^([<>|=]?)(b1|[ui][1248]|f[248]|[US][1-9]\d{0,2})$/;
 const LONGEST_HEADER = 65_536;
 
 export const cutShort = (shown: string) =>
@@ -40,36 +43,31 @@ async function npyHeader(take: Take, shown: string): Promise<ArrayHeader> {
   const length = await take(lengthBytes);
   if (length.length < lengthBytes) throw cutShort(shown);
   const text = String(await take(Math.min(length.readUIntLE(0, lengthBytes), LONGEST_HEADER)));
-  const [, descr] = /['"]descr['"]:\s*(\[|['"][^'"]*)/.exec(text) ?? [];
-  const [, sizes] = /['"]shape['"]:\s*\(([\dL,\s]*)\)/.exec(text) ?? [];
-  if (descr === undefined || sizes === undefined)
+  const fields = pythonLiteral(text);
+  const [descr, shape, fortran] = ['descr', 'shape', 'fortran_order'].map((key) =>
+    fields instanceof Map ? fields.get(key) : undefined,
+  );
+  const isShape = Array.isArray(shape) && shape.every((size) => typeof size === 'number');
+  if (descr === undefined || !isShape || typeof fortran !== 'boolean')
     throw new InputError(`${shown} starts as a .npy file does, but its header is damaged`);
-  const [, order, type] = /^['"]([<>|=])(b1|[ui][1248]|f[248]|[US][1-9]\d{0,2})$/.exec(descr) ?? [];
+  const [, order, type] = (typeof descr === 'string' && PLAIN_TYPE.exec(descr)) || [];
   if (!type) {
     const what =
-      descr === '['
+      typeof descr !== 'string'
         ? 'records'
-        : /O$/.test(descr)
+        : /O\d?$/.test(descr)
           ? 'Python objects'
-          : `the type ${quoted(descr.slice(1))}`;
+          : `the type ${quoted(descr)}`;
     throw new InputError(
       `${shown} holds ${what}, not plain numbers. Save it with .astype(float), or .astype(str) for names`,
     );
   }
-  const shape = (sizes.match(/\d+/g) ?? []).map(Number);
-  const fortran = /['"]fortran_order['"]:\s*True/.test(text);
   return { format: 'npy', shape, type, bigEndian: order === '>', fortran };
 }
 
 /** Undefined for a file of any other kind. */
 export async function headerOf(take: Take, shown: string): Promise<ArrayHeader | undefined> {
   const start = await take(4);
-  const text = start.toString('latin1');
-  if (text === '\x93NUM') return npyHeader(take, shown);
-  if (text === 'PK\x03\x04' && /\.npz$/i.test(shown))
-    throw new InputError(
-      `${shown} is an archive of several arrays. Unzip it, and name the .npy files`,
-    );
-  const isIdx = text.startsWith('\0\0') && start[2] in IDX_TYPES && start[3] > 0;
-  return isIdx ? idxHeader(start, take, shown) : undefined;
+  if (start.toString('latin1') === '\x93NUM') return npyHeader(take, shown);
+  return binaryFormatOf(start) === 'idx' ? idxHeader(start, take, shown) : undefined;
 }

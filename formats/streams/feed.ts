@@ -3,6 +3,7 @@ import { open, stat, type FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
+import { checkStart } from '../sniff/signatures.js';
 import { isEndMark } from '../tables/dialect.js';
 import { LineCutter } from '../tables/lines.js';
 import { checkFile, unreadable } from '../text.js';
@@ -29,7 +30,7 @@ export class Feed {
   private readonly cutter: LineCutter;
 
   constructor(
-    shown: string,
+    private readonly shown: string,
     private readonly pull: Pull,
     readonly release: () => Promise<void> | void = () => {},
   ) {
@@ -89,6 +90,7 @@ export class Feed {
         this.lines = this.lines.slice(passed);
         this.dropped += passed;
       }
+      if (bytes && this.bytes === 0) checkStart(bytes, this.shown);
       for (const line of this.cutter.push(bytes ?? NOTHING)) this.lines.push(line);
       this.bytes += bytes?.length ?? 0;
       this.ended = bytes === null;

@@ -1,0 +1,25 @@
+import type { FileHandle } from 'node:fs/promises';
+
+export const PIECE_BYTES = 1 << 17;
+
+/** Up to `length` bytes from `position`: fewer if the file ends. */
+export async function bytesAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(
+    Buffer.allocUnsafeSlow(length),
+    0,
+    length,
+    position,
+  );
+  return buffer.subarray(0, bytesRead);
+}
+
+/** The bytes of an open file from `start` up to `end`. Each piece is read while the last is in use. */
+export async function* piecesOf(file: FileHandle, start = 0, end = Infinity) {
+  const read = () => bytesAt(file, start, Math.min(PIECE_BYTES, end - start));
+  for (let next = read(), piece; (piece = await next).length > 0; yield piece) {
+    start += piece.length;
+    next = read();
+    // A failure is thrown when its piece is asked for, which may be never.
+    next.catch(() => undefined);
+  }
+}
