@@ -9,12 +9,11 @@ import { cutShort, headerOf, type ArrayHeader, type Take } from './header.js';
 
 const BLOCK_BYTES = 1 << 18;
 
-async function reading<T>(
-  path: string,
-  shown: string,
-  read: (take: Take) => Promise<T>,
-): Promise<T> {
-  const pieces = bytesOf(path, shown, TABLE_LIMITS.fileBytes, ['npy', 'idx']);
+/** Starts a pass over an array's bytes. */
+type Source = () => AsyncGenerator<Uint8Array>;
+
+async function reading<T>(source: Source, read: (take: Take) => Promise<T>): Promise<T> {
+  const pieces = source();
   let rest = Buffer.alloc(0);
   const take: Take = async (count) => {
     const parts: Uint8Array[] = [rest];
@@ -36,7 +35,7 @@ export class ArrayReader {
 
   private constructor(
     readonly header: ArrayHeader,
-    private readonly path: string,
+    private readonly source: Source,
     readonly shown: string,
     private readonly maybeYield: MaybeYield,
   ) {
@@ -60,8 +59,13 @@ export class ArrayReader {
   /** Undefined if the file is no array. */
   static async open(path: string, shown: string, maybeYield: MaybeYield) {
     await checkFile(path, shown, TABLE_LIMITS.fileBytes);
-    const header = await reading(path, shown, (take) => headerOf(take, shown));
-    return header && new ArrayReader(header, path, shown, maybeYield);
+    const source = () => bytesOf(path, shown, TABLE_LIMITS.fileBytes, ['npy', 'idx', 'parquet']);
+    return ArrayReader.from(source, shown, maybeYield);
+  }
+
+  static async from(source: Source, shown: string, maybeYield: MaybeYield) {
+    const header = await reading(source, (take) => headerOf(take, shown));
+    return header && new ArrayReader(header, source, shown, maybeYield);
   }
 
   /** Visits its bytes in blocks of whole lines, each of `length` elements. */
@@ -73,7 +77,7 @@ export class ArrayReader {
     const [lines, lineBytes] = [(this.rows * this.columns) / length, length * byteSize(header)];
     const step = Math.ceil(BLOCK_BYTES / lineBytes);
     const hash = createHash('sha256');
-    await reading(this.path, shown, async (take) => {
+    await reading(this.source, async (take) => {
       hash.update(JSON.stringify((await headerOf(take, shown)) ?? null));
       for (let line = 0; line < lines; line += step) {
         const wanted = Math.min(step, lines - line) * lineBytes;

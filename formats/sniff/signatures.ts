@@ -129,6 +129,22 @@ function shellWord(name: string): string {
   return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
+const named =
+  (shown: string): Named =>
+  (ending = '') =>
+    shellWord(shown + ending);
+
+/** Only the names of its arrays tell it from any other .npz archive. */
+export function sparseArchive(shown: string): InputError {
+  const advice = python(
+    'numpy as np, scipy.sparse as sp',
+    "np.save(f + '.npy', sp.load_npz(f).toarray())",
+  );
+  return new InputError(
+    `cannot read ${shown}: it is a sparse matrix of SciPy's. ${advice(named(shown))}`,
+  );
+}
+
 /**
  * Refuses a file that starts as a known format does, unless the reader `takes` that format.
  * With `packing`, `start` is of what the file holds.
@@ -141,7 +157,7 @@ export function checkStart(
 ): void {
   const found = signatureOf(start);
   if (!found || (found.format && takes.includes(found.format))) return;
-  const file: Named = (ending = '') => shellWord(shown + ending);
+  const file = named(shown);
   const what = `cannot read ${shown}: it is ${found.name}`;
   if (!packing || found.unpacks) throw new InputError(`${what}. ${found.advice(file)}`);
   throw new InputError(

@@ -1,0 +1,139 @@
+/**
+ * The members of a zip archive, each read in pieces. fflate's own readers need the whole archive
+ * in memory or pass over every member, and they check no sums, so the directory is read here.
+ */
+import { open, type FileHandle } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
+import { Inflate } from 'fflate';
+import { InputError } from '../../core/errors.js';
+import { bytesAt, piecesOf } from '../pieces.js';
+import { quoted } from '../tables/names.js';
+import { unreadable } from '../text.js';
+
+export interface Member {
+  name: string;
+  /** Stored or deflated, and not encrypted. */
+  readable: boolean;
+  deflated: boolean;
+  checksum: number;
+  size: number;
+  packedSize: number;
+  /** Of its local header. */
+  offset: number;
+}
+
+const END = { mark: 'PK\x05\x06', bytes: 22, longestComment: 65_535 };
+const LOCATOR = { mark: 'PK\x06\x07', bytes: 20 };
+const ENTRY = { mark: 'PK\x01\x02', bytes: 46 };
+const LOCAL_BYTES = 30;
+const LONGEST_DIRECTORY = 1 << 24;
+/** A field that holds this has its value in the zip64 record. */
+const IN_ZIP64 = 0xffffffff;
+/** Deflate can make it 1,032 times as long, all at once. */
+const INFLATED_AT_ONCE = 1 << 14;
+
+const damaged = (shown: string) =>
+  new InputError(`cannot read ${shown}: its zip data is damaged or cut short`);
+const hasMark = (bytes: Buffer, at: number, { mark }: { mark: string }) =>
+  at >= 0 && bytes.toString('latin1', at, at + mark.length) === mark;
+const longAt = (bytes: Buffer, at: number) => Number(bytes.readBigUInt64LE(at));
+const opened = (path: string, shown: string) =>
+  open(path).catch((error) => Promise.reject(unreadable(error, shown)));
+
+async function directoryOf(file: FileHandle): Promise<Buffer | undefined> {
+  const { size } = await file.stat();
+  const tailBytes = Math.min(size, LOCATOR.bytes + END.bytes + END.longestComment);
+  const tail = await bytesAt(file, size - tailBytes, tailBytes);
+  const end = tail.lastIndexOf(END.mark, -END.bytes, 'latin1');
+  if (end < 0) return undefined;
+  let length = tail.readUInt32LE(end + 12);
+  let offset = tail.readUInt32LE(end + 16);
+  if (hasMark(tail, end - LOCATOR.bytes, LOCATOR)) {
+    const end64 = await bytesAt(file, longAt(tail, end - 12), 56);
+    length = longAt(end64, 40);
+    offset = longAt(end64, 48);
+  }
+  return length > LONGEST_DIRECTORY ? undefined : bytesAt(file, offset, length);
+}
+
+function memberOf(entry: Buffer, name: string, extra: Buffer): Member {
+  let at = 0;
+  while (at + 4 <= extra.length && extra.readUInt16LE(at) !== 1)
+    at += 4 + extra.readUInt16LE(at + 2);
+  const zip64 = extra.subarray(at + 4);
+  let taken = 0;
+  const [size, packedSize, offset] = [24, 20, 42].map((field) => {
+    const value = entry.readUInt32LE(field);
+    return value === IN_ZIP64 ? longAt(zip64, 8 * taken++) : value;
+  });
+  const method = entry.readUInt16LE(10);
+  const encrypted = (entry[8] & 1) === 1;
+  const deflated = method === 8;
+  const readable = !encrypted && (deflated || method === 0);
+  return { name, readable, deflated, checksum: entry.readUInt32LE(16), size, packedSize, offset };
+}
+
+export async function membersOf(path: string, shown: string): Promise<Member[]> {
+  const file = await opened(path, shown);
+  try {
+    let rest = await directoryOf(file);
+    const members: Member[] = [];
+    while (rest && hasMark(rest, 0, ENTRY)) {
+      const nameEnd = ENTRY.bytes + rest.readUInt16LE(28);
+      const extraEnd = nameEnd + rest.readUInt16LE(30);
+      const name = rest.toString('utf8', ENTRY.bytes, nameEnd);
+      members.push(memberOf(rest, name, rest.subarray(nameEnd, extraEnd)));
+      rest = rest.subarray(extraEnd + rest.readUInt16LE(32));
+    }
+    if (members.length === 0 || rest?.length) throw damaged(shown);
+    return members;
+  } catch {
+    throw damaged(shown);
+  } finally {
+    await file.close();
+  }
+}
+
+async function* inflated(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const ready: Uint8Array[] = [];
+  const inflate = new Inflate((piece) => void ready.push(piece));
+  for await (const piece of pieces) {
+    for (let at = 0; at < piece.length; at += INFLATED_AT_ONCE) {
+      inflate.push(piece.subarray(at, at + INFLATED_AT_ONCE));
+      yield* ready.splice(0);
+    }
+  }
+  inflate.push(new Uint8Array(), true);
+  yield* ready;
+}
+
+/** No more comes out than the directory announces. The sum is checked after the last piece. */
+export async function* bytesOfMember(
+  path: string,
+  shown: string,
+  member: Member,
+): AsyncGenerator<Uint8Array> {
+  if (!member.readable)
+    throw new InputError(
+      `cannot read ${shown}: ${quoted(member.name)} is encrypted, or packed as NumPy does not. Save it with np.savez_compressed`,
+    );
+  const file = await opened(path, shown);
+  try {
+    const local = await bytesAt(file, member.offset, LOCAL_BYTES);
+    const start = member.offset + LOCAL_BYTES + local.readUInt16LE(26) + local.readUInt16LE(28);
+    const stored = piecesOf(file, start, start + member.packedSize);
+    let size = 0;
+    let checksum = 0;
+    for await (const piece of member.deflated ? inflated(stored) : stored) {
+      if (piece.length === 0) continue;
+      if ((size += piece.length) > member.size) break;
+      checksum = crc32(piece, checksum);
+      yield piece;
+    }
+    if (size !== member.size || checksum !== member.checksum) throw damaged(shown);
+  } catch {
+    throw damaged(shown);
+  } finally {
+    await file.close();
+  }
+}
