@@ -50,6 +50,14 @@ const FORMATS = {
   npy: 'NumPy',
 };
 
+function scalingOf({ features }: TablePlan, { array }: ShardSummary): string {
+  if (features.some(({ shift }) => shift !== 0)) return 'standardized';
+  // Pixels are all divided by one number, and not standardized.
+  const plain = array?.range ? features[0].scale : 1;
+  if (features.every(({ scale }) => scale === plain)) return 'not standardized';
+  return 'scaled without centring';
+}
+
 /** What `peergrad validate` says of the data. The plan's notes are not repeated here. */
 export function describeTable(
   plan: TablePlan,
@@ -70,11 +78,7 @@ export function describeTable(
   const lines = [`Data: ${sources} (${FORMATS[first.format]}${header})`];
   if (plan.target === null) lines.push(`Columns: ${names}`);
   else {
-    // Pixels are divided, and not standardized.
-    const scaled = plan.features.some(
-      ({ shift, scale }) => shift !== 0 || (scale !== 1 && !first.array?.range),
-    );
-    const how = `${scaled ? '' : 'not '}standardized, ${plan.intercept ? 'with an' : 'no'} intercept`;
+    const how = `${scalingOf(plan, first)}, ${plan.intercept ? 'with an' : 'no'} intercept`;
     const size = plan.classes ? '' : `; M = ${plan.dimension}`;
     lines.push(`Features: ${names} (${how}${size})`, `Target: ${plan.target}`);
   }

@@ -1,7 +1,7 @@
 /** States in today's settings what a version 1 experiment did by default. */
 import { builtInAlgorithms } from '../core/algorithms/index.js';
 import { isFile, isStream } from '../core/experiment/types.js';
-import type { AlgorithmSpec, CostSpec, Experiment } from '../core/experiment/types.js';
+import type { AlgorithmSpec, CostSpec, Data, Experiment } from '../core/experiment/types.js';
 import type { StoredPrepared } from './prepared.js';
 
 /** The built-in algorithms that projected on a domain. */
@@ -27,6 +27,13 @@ export function withOldDefaults(experiment: Experiment): Experiment {
 
   const upgradeCost = (given: CostSpec) =>
     hasTable && (given.l2 > 0 || swept(/^cost\.l2$/)) ? penalizingAll(given) : given;
+  const upgradeData = (given: Data): Data => {
+    if (!isFile(given)) return given;
+    // Standardizing centred the features even where there was no intercept.
+    const mayLackIntercept = given.intercept === false || swept(/^data\.intercept$/);
+    const mayStandardize = given.standardize !== false || swept(/^data\.standardize$/);
+    return mayLackIntercept && mayStandardize ? { ...given, centre: true } : given;
+  };
   const upgradeAlgorithm = (spec: AlgorithmSpec): AlgorithmSpec => {
     // A plugin's ran on any network unless it declared one, and without the domain unless it accepted one.
     if (!builtInAlgorithms.some(({ name }) => name === spec.name)) return { force: true, ...spec };
@@ -35,6 +42,7 @@ export function withOldDefaults(experiment: Experiment): Experiment {
   const upgradeValues = (path: string, values: unknown[]) =>
     values.map((value) => {
       if (path === 'cost') return upgradeCost(value as CostSpec);
+      if (path === 'data') return upgradeData(value as Data);
       const isAlgorithm = /^algorithms\.[^.]+$/.test(path);
       return isAlgorithm ? upgradeAlgorithm(value as AlgorithmSpec) : value;
     });
@@ -43,6 +51,7 @@ export function withOldDefaults(experiment: Experiment): Experiment {
   return {
     ...experiment,
     cost: upgradeCost(cost),
+    data: upgradeData(data),
     algorithms: algorithms.map(upgradeAlgorithm),
     ...(sweep && { sweep: Object.fromEntries(lists) }),
   };

@@ -56,6 +56,8 @@ export interface ShardSummary {
   target: string | null;
   /** For each of `columns`; empty for a stream. */
   moments: Moments[];
+  /** Of a file's target, where that is a number. */
+  targetMoments?: Moments;
   /** By place in `columns`: a category's values with their training rows, and whether the user listed it. */
   categories?: Record<number, { counts: [value: string, rows: number][]; declared: boolean }>;
   /** Places in `columns`; null if it has too few rows to tell, or the features are listed. */
@@ -89,6 +91,8 @@ export interface TablePlan {
   /** What a row starts with. */
   features: Feature[];
   intercept: boolean;
+  /** The file's own constant column, where it stands in for the intercept: its place in `features`, and its value. */
+  constant?: { place: number; value: number };
   /** Null for a general cost. */
   target: string | null;
   /** For a two-class cost. `negative` describes every other label. */

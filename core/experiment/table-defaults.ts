@@ -1,6 +1,6 @@
 import { InputError } from '../errors.js';
 import type { Cost } from '../plugin.js';
-import { dirichletOf } from './table-fields.js';
+import { isByClass } from './table-fields.js';
 import type { TableData } from './table-schema.js';
 
 /** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
@@ -25,8 +25,11 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
   if (data.positive !== undefined && !(linear && cost.target === 'class')) {
     refuse('positive', `applies to a two-class cost such as logistic, not to ${cost.name}`);
   }
-  if (dirichletOf(data.split) && !(linear && cost.target !== 'number'))
-    refuse('split', `dirichlet deals out classes, and the ${cost.name} cost has none. Try sorted`);
+  if (isByClass(data.split) && !(linear && cost.target !== 'number')) {
+    const [name] = Object.keys(data.split!);
+    const orElse = linear ? '. Try sorted' : '';
+    refuse('split', `${name} deals out classes, and the ${cost.name} cost has none${orElse}`);
+  }
   if (data.kind === 'file' && data.test && !data.labels !== !data.test.labels)
     refuse('test.labels', data.labels ? 'is missing' : 'needs data.labels too');
   if (data.kind === 'file' && data.path === '-') {

@@ -17,8 +17,8 @@ export const isByClass = (split: FileData['split']) =>
 export const isByTarget = (split: FileData['split']) => split === 'sorted' || isByClass(split);
 
 /** The seed of the shares and of the rows set aside. It is 0 where nothing is drawn, so that all seeds share one reading. */
-export function splitSeedOf(data: FileData & { splitSeed?: number }, seed: number): number {
-  const isDrawn = String(data.split) === 'shuffled' || isByClass(data.split) || setsRowsAside(data);
+export function splitSeedOf(data: FileData, seed: number): number {
+  const isDrawn = data.split === 'shuffled' || isByClass(data.split) || setsRowsAside(data);
   return isDrawn ? (data.splitSeed ?? seed) : 0;
 }
 

@@ -101,9 +101,13 @@ export const fileDataSchema = z.strictObject({
   test: testFile({ labels }),
   split: z
     .union([
-      z.enum(['round-robin', 'contiguous', 'sorted', 'none'], {
+      z.enum(['round-robin', 'shuffled', 'contiguous', 'sorted', 'none'], {
         error: ({ input }) =>
-          input === 'dirichlet' ? 'needs its α, as in { dirichlet: 0.1 }.' : undefined,
+          input === 'dirichlet'
+            ? 'needs its α, as in { dirichlet: 0.1 }.'
+            : input === 'classes'
+              ? 'needs their number, as in { classes: 2 }.'
+              : undefined,
       }),
       z.strictObject({ column }),
       z.strictObject({
@@ -113,9 +117,14 @@ export const fileDataSchema = z.strictObject({
           .max(1e9)
           .describe('α: the smaller, the fewer classes an agent has.'),
       }),
+      z.strictObject({ classes: count(1000).describe('How many classes each agent has.') }),
     ])
     .optional()
     .describe('By default round-robin, or none if the path holds {agent}.'),
+  splitSeed: z
+    .int()
+    .optional()
+    .describe('Of the shares, the holdout and the validation rows. It is `seed` by default.'),
   images: z
     .boolean()
     .optional()
@@ -130,6 +139,12 @@ export const fileDataSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('Pooled over agents. True by default, but for images.'),
+  centre: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether standardizing subtracts the mean. By default it does if there is an intercept or a constant column.',
+    ),
   holdout: z
     .number()
     .min(0)

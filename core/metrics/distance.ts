@@ -12,7 +12,7 @@ export const distanceToTruth: BuiltInMetric = {
   measure({ w, truth, table }) {
     if (!truth) return NaN;
     const terms = table?.target ? unstandardized(table, w) : w;
-    // Centred features imply an intercept even where none is learnt, and the truth then has none.
+    // `centre: true` implies an intercept even where none is learnt, and the truth then has none.
     const implied = terms.length > w.length ? terms[w.length] : 0;
     return Math.sqrt(squaredDistance(terms, 0, truth, 0, w.length) + implied * implied);
   },

@@ -8,6 +8,8 @@ import { listed } from '../../core/text.js';
 import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
 import { indicatorMoments, valuesOf } from './categories.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
+import { pool, type Pooled } from './moments.js';
+import { noteOnCycles } from './unlike-shares.js';
 import { doubtfulFeature, finder, nameKey, quoted } from '../tables/names.js';
 
 export interface TableSetting {
@@ -92,19 +94,6 @@ function sharedColumns(summaries: ShardSummary[], { data, agents }: TableSetting
   return first.columns;
 }
 
-/** Chan's update, in agent order. A constant column keeps exactly zero squares. */
-function pool(parts: (Moments & { rows: number })[]): { mean: number; deviation: number } {
-  let { rows, mean, squares } = parts[0];
-  for (const part of parts.slice(1)) {
-    const gap = part.mean - mean;
-    const share = part.rows / (rows + part.rows);
-    squares += part.squares + gap * gap * rows * share;
-    mean += gap * share;
-    rows += part.rows;
-  }
-  return { mean, deviation: Math.sqrt(squares / rows) };
-}
-
 /** What a column is, if it is surely no feature. Throws where its values alone make that doubtful. */
 function identifierKind(column: string, places: (number | undefined)[], summaries: ShardSummary[]) {
   const suspect = summaries
@@ -125,27 +114,42 @@ function pixelsOf(columns: string[], summaries: ShardSummary[], notes: string[])
   return columns.map((column) => ({ column, shift: 0, scale: white ?? 1 }));
 }
 
+type Unscaled = Pick<Feature, 'column' | 'category'> & Pooled;
+type Scaled = Pick<TablePlan, 'features' | 'constant'>;
+
+/** Centring moves the origin, so it needs an intercept or a constant column that can move it back. */
+function standardized(columns: Unscaled[], { intercept, centre }: FileData): Scaled {
+  const standsIn = ({ mean, deviation }: Pooled) => !intercept && deviation === 0 && mean !== 0;
+  const place = columns.findIndex(standsIn);
+  const centred = centre ?? (intercept || place >= 0);
+  const features = columns.map(({ column, category, ...moments }) => {
+    const { mean, deviation } = moments;
+    const shift = centred && !standsIn(moments) ? mean : 0;
+    // Either way a feature's mean square becomes 1, so step sizes keep their meaning.
+    const scale = centred ? deviation : Math.sqrt(mean * mean + deviation * deviation);
+    return { column, shift, scale: scale || 1, ...(category && { category }) };
+  });
+  if (centre !== undefined || place < 0) return { features };
+  return { features, constant: { place, value: columns[place].mean } };
+}
+
 /** The features of a file, with their pooled scales: its numeric columns, and then its categories. */
 function chooseFeatures(
   columns: string[],
   summaries: ShardSummary[],
   setting: TableSetting & { data: FileData },
   notes: string[],
-) {
+): Scaled {
   const { data, agents } = setting;
   const finders = summaries.map((summary) => finder(summary.columns));
-  const [numeric, indicators]: Feature[][] = [[], []];
+  const [numeric, indicators]: Unscaled[][] = [[], []];
   const constant: string[] = [];
   const [{ format, array }] = summaries;
   const { standardize = !array?.range } = data;
-  if (array?.range && !standardize) return pixelsOf(columns, summaries, notes);
+  if (array?.range && !standardize) return { features: pixelsOf(columns, summaries, notes) };
   const keepConstant = data.features !== undefined || format === 'libsvm' || array?.range;
   const pooled = (momentsOf: (k: number) => Moments) =>
     pool(summaries.map(({ rows }, k) => ({ rows: rows!, ...momentsOf(k) })));
-  const scaling = ({ mean, deviation }: ReturnType<typeof pool>, centred = true) => ({
-    shift: standardize && centred ? mean : 0,
-    scale: (standardize && deviation) || 1,
-  });
 
   for (const column of columns) {
     const places = finders.map((find) => find(column));
@@ -178,7 +182,7 @@ function chooseFeatures(
         );
         indicators.push({
           column: `${column}=${value}`,
-          ...scaling(moments),
+          ...moments,
           category: { column, value, base },
         });
       }
@@ -188,8 +192,7 @@ function chooseFeatures(
     // Without an intercept, a constant column is the user's own.
     const idle = moments.deviation === 0 && (data.intercept || moments.mean === 0);
     if (idle) constant.push(quoted(column));
-    if (!idle || keepConstant)
-      numeric.push({ column, ...scaling(moments, moments.deviation > 0 || Boolean(idle)) });
+    if (!idle || keepConstant) numeric.push({ column, ...moments });
   }
   if (constant.length > 0) {
     notes.push(
@@ -198,7 +201,16 @@ function chooseFeatures(
         : `Left out as constant: ${listed(constant)}.`,
     );
   }
-  return [...numeric, ...indicators];
+  const chosen = [...numeric, ...indicators];
+  if (standardize) return standardized(chosen, data);
+  return {
+    features: chosen.map(({ column, category }) => ({
+      column,
+      shift: 0,
+      scale: 1,
+      ...(category && { category }),
+    })),
+  };
 }
 
 /** Refuses, by name, agents whose tables cannot be read as one. */
@@ -213,6 +225,7 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
   const [{ digest, target }] = summaries;
   const alike = digest && summaries.length > 1 && summaries.every((it) => it.digest === digest);
   if (data.split === 'none' && alike) notes.push('Every agent has the same rows.');
+  if (data.kind === 'file' && data.split === 'round-robin') notes.push(...noteOnCycles(summaries));
 
   const byRows = data.kind === 'file' && data.weighting === 'rows';
   const pooledRows = byRows ? summaries.reduce((sum, it) => sum + it.rows!, 0) : undefined;
@@ -234,10 +247,10 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
   }
 
   const before = notes.length;
-  const features =
+  const { features, constant }: Scaled =
     data.kind === 'file'
       ? chooseFeatures(columns, summaries, { data, cost, agents }, notes)
-      : unscaled;
+      : { features: unscaled };
   if (features.length === 0) {
     const why = notes.slice(before).join(' ');
     throw new InputError(`no column is left to learn from. ${why}`.trim(), 'data.features');
@@ -258,6 +271,7 @@ export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan
     coordinates,
     features,
     intercept,
+    constant,
     target,
     ...labels,
     pixels,

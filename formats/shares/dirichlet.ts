@@ -1,5 +1,6 @@
 /** Deals each class's rows out in shares that are drawn from a symmetric Dirichlet law. */
 import type { Random } from '../../core/random.js';
+import { shuffle } from './shuffle.js';
 
 /** The logarithm of a Gamma(α) draw, by Marsaglia and Tsang. For a small α the draw itself would round to 0. */
 function logGamma(alpha: number, random: Random): number {
@@ -20,13 +21,6 @@ export function dirichlet(alpha: number, size: number, random: Random): number[]
   const draws = logs.map((it) => Math.exp(it - highest));
   const total = draws.reduce((a, b) => a + b);
   return draws.map((it) => it / total);
-}
-
-function shuffle(rows: number[], random: Random): void {
-  for (let i = rows.length - 1; i > 0; i--) {
-    const j = random.integer(i + 1);
-    [rows[i], rows[j]] = [rows[j], rows[i]];
-  }
 }
 
 /** Each agent's rows. One that the draw leaves empty takes a row from whoever has the most. */

@@ -28,3 +28,22 @@ export async function momentsOf(
   }
   return Array.from(means, (mean, i) => ({ mean, squares: squares[i] }));
 }
+
+/** One column over all agents' training rows. */
+export interface Pooled {
+  mean: number;
+  deviation: number;
+}
+
+/** Chan's update, in agent order. A constant column keeps exactly zero squares. */
+export function pool(parts: (Moments & { rows: number })[]): Pooled {
+  let { rows, mean, squares } = parts[0];
+  for (const part of parts.slice(1)) {
+    const gap = part.mean - mean;
+    const share = part.rows / (rows + part.rows);
+    squares += part.squares + gap * gap * rows * share;
+    mean += gap * share;
+    rows += part.rows;
+  }
+  return { mean, deviation: Math.sqrt(squares / rows) };
+}

@@ -6,6 +6,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { Random } from '../../core/random.js';
 import { targetsOf } from './labels.js';
+import { momentsOf } from './moments.js';
 import { drawsByKey } from './row-keys.js';
 import type { RowStore, Statistics } from './source.js';
 
@@ -53,7 +54,7 @@ export function marksByKey(keys: Float64Array, data: FileData, seed: number) {
   if (marks.length === 0 || marks.includes(TRAINING)) return marks;
   throw new InputError(
     `takes every row of ${path}, since the agents' files overlap and all hold out the same rows. ` +
-      'Lower it, or try another seed',
+      'Lower it, or try another data.splitSeed',
     marks.includes(VALIDATION) ? 'data.validation' : 'data.holdout',
   );
 }
@@ -74,9 +75,15 @@ export async function makeShare(
     const code = store.targetOf(row);
     byCode.set(code, (byCode.get(code) ?? 0) + Number(marks[row] === TRAINING));
   }
+  const target = new Float64Array(1);
+  const [targetMoments] =
+    labels.length === 0 && known.target !== null
+      ? await momentsOf(training, 1, (row) => target.fill(store.targetOf(row)), maybeYield)
+      : [];
   const summary = {
     ...known,
     ...(await store.statistics(training, maybeYield)),
+    ...(targetMoments && { targetMoments }),
     rows: training.length,
     heldOut: holdout.length,
     ...(validation.length > 0 && { validationRows: validation.length }),

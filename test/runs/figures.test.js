@@ -136,14 +136,20 @@ test("truth is in the file's units, and so is the distance to it", async () => {
   expect(distanceToTruth.at(-1)).toBeLessThan(1e-6);
 });
 
-test('the intercept that standardizing implies counts towards the distance to truth', async () => {
+test('the intercept that centre: true implies counts towards the distance to truth', async () => {
   const folder = scratch();
   written(
     'rows.csv',
     table('a,y', 60, (i) => [5 + (-1) ** i, 2 * (5 + (-1) ** i)]),
     folder,
   );
-  const data = { kind: 'file', path: 'rows.csv', intercept: false, split: 'contiguous' };
+  const data = {
+    kind: 'file',
+    path: 'rows.csv',
+    intercept: false,
+    centre: true,
+    split: 'contiguous',
+  };
   const algorithms = named(['exact-diffusion'], 0.5);
   const experiment = small({ topology: pair, data, truth: [2], batch: 'full', algorithms });
   const [{ model, distanceToTruth }] = (await simulate(experiment, { folder })).runs;

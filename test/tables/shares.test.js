@@ -64,7 +64,7 @@ describe('splits', () => {
     expect(some.plan.coordinates).toEqual(['x', 'intercept']);
     expect(some.plan.notes.join()).toMatch('Left out the rows of "b"');
     await expect(by(['a', 'b', 'd'])).rejects.toThrow(/no agent is named "c"; no row is for d/);
-    await expect(by(numbered(2))).rejects.toThrow('3 values for 2 agents');
+    await expect(by(numbered(4))).rejects.toThrow('3 values for 4 agents');
   });
 
   test('an agent with no rows is named', async () => {
