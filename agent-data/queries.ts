@@ -15,6 +15,7 @@ import { scoreSum } from '../core/objectives/score.js';
 import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
 import { NoOptimum, type Oracle } from '../core/solvers/types.js';
 import { concatenated, stretchesOf } from '../core/vector.js';
+import { overlapOf } from '../formats/shares/training-rows.js';
 import { cameraPath, someRows } from './some-rows.js';
 
 /** A problem in one experiment. Each new connection is sent it, so a restarted node can answer. It is never changed. */
@@ -128,8 +129,11 @@ export async function answer(
       return { vectors: await gradientErrors(objective, point, maybeYield) };
     case 'truth':
       return json(data.truth ? [...data.truth] : null);
-    case 'test-summary':
-      return json(test);
+    case 'test-summary': {
+      const overlap =
+        data.rows && (await overlapOf(data.rows, testRows!, setup.table!, maybeYield));
+      return json({ ...test, overlap });
+    }
     case 'work':
       return json(objective.work());
     case 'cumulative':

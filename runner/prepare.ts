@@ -2,14 +2,15 @@
 import type { Setup } from '../agent-data/queries.js';
 import { optionsOf } from '../core/agent/lateness.js';
 import { shapeOf } from '../core/data/problem.js';
-import type { ShardSummary, TablePlan, TestSummary } from '../core/data/table-types.js';
+import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
+import { InputError } from '../core/errors.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/experiment/limits.js';
 import { inSweep } from '../core/experiment/sweep.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/shares/agreement.js';
-import { checkFractions } from '../formats/shares/labels.js';
+import { notesOnOverlap, type TestAnswer } from '../formats/shares/training-rows.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
 import { notesOnFit } from './fit.js';
@@ -18,6 +19,19 @@ import { noteOnZeros, optimumKey, solved } from './optimum.js';
 import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 import type { RunRecord } from './record.js';
+import { checkNoneMerged, checkNoneMergedInTest, notesOnSpellings } from './spellings.js';
+
+async function testsOf(setup: Setup, backend: Backend, record?: RunRecord) {
+  const check = record?.mergedSpellings ? checkNoneMergedInTest : () => {};
+  const tests = await askJson<TestAnswer>(backend, setup, { kind: 'test-summary' }).catch(
+    (error) => {
+      if (error instanceof InputError) check(error.detail);
+      throw error;
+    },
+  );
+  for (const note of tests.flatMap((it) => it.notes)) check(note);
+  return tests;
+}
 
 /** `record` is that of a run which is replayed. */
 async function agreed(
@@ -42,22 +56,21 @@ async function agreed(
   // The moments are of the rows that are not held out.
   if (holdoutDraws ?? holdoutKey)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
-  // A recorded run may have taken such labels for one class.
-  if (!record) checkFractions(summaries);
-  for (const summary of summaries) delete summary.fractions;
+  if (record?.mergedSpellings) checkNoneMerged(summaries);
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
   setup = { ...setup, table };
   const { dimension, width } = shapeOf(setup, catalogue);
   checkSize(experiment, catalogue, dimension, width);
+  const tests = data.test ? await testsOf(setup, backend, record) : [];
   if (isFile(data) || data.test)
     setup = {
       ...setup,
       fingerprints: await askJson<string>(backend, setup, { kind: 'fingerprint' }),
     };
-  const tests = data.test
-    ? await askJson<TestSummary>(backend, setup, { kind: 'test-summary' })
-    : [];
-  tests.forEach((test, k) => (summaries[k] = { ...summaries[k], test, places: undefined }));
+  tests.forEach((answer, k) => {
+    const test = { ...answer, overlap: undefined };
+    summaries[k] = { ...summaries[k], test, places: undefined };
+  });
   const leaked = rule.holdoutKey ? !holdoutKey : rule.holdoutDraws && !holdoutDraws;
   const leak =
     'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
@@ -67,6 +80,7 @@ async function agreed(
     isFile(data) && data.validation && !summaries.some(({ validationRows }) => validationRows);
   const notes = [
     ...table.notes,
+    ...notesOnSpellings(summaries),
     ...(noneHeld
       ? [`holdout: ${data.holdout} is less than one row of any agent, so there are no test scores.`]
       : []),
@@ -76,6 +90,7 @@ async function agreed(
         ]
       : []),
     ...new Set(tests.flatMap((it) => it.notes)),
+    ...notesOnOverlap(tests),
     ...(leaked ? [leak] : []),
   ];
   return { setup, dimension, summaries, notes };

@@ -39,6 +39,8 @@ export interface RunRecord {
   holdoutKey?: Setup['holdoutKey'];
   /** As in the run's setup. */
   sparseSums?: boolean;
+  /** Version 1 took labels that differ in case for one, and numbers that differ in their closing zeros. */
+  mergedSpellings?: boolean;
   stream?: StreamRecord;
   /** Under the horizon where a stream ended. */
   iterations: number;

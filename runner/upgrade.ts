@@ -24,6 +24,12 @@ function isPeriodic({ label }: RunResult, { algorithms, schedule }: Experiment):
   return localSteps > 1 || schedule?.kind === 'sequence' || schedule?.kind === 'one-peer';
 }
 
+function namesFractions({ model, classes = [] }: RunResult): boolean {
+  const columns = (model?.classes?.[0] ?? model)?.coefficients.map(({ column }) => column) ?? [];
+  const labels = [...classes, ...Object.values(model?.labels ?? {})];
+  return [...labels, ...columns.filter((it) => it.includes('='))].some((it) => /\d\.\d/.test(it));
+}
+
 const REDEFINITIONS: Redefinition[] = [
   {
     fields: ['bytes', 'bytesSent'],
@@ -49,6 +55,8 @@ const REDEFINITIONS: Redefinition[] = [
     applies: (run) => run.discrepancy && run.messages === 0 && run.agents.length > 1,
     note: 'An earlier release stored it, and measured no discrepancy for an algorithm that sends nothing.',
   },
+  // It wrote 0.5 for a label or a category's value that the file has as 0.50.
+  { fields: ['classes', 'labels', 'column'], applies: namesFractions },
   { fields: ['bands'], applies: (run) => run.bands },
   { fields: ['steadyState'], applies: (run) => run.steadyState },
   {
@@ -83,7 +91,7 @@ export function upgradeRun(
 }
 
 export function upgradeRunRecord(record: RunRecord | null): RunRecord | null {
-  return record && { ...record, spacing: 'even' };
+  return record && { ...record, spacing: 'even', mergedSpellings: true };
 }
 
 export function upgradeResult(result: Result): Result {

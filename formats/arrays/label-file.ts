@@ -3,6 +3,7 @@ import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
+import { nameOfCell } from '../tables/names.js';
 import { Numbers, truthOf } from '../tables/numbers.js';
 import { ArrayReader } from './array-reader.js';
 import { asLabel, byteSize, holdsText, textOf } from './cells.js';
@@ -38,7 +39,7 @@ async function fromArray(array: ArrayReader, classes: boolean): Promise<(number 
   return targets;
 }
 
-/** As many as `of` has rows. Text that is a number is given as that number. */
+/** As many as `of` has rows. Text that is a number is given as that number, unless a class would lose its name by that. */
 export async function readLabelFile(
   path: string,
   { labels: shown = '', header }: FileData,
@@ -55,7 +56,11 @@ export async function readLabelFile(
       `${shown} has ${counted(targets.length, 'target')}, and ${of.shown} has ${counted(of.rows, 'row')}`,
     );
   const numbers = new Numbers(array ? [] : targets.slice(0, 1000).map(String), '.');
-  return targets.map((it) =>
-    typeof it === 'number' ? it + 0 : (numbers.read(it) ?? (classes ? it : (truthOf(it) ?? it))),
-  );
+  return targets.map((it) => {
+    if (typeof it === 'number') return it + 0;
+    const value = numbers.read(it);
+    if (!classes) return value ?? truthOf(it) ?? it;
+    const name = nameOfCell(it, value);
+    return name === String(value) ? value! : name;
+  });
 }

@@ -1,7 +1,7 @@
 /** A column of names becomes a 0/1 column for each of its values but the first. */
 import type { Moments } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import { compareLabels, quoted, twinsIn } from '../tables/names.js';
+import { both, compareLabels, isCaseMeant, quoted, roughKey, twinsIn } from '../tables/names.js';
 
 export const MOST_CATEGORY_VALUES = 256;
 
@@ -12,7 +12,7 @@ export const tooManyValues = (column: string) =>
     'data.features',
   );
 
-export const compareValues = (a: string, b: string) => compareLabels(a, b) || (a < b ? -1 : 1);
+export const compareValues = compareLabels;
 
 /** The values of all agents, in order. `asWritten` keeps apart those that look alike. */
 export function valuesOf(
@@ -22,11 +22,11 @@ export function valuesOf(
 ): string[] {
   const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareValues);
   if (values.length > MOST_CATEGORY_VALUES) throw tooManyValues(column);
-  const twins = !asWritten && twinsIn(values);
+  const twins = !asWritten && twinsIn(values, roughKey).find((it) => !isCaseMeant(it));
   if (!twins) return values;
   throw new InputError(
-    `the column ${quoted(column)} holds both ${twins.map(quoted).join(' and ')}. Spell them alike, or list ` +
-      'the column here to keep them apart',
+    `the column ${quoted(column)} holds both ${both(twins)}. Spell them alike if they are one value. ` +
+      `To keep them apart, add to data: categories: [${JSON.stringify(column)}]`,
     'data.categories',
   );
 }

@@ -1,67 +1,47 @@
 import { allRowsOf, type ShardSummary, type TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { StreamData, TableData } from '../../core/experiment/table-schema.js';
+import type { TableData } from '../../core/experiment/table-schema.js';
 import { counted, listed } from '../../core/text.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
-import { compareLabels, labelKey, quoted, roughKey, twinsIn } from '../tables/names.js';
+import {
+  both,
+  compareLabels,
+  isCaseMeant,
+  labelKey,
+  quoted,
+  roughKey,
+  twinsIn,
+} from '../tables/names.js';
+import { PLAIN_LABELS, positivesAmong, toPaste } from './positives.js';
 
-/** A stream's labels cannot be sorted before they arrive, so only these need no `positive`. */
-const PLAIN_LABELS = {
-  positive: ['1', 'true', 'yes'],
-  negative: ['0', '-1', 'false', 'no'],
-};
-
-/** Gives ±1 for each label by `positive`. Throws for one that is −1 only by a slip in its spelling. */
-export function signsBy(positive: NonNullable<TableData['positive']>): (label: string) => number {
-  const told = [positive].flat().map(String);
-  const keys = new Set(told.map(labelKey));
-  const rough = new Map(told.map((it) => [roughKey(it), it]));
-  return (label) => {
-    if (keys.has(labelKey(label))) return 1;
-    const twin = rough.get(roughKey(label));
-    if (twin === undefined) return -1;
-    throw new InputError(
-      `the label ${quoted(label)} is nearly ${quoted(twin)}, which is +1. List both here if they are one class, or else rename it`,
-      'data.positive',
-    );
-  };
-}
-
-/** Gives ±1 for each label of a stream. */
-export function streamSigns({ positive }: StreamData): (label: string) => number {
-  if (positive !== undefined) return signsBy(positive);
-  return (label) => {
-    if (PLAIN_LABELS.positive.includes(labelKey(label))) return 1;
-    if (PLAIN_LABELS.negative.includes(labelKey(label))) return -1;
-    throw new InputError(
-      `a stream's labels are not known in advance, and ${quoted(label)} is not one of 0/1, ±1, ` +
-        'true/false or yes/no. Name the label that is +1',
-      'data.positive',
-    );
-  };
-}
+export { streamSigns } from './positives.js';
 
 /** What stands in a row for each of a file's labels: ±1, or its place among the classes. */
-export function targetsOf({ labels, positives, classes }: TablePlan, own: string[]) {
-  const keys = (classes ?? positives ?? [labels?.positive ?? '']).map(labelKey);
-  const places = own.map((label) => keys.indexOf(labelKey(label)));
+export function targetsOf({ labels, positives, classes, allLabels }: TablePlan, own: string[]) {
+  const wanted = classes ?? positives ?? [labels?.positive ?? ''];
+  const keys = wanted.map(labelKey);
+  const known = new Set(classes ?? allLabels);
+  // A plan that lists no such label has no two that are alike.
+  const places = own.map((it) => (known.has(it) ? wanted.indexOf(it) : keys.indexOf(labelKey(it))));
   return classes ? places : labels && places.map((place) => (place < 0 ? -1 : 1));
 }
 
 /** Of all agents, in order. */
-export function labelsOf(summaries: ShardSummary[]): string[] {
-  const spellings = summaries.flatMap((summary) => summary.labels).reverse();
-  return [...new Map(spellings.map((it) => [labelKey(it), it])).values()].sort(compareLabels);
-}
+export const labelsOf = (summaries: ShardSummary[]) =>
+  [...new Set(summaries.flatMap((summary) => summary.labels))].sort(compareLabels);
 
-/** "1.1" and "1.10" are one number, but as names of versions or sections they are two classes. */
-export function checkFractions(summaries: ShardSummary[]): void {
-  const spellings = new Set(summaries.flatMap(({ fractions = [] }) => fractions));
-  const twins = twinsIn([...spellings].sort());
+/** Refuses labels that are alike where no file tells such labels apart, since each may have its own way to write one class. */
+function checkAcrossFiles(summaries: ShardSummary[], column: string): void {
+  const twins = twinsIn(labelsOf(summaries)).find((it) => !isCaseMeant(it));
   if (!twins) return;
+  const inFile = ({ digest }: ShardSummary) =>
+    labelsOf(summaries.filter((it) => it.digest === digest));
+  if (summaries.some((it) => twinsIn(inFile(it)).length > 0)) return;
+  const [first, second] = twins.map(
+    (label) => `${quoted(label)} in ${summaries.find((it) => it.labels.includes(label))!.source}`,
+  );
   throw new InputError(
-    `the target ${quoted(summaries[0].target!)} holds both ${twins.map(quoted).join(' and ')}, which are one number. ` +
-      'Spell them alike if they are one class, or else put a letter before every label',
+    `${column} holds ${first} and ${second}, and no file has both. Spell them alike if they are one class, or else further apart`,
     'data.target',
   );
 }
@@ -92,10 +72,12 @@ export function agreeOnClasses(summaries: ShardSummary[]): Pick<TablePlan, 'clas
       `${column} holds ${quoted(broken)}, which is an error and no class. List it here to count it as missing`,
       'data.missingValues',
     );
-  const twins = twinsIn(labels);
+  checkAcrossFiles(summaries, column);
+  const unlike = [...new Map(labels.map((it) => [labelKey(it), it])).values()];
+  const [twins] = twinsIn(unlike, roughKey);
   if (twins)
     throw new InputError(
-      `${column} holds both ${twins.map(quoted).join(' and ')}, which would be two classes. Spell them alike, or further apart`,
+      `${column} holds both ${both(twins)}, which would be two classes. Spell them alike, or further apart`,
       'data.target',
     );
   return { classes: labels };
@@ -106,35 +88,41 @@ export function agreeOnLabels(
   summaries: ShardSummary[],
   data: TableData,
 ): Pick<TablePlan, 'labels' | 'positives' | 'allLabels'> {
-  const told = data.positive === undefined ? undefined : [data.positive].flat().map(String);
+  const told = data.positive;
   if (data.kind === 'stream') {
-    if (told) return { labels: { positive: listed(told), negative: 'any other' } };
+    if (told !== undefined)
+      return { labels: { positive: listed([told].flat().map(String)), negative: 'any other' } };
     const { positive, negative } = PLAIN_LABELS;
     return { labels: { positive: positive.join(', '), negative: negative.join(', ') } };
   }
 
   const { labels, column, all } = severalLabels(summaries);
-  if (!told && labels.length > 2) {
+  const twins = twinsIn(labels);
+  if (told === undefined && labels.length > 2) {
+    const later = labels.filter((it) => labelKey(it) === labelKey(labels.at(-1)!));
+    const advice =
+      new Set(labels.map(labelKey)).size === 2
+        ? `If ${both(twins[0])} are one class, add to data: ${toPaste(later)}`
+        : 'Set data.positive to the one that is +1, use softmax, or choose another target';
     throw new InputError(
-      `${column} holds ${labels.length} labels (${all}), and the cost takes two classes. ` +
-        'Set data.positive to the one that is +1, use softmax, or choose another target',
+      `${column} holds ${labels.length} labels (${all}), and the cost takes two classes. ${advice}`,
       'data.target',
     );
   }
-  const absent = told?.find((wanted) => !labels.some((it) => labelKey(it) === labelKey(wanted)));
-  if (absent !== undefined) {
+  if (told === undefined) checkAcrossFiles(summaries, column);
+  const absent = (wanted: string) => {
     throw new InputError(
-      `no row has the label ${quoted(absent)}: ${column} holds ${all}`,
+      `no row has the label ${quoted(wanted)}: ${column} holds ${all}`,
       'data.positive',
     );
-  }
-  const signOf = signsBy(told ?? labels[1]);
-  const [positives, negatives] = [1, -1].map((sign) => labels.filter((it) => signOf(it) === sign));
+  };
+  const positives = positivesAmong(labels, told ?? [labels[1]], absent);
+  const negatives = labels.filter((it) => !positives.includes(it));
   if (negatives.length === 0)
     throw new InputError(`leaves no label of ${column} to be −1`, 'data.positive');
   return {
     labels: { positive: listed(positives), negative: listed(negatives) },
     ...(positives.length > 1 && { positives }),
-    ...(data.test && { allLabels: labels }),
+    ...((data.test || twins.length > 0) && { allLabels: labels }),
   };
 }

@@ -5,7 +5,7 @@
 import { createHash } from 'node:crypto';
 import { drawsOf, scrambled } from '../../core/draws.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { labelKey, nameKey } from '../tables/names.js';
+import { labelKey, nameKey, shortest } from '../tables/names.js';
 import type { RowStore } from './source.js';
 
 const WORD = 2 ** 32;
@@ -16,7 +16,7 @@ const single = new Float32Array(1);
 const singleBits = new Int32Array(single.buffer);
 
 /** Single precision lets files agree that were written with different numbers of digits. */
-function bitsOf(value: number): number {
+export function bitsOf(value: number): number {
   single[0] = value + 0;
   return singleBits[0];
 }
@@ -34,7 +34,9 @@ export async function keysOf(
   const lowSalts = Int32Array.from(columns, (name) => wordOf(`low ${nameKey(name)}`));
   const highSalts = Int32Array.from(columns, (name) => wordOf(`high ${nameKey(name)}`));
   const labelWords = labels.map((label) => wordOf(labelKey(label)));
-  const categoryWords = store.codes?.map((codes) => codes && [...codes.keys()].map(wordOf));
+  const categoryWords = store.codes?.map(
+    (codes) => codes && [...codes.keys()].map(shortest).map(wordOf),
+  );
 
   let low = 0;
   let high = 0;

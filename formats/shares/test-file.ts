@@ -10,7 +10,7 @@ import { counted, listed } from '../../core/text.js';
 import { describeArray, whyApart } from '../arrays/images.js';
 import { checkRoom, openSource, readWhole, type Locate } from './index.js';
 import { streamSigns, targetsOf } from './labels.js';
-import { finder, labelKey, quoted, roughKey } from '../tables/names.js';
+import { areOneNumber, both, finder, matchOf, quoted, ZEROS_APART } from '../tables/names.js';
 import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './source.js';
 import type { Table } from '../tables/table.js';
@@ -60,14 +60,20 @@ function matching(table: Table, shown: string, { plan, summary }: Training): Par
 
 /** The training rows' spelling of a label or a category's value, if they have it. */
 function spelling(text: string, known: string[], shown: string, notes: string[]) {
-  if (known.includes(text)) return text;
-  const [alike, near] = [labelKey, roughKey].map((key) =>
-    known.filter((it) => key(it) === key(text)),
+  const match = matchOf(text, known);
+  if (match !== undefined && match !== text)
+    notes.push(`${quoted(text)} in ${shown} is taken for ${quoted(match)}.`);
+  return match;
+}
+
+/** Ends a message on names that the training rows lack, if one of them only has other closing zeros. */
+function onZeros(unseen: string[], known: string[]): string {
+  const twins = unseen.flatMap((name) =>
+    known.filter((it) => areOneNumber(it, name)).map((it) => [name, it]),
   );
-  if (alike.length === 1) return alike[0];
-  if (near.length !== 1) return undefined;
-  notes.push(`${quoted(text)} in ${shown} is taken for ${quoted(near[0])}.`);
-  return near[0];
+  return twins.length > 0
+    ? ` ${both(twins[0])} ${ZEROS_APART} Spell them alike if they are one.`
+    : '';
 }
 
 /** What stands for each of the file's labels. One that no training row has would be scored by a guess. */
@@ -78,7 +84,7 @@ function knownTargets(labels: string[], shown: string, { data, plan }: Training,
     const spelt = spelling(label, known, shown, notes);
     if (spelt !== undefined) return spelt;
     throw new InputError(
-      `${shown} has the label ${quoted(label)}, and the training rows have only ${listed(known.map(quoted))}.`,
+      `${shown} has the label ${quoted(label)}, and the training rows have only ${listed(known.map(quoted))}.${onZeros([label], known)}`,
     );
   });
   return targetsOf(plan, learnt);
@@ -102,7 +108,7 @@ function recode({ reader }: TableFile, buffer: RowBuffer, plan: TablePlan, notes
     const unseen = values.filter((_, code) => spelt[code] === undefined);
     if (unseen.length > 0)
       notes.push(
-        `No training row has ${listed(unseen.map(quoted))} in ${where}, so it is scored as ${quoted(known[0])}.`,
+        `No training row has ${listed(unseen.map(quoted))} in ${where}, so it is scored as ${quoted(known[0])}.${onZeros(unseen, known)}`,
       );
     const codes = spelt.map((value) => known.indexOf(value ?? known[0]));
     for (let r = 0; r < buffer.count; r++) buffer.row(r)[i] = codes[buffer.row(r)[i]];
@@ -161,8 +167,7 @@ async function read(files: Files, training: Training, locate: Locate, maybeYield
     notes.push(
       `${shown} has ${counted(unknown, 'more feature')} than the training rows. They are ignored.`,
     );
-  if (file.digest === summary.digest)
-    notes.push(`${shown} has the training rows, so its scores say nothing of new ones.`);
+  if (file.digest === summary.digest) notes.push(`${shown} is the training file.`);
   const about: Omit<TestSummary, 'digest'> = { source: shown, rows: store.count, notes };
   return { rows, about };
 }

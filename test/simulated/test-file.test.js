@@ -106,7 +106,7 @@ test.each([150, 3000])(
 test('validate counts its rows, and says if they are the training rows', async () => {
   const { data, notes } = await validate(...given({ test: csvOf(training) }));
   expect(data).toContain('Test: 40 rows of test');
-  expect(notes.join()).toContain('has the training rows');
+  expect(notes.join()).toContain('40 of the 40 rows of test are among the training rows');
 });
 
 test.each([
