@@ -15,7 +15,6 @@ import { scoreSum } from '../core/objectives/score.js';
 import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
 import { NoOptimum, type Oracle } from '../core/solvers/types.js';
 import { concatenated, stretchesOf } from '../core/vector.js';
-import { overlapOf } from '../formats/shares/training-rows.js';
 import { cameraPath, someRows } from './some-rows.js';
 
 /** A problem in one experiment. Each new connection is sent it, so a restarted node can answer. It is never changed. */
@@ -130,6 +129,7 @@ export async function answer(
     case 'truth':
       return json(data.truth ? [...data.truth] : null);
     case 'test-summary': {
+      const { overlapOf } = await import('../formats/shares/training-rows.js');
       const overlap =
         data.rows && (await overlapOf(data.rows, testRows!, setup.table!, maybeYield));
       return json({ ...test, overlap });
