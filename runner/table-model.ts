@@ -7,7 +7,6 @@ import type { FittedModel } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { describeArray } from '../formats/arrays/images.js';
 import { labelsOf } from '../formats/shares/labels.js';
-import { labelKey } from '../formats/tables/names.js';
 
 /** Undefined for a general cost, whose w is in its own units. A network's weights belong to no one column. */
 export function modelInFileUnits(
@@ -31,12 +30,10 @@ export function modelInFileUnits(
 export function classesOf(summaries: ShardSummary[] = []) {
   if (!summaries[0]?.labelRows?.length) return undefined;
   const labels = labelsOf(summaries);
-  const places = new Map(labels.map((label, c) => [labelKey(label), c]));
+  const places = new Map(labels.map((label, c) => [label, c]));
   const rows = summaries.map((summary) => {
     const own = labels.map(() => 0);
-    summary.labels.forEach(
-      (label, i) => (own[places.get(labelKey(label))!] = summary.labelRows![i]),
-    );
+    summary.labels.forEach((label, i) => (own[places.get(label)!] = summary.labelRows![i]));
     return own;
   });
   return { labels, rows };

@@ -184,7 +184,8 @@ describe('the replay of a version 1 record', () => {
     const out = join(folder, 'out');
     written('t', tableOf(then), folder);
     await peergrad([
-      'simulate',
+      'run',
+      '--simulate',
       written('e.json', JSON.stringify(experiment), folder),
       '--out',
       out,
