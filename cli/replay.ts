@@ -98,7 +98,9 @@ export async function replay(dir: string, options: Options): Promise<void> {
   const ended = repeatedRuns(outcome);
   const wasStopped = (i: number) => original.runs[i] && !hasEnded(original.runs[i]);
   const differing = ended.flatMap(([i, run]) => {
-    const fields = differences(original.runs[i] ?? { status: null }, run, [
+    // A run has no w° of its own where it shares the result's.
+    const { optimum = result.optimum } = run;
+    const fields = differences(original.runs[i] ?? { status: null }, { ...run, optimum }, [
       ...UNREPEATED,
       ...(original.runs[i]?.redefined ?? []),
       ...(wasStopped(i) ? UNEVALUATED : []),

@@ -21,21 +21,29 @@ function unpacked(name) {
   return folder;
 }
 
-test.each(['target', 'ridge', 'online', 'outage', 'batches', 'stream', 'climb', 'lost'])(
-  'the output folder "%s" replays with its iterates, and is drawn again',
-  async (name) => {
-    const [folder, out] = [unpacked(name), scratch()];
-    const plugin = ['--plugin', join(folder, '../batches.js')];
-    const { status, stdout, stderr } = await peergrad(['replay', folder, ...plugin, '--out', out]);
-    expect([status, stdout], stderr).toEqual([0, expect.stringContaining('bit for bit')]);
-    const [then, now] = [folder, out].map(resultIn);
-    expect([then.formatVersion, now.formatVersion]).toEqual([1, 2]);
-    expect(now.runs.map((run) => run.finalIterates)).toEqual(
-      then.runs.map((run) => run.finalIterates),
-    );
-    expect((await peergrad(['report', folder])).status).toBe(0);
-  },
-);
+test.each([
+  'target',
+  'ridge',
+  'online',
+  'outage',
+  'batches',
+  'stream',
+  'climb',
+  'lost',
+  'centred',
+  'centred-swept',
+])('the output folder "%s" replays with its iterates, and is drawn again', async (name) => {
+  const [folder, out] = [unpacked(name), scratch()];
+  const plugin = ['--plugin', join(folder, '../batches.js')];
+  const { status, stdout, stderr } = await peergrad(['replay', folder, ...plugin, '--out', out]);
+  expect([status, stdout], stderr).toEqual([0, expect.stringContaining('bit for bit')]);
+  const [then, now] = [folder, out].map(resultIn);
+  expect([then.formatVersion, now.formatVersion]).toEqual([1, 2]);
+  expect(now.runs.map((run) => run.finalIterates)).toEqual(
+    then.runs.map((run) => run.finalIterates),
+  );
+  expect((await peergrad(['report', folder])).status).toBe(0);
+});
 
 test('its store opens whole, and the interrupted sweep goes on from its checkpoints', async () => {
   const folder = join(fixtures, 'store/data');
