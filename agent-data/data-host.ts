@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
-import { setsRowsAside, type RowKey } from '../core/data/test-rows.js';
+import type { RowKey } from '../core/data/test-rows.js';
 import { InputError } from '../core/errors.js';
-import { dirichletOf, filesFor } from '../core/experiment/table-fields.js';
+import { filesFor, splitSeedOf } from '../core/experiment/table-fields.js';
+import type { FileData } from '../core/experiment/table-schema.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { objectiveOf } from '../core/objectives/build.js';
+import type { AgentFiles } from '../formats/shares/index.js';
 import { retireSpool } from '../formats/streams/spool.js';
 import { digestOf } from '../system/digest.js';
 import { onceFor } from '../core/once.js';
@@ -65,6 +67,7 @@ const keyOf = onceFor((setup: Setup) => digestOf({ ...setup, fingerprints: undef
 
 /** Holds the data of one agent on a node, or of all in the simulator, and answers for it. */
 export class DataHost {
+  private files = new Last<AgentFiles>();
   private shares = new Last<Share[]>();
   private held = new Last<AgentData[]>();
   private opened: Share[] = [];
@@ -93,7 +96,8 @@ export class DataHost {
     const { signal } = this.closing;
     const { opened } = this;
     const open = async (index: number) => {
-      const name = `${encodeURIComponent(id)}-${digestOf([data, cost.kind, agents])}-${index}.rows`;
+      // A replay has the settings of the test file too, and must find the same rows.
+      const name = `${encodeURIComponent(id)}-${digestOf([{ ...data, files: undefined }, cost.kind, agents])}-${index}.rows`;
       const rowLog = join(folder, name);
       const share = await openStream(source, index, {
         locate,
@@ -109,24 +113,24 @@ export class DataHost {
     return Promise.all(indices.map(open));
   }
 
+  /** They are read once, however many seeds deal their rows out. */
+  private filesOf(setup: Setup, data: FileData, indices: number[]): Promise<AgentFiles> {
+    const { id, cost, agents, sparseSums } = setup;
+    return this.files.get(digestOf([id, data, cost.kind, agents, indices]), async () => {
+      const { AgentFiles } = await import('../formats/shares/index.js');
+      const setting = { data, cost: this.catalogue.cost(cost.kind), agents, sparseSums };
+      return AgentFiles.open(setting, indices, this.access.locate, yielder(this.closing.signal));
+    });
+  }
+
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
-    const { id, seed, data, cost, agents, holdoutDraws, holdoutKey, sparseSums } = setup;
-    const seeded = isFile(data) && (setsRowsAside(data) || dirichletOf(data.split)) ? seed : 0;
-    const key = digestOf([id, seeded, data, cost.kind, agents, holdoutDraws, holdoutKey, indices]);
+    const { id, data, cost, agents, holdoutDraws, holdoutKey } = setup;
+    const seed = isFile(data) ? splitSeedOf(data, setup.seed) : 0;
+    const key = digestOf([id, seed, data, cost.kind, agents, holdoutDraws, holdoutKey, indices]);
     return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
-      const { openShares } = await import('../formats/shares/index.js');
-      const source = {
-        data,
-        cost: this.catalogue.cost(cost.kind),
-        seed,
-        agents,
-        holdoutDraws,
-        holdoutKey,
-        sparseSums,
-      };
-      return openShares(source, indices, this.access.locate, yielder(this.closing.signal));
+      return (await this.filesOf(setup, data, indices)).shares({ ...setup, seed });
     });
   }
 
@@ -228,6 +232,7 @@ export class DataHost {
   async release(): Promise<void> {
     this.closing.abort(new Error('the experiment has ended'));
     this.closing = new AbortController();
+    this.files = new Last();
     this.shares = new Last();
     this.held = new Last();
     await this.closeStreams();

@@ -1,7 +1,8 @@
 // Loads a generated table in 8 processes at once, as 8 nodes do, and prints time and memory.
 // Then it times a whole `peergrad run` of 10 iterations on that table, on 8 real nodes.
 // Usage: node bench/tables.js [MEGABYTES...] [PART OF A CASE'S NAME]
-import { execFile } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +13,7 @@ import { fingerprintOf } from '../dist/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
 import { agree } from '../dist/formats/shares/agreement.js';
 import { Random } from '../dist/core/random.js';
-import { openShares } from '../dist/formats/shares/index.js';
+import { AgentFiles } from '../dist/formats/shares/index.js';
 
 const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const node = (...args) => promisify(execFile)(process.execPath, args);
@@ -28,7 +29,7 @@ const CASES = {
   LIBSVM: { line: ([y, ...h]) => `${y} ${h.map((x, i) => `${i + 1}:${x}`).join(' ')}` },
   'JSON Lines': { line: ([y, ...h]) => `{${h.map((x, i) => `"${names[i]}":${x}`)},"y":${y}}` },
 };
-// With this setting every node judges every row.
+// Rows are then dropped, so a node's share is not the part that it judged.
 for (const name of [
   'CSV, round-robin',
   'quoted, decimal commas',
@@ -41,9 +42,11 @@ for (const name of [
     fields: { ...CASES[name].fields, missing: 'drop' },
   };
 
-function write(path, { header = '', line }, bytes) {
+function write(path, { header = '', line, fields }, bytes) {
   const random = new Random(['table']);
-  const row = () => `${line(Array.from({ length: 21 }, () => random.normal().toFixed(5)))}\n`;
+  const cell = () =>
+    fields?.missing && random.uniform() < 5e-4 ? 'null' : random.normal().toFixed(5);
+  const row = () => `${line(Array.from({ length: 21 }, cell))}\n`;
   for (let written = 0, text = header; written < bytes; written += text.length, text = '') {
     for (let r = 0; r < 500; r++) text += row();
     appendFileSync(path, text);
@@ -51,8 +54,15 @@ function write(path, { header = '', line }, bytes) {
 }
 
 async function loadShare(data, index) {
-  const setting = { data, cost, seed: 1, agents };
-  const [share] = await openShares(setting, [index], async (path) => path, maybeYield);
+  const files = await AgentFiles.open(
+    { data, cost, agents },
+    [index],
+    async (it) => it,
+    maybeYield,
+  );
+  process.send(await files.unusable());
+  const [unusable] = await once(process, 'message');
+  const [share] = await files.shares({ seed: 1, unusable });
   // A node would get the plan from the orchestrator; the work of applying it is the same.
   const plan = agree([share.summary], { data, cost, agents: [agents[index]] });
   const { training } = share.rows(plan);
@@ -83,8 +93,11 @@ async function measure(name, megabytes) {
     const data = { kind: 'file', path: join(folder, 'table'), holdout: 0, ...CASES[name].fields };
     write(data.path, CASES[name], megabytes * 1e6);
     const start = performance.now();
-    const load = (k) => node(process.argv[1], '--node', JSON.stringify(data), k);
-    const nodes = (await Promise.all(agents.map(load))).map(({ stdout }) => JSON.parse(stdout));
+    const children = agents.map((k) => fork(process.argv[1], ['--node', JSON.stringify(data), k]));
+    const answers = () => Promise.all(children.map(async (it) => (await once(it, 'message'))[0]));
+    const unusable = await answers();
+    for (const child of children) child.send(unusable);
+    const nodes = await answers();
     const most = (key) => Math.round(Math.max(...nodes.map((it) => it[key])) / 1e6);
     const seconds = secondsSince(start);
     const cpuSeconds =
@@ -105,7 +118,7 @@ async function measure(name, megabytes) {
 
 const args = process.argv.slice(2);
 if (args[0] === '--node') {
-  console.log(JSON.stringify(await loadShare(JSON.parse(args[1]), Number(args[2]))));
+  process.send(await loadShare(JSON.parse(args[1]), Number(args[2])));
 } else {
   const results = [];
   const sizes = args.map(Number).filter(Number.isFinite);

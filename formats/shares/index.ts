@@ -1,5 +1,6 @@
 /** Reads each agent's share of a user's table. */
 import type { TablePlan } from '../../core/data/table-types.js';
+import type { Unusable } from '../../core/data/unusable.js';
 import { setsRowsAside, type RowKey } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
@@ -10,12 +11,20 @@ import { onceFor } from '../../core/once.js';
 import { ArrayFile } from '../arrays/array-file.js';
 import { ArrayReader } from '../arrays/array-reader.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
+import type { Table } from '../tables/table.js';
 import { keysOf } from './row-keys.js';
 import { makeShare, marksByKey, marksByPlace, type Share } from './share.js';
-import type { Deal, Locate, ReadSetting, RowStore, TableSource } from './source.js';
+import type {
+  Keep,
+  Locate,
+  Part,
+  ReadSetting,
+  RowStore,
+  SplitKeys,
+  TableSource,
+} from './source.js';
 import { deal, type Dealing } from './split.js';
 import { TableFile } from '../tables/table-file.js';
-import type { Table } from '../tables/table.js';
 
 export type { Locate, Share };
 
@@ -38,51 +47,6 @@ export async function openSource(
   return TableFile.open(path, shown, setting, maybeYield, choose);
 }
 
-/** Counts every unusable row, so that all agents give the same message. */
-async function refuse(source: TableSource): Promise<never> {
-  const { faults, keys } = await source.keys('none', true);
-  throw faults.refusal(keys.length);
-}
-
-async function dealRows(
-  source: TableSource,
-  { split, missing }: FileData,
-  dealing: Dealing,
-): Promise<Deal> {
-  const drop = missing === 'drop';
-  // These two need no look ahead, so a node parses no row but its own.
-  if (!drop && split === 'none') return { owner: () => 0, notes: [] };
-  if (!drop && split === 'round-robin')
-    return { owner: (r) => r % dealing.agents.length, notes: [] };
-
-  const splitKeys = await source.keys(split, drop);
-  const { faults, keys } = splitKeys;
-  if (faults.count > 0 && (!drop || faults.count === keys.length)) await refuse(source);
-  const dealt = deal(split, splitKeys, source.labels, dealing);
-  if (faults.count > 0) dealt.notes.push(faults.note(keys.length));
-  return dealt;
-}
-
-/** The rows of the `owners`, with notes on any that were left out. `keep` is told of the doubles that they take. */
-async function readRows(
-  source: TableSource,
-  data: FileData,
-  dealing: Dealing,
-  owners: number[],
-  keep: (numbers: number) => void,
-): Promise<{ stores: Map<number, RowStore>; notes: string[] }> {
-  const { split, missing } = data;
-  if (missing === 'drop' && (split === 'none' || split === 'round-robin') && source.fillInTurn) {
-    const agents = split === 'none' ? 1 : dealing.agents.length;
-    const { stores, faults, rows } = await source.fillInTurn(agents, owners, keep);
-    if (faults.count > 0 && faults.count === rows) throw faults.refusal(rows);
-    return { stores, notes: faults.count > 0 ? [faults.note(rows)] : [] };
-  }
-  const dealt = await dealRows(source, data, dealing);
-  const stores = (await source.fill(dealt, owners, keep)) ?? (await refuse(source));
-  return { stores, notes: dealt.notes };
-}
-
 export function checkRoom(numbers: number, shown: string): void {
   if (numbers <= TABLE_LIMITS.numbers) return;
   const limit = TABLE_LIMITS.numbers.toLocaleString('en-US');
@@ -93,62 +57,137 @@ export function checkRoom(numbers: number, shown: string): void {
   );
 }
 
+/** Counts numbers as they are kept, and refuses too many. */
+function counter(shown: string, kept = { numbers: 0 }, copies = 1): Keep {
+  return (numbers) => checkRoom((kept.numbers += numbers * copies), shown);
+}
+
+/** The rows of the `owners`, with notes on any that were left out. */
+async function dealRows(
+  source: TableSource,
+  splitKeys: SplitKeys,
+  { split, missing }: FileData,
+  dealing: Dealing,
+  owners: number[],
+) {
+  const { faults, keys } = splitKeys;
+  if (faults.count > 0 && (missing !== 'drop' || faults.count === keys.length))
+    throw faults.refusal(keys.length);
+  const dealt = deal(split, splitKeys, source.labels, dealing);
+  const stores = await source.fill(dealt, owners, counter(source.shown));
+  const dropped = faults.count > 0 ? [faults.note(keys.length)] : [];
+  return { stores: stores!, notes: [...dealt.notes, ...dropped] };
+}
+
 /** All the rows of one file, with a note on any that were dropped. */
 export async function readWhole(source: TableSource, data: FileData) {
   checkRoom(source.room, source.shown);
-  let kept = 0;
-  const keep = (numbers: number) => checkRoom((kept += numbers), source.shown);
-  const alone = { agents: [], seed: 0 };
-  const { stores, notes } = await readRows(source, { ...data, split: 'none' }, alone, [0], keep);
+  const keys = await source.keys(counter(source.shown));
+  const alone = { agents: ['0'], seed: 0 };
+  const { stores, notes } = await dealRows(source, keys, { ...data, split: 'none' }, alone, [0]);
   return { store: stores.get(0)!, notes };
 }
 
-/** The shares of the `wanted` agents, in that order. Agents that name one file read it together. */
-export async function openShares(
-  setting: ReadSetting & Dealing & { holdoutDraws?: number[]; holdoutKey?: RowKey },
-  wanted: number[],
-  locate: Locate,
-  maybeYield: MaybeYield,
-): Promise<Share[]> {
-  const { cost, seed, agents, holdoutDraws, holdoutKey } = setting;
-  const data = resolveTableData(setting.data, cost);
-  const readers = new Map<string, number[]>();
-  for (const k of wanted) {
-    const files = JSON.stringify(filesFor(data, agents[k]));
-    if (!readers.get(files)?.push(k)) readers.set(files, [k]);
+/** One file, and those of a process's agents that read it. */
+interface Opened {
+  source: TableSource;
+  own: FileData;
+  group: number[];
+  keep: Keep;
+  /** The rows that this process judges, where other processes judge the rest. */
+  part?: Part;
+}
+
+/** What settles the shares, beside the files. */
+export interface Sharing {
+  seed: number;
+  holdoutDraws?: number[];
+  holdoutKey?: RowKey;
+  /** What each agent found in its part of a shared file. Without it, a process judges all rows itself. */
+  unusable?: Unusable[];
+}
+
+/** The files of the `wanted` agents. Agents that name one file read it together. */
+export class AgentFiles {
+  private constructor(
+    private readonly files: Opened[],
+    private readonly agents: string[],
+    private readonly wanted: number[],
+    private readonly maybeYield: MaybeYield,
+  ) {}
+
+  static async open(
+    setting: ReadSetting & { agents: string[] },
+    wanted: number[],
+    locate: Locate,
+    maybeYield: MaybeYield,
+  ): Promise<AgentFiles> {
+    const { cost, agents } = setting;
+    const data = resolveTableData(setting.data, cost);
+    const readers = new Map<string, number[]>();
+    for (const k of wanted) {
+      const paths = JSON.stringify(filesFor(data, agents[k]));
+      if (!readers.get(paths)?.push(k)) readers.set(paths, [k]);
+    }
+
+    const files: Opened[] = [];
+    const kept = { numbers: 0 };
+    const whole = data.split === 'none';
+    for (const group of readers.values()) {
+      const own = { ...data, ...filesFor(data, agents[group[0]]) };
+      const source = await openSource({ ...setting, data: own }, locate, maybeYield);
+      const keep = counter(own.path, kept, whole ? group.length : 1);
+      keep(whole ? source.room : (source.room * group.length) / agents.length);
+      // Under round-robin the part is the share itself, unless rows are dropped.
+      const mine = agents.map((_, k) => group.includes(k));
+      const isShared = !whole && wanted.length < agents.length;
+      const part = isShared ? (row: number) => mine[row % agents.length] : undefined;
+      files.push({ source, own, group, keep, part });
+    }
+    return new AgentFiles(files, agents, wanted, maybeYield);
   }
 
-  const shares = new Map<number, Share>();
-  const held: RowStore[] = [];
-  let kept = 0;
-  for (const group of readers.values()) {
-    const own = { ...data, ...filesFor(data, agents[group[0]]) };
-    const source = await openSource({ ...setting, data: own }, locate, maybeYield);
-    const whole = data.split === 'none';
-    checkRoom(kept + source.room * (whole ? group.length : group.length / agents.length), own.path);
-    const keep = (numbers: number) =>
-      checkRoom((kept += numbers * (whole ? group.length : 1)), own.path);
-    const { stores, notes } = await readRows(source, data, setting, whole ? [0] : group, keep);
-    const rowsDigest = whole && setsRowsAside(data) ? stores.get(0)!.digest() : undefined;
-    const known = { ...source.describe(), digest: source.digest, rowsDigest };
-    known.notes.push(...notes);
-    const { labels } = source;
-    for (const k of group) {
-      const store = stores.get(whole ? 0 : k)!;
-      let found: Promise<Float64Array> | undefined;
-      // An experiment has one key, and asks for its rows' in parts.
-      const keys = ({ ignored }: RowKey) =>
-        (found ??= keysOf(store, { columns: known.columns, labels, ignored }, maybeYield));
-      const marks = holdoutKey
-        ? marksByKey(await keys(holdoutKey), own, seed)
-        : marksByPlace(store.count, own, seed, holdoutDraws?.[k] ?? k);
-      shares.set(k, { ...(await makeShare(store, marks, labels, known, maybeYield)), keys });
-      held.push(store);
-    }
+  /** Of its part of a shared file. Undefined if it needs no other process's. */
+  async unusable(): Promise<Unusable | undefined> {
+    const [{ source, part, keep }, ...others] = this.files;
+    return part && others.length === 0 ? source.unusableIn?.(part, keep) : undefined;
   }
-  const roomOf = onceFor((plan: TablePlan) => held.reduce((sum, it) => sum + it.room(plan), 0));
-  return wanted.map((k) => {
-    const { summary, rows, keys } = shares.get(k)!;
-    return { summary, keys, rows: (plan) => (checkRoom(roomOf(plan), summary.source), rows(plan)) };
-  });
+
+  /** In the order of the wanted agents. */
+  async shares({ seed, holdoutDraws, holdoutKey, unusable }: Sharing): Promise<Share[]> {
+    const { agents, maybeYield } = this;
+    const shares = new Map<number, Share>();
+    const held: RowStore[] = [];
+    for (const { source, own, group, keep, part } of this.files) {
+      const whole = own.split === 'none';
+      const splitKeys = await source.keys(keep, part && unusable && { part, told: unusable });
+      const owners = whole ? [0] : group;
+      const { stores, notes } = await dealRows(source, splitKeys, own, { agents, seed }, owners);
+      const rowsDigest = whole && setsRowsAside(own) ? stores.get(0)!.digest() : undefined;
+      const known = { ...source.describe(), digest: source.digest, rowsDigest };
+      known.notes.push(...notes);
+      const { labels } = source;
+      for (const k of group) {
+        const store = stores.get(whole ? 0 : k)!;
+        let found: Promise<Float64Array> | undefined;
+        // An experiment has one key, and asks for its rows' in parts.
+        const keys = ({ ignored }: RowKey) =>
+          (found ??= keysOf(store, { columns: known.columns, labels, ignored }, maybeYield));
+        const marks = holdoutKey
+          ? marksByKey(await keys(holdoutKey), own, seed)
+          : marksByPlace(store.count, own, seed, holdoutDraws?.[k] ?? k);
+        shares.set(k, { ...(await makeShare(store, marks, labels, known, maybeYield)), keys });
+        held.push(store);
+      }
+    }
+    const roomOf = onceFor((plan: TablePlan) => held.reduce((sum, it) => sum + it.room(plan), 0));
+    return this.wanted.map((k) => {
+      const share = shares.get(k)!;
+      const rows = (plan: TablePlan) => {
+        checkRoom(roomOf(plan), share.summary.source);
+        return share.rows(plan);
+      };
+      return { ...share, rows };
+    });
+  }
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { placesUpTo } from '../../core/data/row-set.js';
 import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { arranger } from './arrange.js';
@@ -11,34 +12,42 @@ const BLOCK = 1 << 10;
 
 /** Rows of doubles, kept in small blocks so that growing never copies them. */
 export class RowBuffer implements RowStore {
-  count = 0;
+  count: number;
   /** For each feature that is a category: the number that stands for each value. */
   codes: RowReader['codes'];
   private readonly width: number;
-  private readonly blocks: Float64Array[] = [];
   private readonly perBlock: number;
 
-  constructor(private readonly reader: RowReader) {
+  /** With `places`, it has only those of the rows in `blocks`. */
+  constructor(
+    private readonly reader: RowReader,
+    private readonly blocks: Float64Array[] = [],
+    private readonly places?: Int32Array,
+  ) {
     this.width = reader.width;
     this.codes = reader.codes;
     this.perBlock = Math.ceil(BLOCK / this.width);
+    this.count = places?.length ?? 0;
   }
 
-  /** Rows may come in any order, as long as no place stays empty. */
-  put(row: Float64Array, place = this.count): void {
-    const { perBlock, width } = this;
-    const block = (this.blocks[Math.floor(place / perBlock)] ??= new Float64Array(
-      perBlock * width,
-    ));
-    block.set(row, (place % perBlock) * width);
-    this.count++;
+  put(row: Float64Array): void {
+    const { blocks, perBlock, width } = this;
+    const at = this.count++ % perBlock;
+    if (at === 0) blocks.push(new Float64Array(perBlock * width));
+    blocks[blocks.length - 1].set(row, at * width);
+  }
+
+  /** Some of its rows, which are not copied. */
+  select(places: Int32Array): RowBuffer {
+    return new RowBuffer(this.reader, this.blocks, places);
   }
 
   /** A view, through which the row can be changed. */
   row(row: number): Float64Array {
-    const { perBlock, width } = this;
-    const at = (row % perBlock) * width;
-    return this.blocks[Math.floor(row / perBlock)].subarray(at, at + width);
+    const { perBlock, width, places } = this;
+    const place = places ? places[row] : row;
+    const at = (place % perBlock) * width;
+    return this.blocks[Math.floor(place / perBlock)].subarray(at, at + width);
   }
 
   targetOf(row: number): number {
@@ -56,17 +65,22 @@ export class RowBuffer implements RowStore {
     return hash.digest('hex');
   }
 
+  /** The values of the feature `i`, which is a category, that some of the `rows` have, and how many have each. */
+  countsOf(i: number, rows: Int32Array = placesUpTo(this.count)): [string, number][] {
+    const values = this.codes[i]!;
+    const byCode = new Uint32Array(values.size);
+    for (const row of rows) byCode[this.row(row)[i]]++;
+    return [...values]
+      .map(([value, code]): [string, number] => [value, byCode[code]])
+      .filter(([, count]) => count > 0)
+      .sort(([a], [b]) => compareValues(a, b));
+  }
+
   private categories(rows: Int32Array): ShardSummary['categories'] {
-    const { selection } = this.reader;
+    const { selection, reading } = this.reader;
     const entries = this.codes.flatMap((values, i) => {
-      if (!values) return [];
-      const byCode = new Uint32Array(values.size);
-      for (const row of rows) byCode[this.row(row)[i]]++;
-      const counts = [...values]
-        .map(([value, code]): [string, number] => [value, byCode[code]])
-        .filter(([, count]) => count > 0)
-        .sort(([a], [b]) => compareValues(a, b));
-      return [[i, { counts, ...selection.categories.get(selection.features[i])! }] as const];
+      const declared = !reading.guesses.categories.has(selection.features[i]);
+      return values ? [[i, { counts: this.countsOf(i, rows), declared }] as const] : [];
     });
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }

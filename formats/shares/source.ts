@@ -1,6 +1,7 @@
 /** What dealing out a table needs of it, whether it is text or an array. */
 import type { RowSet } from '../../core/data/row-set.js';
 import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import type { Unusable } from '../../core/data/unusable.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
@@ -15,6 +16,12 @@ export interface ReadSetting {
   /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
   sparseSums?: boolean;
 }
+
+/** Is told of the doubles that rows take, as they are kept. */
+export type Keep = (numbers: number) => void;
+
+/** Picks some of a file's rows, by their places from 0. */
+export type Part = (row: number) => boolean;
 
 /** What must be known of every row before a share can be picked out. */
 export interface SplitKeys {
@@ -68,18 +75,10 @@ export interface TableSource {
   /** The doubles that all its rows will take, or 0 if only reading them tells. */
   readonly room: number;
   describe(): Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels' | 'digest'>;
-  /** Judges every used cell if `thorough`; otherwise only what the split depends on. */
-  keys(split: FileData['split'], thorough: boolean): Promise<SplitKeys>;
-  /** Undefined if one of the `owners`' rows is unusable. `keep` is told of the doubles that rows take. */
-  fill(
-    dealt: Deal,
-    owners: number[],
-    keep: (n: number) => void,
-  ): Promise<Map<number, RowStore> | undefined>;
-  /** Where that saves a pass: deals the usable rows to `agents` in turn as it finds them, and drops the rest. */
-  fillInTurn?(
-    agents: number,
-    owners: number[],
-    keep: (n: number) => void,
-  ): Promise<{ stores: Map<number, RowStore>; faults: Faults; rows: number }>;
+  /** Where judging rows takes long, the processes that share a file each judge a part. */
+  unusableIn?(part: Part, keep: Keep): Promise<Unusable | undefined>;
+  /** It judges all rows, unless it is `told` of all parts. */
+  keys(keep: Keep, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys>;
+  /** The rows of each of the `owners`, once `keys` has been called. */
+  fill(dealt: Deal, owners: number[], keep: Keep): Promise<Map<number, RowStore> | undefined>;
 }

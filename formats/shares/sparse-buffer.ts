@@ -19,31 +19,44 @@ export class SparseBuffer implements RowStore {
   private size = 0;
   private columns = new Uint32Array(1024);
   private values = new Float64Array(1024);
-  private readonly starts: number[] = [];
-  private readonly ends: number[] = [];
-  private readonly targets: number[] = [];
+  private starts: number[] = [];
+  private ends: number[] = [];
+  private targets: number[] = [];
 
   constructor(
     private readonly features: number,
     private readonly setting: ReadSetting,
   ) {}
 
-  /** Rows may come in any order, as long as no place stays empty. */
-  put({ columns, values, target }: SparseRow, place = this.count): void {
+  put({ columns, values, target }: SparseRow): void {
     const end = this.size + columns.length;
     if (end > this.values.length) {
-      const [before, length] = [
-        { columns: this.columns, values: this.values },
-        Math.ceil(1.5 * end),
-      ];
+      const before = { columns: this.columns, values: this.values };
+      const length = Math.ceil(1.5 * end);
       (this.columns = new Uint32Array(length)).set(before.columns);
       (this.values = new Float64Array(length)).set(before.values);
     }
     this.columns.set(columns, this.size);
     this.values.set(values, this.size);
-    [this.starts[place], this.ends[place], this.targets[place]] = [this.size, end, target];
+    this.starts.push(this.size);
+    this.ends.push(end);
+    this.targets.push(target);
     this.size = end;
     this.count++;
+  }
+
+  /** Some of its rows, whose entries are not copied. */
+  select(places: Int32Array): SparseBuffer {
+    const some = new SparseBuffer(this.features, this.setting);
+    const pick = (all: number[]) => Array.from(places, (place) => all[place]);
+    some.columns = this.columns;
+    some.values = this.values;
+    some.starts = pick(this.starts);
+    some.ends = pick(this.ends);
+    some.targets = pick(this.targets);
+    some.count = places.length;
+    some.size = this.nonzerosOf(places);
+    return some;
   }
 
   targetOf(row: number): number {

@@ -1,5 +1,6 @@
 /** A first row with numbers in it may still name the columns. */
-import { headerDoubt, type CutRow } from './header.js';
+import type { CutRow } from '../tables/delimited.js';
+import { headerDoubt } from './header.js';
 import { isMissing, isNumeric, valueOf } from '../tables/numbers.js';
 
 /** With fewer rows below it than this, any first row could stand out by chance. */

@@ -1,15 +1,12 @@
 /** Tells a delimited file's title, header and units from its rows. */
 import { InputError } from '../../core/errors.js';
-import type { TableData } from '../../core/experiment/table-schema.js';
 import { listed } from '../../core/text.js';
 import { finder } from '../tables/names.js';
+import type { ReadSettings } from '../tables/settings.js';
 import { isMissing, isNumeric } from '../tables/numbers.js';
-import type { TextRecord } from '../tables/records.js';
+import { headerAt, type CutRow } from '../tables/delimited.js';
+import { lineFor } from './sniffed.js';
 import { isBracketed, isUnit } from './units.js';
-
-export interface CutRow extends TextRecord {
-  cells: string[];
-}
 
 export interface Top {
   /** The place of the first row of data. */
@@ -61,12 +58,33 @@ function topOfWords(rows: CutRow[], top: CutRow, shown: string): Top {
 /** A title stands apart, or reads as a sentence where the rows do not. */
 function isTitle(row: CutRow, rows: CutRow[]): boolean {
   const isProse = ({ text }: CutRow) => /[,;] \S/.test(text);
-  const next = rows[rows.indexOf(row) + 1];
+  const next = rows.at(rows.indexOf(row) + 1);
+  if (!next) return false;
   return next.line > row.line + row.text.split('\n').length || (isProse(row) && !isProse(next));
 }
 
+/** R writes its rows' names in quotes, or as words, or counts them from 1. */
+function hasRowNames(body: CutRow[]): boolean {
+  const distinct = new Set(body.map(({ cells }) => cells[0])).size === body.length;
+  const isName = ({ text, cells }: CutRow, i: number) =>
+    !isNumeric(cells[0]) || cells[0] === String(i + 1) || /^"\d+"(?!.*"-?[\d.]+")/.test(text);
+  return distinct && body.every(isName);
+}
+
+/** A line with one cell fewer than the rows is R's header, a title, or a header that lacks a name. */
+function isShortHeader(row: CutRow, rows: CutRow[], first: number, shown: string): boolean {
+  if (isTitle(row, rows)) return false;
+  const counts = rows[first]?.text.startsWith('1') && row.cells.some((cell) => / /.test(cell));
+  if (hasRowNames(rows.slice(first)) && !counts) return true;
+  throw new InputError(
+    `${shown}, line ${row.line} has one cell fewer than the rows. If it is a title, or a header that lacks a name, ` +
+      `add to data ${lineFor('header', false)}. If the first column holds the rows' names, add ${lineFor('header', row.line)}`,
+    'data.header',
+  );
+}
+
 /** `rows` are the file's first, without filler; `width` is that of its data. */
-export function findTop(rows: CutRow[], width: number, data: TableData, shown: string): Top {
+export function findTop(rows: CutRow[], width: number, data: ReadSettings, shown: string): Top {
   const numeric = numericColumns(rows, width);
   const absent = (cell: string) =>
     isMissing(cell) || data.missingValues?.some((it) => String(it) === cell);
@@ -91,11 +109,7 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
   };
   const underKnown = (header: CutRow) => under(header, (row) => names(row) || isUnits(row));
 
-  if (typeof data.header === 'number') {
-    const header = rows.find(({ line }) => line === data.header);
-    if (header) return underKnown(header);
-    throw new InputError(`${shown} has no cells on line ${data.header}`, 'data.header');
-  }
+  if (typeof data.header === 'number') return underKnown(headerAt(rows, data.header, shown));
   let first = rows.findIndex(
     (row) => spans(row) && !hasWords(row) && numbersOf(row).length > numeric.length / 2,
   );
@@ -131,13 +145,12 @@ export function findTop(rows: CutRow[], width: number, data: TableData, shown: s
       'data.header',
     );
   }
-  // R leaves the column of row names out of the header.
-  const lacksOne = ({ cells }: CutRow) => width > 2 && filled(cells) === width - 1;
-  const header =
-    upper ??
-    above.find((row) => spans(row) && countsFromZero(numbersOf(row))) ??
-    above.findLast((row) => lacksOne(row) && !row.cells.some(isNumeric));
+  const header = upper ?? above.find((row) => spans(row) && countsFromZero(numbersOf(row)));
   if (header) return under(header);
+  const short = above.findLast(
+    ({ cells }) => width > 2 && filled(cells) === width - 1 && !cells.some(isNumeric),
+  );
+  if (short && (data.header || isShortHeader(short, rows, first, shown))) return under(short);
 
   const mixed = above.findLast((row) => spans(row) && hasWords(row));
   const top: CutRow | undefined = mixed ?? rows[first];

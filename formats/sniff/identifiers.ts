@@ -1,12 +1,12 @@
 /** Spots columns that identify a row rather than measure anything. */
 import type { Suspicion } from '../../core/data/table-types.js';
-import { valueOf } from '../tables/numbers.js';
+import { isNumeric, valueOf } from '../tables/numbers.js';
 
-const COUNTER = /^(#|no|nr|idx|index|key|row|row ?(no|num|number|names?)|serial)$/;
-const ID =
-  /^(ids?|uid|uuid|guid|identifier|level 0|unnamed 0|agent|node|station|sensor|device|subject|user|patient)$|. (id|uuid)$|^id ./;
-/** These are also a gas, a musical key and a measure such as a price index. */
-const PERHAPS_COUNTER = /^(no|index|key)$/;
+const COUNTER =
+  /^(#|no|nr|idx|index|key|row|row ?(no|num|number|names?)|serial|level 0|unnamed 0)$/;
+const ID = /^(ids?|uid|uuid|guid|identifier)$/;
+/** These may as well name a group of rows, or a measure such as a pipe's inner diameter. */
+const PERHAPS_ID = /^(agent|node|station|sensor|device|subject|user|patient)$|. (id|uuid)$|^id ./;
 const STAMP = /^(unix ?time|utc|date ?(time)?|time ?stamp|(created|updated) at|time utc)$/;
 /** These may as well be a duration, or something else that was measured. */
 const TIME = /^(ts|time|epoch|time (s|ms))$|(^| )(date|time ?stamp)( |$)/;
@@ -25,42 +25,69 @@ const DATES = [
 ];
 
 /** A clock time, but also a dilution or a lap time. */
-export const mayBeRatio = (cell: string) => /^\d:\d+$/.test(cell);
+const mayBeRatio = (cell: string) => /^\d:\d+$/.test(cell);
 export const isDate = (cell: string) => DATES.some((pattern) => pattern.test(cell));
 
 /** Seconds, or thousandths, millionths or billionths of one, from 1995 to 2049. */
 const isEpoch = (value: number) =>
   [1, 1e3, 1e6, 1e9].some((unit) => value >= 8e8 * unit && value < 2.5e9 * unit);
 
-/** What a column's name says that it is, and whether its first `cells` bear that out. */
-export function suspectName(
-  name: string,
+/** Whether the cells tell their rows apart, and could measure nothing. */
+function identifyRows(cells: string[]): boolean {
+  const values = cells.flatMap((cell) => valueOf(cell) ?? []);
+  const distinct = new Set(cells).size === cells.length;
+  if (values.length < cells.length / 2) return distinct;
+  if (!values.every(Number.isInteger)) return false;
+  // Files that were joined count again from the start, and a filter leaves gaps.
+  const counted = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
+  const dense = Math.max(...values) - Math.min(...values) < 2 * values.length;
+  return counted > 0.75 * values.length || (distinct && (dense || Math.min(...values) >= 1000));
+}
+
+/**
+ * What a column is instead of a feature. Its name alone never makes that `sure`: its `cells` must bear it out.
+ * The name is undefined for a first column that the header leaves unnamed, as pandas and R do their rows' names.
+ */
+export function identifierIn(
+  name: string | undefined,
   cells: string[],
 ): { as: Suspicion; sure: boolean } | undefined {
-  const words = name
+  const words = (name ?? '')
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}#]+/gu, ' ')
     .trim();
-  const numbers = () => cells.flatMap((cell) => valueOf(cell) ?? []);
-  if (STAMP.test(words)) return { as: 'a timestamp', sure: true };
-  if (TIME.test(words))
-    return { as: 'a timestamp', sure: cells.every(isDate) || numbers().every(isEpoch) };
-  if (ID.test(words)) return { as: 'an ID', sure: numbers().every(Number.isInteger) };
-  if (!COUNTER.test(words)) return undefined;
-  const values = numbers();
-  // Files that were joined count again from the start.
-  const counted = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
-  const distinct = new Set(cells).size === cells.length;
-  const dense = values.every((value) => value >= 0 && value <= values.length);
-  const counts =
-    (values.length > 1 && counted > 0.75 * cells.length) ||
-    (distinct && (dense || !PERHAPS_COUNTER.test(words)));
-  return { as: 'a row counter', sure: values.every(Number.isInteger) && counts };
+  const timed = STAMP.test(words) || TIME.test(words);
+  if (cells.length > 0 && cells.every(isDate))
+    return { as: 'a timestamp', sure: timed || !cells.every(mayBeRatio) };
+  const isDistinct = () => new Set(cells).size === cells.length;
+  if (name === undefined) {
+    const isIndex = isDistinct() && cells.every((cell) => /^\d+$/.test(cell));
+    return { as: 'a row counter', sure: isIndex || identifyRows(cells) };
+  }
+  if (timed) {
+    // Words such as Lunch and Dinner are a category.
+    if (cells.length > 0 && !cells.some((cell) => /\d/.test(cell))) return undefined;
+    const values = cells.map((cell) => valueOf(cell) ?? NaN);
+    const isClock = values.every((value, i) => i === 0 || value > values[i - 1]);
+    const written = cells.every((cell) => /\d\D+\d+\D+\d/.test(cell) && !isNumeric(cell));
+    return {
+      as: 'a timestamp',
+      sure: values.every(isEpoch) || written || (STAMP.test(words) && isClock),
+    };
+  }
+  if (COUNTER.test(words)) return { as: 'a row counter', sure: identifyRows(cells) };
+  if (ID.test(words)) {
+    const many = cells.length >= FEWEST_FOR_A_HUNCH && isDistinct();
+    const whole = cells.every((cell) => /^\d+$/.test(cell));
+    return { as: 'an ID', sure: (many && whole) || identifyRows(cells) };
+  }
+  if (!PERHAPS_ID.test(words)) return undefined;
+  return { as: 'an ID', sure: cells.length > 2 && identifyRows(cells) };
 }
 
 /** With fewer rows than this, any pattern could be chance. */
-export const FEWEST_TO_JUDGE = 5;
+const FEWEST_TO_JUDGE = 5;
 const FEWEST_FOR_A_HUNCH = 20;
 
 /** What a column's first values could be instead of a feature. IDs are looked for only in the `leading` column. */

@@ -1,16 +1,68 @@
-/** Tells a column of names from one of numbers that are written with something more. */
-import { isDate } from './identifiers.js';
+/** Tells a column of names from one of numbers, and both from one that could be either. */
+import { listed } from '../../core/text.js';
+import { TABLE_LIMITS } from '../tables/limits.js';
+import { quoted } from '../tables/names.js';
 import { isNumeric, truthOf } from '../tables/numbers.js';
+import { isDate } from './identifiers.js';
+import type { Doubt } from './question.js';
+import { isUnit } from './units.js';
+
+type Verdict = Omit<Doubt, 'place'>;
 
 /** Such as "12 kg", "50 m2" or "$5", but not "1st" or "18-25". */
 const QUANTITY =
   /^([<>~$€£¥]|USD|EUR|GBP|CHF|JPY)?\s?[-+−]?\d[\d.,]*(?!\d|(st|nd|rd|th)$)\s?(\D{0,6}|\p{L}\S{0,11})$/u;
+/** Codes and small counts have no more values than this. */
+const FEW_VALUES = 12;
 
-/** Whether a column's `present` cells are names. Undefined where they could be damaged numbers. */
-export function holdsNames(present: string[]): boolean | undefined {
+/** Its value is not quoted, since it may be a person's name. */
+export const LONE_VALUE: Verdict = {
+  why: 'may be a category, or private: a value that only one row has would leave its node as the name of a column',
+  use: 'categories',
+  field: 'features',
+};
+
+export const wordAmongCodes = (word: string): Verdict => ({
+  why: `has a few numbers and the word ${quoted(word)}, which may be one more value (data.missingValues lists those that mark a missing cell)`,
+  use: 'categories',
+  field: 'categories',
+});
+
+export const hasFewValues = (cells: string[]) =>
+  new Set(cells).size <= Math.min(FEW_VALUES, cells.length / 2);
+
+/** Quantities share their units, and in "1. Low" and "2. High" each number has words of its own. */
+function areQuantities(words: string[]): boolean {
+  const quantities = words.filter((cell) => cell.length < 60 && QUANTITY.test(cell));
+  const values = [...new Set(words)];
+  const rests = values.map((cell) => cell.replace(/^[\d.,]*[\s).:=_-]*/, ''));
+  const numbered =
+    values.length > 1 &&
+    new Set(rests).size === values.length &&
+    rests.every((rest) => /^\p{L}\D*$/u.test(rest)) &&
+    !rests.every(isUnit);
+  return quantities.length > words.length / 2 && !numbered;
+}
+
+/** `present` are a column's cells that are not missing, and `whole` says that the file has no others. */
+export function kindOf(present: string[], whole: boolean): 'numbers' | 'names' | Verdict {
+  const counts = new Map<string, number>();
   const words = present.filter((cell) => !isNumeric(cell) && truthOf(cell) === undefined);
-  if (words.length <= present.length / 2 || words.every(isDate)) return false;
-  const measured =
-    words.filter((cell) => cell.length < 60 && QUANTITY.test(cell)).length > words.length / 2;
-  return words.length === present.length && !measured ? true : undefined;
+  for (const word of words) counts.set(word.normalize(), (counts.get(word.normalize()) ?? 0) + 1);
+  if (words.every(isDate)) return 'numbers';
+  if (words.length <= present.length / 2) {
+    const repeated = [...counts].find(([, count]) => count > 1);
+    return repeated && hasFewValues(present) ? wordAmongCodes(repeated[0]) : 'numbers';
+  }
+  if (words.length < present.length || areQuantities(words)) {
+    const some = listed([...new Set(present)].map(quoted), 4);
+    const why = `holds ${some}, which are neither plain numbers nor plainly names`;
+    return { why, use: 'categories', field: 'categories' };
+  }
+  const most = TABLE_LIMITS.categoryValues;
+  if (counts.size > most) {
+    const why = `holds more than ${most} different names, which is the limit for a category`;
+    return { why, field: 'features' };
+  }
+  return whole && [...counts.values()].includes(1) ? LONE_VALUE : 'names';
 }

@@ -136,9 +136,9 @@ export async function openStream(
       ? feedOfStdin(access, shown, log)
       : await fileFeed(await access.locate(shown), shown);
     live = new LiveRows(feed, setting, index, shown, access.signal);
-    await live.begin(rowLog?.header.head);
+    await live.begin(rowLog?.header);
     const unknown = { rows: null, heldOut: 0, digest: null, moments: [], labels: [] };
-    const summary = { ...live.reader.describe(), ...unknown };
+    const summary = { ...live.reader.describe(), notes: live.notes, ...unknown };
     rowLog ??= RowLog.create(access.rowLog, {
       survey: summary,
       width: live.reader.width,

@@ -1,7 +1,6 @@
 /** How a line of delimited text is cut into cells. */
 import Papa from 'papaparse';
 import { Numbers, type Mark } from './numbers.js';
-import { escaped, numberPattern, skimBy, type Need, type Skim } from './skim.js';
 
 /** In order of preference. A space stands for any run of white space. */
 export const DELIMITERS = ['\t', ';', '|', ',', ' '];
@@ -31,7 +30,10 @@ export class Dialect {
   constructor(readonly delimiter: string) {
     this.parser = new Papa.Parser({ delimiter, newline: '\n' });
     // Papa Parse sees a quote only at the very start of a cell. Quoted text is matched to be kept.
-    this.padding = new RegExp(`(^|${escaped(delimiter)}) *("[^"]*(?:""[^"]*)*"?)`, 'g');
+    this.padding = new RegExp(
+      `(^|${delimiter.replace(/\W/, '\\$&')}) *("[^"]*(?:""[^"]*)*"?)`,
+      'g',
+    );
   }
 
   private parse(text: string): Papa.ParseResult<string[]> {
@@ -74,35 +76,12 @@ export class Dialect {
     return text.slice(start, end < 0 ? undefined : end).trim();
   }
 
-  /** For rows whose cells have quotes only at their ends. */
-  skim(needs: Need[], mark: Mark, missing: number[]): Skim | undefined {
-    const { delimiter } = this;
-    if (!DELIMITERS.includes(delimiter)) return undefined;
-    const spaced = delimiter === ' ';
-    const [gap, pad] = spaced ? ['[ \\t]+', ''] : [escaped(delimiter), ' *'];
-    const [bare, inQuotes] = [mark === delimiter ? '' : mark, mark].map((it) =>
-      numberPattern(it, missing),
-    );
-    const any = `${pad}"[^"\\n]*"|${spaced ? '[^"\\s]+' : `[^"\\n${gap}]*`}`;
-    const patterns = {
-      number: `${pad}(?:${bare}${pad}|"${inQuotes}")`,
-      cell: `(${any})`,
-      nothing: `(?:${any})`,
-    };
-    // Like columns are counted, which keeps a wide table's pattern short.
-    let row = patterns[needs[0]];
-    for (let start = 1, end = 2; start < needs.length; end++) {
-      if (needs[end] === needs[start] && needs[start] !== 'cell') continue;
-      row += `(?:${gap}${patterns[needs[start]]}){${end - start}}`;
-      start = end;
-    }
-    return skimBy(spaced ? `[ \\t]*${row}[ \\t]*` : `${row}${gap}*`, (group) =>
-      group.replaceAll('"', '').trim(),
-    );
+  /** The decimal mark that is usual beside this delimiter. */
+  get usualMark(): Mark {
+    return this.delimiter === ';' ? ',' : '.';
   }
 
-  numbers(rows: string[][], decimal?: Mark): Numbers {
-    const sample = rows.flat().slice(0, 20_000);
-    return new Numbers(sample, this.delimiter === ';' ? ',' : '.', decimal);
+  numbers(rows: string[][]): Numbers {
+    return new Numbers(rows.flat().slice(0, 20_000), this.usualMark);
   }
 }

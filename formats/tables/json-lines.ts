@@ -2,8 +2,10 @@ import { InputError } from '../../core/errors.js';
 import { isFiller } from './dialect.js';
 import { finder, quoted } from './names.js';
 import { Numbers } from './numbers.js';
-import { escaped, numberPattern, skimBy } from './skim.js';
-import type { Table } from './table.js';
+import { Records } from './records.js';
+import type { ReadSettings } from './settings.js';
+import type { Cell } from './table.js';
+import type { TextTable } from './text-table.js';
 
 const DEEPEST = 8;
 
@@ -39,27 +41,17 @@ function keysOf(row: object): string[] {
   return keys;
 }
 
-const cellOf = (value: unknown) => (typeof value === 'string' ? value.trim() : String(value ?? ''));
+const cellOf = (value: unknown): Cell =>
+  typeof value === 'number' ? value : String(value ?? '').trim();
 
-/** For JSON with the keys of `value` in their order, and a `field` for each in turn. */
-function patternOf(value: unknown, field: () => string): string {
-  if (value === null || typeof value !== 'object') return field();
-  const list = Array.isArray(value);
-  const items = Object.entries(value).map(
-    ([key, item]) => (list ? '' : `${escaped(JSON.stringify(key))}: ?`) + patternOf(item, field),
-  );
-  return list ? `\\[${items.join(', ?')}\\]` : `\\{${items.join(', ?')}\\}`;
-}
-
-/** Whether `eachField` reaches all of it. */
-const isShallow = (value: unknown, depth = 0): boolean =>
-  value === null ||
-  typeof value !== 'object' ||
-  (depth <= DEEPEST && Object.values(value).every((item) => isShallow(item, depth + 1)));
-
-/** The columns are the keys of the first lines. With `closed`, a later new key is a fault. */
-export function jsonLinesTable(head: string[], closed: boolean, shown: string): Table {
+/** The columns are the keys of the first lines. Unless the features are listed, a later new key is a fault. */
+export function jsonLinesTable(
+  head: string[],
+  { features }: ReadSettings,
+  shown: string,
+): TextTable {
   const lines = head.filter((text) => !isFiller(text));
+  if (lines.length === 0) throw new InputError(`${shown} has no rows`);
   const sample = lines.map(objectOf).filter((row) => row !== undefined);
   if (!objectOf(lines[0]) && sample.length <= lines.length / 2) {
     throw new InputError(`${shown} is not JSON Lines, which has one whole object on each line`);
@@ -75,46 +67,29 @@ export function jsonLinesTable(head: string[], closed: boolean, shown: string): 
   const added = [...later].filter((key) => inOpening(key) === undefined);
   const keys = [...opening.slice(0, -1), ...added, ...opening.slice(-1)];
   const find = finder(keys);
-  // Rows are skimmed if they are laid out as this one is.
-  const model = sample.find((row) => {
-    const own = keysOf(row);
-    return keys.every((key, i) => key === own[i] && find(key) === i) && own.length === keys.length;
-  });
 
   return {
     format: 'json-lines',
     columns: named ? keys : keys.map(() => ''),
     named,
     numbers: new Numbers([], '.', '.'),
-    notes: [],
+    records: () => new Records(shown),
     isRow: () => true,
     cells(text) {
       const row = objectOf(text);
       if (!row) return 'it is not a JSON object';
-      const cells = keys.map(() => '');
+      const cells = keys.map((): Cell => '');
       let stray: string | undefined;
       eachField(row, (key, value) => {
         const place = find(key);
         if (place === undefined) stray = key;
         else cells[place] = cellOf(value);
       });
-      if (stray === undefined || !closed) return cells;
+      if (stray === undefined || features) return cells;
       return `its key ${quoted(stray)} is new (data.features lists those to use)`;
     },
-    skim(needs, missing) {
-      if (!model || !isShallow(model)) return undefined;
-      const any = `${numberPattern('.', [])}|"[^"\\\\\\0-\\x1f]*"|true|false|null`;
-      const patterns = {
-        number: numberPattern('.', missing),
-        cell: `(${any})`,
-        nothing: `(?:${any})`,
-      };
-      let place = 0;
-      const pattern = patternOf(model, () => patterns[needs[place++]]);
-      return skimBy(pattern, (group) => cellOf(JSON.parse(group)));
-    },
     cell(text, place) {
-      let cell: string | undefined;
+      let cell: Cell | undefined;
       eachField(objectOf(text) ?? {}, (key, value) => {
         if (find(key) === place) cell = cellOf(value);
       });

@@ -1,30 +1,32 @@
 import { InputError } from '../../core/errors.js';
+import { isFiller } from './dialect.js';
+import { checkWidth, TABLE_LIMITS } from './limits.js';
+import { linesOf } from './lines.js';
 import { quoted } from './names.js';
 import { Numbers } from './numbers.js';
-import { numberPattern, skimBy } from './skim.js';
-import type { Table } from './table.js';
+import { Records } from './records.js';
+import type { ReadSettings } from './settings.js';
+import type { OpenFile } from './table.js';
+import type { TextTable } from './text-table.js';
 
-export interface IndexRange {
+interface IndexRange {
   lowest: number;
   highest: number;
-  /** Whether they are known to rise along every row, so that none has an index twice. */
-  rising?: boolean;
 }
 
-const tokensOf = (text: string) => text.split('#', 1)[0].trim().split(/\s+/);
 const PAIR = /^(\d+):([^:]+)$/;
 
-export function looksLikeLibsvm(text: string): boolean {
-  const [label, ...pairs] = tokensOf(text).filter((token) => !token.startsWith('qid:'));
-  const isPair = (token: string) => Number.isFinite(Number(PAIR.exec(token)?.[2]));
-  return pairs.length > 0 && !label.includes(':') && pairs.every(isPair);
-}
+/** Some programs write a comma before each pair. */
+const tokensOf = (text: string) =>
+  text
+    .split('#', 1)[0]
+    .trim()
+    .split(/[,;]/.test(text) ? /[,;]\s*(?=\d+:)|[,;]+$|\s+/ : /\s+/)
+    .filter(Boolean);
 
-/** Widens `range` to the indices of a row. scikit-learn counts them from 0. */
-export function widen(range: IndexRange, text: string): void {
+function widen(range: IndexRange, text: string): void {
   const comment = text.indexOf('#');
   const end = comment < 0 ? text.length : comment;
-  let last = -1;
   for (let colon = text.indexOf(':'); colon >= 0 && colon < end;) {
     let start = colon;
     let index = 0;
@@ -34,8 +36,6 @@ export function widen(range: IndexRange, text: string): void {
       if (digit > 0) index += digit * unit;
     }
     if (start < colon) {
-      if (index <= last) range.rising = false;
-      last = index;
       if (index > range.highest) range.highest = index;
       if (index < range.lowest) range.lowest = index;
     }
@@ -43,13 +43,40 @@ export function widen(range: IndexRange, text: string): void {
   }
 }
 
+/** The indices that a file uses. */
+export async function indicesOf({ path, shown, maybeYield }: OpenFile): Promise<IndexRange> {
+  const range = { lowest: 1, highest: 0 };
+  let rows = 0;
+  for await (const lines of linesOf(path, shown)) {
+    for (const text of lines) {
+      if (isFiller(text)) continue;
+      widen(range, text);
+      rows++;
+    }
+    if (range.highest > TABLE_LIMITS.columns) break;
+    await maybeYield();
+  }
+  if (rows === 0) throw new InputError(`${shown} has no rows`);
+  return range;
+}
+
 /** A column for each index, named by it, and then the label. */
-export function libsvmTable({ lowest, highest, rising }: IndexRange, shown: string): Table {
+export function libsvmTable(
+  used: IndexRange,
+  { features = [], firstIndex, firstName = 1 }: ReadSettings,
+  shown: string,
+): TextTable {
+  const shift = firstName - (firstIndex ?? firstName);
+  // A listed feature that this file never mentions is zero throughout.
+  const listed = features.map((it) => Number(it) - shift).filter(Number.isInteger);
+  const highest = listed.reduce((a, b) => Math.max(a, b), used.highest);
+  const lowest = firstIndex ?? (listed.includes(0) ? 0 : used.lowest);
   const width = highest - lowest + 1;
-  const pairsOf: NonNullable<Table['pairs']> = (text) => {
+  checkWidth(width + 1, shown);
+  const pairsOf: NonNullable<TextTable['pairs']> = (text) => {
     const tokens = tokensOf(text);
     const [label] = tokens;
-    if (label.includes(':')) return 'it has no label';
+    if (!label || label.includes(':')) return 'it has no label';
     // Dropping such rows would leave a biased rest.
     if (label.includes(',')) {
       throw new InputError(
@@ -87,26 +114,15 @@ export function libsvmTable({ lowest, highest, rising }: IndexRange, shown: stri
 
   return {
     format: 'libsvm',
-    columns: [...Array.from({ length: width }, (_, i) => String(lowest + i)), 'label'],
+    columns: [...Array.from({ length: width }, (_, i) => String(lowest + shift + i)), 'label'],
     named: true,
     numbers: new Numbers([], '.', '.'),
-    notes: [],
+    records: () => new Records(shown),
     isRow: () => true,
     cells: cellsOf,
     pairs: pairsOf,
-    skim(needs, missing) {
-      // A cell that is not written is 0, and the pattern sees only those that are.
-      if (!rising || missing.includes(0)) return undefined;
-      if (needs[width] === 'nothing' || needs.slice(0, width).includes('cell')) return undefined;
-      const number = numberPattern('.', missing);
-      const label = needs[width] === 'cell' ? '([^\\s#:,]+)' : number;
-      return skimBy(
-        `${label}(?: qid:\\d+)?(?:[ \\t]+\\d+:${number})*[ \\t]*(?:#.*)?`,
-        (cell) => cell,
-      );
-    },
     cell(text, place) {
-      if (place === width) return /[^\s#]+/.exec(text)?.[0];
+      if (place === width) return /[^\s#,;]+/.exec(text)?.[0];
       const cells = cellsOf(text);
       return typeof cells === 'string' ? undefined : cells[place];
     },

@@ -1,3 +1,5 @@
+import { InputError } from '../../core/errors.js';
+
 /** Past any of these a table is refused. */
 export const TABLE_LIMITS = {
   /** Once unpacked. */
@@ -9,4 +11,11 @@ export const TABLE_LIMITS = {
   /** Of an IDX or .npy file. Every node keeps the targets of all. */
   arrayRows: 20_000_000,
   labels: 1000,
+  categoryValues: 256,
 } as const;
+
+export function checkWidth(columns: number, shown: string): void {
+  if (columns <= TABLE_LIMITS.columns) return;
+  const [has, limit] = [columns, TABLE_LIMITS.columns].map((n) => n.toLocaleString('en-US'));
+  throw new InputError(`${shown} is too wide: it has ${has} columns, and the limit is ${limit}`);
+}

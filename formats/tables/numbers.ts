@@ -51,7 +51,7 @@ function evidentMark(cells: Iterable<string>): Mark | undefined {
 }
 
 export class Numbers {
-  private readonly mark?: Mark;
+  readonly mark?: Mark;
 
   /**
    * The mark is `given`, or shown by the `sample`. Where neither tells, "1,234" and "1.234" are
@@ -65,14 +65,9 @@ export class Numbers {
     this.mark = given ?? evidentMark(sample);
   }
 
-  /** The mark under which a plainly written number is sure to be read. */
-  get plainMark(): Mark {
-    return this.mark ?? this.usual;
-  }
-
   /** Of a trimmed cell. Minus zero becomes zero, as a spreadsheet would save it. */
   read(cell: string): number | undefined {
-    const pointed = this.plainMark === '.';
+    const pointed = (this.mark ?? this.usual) === '.';
     if (pointed || !cell.includes('.')) {
       const value = Number(pointed ? cell : cell.replace(',', '.'));
       // Number also takes '', 'Infinity', '0x1f', '0b1' and '0o7'.
@@ -99,3 +94,5 @@ export const isWhole = (cell: string) => /^\d+$/.test(cell);
 const TOTAL = /^((grand |sub)?totals?|sum|average|mean):?$/i;
 /** The first cell of a row that sums up others. */
 export const isTotal = (cell: string) => TOTAL.test(cell);
+/** Those of them that may also be names like any other. */
+export const mayBeName = (cell: string) => isTotal(cell) && !/total/i.test(cell);

@@ -1,67 +1,60 @@
-import { createHash } from 'node:crypto';
+import type { Unusable } from '../../core/data/unusable.js';
 import { InputError } from '../../core/errors.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import { isByTarget } from '../../core/experiment/table-fields.js';
+import type { FileData, FileSettings } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { checkUnpacked } from '../text.js';
-import { isFiller, mayBeRow } from './dialect.js';
-import { Faults } from './faults.js';
+import { question } from '../sniff/question.js';
+import { readingOf } from '../sniff/reading.js';
+import { LONE_VALUE, wordAmongCodes } from '../sniff/text-columns.js';
+import { Faults, type Fault } from './faults.js';
 import { LabelCodes } from './label-codes.js';
-import { widen } from './libsvm.js';
-import { TABLE_LIMITS } from './limits.js';
-import { linesOf } from './lines.js';
 import { quoted } from './names.js';
-import { formatOf, recognize } from './recognize.js';
-import { Records, type TextRecord } from './records.js';
+import { openTable } from './open.js';
+import { RowReader } from './row-reader.js';
+import { settingsFor } from './settings.js';
+import type { Cell, StoredTable, Table } from './table.js';
+import { KeyColumn } from '../shares/key-column.js';
 import { RowBuffer } from '../shares/row-buffer.js';
-import { RowReader, type Fault } from './row-reader.js';
-import type { Deal, ReadSetting, TableSource } from '../shares/source.js';
+import type { Deal, Keep, Part, ReadSetting, SplitKeys, TableSource } from '../shares/source.js';
 import { ENTRY, SparseBuffer } from '../shares/sparse-buffer.js';
-import { readSplitKeys } from './split-keys.js';
-import type { Table } from './table.js';
 
-const HEAD = { rows: 1000, lines: 100_000, characters: 2e6, fewestRows: 3 };
-
-/** The first lines, from which the format, the header and the columns are learned. */
-async function headOf(path: string, shown: string): Promise<string[]> {
-  const head: string[] = [];
-  let rows = 0;
-  let characters = 0;
-  for await (const lines of linesOf(path, shown)) {
-    for (const text of lines) {
-      head.push(text);
-      if (head.length === HEAD.lines) return head;
-      if (isFiller(text) && !mayBeRow(text)) continue;
-      characters += text.length;
-      if (++rows >= (characters > HEAD.characters ? HEAD.fewestRows : HEAD.rows)) return head;
-    }
-  }
-  return head;
+/** What one pass over a file has found. */
+interface Pass {
+  /** The usable rows that it parsed. */
+  store: RowBuffer | SparseBuffer;
+  /** For each of the file's rows: its place in the store, or −1. */
+  places: number[];
+  faults: Faults;
+  unusable: number[];
 }
 
-/** A text file, which can be scanned any number of times without being held in memory. */
+/** A word that more of the rows have than this is no slip. */
+const RARE = 0.01;
+
+/** A table's file, of which a process parses and keeps only the rows that it needs. */
 export class TableFile implements TableSource {
   readonly labels: string[];
-  readonly room: number;
-  /** Line endings and a byte-order mark do not change it. */
+  readonly room = 0;
   digest = '';
   readonly reader: RowReader;
   private readonly codes: LabelCodes;
+  private judged?: { whole: boolean; keys: KeyColumn } & Pick<Pass, 'faults' | 'unusable'>;
+  private kept?: Pick<Pass, 'store' | 'places'>;
 
-  /** `rows` are counted for LIBSVM alone, where a small file can fill much memory. */
   private constructor(
-    private readonly path: string,
-    readonly shown: string,
+    private readonly table: StoredTable,
     private readonly setting: ReadSetting,
-    private readonly maybeYield: MaybeYield,
-    { table, head, rows }: { table: Table; head: string[]; rows: number },
+    private readonly sniffed: { settings: FileSettings; notes: string[] },
+    reading: RowReader['reading'],
   ) {
-    const codes = new LabelCodes(() => `the column ${quoted(this.describe().target!)} of ${shown}`);
-    [this.codes, this.labels] = [codes, codes.labels];
-    this.reader = new RowReader(table, head, setting, shown, codes.codeOf.bind(codes));
-    this.room = this.reader.sparse ? 0 : rows * this.reader.width;
+    this.codes = new LabelCodes(
+      () => `the column ${quoted(this.describe().target!)} of ${this.shown}`,
+    );
+    this.labels = this.codes.labels;
+    this.reader = new RowReader(table, reading, this.codes.codeOf.bind(this.codes));
   }
 
-  /** `choose` gives settings that depend on what the table turns out to be. */
+  /** `choose` gives the columns, where they depend on what the table turns out to be. */
   static async open(
     path: string,
     shown: string,
@@ -69,103 +62,158 @@ export class TableFile implements TableSource {
     maybeYield: MaybeYield,
     choose?: (table: Table) => Partial<FileData>,
   ): Promise<TableFile> {
-    await checkUnpacked(path, shown, TABLE_LIMITS.fileBytes);
-    const head = await headOf(path, shown);
-    const indices = { lowest: 1, highest: 0, rising: true };
-    let sparseRows = 0;
-    if (formatOf(head, setting.data) === 'libsvm') {
-      for await (const lines of linesOf(path, shown)) {
-        const rows = lines.filter((text) => !isFiller(text));
-        for (const text of rows) widen(indices, text);
-        sparseRows += rows.length;
-        if (indices.highest > TABLE_LIMITS.columns) break;
-        await maybeYield();
-      }
-    }
-    const table = recognize(head, indices, setting.data, shown);
-    const chosen = { ...setting, data: { ...setting.data, ...choose?.(table) } };
+    const given = settingsFor(setting.data, shown);
+    const { table, ...layout } = await openTable({ path, shown, settings: given, maybeYield });
+    const chosen = { ...given, ...choose?.(table) };
+    const { reading, ...roles } = readingOf(table, table.head, chosen, setting.cost, shown);
     await maybeYield();
-    return new TableFile(path, shown, chosen, maybeYield, { table, head, rows: sparseRows });
+    return new TableFile(
+      table,
+      setting,
+      {
+        settings: { ...layout.settings, ...(!choose && roles.settings), sniff: false },
+        notes: [...layout.notes, ...roles.notes],
+      },
+      reading,
+    );
+  }
+
+  get shown(): string {
+    return this.reader.shown;
   }
 
   describe() {
-    return { ...this.reader.describe(), fractions: this.codes.fractions };
+    const { settings, notes } = this.sniffed;
+    return {
+      ...this.reader.describe(),
+      settings: { [this.shown]: settings },
+      notes: [...notes],
+      fractions: this.codes.fractions,
+    };
   }
 
-  keys(split: FileData['split'], thorough: boolean) {
-    return readSplitKeys(this.reader, (visit) => this.scan(visit), split, thorough);
+  private async scan(visit: (row: unknown, line: number) => void): Promise<void> {
+    const digest = await this.table.scan(visit);
+    if (this.digest && digest !== this.digest)
+      throw new InputError(
+        `${this.shown} changed while it was read. A growing file is a kind: stream`,
+      );
+    this.digest = digest;
   }
 
-  /** Empty stores, and a way to `put` a row's text in one, which gives the fault if it has one. */
-  private storesFor(owners: number[], keep: (n: number) => void) {
-    const { reader, setting } = this;
-    const newStore = () =>
-      reader.sparse ? new SparseBuffer(reader.width - 1, setting) : new RowBuffer(reader);
-    const row = new Float64Array(reader.width);
-    const put = (
-      store: SparseBuffer | RowBuffer,
-      text: string,
-      place?: number,
-    ): Fault | undefined => {
+  /** Parses the `wanted` rows, and gives `keys` a cell of every row. */
+  private async pass(wanted: Part, keep: Keep, keys?: KeyColumn): Promise<Pass> {
+    const { table, reader, setting } = this;
+    const store = reader.sparse
+      ? new SparseBuffer(reader.width - 1, setting)
+      : new RowBuffer(reader);
+    const numbers = new Float64Array(reader.width);
+    let cells: Cell[] | string | undefined;
+    const put = (row: unknown): Fault | undefined => {
       if (store instanceof SparseBuffer) {
-        const read = reader.readSparse(text);
+        const read = reader.readSparse(row);
         if ('problem' in read) return read;
         keep(ENTRY * (read.values.length + 2));
-        store.put(read, place);
-      } else {
-        const fault = reader.read(reader.table.cells(text), row);
-        if (fault) return fault;
-        keep(row.length);
-        store.put(row, place);
+        return void store.put(read);
       }
-      return undefined;
+      cells = table.cells(row);
+      const fault = reader.read(cells, numbers);
+      if (fault) return fault;
+      keep(numbers.length);
+      return void store.put(numbers);
     };
-    return { stores: new Map(owners.map((owner) => [owner, newStore()])), put };
-  }
 
-  async fill(dealt: Deal, owners: number[], keep: (n: number) => void) {
-    const { stores, put } = this.storesFor(owners, keep);
-    let sound = true;
-    await this.scan(({ text }, place) => {
-      const store = stores.get(dealt.owner(place));
-      if (store) sound &&= !put(store, text, dealt.position?.(place));
-    });
-    return sound ? stores : undefined;
-  }
-
-  async fillInTurn(agents: number, owners: number[], keep: (n: number) => void) {
-    const { stores, put } = this.storesFor(owners, keep);
-    const survey = this.reader.surveyor(false);
-    const faults = new Faults(this.shown);
-    const rows = await this.scan(({ line, text }, place) => {
-      const store = stores.get((place - faults.count) % agents);
-      const found = store ? put(store, text) : survey(text);
-      if (found && 'problem' in found) faults.add(line, found);
-    });
-    return { stores, faults, rows };
-  }
-
-  /** Visits every row with its place, counted from 0, and returns how many there are. */
-  private async scan(visit: (record: TextRecord, place: number) => void): Promise<number> {
-    const { shown, table } = this.reader;
-    const records = new Records(shown, table.dialect, table.isMarkedRow);
-    const next = this.reader.rows(records);
-    const hash = createHash('sha256');
-    let line = 0;
-    let rows = 0;
-    for await (const lines of linesOf(this.path, shown, hash)) {
-      for (const text of lines) {
-        const record = next(text, ++line);
-        if (record) visit(record, rows++);
+    const faults = new Faults(this.shown, table.unit);
+    const places: number[] = [];
+    const unusable: number[] = [];
+    await this.scan((row, line) => {
+      const count = store.count;
+      cells = undefined;
+      const fault = wanted(places.length) ? put(row) : undefined;
+      if (fault) {
+        faults.add(line, fault);
+        unusable.push(places.length);
       }
-      await this.maybeYield();
+      places.push(store.count > count ? count : -1);
+      if (keys?.place === undefined) return;
+      keys.add(Array.isArray(cells) ? cells[keys.place] : table.cell(row, keys.place));
+    });
+    return { store, places, faults, unusable };
+  }
+
+  /** A category's values are sent out, so one that only a single row has needs the user's word. */
+  private async checkLoneValues(store: RowBuffer): Promise<void> {
+    const { table, reader } = this;
+    const { features } = reader.selection;
+    const guessed = [...features.keys()].filter((i) =>
+      reader.reading.guesses.categories.has(features[i]),
+    );
+    const rare = guessed.flatMap((i) => {
+      const once = store.countsOf(i).filter(([, rows]) => rows === 1);
+      return once.length > 0 ? { place: features[i], inFile: new Map(once) } : [];
+    });
+    if (rare.length === 0) return;
+    await this.scan((row) => {
+      for (const { place, inFile } of rare) {
+        const name = String(table.cell(row, place)).normalize();
+        const rows = inFile.get(name);
+        if (rows) inFile.set(name, rows + 1);
+      }
+    });
+    // The row that this process kept has now been counted twice.
+    const lone = rare.filter(({ inFile }) => [...inFile.values()].includes(2));
+    if (lone.length > 0) throw this.ask(lone.map(({ place }) => ({ place, ...LONE_VALUE })));
+  }
+
+  private ask(doubts: Parameters<typeof question>[0]): InputError {
+    return question(doubts, this.table, settingsFor(this.setting.data, this.shown), this.shown);
+  }
+
+  /** The first pass, over `part` of the rows or over all. */
+  private async judge(keep: Keep, part?: Part) {
+    if (this.judged && (this.judged.whole || part)) return this.judged;
+    const keys = new KeyColumn(this.reader, isByTarget(this.setting.data.split));
+    const { faults, unusable, ...kept } = await this.pass(part ?? (() => true), keep, keys);
+    if (kept.store instanceof RowBuffer) await this.checkLoneValues(kept.store);
+    this.kept = kept;
+    return (this.judged = { whole: !part, keys, faults, unusable });
+  }
+
+  async unusableIn(part: Part, keep: Keep): Promise<Unusable | undefined> {
+    const { whole, faults, unusable } = await this.judge(keep, part);
+    return whole ? undefined : { digest: this.digest, ...faults.told(unusable) };
+  }
+
+  async keys(keep: Keep, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys> {
+    if (shared) await this.judge(keep, shared.part);
+    // What others found holds only for the same file.
+    const trusted = shared?.told.every(({ digest }) => digest === this.digest) ? shared : undefined;
+    const own = await this.judge(keep, trusted?.part);
+    const faults = own.whole ? own.faults : new Faults(this.shown, this.table.unit);
+    const unusable = own.whole ? own.unusable : trusted!.told.flatMap((it) => faults.hear(it));
+    const rows = this.kept!.places.length;
+
+    const { names } = this.reader.selection;
+    const doubts = [...faults.amongCodes]
+      .filter(([, words]) => words.rows > Math.max(1, RARE * rows))
+      .map(([column, { word }]) => ({ place: names.indexOf(column), ...wordAmongCodes(word) }));
+    if (doubts.length > 0) throw this.ask(doubts.sort((a, b) => a.place - b.place));
+    return { ...own.keys.without(unusable, rows), faults };
+  }
+
+  async fill({ owner, position }: Deal, owners: number[], keep: Keep) {
+    const shares = new Map(owners.map((k) => [k, [] as number[]]));
+    this.kept!.places.forEach((_, row) => {
+      const share = shares.get(owner(row));
+      if (share) share[position?.(row) ?? share.length] = row;
+    });
+    if ([...shares.values()].some((rows) => rows.some((row) => this.kept!.places[row] < 0))) {
+      const { store, places } = await this.pass((row) => shares.has(owner(row)), keep);
+      this.kept = { store, places };
     }
-    records.end();
-    const digest = hash.digest('hex');
-    if (this.digest && digest !== this.digest) {
-      throw new InputError(`${shown} changed while it was read. A growing file is a kind: stream`);
-    }
-    this.digest = digest;
-    return rows;
+    const { store, places } = this.kept!;
+    const select = (rows: number[]) =>
+      store.select(Int32Array.from(rows.map((row) => places[row])));
+    return new Map([...shares].map(([k, rows]) => [k, select(rows)]));
   }
 }

@@ -1,28 +1,42 @@
-import type { ShardSummary } from '../../core/data/table-types.js';
-import type { Dialect } from './dialect.js';
+import type { ShardSummary, Suspicion } from '../../core/data/table-types.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Numbers } from './numbers.js';
-import type { TextRecord } from './records.js';
-import type { Need, Skim } from './skim.js';
+import type { ReadSettings } from './settings.js';
 
-/** How to read one table, whatever its format, as learned from its first lines. */
-export interface Table {
+/** Text is trimmed, and is empty where a cell is missing. A format that has numbers gives them as they are. */
+export type Cell = string | number;
+
+/** The columns of a table, and how one of its rows is cut into them. */
+export interface Table<Row = unknown> {
   format: ShardSummary['format'];
   /** A name is '' where the file gives none. */
   columns: string[];
   named: boolean;
   numbers: Numbers;
-  dialect?: Dialect;
-  notes: string[];
-  /** Whether a line that starts as a comment does is a row. Throws where that cannot be told. */
-  isMarkedRow?: (text: string, line: number) => boolean;
-  /** False for a title or a header. */
-  isRow(record: TextRecord): boolean;
+  /** What the file itself says that a column is, by its place. */
+  declared?: ReadonlyMap<number, 'a category' | Suspicion>;
   /** A cell for each column, or what is wrong with the row. */
-  cells(text: string): string[] | string;
-  /** Of a sparse format: the row's last cell, and those of its others that are written, with their places. */
-  pairs?(text: string): { label: string; places: number[]; cells: string[] } | string;
+  cells(row: Row): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */
-  cell(text: string, place: number): string | undefined;
-  /** With a need for each column, and the numbers that mark a missing cell. Not every table can be skimmed. */
-  skim(needs: Need[], missing: number[]): Skim | undefined;
+  cell(row: Row, place: number): Cell | undefined;
+  /** Of a sparse format: the row's last cell, and those of its others that are written, with their places. */
+  pairs?(row: Row): { label: string; places: number[]; cells: string[] } | string;
+}
+
+/** A table in a file, which can be scanned any number of times without being held in memory. */
+export interface StoredTable<Row = unknown> extends Table<Row> {
+  /** Its first rows, and whether it has no others. */
+  head: { rows: Row[]; whole: boolean };
+  /** What messages count. */
+  unit: 'line' | 'row';
+  /** Visits every row with its line or its number from 1, and gives a digest of the contents. */
+  scan(visit: (row: Row, line: number) => void): Promise<string>;
+}
+
+export interface OpenFile {
+  path: string;
+  /** Its name in messages. */
+  shown: string;
+  settings: ReadSettings;
+  maybeYield: MaybeYield;
 }

@@ -4,6 +4,8 @@ import { simulate } from '../../dist/index.js';
 import { small } from '../support/experiments.js';
 import { folderWith, lines, load, loadEach, numbered, RAW } from './helpers.js';
 
+/** With each row twice, so that no value is one row's alone. */
+const twice = (text, top = 1) => text + text.split('\n').slice(top).join('\n');
 const columnsOf = async (...given) => (await load(...given)).plan.coordinates;
 
 describe('a column of names', () => {
@@ -30,7 +32,9 @@ describe('a column of names', () => {
   });
 
   test('takes its values from all files, and is standardized as its 0/1 columns would be', async () => {
-    const named = await loadEach(['k,a,y\nM,1,3\nF,2,6\nM,5,1\n', 'a,k,y\n3,I,7\n4,M,9\n']);
+    const named = await loadEach(['k,a,y\nM,1,3\nF,2,6\nM,5,1\n', 'a,k,y\n3,I,7\n4,M,9\n'], {
+      categories: ['k'],
+    });
     const coded = await loadEach([
       'a,i,m,y\n1,0,1,3\n2,0,0,6\n5,0,1,1\n',
       'a,i,m,y\n3,1,0,7\n4,0,1,9\n',
@@ -40,13 +44,18 @@ describe('a column of names', () => {
   });
 
   test.each([
-    ['JSON Lines', '{"k":"b","y":1}\n{"k":"a","y":2}\n', {}, ['k=b']],
-    ['no header', 'M,.5,3\nF,.7,1\nM,.1,2\n', {}, ['column 2', 'column 1=M']],
-    ['two Unicode forms', 'k,y\nMalm\u00f6,1\nLund,2\nMalmo\u0308,4\n', {}, ['k=Malmö']],
-    ['ranges and ranks', 'age,seat,y\n30-39,1st,1\n40-49,2nd,2\n', {}, ['age=40-49', 'seat=2nd']],
+    ['JSON Lines', twice('{"k":"b","y":1}\n{"k":"a","y":2}\n', 0), {}, ['k=b']],
+    ['no header', twice('M,.5,3\nF,.7,1\nM,.1,2\n', 0), {}, ['column 2', 'column 1=M']],
+    ['two Unicode forms', 'k,y\nMalm\u00f6,1\nLund,2\nLund,3\nMalmo\u0308,4\n', {}, ['k=Malmö']],
+    [
+      'ranges and ranks',
+      twice('age,seat,y\n30-39,1st,1\n40-49,2nd,2\n'),
+      {},
+      ['age=40-49', 'seat=2nd'],
+    ],
     ['listed numbers', 'k,y\n10,1\n2,2\n5more,4\n', { categories: ['k'] }, ['k=10', 'k=5more']],
     ['listed look-alikes', 'k,y\na,1\nA,2\n', { categories: [1] }, ['k=a']],
-    ['a missing cell that is dropped', 'k,y\na,1\n?,2\nb,4\n', { missing: 'drop' }, ['k=b']],
+    ['a missing cell that is dropped', twice('k,y\na,1\n?,2\nb,4\n'), { missing: 'drop' }, ['k=b']],
   ])('is read with %s', async (_, text, fields, columns) => {
     expect(await columnsOf(text, { ...RAW, ...fields })).toEqual(columns);
   });
@@ -70,14 +79,14 @@ describe('a column of names', () => {
     ['w,y\n12 kg,1\n15 kg,2\n12 kg,3\n', /data.categories: the column "w" .*"12 kg"/],
     ['w,y\n$5,1\n$7.50,2\n', /data.categories/],
     ['k,y\nhigh,1\nlow,2\n3,4\nlow,1\n', /data.categories/],
-    ['k,y\nhigh,1\nlow,2\nHigh.,4\n', /both "high" and "High."/],
-    ['k,y\nhigh,1\n,2\nlow,4\n', /line 3, column "k": the cell is empty/],
+    [twice('k,y\nhigh,1\nlow,2\nHigh.,4\n'), /both "high" and "High."/],
+    [twice('k,y\nhigh,1\n,2\nlow,4\n'), /line 3, column "k": the cell is empty/],
   ])('is refused by name %#', async (text, message) => {
     await expect(load(text)).rejects.toThrow(message);
   });
 
   test('is refused where it is numbers for another agent, or has too many values over all', async () => {
-    await expect(loadEach(['k,y\na,1\nb,2\n', 'k,y\n1,1\n'])).rejects.toThrow(
+    await expect(loadEach([twice('k,y\na,1\nb,2\n'), 'k,y\n1,1\n'])).rejects.toThrow(
       /agent 0: names; agent 1: numbers/,
     );
     const towns = (k) => lines(['town,y', ...numbered(400).map((r) => [`t${k}-${r % 200}`, r])]);

@@ -6,7 +6,7 @@ import { countOf, readerOf } from '../../core/data/row-set.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { agree } from '../../formats/shares/agreement.ts';
 import { fileDataSchema } from '../../core/experiment/table-schema.ts';
-import { openShares } from '../../formats/shares/index.ts';
+import { AgentFiles } from '../../formats/shares/index.ts';
 
 export function folderWith(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'peergrad-tables-'));
@@ -32,14 +32,17 @@ export async function loadFrom(folder, fields, options = {}) {
     sparseSums: true,
   };
   const open = (wanted) =>
-    openShares(
+    AgentFiles.open(
       setting,
       wanted,
       async (path) => join(folder, path),
       () => {},
     );
   const groups = apart ? agents.map((_, k) => [k]) : [[...agents.keys()]];
-  const shares = (await Promise.all(groups.map(open))).flat();
+  const files = await Promise.all(groups.map(open));
+  const found = JSON.parse(JSON.stringify(await Promise.all(files.map((it) => it.unusable()))));
+  const unusable = found.every(Boolean) ? found : undefined;
+  const shares = (await Promise.all(files.map((it) => it.shares({ seed, unusable })))).flat();
   const summaries = JSON.parse(JSON.stringify(shares.map((share) => share.summary)));
   const plan = JSON.parse(JSON.stringify(agree(summaries, setting)));
   const parts = shares.map((share) => share.rows(plan));

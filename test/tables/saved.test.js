@@ -130,7 +130,7 @@ describe('a file that cannot be read names the cause', () => {
     ['a,NO,y\n1,42,48\n2,17,25\n3,65,75\n', /"NO" may be a row counter/],
     ['a,date_diff,y\n1,.4,48\n2,.1,25\n3,.6,75\n', /"date_diff" may be a timestamp/],
     ['dilution,a,y\n1:10,4,48\n1:20,1,25\n', /"dilution" may be a timestamp/],
-    ['g,a,y\nn,1,6\ns,3,9\nn,4,1\nSum,8,16\n', /line 5: it starts with "Sum"/],
+    ['g,a,y\nn,1,6\ns,3,9\nn,4,1\ns,0,0\nSum,8,16\n', /line 6: it starts with "Sum"/],
     ...['10 minutes', '50 m2', 'USD 1.50', '1.0D+00'].map((it) => [
       `g,a,y\n${it},1,6\n${it},3,9\n`,
       /data.categories/,
@@ -173,7 +173,9 @@ describe('a file that cannot be read names the cause', () => {
     expect(await first('y,a\n1,4\n2,1\n', { target: 'y' })).toEqual([4, 1]);
     expect(await first('class,a,target\n1,4,0\n2,1,1\n')).toEqual([1, 4, 0]);
     expect(await first('a,y\nNTU,uS/cm\n1,4\n2,1\n', { target: 'y' })).toEqual([1, 4]);
-    expect(await first('Marker,y\nMarker 10,4\nDecoy 10,1\n')).toEqual([1, 4]);
+    expect(await first('Marker,y\nMarker 10,4\nDecoy 10,1\nMarker 10,2\nDecoy 10,3\n')).toEqual([
+      1, 4,
+    ]);
     expect(await first('x,y,label\n1,4,0\n2,1,1\n')).toEqual([1, 4, 0]);
     const drop = { missing: 'drop', missingValues: [-999] };
     expect(await first('a,y\n-999.0,2\n3,4\n5,6\n', drop)).toEqual([3, 4]);
