@@ -7,7 +7,8 @@ import { InputError } from '../core/errors.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/experiment/limits.js';
 import { inSweep } from '../core/experiment/sweep.js';
-import { isFile, isStream } from '../core/experiment/types.js';
+import { splitSeedOf } from '../core/experiment/table-fields.js';
+import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/shares/agreement.js';
 import { notesOnOverlap, type TestAnswer } from '../formats/shares/training-rows.js';
@@ -33,6 +34,10 @@ async function testsOf(setup: Setup, backend: Backend, record?: RunRecord) {
   return tests;
 }
 
+/** A file's problem depends on a seed only through the rows that it picks, so runs with other seeds can share it. */
+const problemSeedOf = ({ data, seed }: Experiment) =>
+  isFile(data) ? splitSeedOf(data, seed) : seed;
+
 /** `record` is that of a run which is replayed. */
 async function agreed(
   id: string,
@@ -42,7 +47,8 @@ async function agreed(
   record?: RunRecord,
 ): Promise<Prepared> {
   const { experiment, catalogue, graph } = plan;
-  const { seed, cost, data } = experiment;
+  const { cost, data } = experiment;
+  const seed = problemSeedOf(experiment);
   const { agents } = graph;
   const sparseSums = isFile(data) ? (record ? record.sparseSums : true) : undefined;
   let setup: Setup = { id, seed, cost, data, agents, sparseSums };
@@ -123,7 +129,8 @@ export async function prepare(
   solves: (agreed: Prepared, plans: RunPlan[]) => boolean = () => true,
 ): Promise<Prepared[]> {
   const keys = experimentPlan.runPlans.map((plan) => {
-    const { seed, cost, data } = plan.experiment;
+    const { cost, data } = plan.experiment;
+    const seed = problemSeedOf(plan.experiment);
     return digestOf([seed, cost, data, plan.graph.agents, optimumKey(plan)]);
   });
   // A table has the same columns under every seed, so a sweep is refused as soon as it has been read once.
