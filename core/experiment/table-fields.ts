@@ -2,10 +2,6 @@
 import { setsRowsAside } from '../data/test-rows.js';
 import type { FileData } from './table-schema.js';
 
-/** α, under `split: { dirichlet }`. */
-export const dirichletOf = (split: FileData['split']) =>
-  typeof split === 'object' && 'dirichlet' in split ? split.dirichlet : undefined;
-
 export const splitColumnOf = (split: FileData['split']) =>
   typeof split === 'object' && 'column' in split ? split.column : undefined;
 

@@ -20,9 +20,7 @@ const FOR_TEXT = ['format', 'comments', 'delimiter', 'decimal', 'categories'] as
 const nameOf = (place: number) => `column ${place + 1}`;
 
 function checkSettings({ header, shown, columns }: ArrayReader, { data, cost }: ReadSetting): void {
-  const field = splitColumnOf(data.split)
-    ? 'split.column'
-    : FOR_TEXT.find((it) => data[it] !== undefined);
+  const field = FOR_TEXT.find((it) => data[it] !== undefined);
   if (data.header !== undefined && !data.labels)
     throw new InputError(`is for a text file, and ${shown} is an array`, 'data.header');
   if (field) throw new InputError(`is for a text file, and ${shown} is an array`, `data.${field}`);
@@ -56,12 +54,16 @@ function chosenColumns({ shown, columns }: ArrayReader, data: FileData) {
     );
   };
   const target = data.labels ? undefined : placeOf(data.target ?? columns, 'target');
+  const splitBy = splitColumnOf(data.split);
+  const split = splitBy === undefined ? undefined : placeOf(splitBy, 'split.column');
   const features =
     data.features?.map((column, i) => placeOf(column, `features.${i}`)) ??
-    Array.from({ length: columns }, (_, place) => place).filter((place) => place !== target);
+    Array.from({ length: columns }, (_, place) => place).filter(
+      (place) => place !== target && place !== split,
+    );
   if (new Set([...features, target]).size <= features.length)
     throw new InputError('lists a column twice, or lists the target', 'data.features');
-  return { target, features };
+  return { target, features, split };
 }
 
 export class ArrayFile implements TableSource {
@@ -71,8 +73,13 @@ export class ArrayFile implements TableSource {
   digest = '';
   private readonly layout: Layout;
   private readonly target?: number;
+  /** The place of the split column. */
+  private readonly split?: number;
   private readonly codes: LabelCodes;
+  /** Its keys are the rows' targets. */
   private splitKeys!: SplitKeys;
+  /** Each row's cell in the split column. */
+  private readonly splitCells: number[] = [];
   /** The first rows of a table whose features the user has not listed. */
   private readonly sample: number[][] = [];
 
@@ -83,11 +90,12 @@ export class ArrayFile implements TableSource {
     const { header, shown, rows, columns } = array;
     const { labels, standardize } = setting.data;
     checkSettings(array, setting);
-    const { target, features } = chosenColumns(array, setting.data);
+    const { target, features, split } = chosenColumns(array, setting.data);
     const { images = labels !== undefined && (header.type === 'u1' || header.shape.length > 2) } =
       setting.data;
     this.layout = { header, columns, features, images, standardize };
     [this.shown, this.target] = [shown, target];
+    this.split = split;
     this.room = rows * (2 + (columns * keptAs(header).BYTES_PER_ELEMENT) / 8);
     this.codes = new LabelCodes(() => labels ?? `${nameOf(target!)} of ${shown}`);
     this.labels = this.codes.labels;
@@ -114,7 +122,7 @@ export class ArrayFile implements TableSource {
 
   /** Finds each row's target, and the rows that cannot be used. `targets` are those of a file of labels. */
   private async inspect(targets: (number | string)[]): Promise<void> {
-    const { array, target, layout } = this;
+    const { array, target, split, layout } = this;
     const { data } = this.setting;
     const { classes, sample } = this;
     const missing = new Set(data.missingValues?.map(labelKey));
@@ -126,13 +134,20 @@ export class ArrayFile implements TableSource {
       layout.images || data.features ? 0 : Math.max(25, Math.min(1000, 1e6 / array.columns));
     const isUsable = (x: number) => Math.abs(x) <= LARGEST && !marks.includes(x);
     const unusable = new Map<number, { place: number; value: number }>();
-    if (target !== undefined || sampled > 0 || marks.length > 0 || array.header.type[0] === 'f') {
+    if (
+      (target ?? split) !== undefined ||
+      sampled > 0 ||
+      marks.length > 0 ||
+      array.header.type[0] === 'f'
+    ) {
       const used = new Uint8Array(array.columns);
       for (const place of layout.features) used[place] = 1;
+      if (split !== undefined) used[split] = 1;
       await array.scan((row, column, cells, from, count) => {
         for (let i = 0, place = column; i < count; i++, place++) {
           const value = cells[from + i];
           if (row < sampled) (sample[row] ??= [])[place] = value;
+          if (place === split) this.splitCells[row] = value + 0;
           if (place === target)
             targets[row] = classes ? asLabel(value + 0, array.header) : value + 0;
           else if (!isUsable(value) && used[place] && !unusable.has(row))
@@ -182,7 +197,16 @@ export class ArrayFile implements TableSource {
   }
 
   async keys(): Promise<SplitKeys> {
-    return this.splitKeys;
+    const { keys: targets, faults } = this.splitKeys;
+    if (this.split === undefined) return this.splitKeys;
+    const places = new Map<number, number>();
+    const keys = this.splitCells.map((cell, row) => {
+      if (Number.isNaN(targets[row])) return NaN;
+      if (!places.has(cell)) places.set(cell, places.size);
+      return places.get(cell)!;
+    });
+    const values = [...places.keys()].map((cell) => String(asLabel(cell, this.array.header)));
+    return { keys, values, faults };
   }
 
   async fill({ owner, position }: Deal, owners: number[], keep: (n: number) => void) {

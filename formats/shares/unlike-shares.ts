@@ -1,7 +1,7 @@
 /** Notices where rows come in a cycle that keeps step with round-robin, so that the agents' shares differ. */
 import type { ShardSummary } from '../../core/data/table-types.js';
 import { counted, listed } from '../../core/text.js';
-import { labelKey, quoted } from '../tables/names.js';
+import { quoted } from '../tables/names.js';
 import { pool } from './moments.js';
 
 /** A difference counts if knowing a row's agent removes this share of a column's entropy or variance. */
@@ -57,7 +57,7 @@ export function noteOnCycles(summaries: ShardSummary[]): string[] {
   if (summaries.length < 2) return [];
   const [{ columns, categories = {}, targetMoments }] = summaries;
   const labelCounts = summaries.map(({ labels, labelRows }) =>
-    labels.map((label, c): [string, number] => [labelKey(label), labelRows![c]]),
+    labels.map((label, c): [string, number] => [label, labelRows![c]]),
   );
   const unlike: string[] = [];
   if (countsDiffer(labelCounts, FOR_TARGET)) unlike.push('labels');

@@ -31,6 +31,12 @@ const MLP = { kind: 'mlp', hidden: [7, 5] };
 test.each([
   ['exact-diffusion', MLP, images],
   ['diffusion', { kind: 'softmax', l2: 0.1 }, { ...images, validation: 0.2 }],
+  ['dgd', { kind: 'softmax', l2: 0.1 }, { ...images, split: { classes: 2 }, splitSeed: 7 }],
+  [
+    'diffusion',
+    { kind: 'logistic', l2: 0.1 },
+    { kind: 'file', path: 'narrow', split: 'shuffled', intercept: false },
+  ],
   ['nids', { kind: 'logistic', l1: 0.02, l2: 1 }, { kind: 'file', path: 'wide' }],
   [
     'pg-extra',

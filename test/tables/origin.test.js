@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
+import { npy } from '../support/models.js';
 import { folderWith, lines, load, numbered } from './helpers.js';
 
 const XS = [10, 11, 12, 13, 14, 15];
@@ -20,17 +21,11 @@ function fit(contents, data, more) {
   });
 }
 
-function npy(rows) {
-  const shape = `(${rows.length}, ${rows[0].length})`;
-  const header = `{'descr': '<f8', 'fortran_order': False, 'shape': ${shape}, }`.padEnd(117);
-  const cells = Buffer.from(Float64Array.from(rows.flat()).buffer);
-  return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, 'latin1'), cells]);
-}
 const entries = (row) => row.slice(0, -1).flatMap((x, i) => (x ? `${i + 1}:${x}` : []));
 const FORMATS = {
   text: lines,
   sparse: (rows) => lines(rows.map((row) => [row.at(-1), ...entries(row)].join(' '))),
-  array: npy,
+  array: (rows) => npy(rows, '<f8'),
 };
 
 describe.each(Object.entries(FORMATS))('with no intercept, %s rows', (_, write) => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { Random } from '../../core/random.ts';
 import { deal } from '../../formats/shares/split.ts';
+import { npy } from '../support/models.js';
 import { lines, load, numbered, RAW } from './helpers.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -129,6 +130,22 @@ describe('{ column } with more values than agents', () => {
     },
   );
 });
+
+test.each(['shuffled', { classes: 2 }, { column: 1 }])(
+  '%j deals text and an array alike, on one node or many, and as if dropped rows were not there',
+  async (split) => {
+    const rows = times(60, (r) => [(r * r) % 11, Math.sin(r), r % 4]);
+    const shares = async (contents, more, apart) => {
+      const fields = { split, features: [2], positive: 1, holdout: 0.2, ...more };
+      return (await load(contents, fields, { cost: logistic, agents: numbered(3), apart })).rows;
+    };
+    const expected = await shares(lines(rows));
+    const holed = rows.toSpliced(5, 0, [99, NaN, 7]);
+    expect(await shares(npy(rows, '<f8'), {}, true)).toEqual(expected);
+    expect(await shares(npy(holed, '<f8'), { missing: 'drop' })).toEqual(expected);
+    expect(await shares(lines(holed), { missing: 'drop' }, true)).toEqual(expected);
+  },
+);
 
 describe('the note on cycles', () => {
   const classes = { cost: logistic };

@@ -1,0 +1,38 @@
+import { afterEach, expect, test } from 'vitest';
+import { simulate } from '../../dist/index.js';
+import { named, small } from '../support/experiments.js';
+import { blobs } from '../support/models.js';
+import { cleanUp, scratch, written } from '../support/processes.js';
+import { csvOf } from '../support/tables.js';
+
+afterEach(cleanUp);
+
+function swept(fields, sweep) {
+  const path = written(
+    'trees.csv',
+    csvOf(blobs(90, 3, ['ash', 'elm', 'oak']), 'a,b,c,kind'),
+    scratch(),
+  );
+  const data = { kind: 'file', path, ...fields };
+  const algorithms = named(['diffusion'], 0.1);
+  return simulate(small({ cost: { kind: 'softmax', l2: 0.1 }, data, algorithms, sweep }));
+}
+
+test.each([
+  { split: 'shuffled' },
+  { split: { classes: 2 } },
+  { split: { dirichlet: 1 } },
+  { holdout: 0.2, validation: 0.2 },
+])('splitSeed keeps one problem under %j, and is the seed by default', async (fields) => {
+  const free = await swept(fields, { seed: [5, 6] });
+  const fixed = await swept({ ...fields, splitSeed: 5 }, { seed: [6, 5] });
+  expect(free.runs[1].optimum).toHaveLength(free.optimum.length);
+  expect(free.runs[1].optimum).not.toEqual(free.optimum);
+  expect(fixed.optimum).toEqual(free.optimum);
+  expect(fixed.runs.map((run) => run.optimum)).toEqual([undefined, undefined]);
+  expect(fixed.runs[1].finalIterates).toEqual(free.runs[0].finalIterates);
+  expect(fixed.runs[0].finalIterates).not.toEqual(fixed.runs[1].finalIterates);
+
+  const { runs } = await swept(fields, { 'data.splitSeed': [5, 6] });
+  expect(runs[1].optimum).toEqual(free.runs[1].optimum);
+});
