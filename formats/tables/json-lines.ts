@@ -22,7 +22,7 @@ function eachField(value: object, visit: Visit, prefix = '', depth = 0): void {
   }
 }
 
-function objectOf(text: string): object | undefined {
+export function objectOf(text: string): object | undefined {
   // An error costs far more than this test.
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {

@@ -72,6 +72,12 @@ export class RowReader<Row = unknown> {
     return this.reading.shown;
   }
 
+  /** The places of the cells that it looks at. */
+  get used(): number[] {
+    const { features, target = [], split = [] } = this.selection;
+    return features.concat(target, split, this.reading.guesses.empty);
+  }
+
   get sparse(): boolean {
     return this.featureAt !== undefined;
   }

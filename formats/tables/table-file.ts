@@ -93,7 +93,7 @@ export class TableFile implements TableSource {
   }
 
   private async scan(visit: (row: unknown, line: number) => void): Promise<void> {
-    const digest = await this.table.scan(visit);
+    const digest = await this.table.scan(visit, this.reader.used);
     if (this.digest && digest !== this.digest)
       throw new InputError(
         `${this.shown} changed while it was read. A growing file is a kind: stream`,

@@ -6,6 +6,8 @@ import type { ReadSettings } from './settings.js';
 /** Text is trimmed, and is empty where a cell is missing. A format that has numbers gives them as they are. */
 export type Cell = string | number;
 
+export type Declared = 'a category' | Suspicion;
+
 /** The columns of a table, and how one of its rows is cut into them. */
 export interface Table<Row = unknown> {
   format: ShardSummary['format'];
@@ -14,7 +16,7 @@ export interface Table<Row = unknown> {
   named: boolean;
   numbers: Numbers;
   /** What the file itself says that a column is, by its place. */
-  declared?: ReadonlyMap<number, 'a category' | Suspicion>;
+  declared?: ReadonlyMap<number, Declared>;
   /** A cell for each column, or what is wrong with the row. */
   cells(row: Row): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */
@@ -29,8 +31,11 @@ export interface StoredTable<Row = unknown> extends Table<Row> {
   head: { rows: Row[]; whole: boolean };
   /** What messages count. */
   unit: 'line' | 'row';
-  /** Visits every row with its line or its number from 1, and gives a digest of the contents. */
-  scan(visit: (row: Row, line: number) => void): Promise<string>;
+  /**
+   * Visits every row with its line or its number from 1, and gives a digest of the contents.
+   * Cells that are not at the `used` places may then be missing.
+   */
+  scan(visit: (row: Row, line: number) => void, used?: number[]): Promise<string>;
 }
 
 export interface OpenFile {
