@@ -63,7 +63,9 @@ class Last<T> {
 }
 
 /** A wide table's plan is long, and a solver asks hundreds of times. */
-const keyOf = onceFor((setup: Setup) => digestOf({ ...setup, fingerprints: undefined }));
+const keyOf = onceFor((setup: Setup) =>
+  digestOf({ ...setup, fingerprints: undefined, unusable: undefined }),
+);
 
 /** Holds the data of one agent on a node, or of all in the simulator, and answers for it. */
 export class DataHost {
@@ -193,6 +195,11 @@ export class DataHost {
     query: Query,
     points: Float64Array[] = [],
   ): Promise<Answer[]> {
+    if (query.kind === 'unusable') {
+      const files = await this.filesOf(setup, setup.data as FileData, indices);
+      const json = (await files.unusable()) ?? null;
+      return indices.map(() => ({ json, vectors: [] }));
+    }
     if (query.kind === 'summary' || query.kind === 'dropped') {
       const shares = await this.sharesOf(setup, indices);
       return shares.map((it) => ({

@@ -5,6 +5,7 @@ import type { Problem } from '../core/data/problem.js';
 import type { RowSet } from '../core/data/row-set.js';
 import type { TestSummary } from '../core/data/table-types.js';
 import type { Purpose, RowKey } from '../core/data/test-rows.js';
+import type { Unusable } from '../core/data/unusable.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
 import { checkGradient } from '../core/objectives/check-gradient.js';
@@ -27,6 +28,8 @@ export interface Setup extends Problem {
   holdoutDraws?: number[];
   /** Where agents' files overlap: each row's key decides whether it is held out. */
   holdoutKey?: RowKey;
+  /** What each agent found in its part of a shared file. It only saves every agent from judging all rows. */
+  unusable?: Unusable[];
   /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
   sparseSums?: boolean;
 }
@@ -41,6 +44,8 @@ export interface Delayed {
 }
 
 export type Query =
+  /** Among its part of a file that all agents have, or null if it has judged all rows. */
+  | { kind: 'unusable' }
   | { kind: 'summary' }
   | { kind: 'dropped' }
   /** The sorted keys of its rows that leave `part` when divided by `parts`. */
@@ -96,7 +101,7 @@ export async function answer(
   setup: Setup,
   index: number,
   { objective, testRows, validationRows, test, fingerprint }: AgentData,
-  query: Exclude<Query, { kind: 'summary' | 'dropped' | 'row-keys' }>,
+  query: Exclude<Query, { kind: 'unusable' | 'summary' | 'dropped' | 'row-keys' }>,
   point: Float64Array,
   maybeYield: MaybeYield,
 ): Promise<Answer> {

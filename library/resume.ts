@@ -1,5 +1,6 @@
 /** What an interrupted experiment has done already. */
 import { isDeepStrictEqual } from 'node:util';
+import { fileSettingsSchema, without } from '../core/experiment/file-settings.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
@@ -24,6 +25,8 @@ function unlabelled({ algorithms, sweep = {}, ...rest }: Experiment) {
   return {
     ...rest,
     name: undefined,
+    // A result has the settings that were sniffed. Any that change the rows show in their fingerprints.
+    data: without(rest.data, fileSettingsSchema.shape),
     algorithms: algorithms.map((it) => ({ ...it, label: undefined })),
     // As a list, since the order of a sweep's fields decides the order of its runs.
     sweep: Object.entries(sweep).map(([path, values]) => [byPlace(path), values]),

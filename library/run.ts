@@ -107,6 +107,7 @@ export async function runAll(
       record: replayRecordOf(
         id,
         experimentPlan,
+        runner.prepared!,
         runs.map(({ record }) => record),
       ),
       recorded,

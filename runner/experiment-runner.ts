@@ -144,7 +144,12 @@ export class ExperimentRunner {
   /** Once all runs are over. */
   get replay(): ReplayRecord {
     const records = this.finished.map(({ record }) => record);
-    return replayRecordOf(this.options.id, this.options.experimentPlan, records);
+    return replayRecordOf(
+      this.options.id,
+      this.options.experimentPlan,
+      this.prepared ?? [],
+      records,
+    );
   }
 
   /** Cancels the runs that are left. The one under way has a moment to evaluate its curves so far. */

@@ -3,6 +3,7 @@ import type { Setup } from '../agent-data/queries.js';
 import { optionsOf } from '../core/agent/lateness.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
+import type { Unusable } from '../core/data/unusable.js';
 import { InputError } from '../core/errors.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/experiment/limits.js';
@@ -11,6 +12,7 @@ import { splitSeedOf } from '../core/experiment/table-fields.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/shares/agreement.js';
+import { checkFirstIndices } from '../formats/sniff/first-index.js';
 import { notesOnOverlap, type TestAnswer } from '../formats/shares/training-rows.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
@@ -55,6 +57,10 @@ async function agreed(
   if (!isFile(data) && !isStream(data))
     return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
 
+  if (isFile(data)) {
+    const unusable = await askJson<Unusable | null>(backend, setup, { kind: 'unusable' });
+    if (unusable.every((it) => it !== null)) setup = { ...setup, unusable };
+  }
   let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const rule = await holdoutRuleOf(setup, summaries, backend, maybeYield);
   const { holdoutDraws, holdoutKey } = record ?? rule;
@@ -68,6 +74,8 @@ async function agreed(
   const { dimension, width } = shapeOf(setup, catalogue);
   checkSize(experiment, catalogue, dimension, width);
   const tests = data.test ? await testsOf(setup, backend, record) : [];
+  // A recorded run has had this settled.
+  if (!record) checkFirstIndices([...summaries, ...tests]);
   if (isFile(data) || data.test)
     setup = {
       ...setup,

@@ -33,6 +33,7 @@ export function preparedToJson(all: Prepared[]): StoredPrepared {
   const distinct = [...new Set(all)];
   const problems = distinct.map(({ optimum, summaries, ...rest }) => ({
     ...rest,
+    setup: { ...rest.setup, unusable: undefined },
     optimum: optimum && listOf(optimum),
     surveys: summaries,
   }));

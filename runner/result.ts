@@ -12,6 +12,7 @@ import { counted } from '../core/text.js';
 import { listOf } from '../core/vector.js';
 import { VERSION } from '../system/package.js';
 import { pluginsOf, type ExperimentPlan } from './plan.js';
+import { withSettings } from './file-settings.js';
 import type { Prepared } from './prepared.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
 import type { Run } from './run.js';
@@ -73,7 +74,7 @@ export function resultOf(
     engine,
     environment,
     plugins: pluginsOf(experimentPlan),
-    experiment: experimentPlan.experiment,
+    experiment: withSettings(experimentPlan.experiment, prepared),
     graph: summaryOfGraph(experimentPlan.runPlans[0].graph),
     optimum: optimumOf(prepared[0]),
     model: optimum && modelInFileUnits(setup, optimum),
@@ -86,6 +87,7 @@ export function resultOf(
 export function replayRecordOf(
   id: string,
   experimentPlan: ExperimentPlan,
+  prepared: Prepared[],
   runs: (RunRecord | null)[],
 ): ReplayRecord {
   const { experiment, runPlans } = experimentPlan;
@@ -93,7 +95,7 @@ export function replayRecordOf(
   return {
     formatVersion: REPLAY_FORMAT_VERSION,
     id,
-    experiment,
+    experiment: withSettings(experiment, prepared),
     plugins,
     graph: runPlans[0].graph,
     runs,

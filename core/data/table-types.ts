@@ -1,5 +1,5 @@
 /** How the agents come to one reading of their tables. Summaries and plans are plain JSON. */
-import type { FileSettings } from '../experiment/table-schema.js';
+import type { FileSettings } from '../experiment/file-settings.js';
 import type { RowSet } from './row-set.js';
 
 /** One column over an agent's training rows. */
@@ -15,6 +15,16 @@ export type Suspicion = 'a row counter' | 'a timestamp' | 'an ID';
 /** How each file was read, stated so that reading it again needs no guess. */
 export type SettingsByPath = Record<string, FileSettings>;
 
+/** The indices of a LIBSVM file, as the experiment calls them. */
+export interface Indices {
+  lowest: number;
+  highest: number;
+  /** The share of its rows that have the index 0. */
+  zeros: number;
+  /** A setting says which index is its first. */
+  stated: boolean;
+}
+
 export interface TestSummary {
   /** The file's name in messages. */
   source: string;
@@ -22,6 +32,7 @@ export interface TestSummary {
   /** Of the rows as they were read. */
   digest: string;
   settings?: SettingsByPath;
+  indices?: Indices;
   notes: string[];
 }
 
@@ -44,6 +55,7 @@ export interface ShardSummary {
   /** The entries of its training rows, where they are kept sparse. */
   nonzeros?: number;
   settings?: SettingsByPath;
+  indices?: Indices;
   /** Whether the file names its columns. */
   named: boolean;
   /** Of the whole file's lines; null for a stream. */

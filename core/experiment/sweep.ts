@@ -6,7 +6,7 @@ import { samplesFor } from '../measurement/sampling.js';
 import { LIMITS, within } from './limits.js';
 import { parseExperiment } from './parse.js';
 import { fieldOfAlgorithm, setPath } from './paths.js';
-import { isStream, type AlgorithmSpec, type Experiment } from './types.js';
+import { isFile, isStream, type AlgorithmSpec, type Experiment } from './types.js';
 
 /** One algorithm under one combination of the sweep's values. */
 export interface RunSpec {
@@ -72,7 +72,12 @@ function varied(base: Experiment, settings: Setting[], catalogue: Catalogue): Ex
   try {
     const input = { ...base };
     for (const [path, value] of settings) setPath(input, path, value);
-    return parseExperiment(input, catalogue);
+    const experiment = parseExperiment(input, catalogue);
+    // A file's own settings hold wherever a run reads it, also if the sweep replaces `data`.
+    const { data } = experiment;
+    const files = isFile(base.data) || isStream(base.data) ? base.data.files : undefined;
+    if (files && (isFile(data) || isStream(data))) data.files = { ...files, ...data.files };
+    return experiment;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const keyOf = (path = '') => path.split('.').at(-1);

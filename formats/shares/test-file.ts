@@ -13,6 +13,7 @@ import { streamSigns, targetsOf } from './labels.js';
 import { areOneNumber, both, finder, matchOf, quoted, ZEROS_APART } from '../tables/names.js';
 import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './source.js';
+import { settingsFor } from '../tables/settings.js';
 import type { Table } from '../tables/table.js';
 import { TableFile } from '../tables/table-file.js';
 
@@ -35,7 +36,11 @@ const notBothArrays = (shown: string, source: string) =>
   new InputError(`of ${shown} and ${source}, only one is an array.`);
 
 /** By name where both files have a header, and otherwise by place. */
-function matching(table: Table, shown: string, { plan, summary }: Training): Partial<FileData> {
+function matching(
+  table: Table,
+  shown: string,
+  { data, plan, summary }: Training,
+): Partial<FileData> {
   const { source, named, format, places } = summary;
   if (summary.array) throw notBothArrays(shown, source);
   if ((table.format === 'libsvm') !== (format === 'libsvm'))
@@ -55,6 +60,7 @@ function matching(table: Table, shown: string, { plan, summary }: Training): Par
     features: columnsOf(plan).map(feature),
     target: locate(summary.target!, places!.target!),
     categories: [...categories].map(feature),
+    totals: summary.settings?.[source]?.totals ?? settingsFor(data, source).totals,
   };
 }
 
@@ -168,7 +174,14 @@ async function read(files: Files, training: Training, locate: Locate, maybeYield
       `${shown} has ${counted(unknown, 'more feature')} than the training rows. They are ignored.`,
     );
   if (file.digest === summary.digest) notes.push(`${shown} is the training file.`);
-  const about: Omit<TestSummary, 'digest'> = { source: shown, rows: store.count, notes };
+  const { settings, indices }: Partial<ShardSummary> = file.describe();
+  const about: Omit<TestSummary, 'digest'> = {
+    source: shown,
+    rows: store.count,
+    settings,
+    indices,
+    notes,
+  };
   return { rows, about };
 }
 
