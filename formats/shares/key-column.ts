@@ -40,7 +40,7 @@ export class KeyColumn {
     const values = new Map<string, number>();
     const keyOf = (text: string) => {
       if (this.byTarget) return this.reader.target(text)!;
-      const value = text.normalize();
+      const value = this.reader.name(text)!;
       if (!values.has(value)) values.set(value, values.size);
       return values.get(value)!;
     };

@@ -6,7 +6,8 @@ import { counted, listed } from '../../core/text.js';
 import { dealClasses } from './dirichlet.js';
 import { dealFewClasses } from './few-classes.js';
 import { shuffle } from './shuffle.js';
-import { compareLabels, finder, labelKey, quoted } from '../tables/names.js';
+import { compareLabels, labelKey, nameOfCell, quoted, twinsIn } from '../tables/names.js';
+import { valueOf } from '../tables/numbers.js';
 import type { Deal, SplitKeys } from './source.js';
 
 export interface Dealing {
@@ -47,9 +48,13 @@ function agentsOf(
   agents: string[],
   notes: string[],
 ): number[] {
-  const byName = finder(agents);
-  const byKey = finder(agents.map(labelKey));
-  const owners = values.map((value) => byName(value) ?? byKey(labelKey(value)) ?? -1);
+  const byName = new Map(agents.map((name, k) => [nameOfCell(name, valueOf(name)), k]));
+  const byKey = new Map(agents.map((name, k) => [labelKey(name), k]));
+  // A value finds an agent whose name is only alike, unless that would join it to another value.
+  const twins = new Set(twinsIn(values).flat());
+  const owners = values.map(
+    (value) => byName.get(value) ?? (twins.has(value) ? -1 : (byKey.get(labelKey(value)) ?? -1)),
+  );
   const strays = values.filter((_, i) => owners[i] < 0);
   if (strays.length === 0) return owners;
 

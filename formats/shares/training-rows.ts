@@ -1,5 +1,5 @@
 /** Finds the test rows that are training rows. An agent compares its own, and tells only which test rows it found. */
-import { countOf, type RowSet } from '../../core/data/row-set.js';
+import { countOf, readerOf, type RowSet } from '../../core/data/row-set.js';
 import type { TablePlan, TestSummary } from '../../core/data/table-types.js';
 import { scrambled } from '../../core/draws.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
@@ -69,6 +69,28 @@ function shareRepeated(hashes: Float64Array): number {
   );
 }
 
+/** The same from each column's values, taken as independent. It tells more where an agent has few rows. */
+function chanceByColumns(rows: RowSet, width: number): number {
+  const count = countOf(rows, width);
+  const read = readerOf(rows, width);
+  const size = Math.min(count, ROWS_IN_A_TURN);
+  const sample = Array.from({ length: size }, (_, i) =>
+    read(Math.floor((i * count) / size)).slice(),
+  );
+  let equal = 1;
+  for (let i = 0; i < width && equal > 0; i++) {
+    const seen = new Map<number, number>();
+    let pairs = 0;
+    for (const row of sample) {
+      const before = seen.get(row[i]) ?? 0;
+      pairs += before;
+      seen.set(row[i], before + 1);
+    }
+    equal *= pairs && (2 * pairs) / (size * (size - 1));
+  }
+  return 1 - (1 - equal) ** count;
+}
+
 /** Agents in one process share their test rows. */
 const sampledTests = new WeakMap<RowSet, { hashes: Float64Array; set: Set<number> }>();
 
@@ -102,7 +124,11 @@ export async function overlapOf(
   }
   if (!found.some(Boolean)) return undefined;
   const all = step === 1 ? sampled : await hashesOf(training, plan, 1, maybeYield);
-  return { found: found.toString('base64'), chance: shareRepeated(all) };
+  const chance = Math.max(
+    shareRepeated(all),
+    step === 1 ? chanceByColumns(training, plan.width) : 0,
+  );
+  return { found: found.toString('base64'), chance };
 }
 
 function noteOn(tests: TestAnswer[]): string {
@@ -122,7 +148,7 @@ function noteOn(tests: TestAnswer[]): string {
   const some = `${count.toLocaleString('en-US')} of the ${counted(rows, 'row')} of ${source}`;
   // The margin is three deviations of a count, and a quarter for the error of the estimate.
   if (observed <= 1.25 * expected + 3 * Math.sqrt(expected))
-    return `${some} ${count === 1 ? 'has' : 'have'} the values of training rows. Training rows repeat each other about as often, so chance can explain that.`;
+    return `${some} ${count === 1 ? 'has' : 'have'} the values of training rows. The table has so few different rows that chance can explain it.`;
   const outcome = count === rows ? 'say nothing of new rows' : 'may be too good';
   return `${some} ${count === 1 ? 'is' : 'are'} among the training rows, so the test scores ${outcome}.`;
 }

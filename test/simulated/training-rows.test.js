@@ -85,6 +85,15 @@ test.each([2, 4, 8])('independent rows of %i levels repeat by chance', async (le
   ]);
 });
 
+test('so do those of agents that have too few rows to repeat any', async () => {
+  const grid = (places) =>
+    csvOf(places.map((r) => [r % 3, Math.floor(r / 3) % 3, Math.floor(r / 9)]));
+  const train = grid([4, 19, 11, 26, 0, 13, 22, 8, 15, 2, 24, 10, 21, 7, 5, 18]);
+  expect(await notesOn({ train, test: grid([0, 12, 5, 20, 25]) })).toEqual([
+    expect.stringMatching(/^2 of the 5 rows .* chance can explain/),
+  ]);
+});
+
 test('copied rows stand out from chance repeats', async () => {
   const random = new Random([3]);
   const rows = times(400, () => times(3, () => Math.floor(8 * random.uniform())));
