@@ -1,4 +1,6 @@
 /** What `peergrad validate` and `POST /api/validate` say that they understood. */
+import { isByClass } from '../core/experiment/table-fields.js';
+import { isFile } from '../core/experiment/types.js';
 import type { ValidationReport } from '../core/status.js';
 import { warningsOf, type ExperimentPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
@@ -13,6 +15,16 @@ function marksOf({ runPlans }: ExperimentPlan): ValidationReport['marks'] {
   return [...new Map(all.map((mark) => [JSON.stringify(mark), mark])).values()];
 }
 
+/** Only a split that is drawn needs saying, since its seed may not be the experiment's. */
+function describeData({ setup, summaries }: Prepared): string[] {
+  if (!summaries) return [];
+  const { table, agents, holdoutDraws, data, seed } = setup;
+  const lines = describeTable(table!, summaries, agents, holdoutDraws);
+  if (!isFile(data) || !(data.split === 'shuffled' || isByClass(data.split))) return lines;
+  const how = data.split === 'shuffled' ? data.split : Object.entries(data.split!)[0].join(' = ');
+  return [...lines, `Split: ${how}, drawn with splitSeed ${seed}`];
+}
+
 export function validationReportOf(
   experimentPlan: ExperimentPlan,
   prepared?: Prepared[],
@@ -25,14 +37,7 @@ export function validationReportOf(
     agents: Math.max(...runPlans.map(({ graph }) => graph.agents.length)),
     runs: runPlans.map(({ algorithm, parameters }) => ({ label: algorithm.label, parameters })),
     dimension: first?.dimension,
-    data: first?.summaries
-      ? describeTable(
-          first.setup.table!,
-          first.summaries,
-          first.setup.agents,
-          first.setup.holdoutDraws,
-        )
-      : [],
+    data: first ? describeData(first) : [],
     notes: notesOf(experimentPlan, prepared),
     warnings: warningsOf(experimentPlan),
     marks: marksOf(experimentPlan),

@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from 'vitest';
-import { simulate } from '../../dist/index.js';
+import { simulate, validate } from '../../dist/index.js';
 import { named, small } from '../support/experiments.js';
 import { blobs } from '../support/models.js';
 import { cleanUp, scratch, written } from '../support/processes.js';
@@ -7,7 +7,7 @@ import { csvOf } from '../support/tables.js';
 
 afterEach(cleanUp);
 
-function swept(fields, sweep) {
+function experimentOf(fields, sweep) {
   const path = written(
     'trees.csv',
     csvOf(blobs(90, 3, ['ash', 'elm', 'oak']), 'a,b,c,kind'),
@@ -15,8 +15,14 @@ function swept(fields, sweep) {
   );
   const data = { kind: 'file', path, ...fields };
   const algorithms = named(['diffusion'], 0.1);
-  return simulate(small({ cost: { kind: 'softmax', l2: 0.1 }, data, algorithms, sweep }));
+  return small({ cost: { kind: 'softmax', l2: 0.1 }, data, algorithms, sweep });
 }
+const swept = (fields, sweep) => simulate(experimentOf(fields, sweep));
+
+test('validate names a drawn split and its seed', async () => {
+  const { data } = await validate(experimentOf({ split: { classes: 2 }, splitSeed: 9 }));
+  expect(data).toContain('Split: classes = 2, drawn with splitSeed 9');
+});
 
 test.each([
   { split: 'shuffled' },
