@@ -13,6 +13,7 @@ import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { agree } from '../formats/shares/agreement.js';
 import { checkFirstIndices } from '../formats/sniff/first-index.js';
+import { checkOrders } from '../formats/shares/headers.js';
 import { notesOnOverlap, type TestAnswer } from '../formats/shares/training-rows.js';
 import { digestOf } from '../system/digest.js';
 import { askJson, type Backend } from './backend.js';
@@ -81,6 +82,7 @@ async function agreed(
       ...setup,
       fingerprints: await askJson<string>(backend, setup, { kind: 'fingerprint' }),
     };
+  checkOrders(tests, summaries);
   tests.forEach((answer, k) => {
     const test = { ...answer, overlap: undefined };
     summaries[k] = { ...summaries[k], test, places: undefined };

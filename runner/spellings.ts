@@ -2,6 +2,7 @@
 import type { ShardSummary } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
 import { listed } from '../core/text.js';
+import { NOT_BY_PLACE } from '../formats/shares/headers.js';
 import { labelsOf } from '../formats/shares/labels.js';
 import { both, quoted, shortest, twinsIn, ZEROS_APART } from '../formats/tables/names.js';
 
@@ -31,9 +32,9 @@ export function notesOnSpellings(summaries: ShardSummary[]): string[] {
   });
 }
 
-const changed = (what: string) =>
+const changed = (what: string, then = 'took them for one') =>
   new InputError(
-    `${what} The release that recorded this run took them for one, so this one cannot replay it.`,
+    `${what} The release that recorded this run ${then}, so this one cannot replay it.`,
     'data',
   );
 
@@ -49,6 +50,7 @@ export function checkNoneMerged(summaries: ShardSummary[]): void {
 
 /** The same for a note or a refusal about its test file. */
 export function checkNoneMergedInTest(message: string): void {
-  const at = message.indexOf(ZEROS_APART);
-  if (at >= 0) throw changed(message.slice(0, at + ZEROS_APART.length));
+  const upTo = (words: string) => message.slice(0, message.indexOf(words) + words.length);
+  if (message.includes(ZEROS_APART)) throw changed(upTo(ZEROS_APART));
+  if (message.includes(NOT_BY_PLACE)) throw changed(upTo(NOT_BY_PLACE), 'matched them so');
 }

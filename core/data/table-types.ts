@@ -29,6 +29,8 @@ export interface TestSummary {
   /** The file's name in messages. */
   source: string;
   rows: number;
+  /** Whether it has no header, and the agent's training file has one. */
+  byPlace?: boolean;
   /** Of the rows as they were read. */
   digest: string;
   settings?: SettingsByPath;
@@ -58,6 +60,8 @@ export interface ShardSummary {
   indices?: Indices;
   /** Whether the file names its columns. */
   named: boolean;
+  /** All those names, unless they are many, for a message on a file that has none. */
+  header?: string[];
   /** Of the whole file's lines; null for a stream. */
   digest: string | null;
   /** Of the rows as they were read, where an agent has a whole file and holds some out. */
@@ -78,8 +82,6 @@ export interface ShardSummary {
   labels: string[];
   /** For each of them, the rows that it will learn from. */
   labelRows?: number[];
-  /** Labels that are fractions, with the zeros that they ended in. They are checked, and not stored. */
-  fractions?: string[];
   notes: string[];
 }
 

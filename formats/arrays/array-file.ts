@@ -1,5 +1,6 @@
 /** An IDX or .npy array as a table. Its targets are one of its columns, or are in a second file. */
 import { createHash } from 'node:crypto';
+import type { SettingsByPath } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { splitColumnOf } from '../../core/experiment/table-fields.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
@@ -76,6 +77,8 @@ export class ArrayFile implements TableSource {
   /** The place of the split column. */
   private readonly split?: number;
   private readonly codes: LabelCodes;
+  /** Of a text file of labels. */
+  private settings?: SettingsByPath;
   /** Its keys are the rows' targets. */
   private splitKeys!: SplitKeys;
   /** Each row's cell in the split column. */
@@ -116,7 +119,9 @@ export class ArrayFile implements TableSource {
       Promise.reject(
         error instanceof InputError ? new InputError(error.detail, 'data.labels') : error,
       );
-    await file.inspect(labels ? await read(labels).catch(refuse) : []);
+    const found = labels ? await read(labels).catch(refuse) : undefined;
+    file.settings = found?.settings;
+    await file.inspect(found?.targets ?? []);
     return file;
   }
 
@@ -162,7 +167,7 @@ export class ArrayFile implements TableSource {
         typeof y === 'number' ? !isUsable(y) : marksMissing(y) || missing.has(labelKey(y));
       const word = typeof value === 'string' && !absent;
       if (place === undefined && !absent && (classes || !word))
-        return classes ? this.codes.codeOf(String(y).normalize()) : (y as number);
+        return classes ? this.codes.codeOf(String(y)) : (y as number);
       const where = place === undefined && data.labels ? ` in ${data.labels}` : '';
       const problem = `${quoted(String(value))}${where} is ${word ? 'not a number' : `missing, or beyond ±${LARGEST}`}`;
       const column = place === undefined ? this.targetName : nameOf(place);
@@ -193,6 +198,7 @@ export class ArrayFile implements TableSource {
     return {
       ...{ source: this.shown, format: header.format, named: false, suspects, notes: [] },
       ...{ columns: features.map(nameOf), target: this.targetName },
+      settings: this.settings,
     };
   }
 

@@ -42,25 +42,26 @@ async function fromArray(array: ArrayReader, classes: boolean): Promise<(number 
 /** As many as `of` has rows. Text that is a number is given as that number, unless a class would lose its name by that. */
 export async function readLabelFile(
   path: string,
-  { labels: shown = '', header }: FileData,
+  { labels: shown = '', header, files }: FileData,
   of: ArrayReader,
   classes: boolean,
   maybeYield: MaybeYield,
 ) {
   const array = await ArrayReader.open(path, shown, maybeYield);
-  const targets = array
-    ? await fromArray(array, classes)
-    : await labelsInText(path, shown, of.rows, header);
+  const given = { ...(header !== undefined && { header }), ...files?.[shown] };
+  const text = array ? undefined : await labelsInText(path, shown, of.rows, given);
+  const targets = text?.targets ?? (await fromArray(array!, classes));
   if (targets.length !== of.rows)
     throw new InputError(
       `${shown} has ${counted(targets.length, 'target')}, and ${of.shown} has ${counted(of.rows, 'row')}`,
     );
-  const numbers = new Numbers(array ? [] : targets.slice(0, 1000).map(String), '.');
-  return targets.map((it) => {
+  const numbers = new Numbers([], '.', text?.settings.decimal);
+  const read = targets.map((it) => {
     if (typeof it === 'number') return it + 0;
     const value = numbers.read(it);
     if (!classes) return value ?? truthOf(it) ?? it;
     const name = nameOfCell(it, value);
     return name === String(value) ? value! : name;
   });
+  return { targets: read, settings: text && { [shown]: text.settings } };
 }

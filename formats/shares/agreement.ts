@@ -7,6 +7,7 @@ import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
 import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
 import { indicatorMoments, valuesOf } from './categories.js';
+import { checkHeaders } from './headers.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
 import { pool, type Pooled } from './moments.js';
 import { noteOnCycles } from './unlike-shares.js';
@@ -60,6 +61,7 @@ function checkFiles(summaries: ShardSummary[], { data, agents }: TableSetting): 
       : [];
   const apart = images.map((it) => whyApart([images[0], it])).find(Boolean);
   if (apart) throw new InputError(apart, 'data');
+  checkHeaders(summaries);
   const names = summaries.map(({ target }) => quoted(target ?? ''));
   const targets = dissent(agents, names, nameKey);
   if (targets) {

@@ -8,6 +8,7 @@ import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import { counted, listed } from '../../core/text.js';
 import { describeArray, whyApart } from '../arrays/images.js';
+import { needsNames } from './headers.js';
 import { checkRoom, openSource, readWhole, type Locate } from './index.js';
 import { streamSigns, targetsOf } from './labels.js';
 import { areOneNumber, both, finder, matchOf, quoted, ZEROS_APART } from '../tables/names.js';
@@ -35,7 +36,7 @@ const columnsOf = ({ features }: TablePlan) => [
 const notBothArrays = (shown: string, source: string) =>
   new InputError(`of ${shown} and ${source}, only one is an array.`);
 
-/** By name where both files have a header, and otherwise by place. */
+/** By name, or by place if the test file has no header. */
 function matching(
   table: Table,
   shown: string,
@@ -45,7 +46,8 @@ function matching(
   if (summary.array) throw notBothArrays(shown, source);
   if ((table.format === 'libsvm') !== (format === 'libsvm'))
     throw new InputError(`of ${shown} and ${source}, only one is in the LIBSVM format.`);
-  const byName = named && table.named;
+  const byName = table.named;
+  if (byName && !named) throw needsNames(shown, table.columns, [source]);
   if (!byName && table.columns.length !== places!.columns) {
     throw new InputError(
       `${shown} has ${counted(table.columns.length, 'column')}, and ${source} has ${places!.columns}. Without a header in both, they must have the same.`,
@@ -174,12 +176,18 @@ async function read(files: Files, training: Training, locate: Locate, maybeYield
       `${shown} has ${counted(unknown, 'more feature')} than the training rows. They are ignored.`,
     );
   if (file.digest === summary.digest) notes.push(`${shown} is the training file.`);
-  const { settings, indices }: Partial<ShardSummary> = file.describe();
+  const { settings, indices, named }: Partial<ShardSummary> = file.describe();
+  const byPlace = (summary.named && !named) || undefined;
+  if (byPlace)
+    notes.push(
+      `${shown} has no header, so its columns are taken to be in the training file's order.`,
+    );
   const about: Omit<TestSummary, 'digest'> = {
     source: shown,
     rows: store.count,
     settings,
     indices,
+    byPlace,
     notes,
   };
   return { rows, about };

@@ -35,6 +35,17 @@ export function objectOf(text: string): object | undefined {
   }
 }
 
+const CLOSING_ZERO = /\.\d+0\s*[,\]}]/;
+const TEXT_OR_NUMBER = /"(?:[^"\\]|\\.)*"?|-?\d[\d.eE+-]*/g;
+
+/** A number such as 1.10 is kept as text, since it may be a label that 1.1 is not. */
+function rowOf(text: string): object | undefined {
+  if (!CLOSING_ZERO.test(text)) return objectOf(text);
+  return objectOf(
+    text.replace(TEXT_OR_NUMBER, (it) => (/^-?\d+\.\d+0$/.test(it) ? `"${it}"` : it)),
+  );
+}
+
 function keysOf(row: object): string[] {
   const keys: string[] = [];
   eachField(row, (name) => keys.push(name));
@@ -76,7 +87,7 @@ export function jsonLinesTable(
     records: () => new Records(shown),
     isRow: () => true,
     cells(text) {
-      const row = objectOf(text);
+      const row = rowOf(text);
       if (!row) return 'it is not a JSON object';
       const cells = keys.map((): Cell => '');
       let stray: string | undefined;
@@ -90,7 +101,7 @@ export function jsonLinesTable(
     },
     cell(text, place) {
       let cell: Cell | undefined;
-      eachField(objectOf(text) ?? {}, (key, value) => {
+      eachField(rowOf(text) ?? {}, (key, value) => {
         if (find(key) === place) cell = cellOf(value);
       });
       return cell;

@@ -1,20 +1,17 @@
 import { InputError } from '../../core/errors.js';
 import { TABLE_LIMITS } from './limits.js';
-import { nameOfCell } from './names.js';
 
 /** Numbers a file's class labels as they come. */
 export class LabelCodes {
   /** A label's code is its place here. */
   readonly labels: string[] = [];
-  readonly fractions = undefined;
   private readonly codes = new Map<string, number>();
 
   /** `where` names their column or their file. */
   constructor(private readonly where: () => string) {}
 
   /** `label` is as `nameOfCell` gives it. */
-  codeOf(label: string, cell?: string): number {
-    if (cell && String(Number(label)) === label) label = nameOfCell(cell, Number(label));
+  codeOf(label: string): number {
     const { codes, labels } = this;
     const known = codes.get(label);
     if (known !== undefined) return known;

@@ -5,7 +5,7 @@ import type { Guesses } from '../sniff/columns.js';
 import { selectColumns, type Selection } from './columns.js';
 import type { Fault } from './faults.js';
 import { TABLE_LIMITS } from './limits.js';
-import { labelKey, quoted } from './names.js';
+import { labelKey, nameOfCell, quoted } from './names.js';
 import {
   isMissing,
   isNumeric,
@@ -17,6 +17,9 @@ import {
 } from './numbers.js';
 import type { ReadSettings } from './settings.js';
 import type { Cell, Table } from './table.js';
+
+/** A longer header does not fit in a message. */
+const MOST_TO_PASTE = 200;
 
 /** The nonzero features of a row, by their places among the selected ones. */
 export interface SparseRow {
@@ -50,7 +53,7 @@ export class RowReader<Row = unknown> {
   constructor(
     readonly table: Table<Row>,
     readonly reading: Reading,
-    private readonly code: (label: string, cell: string) => number,
+    private readonly code: (label: string) => number,
   ) {
     const { settings, cost, shown } = reading;
     this.selection = selectColumns(table, settings, cost, shown);
@@ -82,11 +85,11 @@ export class RowReader<Row = unknown> {
     return this.featureAt !== undefined;
   }
 
-  /** A label, a category or a split value, in which a number or an accent has one spelling. Undefined if it is missing. */
+  /** Of a label, a category's value or a split value. Undefined if it is missing. */
   name(cell: Cell): string | undefined {
     const text = String(cell);
     if (marksMissing(text)) return undefined;
-    const name = String(this.table.numbers.read(text) ?? text.normalize());
+    const name = nameOfCell(text, this.table.numbers.read(text));
     return this.missing?.has(labelKey(name)) ? undefined : name;
   }
 
@@ -195,7 +198,7 @@ export class RowReader<Row = unknown> {
   target(cell: Cell): number | undefined {
     if (!this.classes) return this.number(cell);
     const label = this.name(cell);
-    return label === undefined ? undefined : this.code(label, String(cell));
+    return label === undefined ? undefined : this.code(label);
   }
 
   /** The part of a summary that the settings give. */
@@ -206,6 +209,7 @@ export class RowReader<Row = unknown> {
       source: this.reading.shown,
       format: this.table.format,
       named: this.table.named,
+      header: this.table.named && names.length <= MOST_TO_PASTE ? this.table.columns : undefined,
       columns,
       target: target === undefined ? null : names[target],
       suspects: null,

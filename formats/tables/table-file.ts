@@ -88,7 +88,6 @@ export class TableFile implements TableSource {
       ...this.reader.describe(),
       settings: { [this.shown]: settings },
       notes: [...notes],
-      fractions: this.codes.fractions,
     };
   }
 

@@ -67,6 +67,78 @@ describe.each([
   });
 });
 
+test.each([
+  ['JSON numbers', ([a, b, y]) => `{"a": ${a.toFixed(2)}, "b": ${b}, "y": ${y}}`],
+  ['LIBSVM', ([a, b, y]) => `${y} 1:${a} 2:${b}`],
+  ['decimal commas', (row) => row.join(';').replaceAll('.', ',')],
+])('1.1 and 1.10 are two classes in %s', async (_, write) => {
+  const t = rowsWith(['1.10', '1.1', '2.00']).map(write).join('\n');
+  expect(await classesOf({ t })).toEqual(['1.1', '1.10', '2']);
+});
+
+describe('a category', () => {
+  const files = (values, test = values) => {
+    const rows = (all) =>
+      csvOf(
+        rowsOf(24).map(([a], r) => [a, all[r % all.length], 2 * a + (r % all.length)]),
+        'a,k,y',
+      );
+    return { t: rows(values), test: rows(test) };
+  };
+  const fit = (given, data) => run('least-squares', given, data);
+
+  test.each([
+    [['1.1', '1.10', '1.2'], { categories: ['k'] }, ['k=1.10', 'k=1.2']],
+    [['North', 'north', 'south'], { categories: ['k'] }, ['k=north', 'k=south']],
+    [['hId', 'hid', 'hod'], {}, ['k=hid', 'k=hod']],
+  ])('keeps %j apart', async (values, data, columns) => {
+    const { model } = await fit(files(values), data);
+    expect(model.coefficients.map(({ column }) => column)).toEqual(['a', ...columns]);
+  });
+
+  test('with North and north asks first', () =>
+    expect(fit(files(['North', 'north']))).rejects.toThrow('categories: ["k"]'));
+
+  test('does not take 1.10 in a test file for 1.1', async () => {
+    const { notes } = await fit(files(['1.0', '1.1'], ['1', '1.10']), {
+      categories: ['k'],
+      test: 'test',
+    });
+    expect(notes.join()).toContain('No training row has "1.10"');
+  });
+});
+
+test.each([
+  [
+    ['North', 'north', 'south', 'South'],
+    ['north', 'south', 'North', 'South'],
+    [9, 9, 9, 9],
+  ],
+  [
+    ['1.1', '1.10', '1', '1.0', '2'],
+    ['1', '1.1', '1.10', '2'],
+    [14, 8, 7, 7],
+  ],
+  [
+    ['a', 'A', 'b', 'C', 'd'],
+    ['a', 'b', 'c', 'd'],
+    [8, 7, 7, 7],
+  ],
+])('the split values %j go to the agents %j', async (values, agents, rows) => {
+  const folder = scratch();
+  written(
+    't',
+    csvOf(
+      rowsOf(36).map((row, r) => [values[r % values.length], ...row]),
+      'site,a,b,y',
+    ),
+    folder,
+  );
+  const data = { kind: 'file', path: 't', split: { column: 'site' } };
+  const { runs } = await simulate(small({ topology: { kind: 'ring', agents }, data }), { folder });
+  expect(runs[0].agents.map((it) => it.rows)).toEqual(rows);
+});
+
 test('long codes are not rounded together', async () => {
   const labels = ['90071992547409921', '90071992547409922'];
   expect(await classesOf({ t: tableOf(labels) }, { target: 'y' })).toEqual(labels);

@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { simulate, validate } from '../../dist/index.js';
 import { small } from '../support/experiments.js';
 import { cleanUp, scratch, written } from '../support/processes.js';
@@ -20,6 +21,16 @@ function given(files, data, fields) {
   return [experiment, { folder, stateDir: scratch() }];
 }
 const scoresOf = async (...all) => (await simulate(...given(...all))).runs[0].curves.testAccuracy;
+const eachOf = (write) =>
+  Object.fromEntries(
+    [0, 1, 2, 3].map((k) => [
+      k,
+      write(
+        training.filter((_, r) => r % 4 === k),
+        k,
+      ),
+    ]),
+  );
 const libsvm = (rows, more = '') =>
   rows.map(([a, b, y]) => `${y === 'yes' ? '+1' : '-1'} 1:${a} 2:${b}${more}\n`).join('');
 
@@ -34,7 +45,7 @@ test.each([
     },
   ],
   ['no header', { test: csvOf(testing, '') }],
-  ['no header in the training file', { train: csvOf(training, ''), test: csvOf(testing) }],
+  ['no header in either file', { train: csvOf(training, ''), test: csvOf(testing, '') }],
   [
     'a spreadsheet dialect',
     {
@@ -60,6 +71,36 @@ test.each([
   const clean = await scoresOf({ test: csvOf(testing) });
   expect(clean.mean.at(-1)).toBeGreaterThan(0.75);
   expect(await scoresOf(files, data)).toEqual(clean);
+});
+
+test.each([
+  ['the training file', { train: csvOf(training, ''), test: csvOf(testing) }, {}],
+  [
+    "one agent's file",
+    { ...eachOf((rows, k) => csvOf(rows, k === 2 ? '' : undefined)), test: csvOf(testing) },
+    { path: '{agent}' },
+  ],
+  [
+    'a test file for files of two orders',
+    {
+      ...eachOf((rows, k) =>
+        k === 2
+          ? csvOf(
+              rows.map(([a, b, y]) => [b, a, y]),
+              'b,a,y',
+            )
+          : csvOf(rows),
+      ),
+      test: csvOf(testing, ''),
+    },
+    { path: '{agent}' },
+  ],
+])('no header in %s is refused, with the line that names its columns', async (_, files, data) => {
+  const { message } = await simulate(...given(files, data)).catch((it) => it);
+  const line = parse(/has a header, and there is none.*`(.*)`/.exec(message)[1]);
+  expect(await scoresOf(files, { ...data, ...line })).toEqual(
+    await scoresOf({ test: csvOf(testing) }),
+  );
 });
 
 test('it changes nothing that is learnt, and may hold one class only', async () => {

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { InputError } from '../../core/errors.ts';
+import { Random } from '../../core/random.ts';
+import { labelsInText } from '../../formats/arrays/label-text.ts';
+import { folderWith } from './helpers.js';
+
+const read = (text, rows, given = {}) =>
+  labelsInText(join(folderWith({ y: text }), 'y'), 'y', rows, given);
+
+test.each([
+  ['a\nb\na\n', { header: false, target: 1 }],
+  ['# trees\nkind\na\nb\na\n', { header: 2, target: 1 }],
+  ['"";"x"\n"1";"a"\n"2";"b"\n"3";"a"\n', { header: 1, target: 2, delimiter: ';' }],
+  ['Trees\n\nkind\n\na\n\nb\n\na\n', { header: 3, target: 1 }],
+])('%j gives settings that read it again', async (text, wanted) => {
+  const { targets, settings } = await read(text, 3);
+  expect([targets, settings]).toMatchObject([['a', 'b', 'a'], { ...wanted, sniff: false }]);
+  expect((await read(text, 3, settings)).targets).toEqual(targets);
+});
+
+test('settings are followed where a guess would differ', async () => {
+  expect((await read('label\n1\n2\n', 3, { sniff: false })).targets).toEqual(['label', '1', '2']);
+  expect((await read('7,a\n7,b\n', 2, { target: 2 })).targets).toEqual(['a', 'b']);
+});
+
+test('a line with several targets is refused, wherever it is', () =>
+  expect(read(`1,2\n${'1\n'.repeat(20)}`, 21)).rejects.toThrow('one target on each line'));
+
+test('any text gives targets or an InputError', async () => {
+  const random = new Random([1]);
+  const pieces = ['\n', '\n', '\r', ',', ';', '\t', '"', ' ', '#', '0', '1.5', 'a', 'label', 'EOF'];
+  const piece = () => pieces[Math.floor(pieces.length * random.uniform())];
+  for (let i = 0; i < 200; i++) {
+    const text = Array.from({ length: i % 25 }, piece).join('');
+    const found = await read(text, 1 + (i % 4)).catch((error) => error);
+    expect(found instanceof InputError || Array.isArray(found.targets), text).toBe(true);
+  }
+});
