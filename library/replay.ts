@@ -20,6 +20,15 @@ async function checkPlugins(record: ReplayRecord, plugins: Options['plugins']): 
   }
 }
 
+/** What an earlier release guessed wrongly cannot always be stated as a setting. */
+function withChangeOfReading(error: unknown): unknown {
+  const isOfData = error instanceof InputError && error.field?.startsWith('data.');
+  if (!isOfData) return error;
+  const change =
+    'An earlier release recorded this run. If its files are unchanged, that release guessed how to read them, and this one reads them differently or asks: see "Data files" in the changelog.';
+  return new InputError(`${error.detail.replace(/\.?$/, '.')} ${change}`, error.field);
+}
+
 /** Repeats the runs recorded in an output folder. `options.folder` is where their data is now. */
 export async function replayLocally(dir: string, options: CommandOptions): Promise<Outcome> {
   const record = await readRecord(join(dir, 'replay.json'));
@@ -32,5 +41,7 @@ export async function replayLocally(dir: string, options: CommandOptions): Promi
     { ...options, folder, stateDir },
     { graphOf },
   );
-  return runAll(experimentPlan, local, simulator(true), record);
+  return runAll(experimentPlan, local, simulator(true), record).catch((error) => {
+    throw record.upgraded ? withChangeOfReading(error) : error;
+  });
 }

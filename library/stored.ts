@@ -1,5 +1,6 @@
 /** Reads `result.json` and `replay.json`, of this release or an earlier one, in today's format. */
 import { constants } from 'node:buffer';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { absenceSchema } from '../core/absence/types.js';
 import { InputError, messageOf } from '../core/errors.js';
@@ -64,7 +65,11 @@ const recordSchema = z.looseObject({
   ),
 });
 
-async function readVersioned<T>(path: string, newest: number, upgrade: (old: T) => T): Promise<T> {
+async function readVersioned<T>(
+  path: string,
+  newest: number,
+  upgrade: (old: T) => T | Promise<T>,
+): Promise<T> {
   const text = await readText(path, path, constants.MAX_STRING_LENGTH);
   let found: (T & { formatVersion?: unknown; runs?: unknown }) | null;
   try {
@@ -78,7 +83,7 @@ async function readVersioned<T>(path: string, newest: number, upgrade: (old: T) 
     );
   if (!Array.isArray(found.runs)) throw new InputError(`${path} has no runs.`);
   try {
-    return found.formatVersion === newest ? found : upgrade(found);
+    return found.formatVersion === newest ? found : await upgrade(found);
   } catch (error) {
     throw new InputError(`${path} is damaged: ${messageOf(error)}`);
   }
@@ -88,7 +93,11 @@ export const readResult = (path: string): Promise<Result> =>
   readVersioned(path, RESULT_FORMAT_VERSION, upgradeResult);
 
 export async function readRecord(path: string): Promise<ReplayRecord> {
-  const record = await readVersioned(path, REPLAY_FORMAT_VERSION, upgradeRecord);
+  const record = await readVersioned<ReplayRecord>(path, REPLAY_FORMAT_VERSION, async (old) => {
+    // A record replays without its result too, unless a guess has changed since.
+    const result = await readResult(join(dirname(path), 'result.json')).catch(() => undefined);
+    return upgradeRecord(old, result?.notes ?? []);
+  });
   // The record itself is given back, since parsing would reorder its fields.
   parseWith(recordSchema, record, path);
   return record;

@@ -1,6 +1,9 @@
 import type { Experiment } from '../core/experiment/types.js';
+import type { Result } from '../core/result.js';
 import { migrateCounters } from '../core/measurement/measurement.js';
 import type { Finished } from '../runner/experiment-runner.js';
+import type { StoredPrepared } from '../runner/prepared.js';
+import type { ReplayRecord } from '../runner/record.js';
 import {
   upgradeExperiment,
   upgradeRecord,
@@ -126,14 +129,21 @@ const version5: Migration = (db) => {
     const listing = 'SELECT kind FROM documents WHERE id = ?';
     const kinds = db.all<{ kind: string }>(listing, id).map(({ kind }) => kind);
     const experiment: Experiment = JSON.parse(textOf(db, id, 'experiment'));
-    rewrite(db, id, 'experiment', upgradeExperiment);
+    const read = <T>(kind: string) =>
+      kinds.includes(kind) ? (JSON.parse(textOf(db, id, kind)) as T) : undefined;
+    const notes =
+      read<Result>('result')?.notes ??
+      read<StoredPrepared>('prepared')?.problems.flatMap((it) => it.notes) ??
+      [];
+    rewrite(db, id, 'experiment', () => upgradeExperiment(experiment, notes));
     if (kinds.includes('prepared')) rewrite(db, id, 'prepared', preparedWithOldDefaults);
     for (const kind of kinds.filter((it) => it.startsWith('run ')))
       rewrite<Finished>(db, id, kind, ({ result, record }) => ({
         result: upgradeRun(result, experiment, record?.optimum),
         record: upgradeRunRecord(record),
       }));
-    if (kinds.includes('replay')) rewrite(db, id, 'replay', upgradeRecord);
+    if (kinds.includes('replay'))
+      rewrite<ReplayRecord>(db, id, 'replay', (record) => upgradeRecord(record, notes));
     if (!kinds.includes('result')) continue;
     const { runs } = rewrite(db, id, 'result', upgradeResult);
     const diverged = runs.filter(({ status }) => status === 'diverged').length;

@@ -60,6 +60,8 @@ export interface RunRecord {
 
 export interface ReplayRecord {
   formatVersion: typeof REPLAY_FORMAT_VERSION;
+  /** An earlier release wrote it. */
+  upgraded?: true;
   id: string;
   experiment: Experiment;
   plugins: Record<string, string>;

@@ -3,6 +3,7 @@ import { builtInAlgorithms } from '../core/algorithms/index.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { AlgorithmSpec, CostSpec, Data, Experiment } from '../core/experiment/types.js';
 import type { StoredPrepared } from './prepared.js';
+import { withOldColumns } from './upgrade-columns.js';
 
 /** The built-in algorithms that projected on a domain. */
 const PROJECTED = ['saddle-point', 'online-gradient'];
@@ -14,7 +15,11 @@ const penalizingAll = (cost: CostSpec): CostSpec => ({ ...cost, l2Intercept: tru
 export function preparedWithOldDefaults({ problems, places }: StoredPrepared): StoredPrepared {
   const upgraded = problems.map(({ setup, ...rest }) => ({
     ...rest,
-    setup: { ...setup, cost: penalizingAll(setup.cost) },
+    setup: {
+      ...setup,
+      cost: penalizingAll(setup.cost),
+      data: withOldColumns(setup.data, rest.notes),
+    },
   }));
   return { problems: upgraded, places };
 }

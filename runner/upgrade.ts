@@ -7,6 +7,7 @@ import type { Experiment } from '../core/experiment/types.js';
 import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
 import { concluded } from './conclusion.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
+import { readsOneTable, withOldColumns } from './upgrade-columns.js';
 import { withOldDefaults } from './upgrade-settings.js';
 
 /** Figures that version 1 defined in another way. */
@@ -66,8 +67,10 @@ const REDEFINITIONS: Redefinition[] = [
   },
 ];
 
-export function upgradeExperiment(experiment: Experiment): Experiment {
-  return withOldDefaults(experiment);
+/** `notes` are those of its result. */
+export function upgradeExperiment(experiment: Experiment, notes: string[]): Experiment {
+  const data = withOldColumns(experiment.data, readsOneTable(experiment) ? notes : []);
+  return withOldDefaults({ ...experiment, data });
 }
 
 /** `swept` is the experiment as version 1 stored it, and `optimum` is the run's w°. */
@@ -98,18 +101,19 @@ export function upgradeResult(result: Result): Result {
   return {
     ...result,
     formatVersion: RESULT_FORMAT_VERSION,
-    experiment: upgradeExperiment(result.experiment),
+    experiment: upgradeExperiment(result.experiment, result.notes),
     runs: result.runs.map((run) =>
       upgradeRun(run, result.experiment, run.optimum ?? result.optimum),
     ),
   };
 }
 
-export function upgradeRecord(record: ReplayRecord): ReplayRecord {
+export function upgradeRecord(record: ReplayRecord, notes: string[]): ReplayRecord {
   return {
     ...record,
     formatVersion: REPLAY_FORMAT_VERSION,
-    experiment: upgradeExperiment(record.experiment),
+    upgraded: true,
+    experiment: upgradeExperiment(record.experiment, notes),
     runs: record.runs.map(upgradeRunRecord),
   };
 }
