@@ -29,8 +29,11 @@ const readingsOf = onceFor((prepared: Prepared[]) => {
   const summaries = [...new Set(prepared)].flatMap((it) => it.summaries ?? []);
   const readings = new Map<string, FileSettings[]>();
   for (const { source, settings, test } of summaries) {
-    for (const [path, own] of Object.entries({ [source]: {}, ...settings, ...test?.settings }))
+    for (const path of Object.keys({ [source]: {}, ...settings, ...test?.settings })) {
+      // An archive may be both the training file and the test file.
+      const own = { ...settings?.[path], ...test?.settings?.[path] };
       if (!readings.get(path)?.push(own)) readings.set(path, [own]);
+    }
   }
   const byPath = new Map([...readings].map(([path, all]) => [path, settingsOf(all)]));
   return { sources: [...new Set(summaries.map(({ source }) => source))], byPath };

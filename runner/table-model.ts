@@ -43,6 +43,9 @@ const FORMATS = {
   delimited: 'delimited text',
   libsvm: 'LIBSVM',
   'json-lines': 'JSON Lines',
+  arff: 'ARFF',
+  parquet: 'Parquet',
+  leaf: "LEAF's JSON",
   idx: 'IDX',
   npy: 'NumPy',
 };

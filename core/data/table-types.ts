@@ -51,7 +51,7 @@ export interface ShardSummary {
   places?: { columns: number; features: number[]; target?: number; nameless: number[] };
   /** The file's name in messages. */
   source: string;
-  format: 'delimited' | 'libsvm' | 'json-lines' | 'idx' | 'npy';
+  format: 'delimited' | 'libsvm' | 'json-lines' | 'arff' | 'parquet' | 'leaf' | 'idx' | 'npy';
   /** Of an array: the sizes of one row's axes, the type of its numbers, and for images their range. */
   array?: { shape: number[]; type: string; range?: [number, number] };
   /** The entries of its training rows, where they are kept sparse. */

@@ -5,10 +5,12 @@ export const column = z
   .union([z.string().min(1), z.int().min(1)])
   .describe('A name, or a number from 1.');
 
+const member = z.string().min(1).optional();
+
 /** How a file is laid out. */
 export const layout = {
   format: z
-    .enum(['delimited', 'libsvm', 'json-lines'])
+    .enum(['delimited', 'libsvm', 'json-lines', 'arff', 'parquet', 'leaf'])
     .optional()
     .describe('Told from the contents by default.'),
   header: z
@@ -37,8 +39,12 @@ export const layout = {
     .describe('If false, nothing is told from the contents, and only these settings count.'),
 };
 
-/** What its columns are. */
+/** What its arrays and columns are. */
 export const roles = {
+  array: member.describe('The array of an .npz archive that holds the rows.'),
+  labelsArray: member.describe('The one that holds their targets.'),
+  testArray: member.describe('The array that holds the rows, in an archive that is the test file.'),
+  testLabelsArray: member.describe('The one that holds their targets.'),
   target: column.optional().describe('The last column by default.'),
   ignore: z.array(column).optional().describe('Columns that are no features.'),
   numeric: z

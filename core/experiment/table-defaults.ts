@@ -3,6 +3,9 @@ import type { Cost } from '../plugin.js';
 import { isByClass } from './table-fields.js';
 import type { TableData } from './table-schema.js';
 
+/** It may hold its own labels, and images. NumPy gives every archive this ending. */
+const isArchive = ({ path }: { path: string }) => /\.npz$/i.test(path);
+
 /** Fills the defaults that depend on other fields, and refuses settings that cannot apply. */
 export function resolveTableData<Data extends TableData>(given: Data, cost: Cost): Data {
   const data: TableData = given;
@@ -30,7 +33,12 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     const orElse = linear ? '. Try sorted' : '';
     refuse('split', `${name} deals out classes, and the ${cost.name} cost has none${orElse}`);
   }
-  if (data.kind === 'file' && data.test && !data.labels !== !data.test.labels)
+  if (
+    data.kind === 'file' &&
+    data.test &&
+    !data.labels !== !data.test.labels &&
+    ![data, data.test].some(isArchive)
+  )
     refuse('test.labels', data.labels ? 'is missing' : 'needs data.labels too');
   if (data.kind === 'file' && data.path === '-') {
     refuse('path', 'standard input is read with kind: stream');
@@ -43,7 +51,9 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     ...given,
     split: data.split ?? (own ? 'none' : 'round-robin'),
     // Only the files can tell whether they hold images.
-    standardize: data.standardize ?? (data.kind === 'file' && data.labels ? undefined : linear),
+    standardize:
+      data.standardize ??
+      (data.kind === 'file' && (data.labels || isArchive(data)) ? undefined : linear),
     intercept: data.intercept ?? linear,
   };
 }

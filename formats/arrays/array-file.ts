@@ -1,21 +1,21 @@
-/** An IDX or .npy array as a table. Its targets are one of its columns, or are in a second file. */
+/** An array as a table. Its targets are one of its columns, a second array or a text file. */
 import { createHash } from 'node:crypto';
 import type { SettingsByPath } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { splitColumnOf } from '../../core/experiment/table-fields.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
-import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
 import { Faults } from '../tables/faults.js';
 import { suspectValues } from '../sniff/identifiers.js';
 import { LabelCodes } from '../tables/label-codes.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { LARGEST, marksMissing } from '../tables/numbers.js';
-import type { Deal, Locate, ReadSetting, SplitKeys, TableSource } from '../shares/source.js';
+import type { Deal, ReadSetting, SplitKeys, TableSource } from '../shares/source.js';
 import type { ArrayReader } from './array-reader.js';
 import { ArrayStore, type Layout } from './array-store.js';
 import { asLabel, holdsText, keptAs } from './cells.js';
 import { readLabelFile } from './label-file.js';
+import { inLabels, type Arrays } from './open-array.js';
 
 const FOR_TEXT = ['format', 'comments', 'delimiter', 'decimal', 'categories'] as const;
 const nameOf = (place: number) => `column ${place + 1}`;
@@ -77,7 +77,7 @@ export class ArrayFile implements TableSource {
   /** The place of the split column. */
   private readonly split?: number;
   private readonly codes: LabelCodes;
-  /** Of a text file of labels. */
+  /** Of an archive, and of a text file of labels. */
   private settings?: SettingsByPath;
   /** Its keys are the rows' targets. */
   private splitKeys!: SplitKeys;
@@ -89,6 +89,7 @@ export class ArrayFile implements TableSource {
   private constructor(
     private readonly array: ArrayReader,
     private readonly setting: ReadSetting,
+    private readonly notes: string[],
   ) {
     const { header, shown, rows, columns } = array;
     const { labels, standardize } = setting.data;
@@ -97,30 +98,23 @@ export class ArrayFile implements TableSource {
     const { images = labels !== undefined && (header.type === 'u1' || header.shape.length > 2) } =
       setting.data;
     this.layout = { header, columns, features, images, standardize };
-    [this.shown, this.target] = [shown, target];
+    this.shown = setting.data.path;
+    this.target = target;
     this.split = split;
     this.room = rows * (2 + (columns * keptAs(header).BYTES_PER_ELEMENT) / 8);
     this.codes = new LabelCodes(() => labels ?? `${nameOf(target!)} of ${shown}`);
     this.labels = this.codes.labels;
   }
 
-  /** In `setting`, the path of any labels is this agent's own. */
-  static async open(
-    array: ArrayReader,
-    setting: ReadSetting,
-    locate: Locate,
-    maybeYield: MaybeYield,
-  ) {
-    const file = new ArrayFile(array, setting);
-    const { labels } = setting.data;
-    const read = async (shown: string) =>
-      readLabelFile(await locate(shown), setting.data, array, file.classes, maybeYield);
-    const refuse = (error: unknown) =>
-      Promise.reject(
-        error instanceof InputError ? new InputError(error.detail, 'data.labels') : error,
-      );
-    const found = labels ? await read(labels).catch(refuse) : undefined;
-    file.settings = found?.settings;
+  /** In `setting`, the paths are this agent's own. */
+  static async open(arrays: Arrays, setting: ReadSetting) {
+    const { rows, labels } = arrays;
+    // From here on, `labels` is what messages call the targets, wherever they are.
+    const data = { ...setting.data, labels: labels?.shown };
+    const file = new ArrayFile(rows, { ...setting, data }, arrays.notes);
+    const found = labels && (await readLabelFile(labels, data, rows, file.classes).catch(inLabels));
+    const settings = { ...arrays.settings, ...found?.settings };
+    if (Object.keys(settings).length > 0) file.settings = settings;
     await file.inspect(found?.targets ?? []);
     return file;
   }
@@ -196,7 +190,8 @@ export class ArrayFile implements TableSource {
       return as ? { column, as } : [];
     });
     return {
-      ...{ source: this.shown, format: header.format, named: false, suspects, notes: [] },
+      ...{ source: this.shown, format: header.format, named: false, suspects },
+      notes: [...this.notes],
       ...{ columns: features.map(nameOf), target: this.targetName },
       settings: this.settings,
     };

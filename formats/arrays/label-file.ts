@@ -1,13 +1,15 @@
 /** The targets of an array's rows, from a file of their own. */
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
-import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
 import { nameOfCell } from '../tables/names.js';
 import { Numbers, truthOf } from '../tables/numbers.js';
 import { ArrayReader } from './array-reader.js';
 import { asLabel, byteSize, holdsText, textOf } from './cells.js';
 import { labelsInText } from './label-text.js';
+
+/** An array, or a text file with its real path. */
+export type Labels = ArrayReader | { path: string; shown: string };
 
 async function fromArray(array: ArrayReader, classes: boolean): Promise<(number | string)[]> {
   const { header, shown, columns } = array;
@@ -41,21 +43,22 @@ async function fromArray(array: ArrayReader, classes: boolean): Promise<(number 
 
 /** As many as `of` has rows. Text that is a number is given as that number, unless a class would lose its name by that. */
 export async function readLabelFile(
-  path: string,
-  { labels: shown = '', header, files }: FileData,
+  source: Labels,
+  { header, files }: FileData,
   of: ArrayReader,
   classes: boolean,
-  maybeYield: MaybeYield,
 ) {
-  const array = await ArrayReader.open(path, shown, maybeYield);
+  const { shown } = source;
   const given = { ...(header !== undefined && { header }), ...files?.[shown] };
-  const text = array ? undefined : await labelsInText(path, shown, of.rows, given);
-  const targets = text?.targets ?? (await fromArray(array!, classes));
+  const { targets, settings } =
+    source instanceof ArrayReader
+      ? { targets: await fromArray(source, classes), settings: undefined }
+      : await labelsInText(source.path, shown, of.rows, given);
   if (targets.length !== of.rows)
     throw new InputError(
       `${shown} has ${counted(targets.length, 'target')}, and ${of.shown} has ${counted(of.rows, 'row')}`,
     );
-  const numbers = new Numbers([], '.', text?.settings.decimal);
+  const numbers = new Numbers([], '.', settings?.decimal);
   const read = targets.map((it) => {
     if (typeof it === 'number') return it + 0;
     const value = numbers.read(it);
@@ -63,5 +66,5 @@ export async function readLabelFile(
     const name = nameOfCell(it, value);
     return name === String(value) ? value! : name;
   });
-  return { targets: read, settings: text && { [shown]: text.settings } };
+  return { targets: read, settings: settings && { [shown]: settings } };
 }

@@ -18,15 +18,15 @@ export interface Member {
   checksum: number;
   size: number;
   packedSize: number;
-  /** Of its local header. */
-  offset: number;
+  /** Where its data starts. */
+  start: number;
 }
 
 const END = { mark: 'PK\x05\x06', bytes: 22, longestComment: 65_535 };
 const LOCATOR = { mark: 'PK\x06\x07', bytes: 20 };
 const ENTRY = { mark: 'PK\x01\x02', bytes: 46 };
 const LOCAL_BYTES = 30;
-const LONGEST_DIRECTORY = 1 << 24;
+const LONGEST_DIRECTORY = 1 << 22;
 /** A field that holds this has its value in the zip64 record. */
 const IN_ZIP64 = 0xffffffff;
 /** Deflate can make it 1,032 times as long, all at once. */
@@ -40,23 +40,30 @@ const longAt = (bytes: Buffer, at: number) => Number(bytes.readBigUInt64LE(at));
 const opened = (path: string, shown: string) =>
   open(path).catch((error) => Promise.reject(unreadable(error, shown)));
 
-async function directoryOf(file: FileHandle): Promise<Buffer | undefined> {
+async function directoryOf(file: FileHandle) {
   const { size } = await file.stat();
   const tailBytes = Math.min(size, LOCATOR.bytes + END.bytes + END.longestComment);
   const tail = await bytesAt(file, size - tailBytes, tailBytes);
   const end = tail.lastIndexOf(END.mark, -END.bytes, 'latin1');
-  if (end < 0) return undefined;
+  if (end < 0) throw new Error('it has no end record');
+  let count = tail.readUInt16LE(end + 10);
   let length = tail.readUInt32LE(end + 12);
   let offset = tail.readUInt32LE(end + 16);
   if (hasMark(tail, end - LOCATOR.bytes, LOCATOR)) {
     const end64 = await bytesAt(file, longAt(tail, end - 12), 56);
+    count = longAt(end64, 32);
     length = longAt(end64, 40);
     offset = longAt(end64, 48);
   }
-  return length > LONGEST_DIRECTORY ? undefined : bytesAt(file, offset, length);
+  return { count, entries: await bytesAt(file, offset, Math.min(length, LONGEST_DIRECTORY)) };
 }
 
-function memberOf(entry: Buffer, name: string, extra: Buffer): Member {
+async function memberOf(
+  file: FileHandle,
+  entry: Buffer,
+  name: Buffer,
+  extra: Buffer,
+): Promise<Member> {
   let at = 0;
   while (at + 4 <= extra.length && extra.readUInt16LE(at) !== 1)
     at += 4 + extra.readUInt16LE(at + 2);
@@ -66,26 +73,39 @@ function memberOf(entry: Buffer, name: string, extra: Buffer): Member {
     const value = entry.readUInt32LE(field);
     return value === IN_ZIP64 ? longAt(zip64, 8 * taken++) : value;
   });
+  const local = await bytesAt(file, offset, LOCAL_BYTES + name.length);
+  // No sum covers a name, so its two copies are compared.
+  if (!name.equals(local.subarray(LOCAL_BYTES))) throw new Error('the names differ');
+  const start = offset + LOCAL_BYTES + local.readUInt16LE(26) + local.readUInt16LE(28);
   const method = entry.readUInt16LE(10);
   const encrypted = (entry[8] & 1) === 1;
   const deflated = method === 8;
   const readable = !encrypted && (deflated || method === 0);
-  return { name, readable, deflated, checksum: entry.readUInt32LE(16), size, packedSize, offset };
+  return {
+    name: String(name),
+    readable,
+    deflated,
+    checksum: entry.readUInt32LE(16),
+    size,
+    packedSize,
+    start,
+  };
 }
 
 export async function membersOf(path: string, shown: string): Promise<Member[]> {
   const file = await opened(path, shown);
   try {
-    let rest = await directoryOf(file);
+    const { count, entries } = await directoryOf(file);
+    let rest = entries;
     const members: Member[] = [];
-    while (rest && hasMark(rest, 0, ENTRY)) {
+    while (hasMark(rest, 0, ENTRY)) {
       const nameEnd = ENTRY.bytes + rest.readUInt16LE(28);
       const extraEnd = nameEnd + rest.readUInt16LE(30);
-      const name = rest.toString('utf8', ENTRY.bytes, nameEnd);
-      members.push(memberOf(rest, name, rest.subarray(nameEnd, extraEnd)));
+      const name = rest.subarray(ENTRY.bytes, nameEnd);
+      members.push(await memberOf(file, rest, name, rest.subarray(nameEnd, extraEnd)));
       rest = rest.subarray(extraEnd + rest.readUInt16LE(32));
     }
-    if (members.length === 0 || rest?.length) throw damaged(shown);
+    if (count === 0 || members.length !== count) throw damaged(shown);
     return members;
   } catch {
     throw damaged(shown);
@@ -119,9 +139,7 @@ export async function* bytesOfMember(
     );
   const file = await opened(path, shown);
   try {
-    const local = await bytesAt(file, member.offset, LOCAL_BYTES);
-    const start = member.offset + LOCAL_BYTES + local.readUInt16LE(26) + local.readUInt16LE(28);
-    const stored = piecesOf(file, start, start + member.packedSize);
+    const stored = piecesOf(file, member.start, member.start + member.packedSize);
     let size = 0;
     let checksum = 0;
     for await (const piece of member.deflated ? inflated(stored) : stored) {

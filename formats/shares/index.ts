@@ -9,7 +9,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { onceFor } from '../../core/once.js';
 import { ArrayFile } from '../arrays/array-file.js';
-import { ArrayReader } from '../arrays/array-reader.js';
+import { openArrays } from '../arrays/open-array.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
 import type { Table } from '../tables/table.js';
 import { keysOf } from './row-keys.js';
@@ -28,7 +28,7 @@ import { TableFile } from '../tables/table-file.js';
 
 export type { Locate, Share };
 
-/** The paths in `setting` are one agent's. `choose` gives settings that depend on what a text file turns out to be. */
+/** The paths in `setting` are one agent's. Only a test file has `choose`, which gives settings that depend on what a table turns out to be. */
 export async function openSource(
   setting: ReadSetting,
   locate: Locate,
@@ -36,15 +36,14 @@ export async function openSource(
   choose?: (table: Table) => Partial<FileData>,
 ): Promise<TableSource> {
   const { path: shown, labels, images } = setting.data;
-  const path = await locate(shown);
-  const array = await ArrayReader.open(path, shown, maybeYield);
-  if (array) return ArrayFile.open(array, setting, locate, maybeYield);
+  const arrays = await openArrays(setting.data, choose ? 'test' : 'training', locate, maybeYield);
+  if (arrays) return ArrayFile.open(arrays, setting);
   if (labels ?? images)
     throw new InputError(
       `is for an IDX or .npy array, and ${shown} is neither. In a table, data.target names the column`,
       labels ? 'data.labels' : 'data.images',
     );
-  return TableFile.open(path, shown, setting, maybeYield, choose);
+  return TableFile.open(await locate(shown), shown, setting, maybeYield, choose);
 }
 
 export function checkRoom(numbers: number, shown: string): void {

@@ -3,6 +3,9 @@ import { InputError } from '../../core/errors.js';
 import type { FileSettings } from '../../core/experiment/table-schema.js';
 import type { ReadSettings } from '../tables/settings.js';
 import { isFiller } from '../tables/dialect.js';
+import { isLeaf } from '../tables/leaf.js';
+import type { OpenFile } from '../tables/table.js';
+import { storedAs } from '../text.js';
 import { sniffDelimited } from './delimited.js';
 import { lineFor, type Sniffed } from './sniffed.js';
 
@@ -15,6 +18,14 @@ function indicesIn(text: string, gaps: RegExp): number[] | undefined {
   return sound && !label.includes(':') ? pairs.map(([, index]) => Number(index)) : undefined;
 }
 
+/** The formats that have no lines to go by. */
+export async function formatWithoutLines(file: OpenFile): Promise<FileSettings['format']> {
+  const { format, sniff } = file.settings;
+  if (format || sniff === false) return format;
+  if ((await storedAs(file.path, file.shown)).format === 'parquet') return 'parquet';
+  return (await isLeaf(file)) ? 'leaf' : undefined;
+}
+
 export function formatOf(
   head: string[],
   given: ReadSettings,
@@ -22,6 +33,7 @@ export function formatOf(
 ): NonNullable<FileSettings['format']> {
   if (given.format || given.sniff === false) return given.format ?? 'delimited';
   const lines = head.filter((text) => !isFiller(text)).slice(0, 20);
+  if (/^\s*@(relation|attribute)\s/i.test(lines[0] ?? '')) return 'arff';
   if (/^\s*(\{|\[\s*([-\d"[{]|$))/.test(lines[0] ?? '')) return 'json-lines';
   // A sparse row may be a label alone.
   const longer = lines.filter((text) => /\S[\s,;|]+\S/.test(text));

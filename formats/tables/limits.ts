@@ -19,3 +19,7 @@ export function checkWidth(columns: number, shown: string): void {
   const [has, limit] = [columns, TABLE_LIMITS.columns].map((n) => n.toLocaleString('en-US'));
   throw new InputError(`${shown} is too wide: it has ${has} columns, and the limit is ${limit}`);
 }
+
+/** How many rows of a table with so many `columns` are kept for the sniffer. */
+export const headSize = (columns: number) =>
+  Math.max(25, Math.min(1000, Math.floor(1e6 / columns)));
