@@ -5,26 +5,26 @@ import { sniffLabelText } from '../sniff/label-text.js';
 import { Dialect, isFiller } from '../tables/dialect.js';
 import { linesOf } from '../tables/lines.js';
 import { quoted } from '../tables/names.js';
-
-export type Line = { text: string; line: number };
+import type { TextRecord } from '../tables/records.js';
 
 /** An empty line is a missing target, unless there are `rows` targets without it. */
 export async function labelsInText(path: string, shown: string, rows: number, given: FileSettings) {
-  const all: Line[] = [];
+  const all: TextRecord[] = [];
   for await (const texts of linesOf(path, shown))
     for (const text of texts) all.push({ text, line: all.length + 1 });
-  const isEntry = ({ text }: Line) => !isFiller(text) || text === '""';
-  const entries = all.filter(isEntry);
-  if (entries.length === 0) return { targets: [], settings: given };
-  const settings = given.sniff === false ? given : sniffLabelText(entries, rows, given, shown);
+  const isEntry = ({ text }: TextRecord) => !isFiller(text) || text === '""';
+  const lines = all
+    .slice(0, all.findLastIndex(isEntry) + 1)
+    .filter((it) => isEntry(it) || /^[\s,;]*$/.test(it.text));
+  const settings = given.sniff === false || !lines[0] ? given : sniffLabelText(lines, rows, given);
 
   const { delimiter = ',', target = 1, header = false } = settings;
   if (typeof target !== 'number') throw new InputError(`give the target of ${shown} as a number`);
   const dialect = new Dialect(delimiter);
-  const below = all.slice(header === true ? entries[0].line : Number(header), entries.at(-1)!.line);
-  const gaps = below.filter(isEntry).length !== rows;
-  const body = below.filter((it) => isEntry(it) || (gaps && /^[\s,;]*$/.test(it.text)));
-  const targets = body.map(({ text }) => {
+  const top = header === true ? (lines.find(isEntry)?.line ?? 0) : Number(header);
+  const below = lines.filter(({ line }) => line > top);
+  const entries = below.filter(isEntry);
+  const targets = (entries.length === rows ? entries : below).map(({ text }) => {
     const [cell = '', ...more] = dialect.cells(text).slice(target - 1);
     if (!more.some(Boolean) && !/^[\d.e+-]+(\s+[\d.e+-]+)+$/.test(cell)) return cell;
     throw new InputError(`${shown} needs one target on each line, and it has ${quoted(text)}`);

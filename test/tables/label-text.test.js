@@ -10,13 +10,22 @@ const read = (text, rows, given = {}) =>
 
 test.each([
   ['a\nb\na\n', { header: false, target: 1 }],
+  [',0\n0,a\n1,b\n2,a\n', { header: 1, target: 2 }],
   ['# trees\nkind\na\nb\na\n', { header: 2, target: 1 }],
   ['"";"x"\n"1";"a"\n"2";"b"\n"3";"a"\n', { header: 1, target: 2, delimiter: ';' }],
-  ['Trees\n\nkind\n\na\n\nb\n\na\n', { header: 3, target: 1 }],
+  ['Trees\n\nkind\n\na\n\nb\n\na\n', { target: 1 }],
 ])('%j gives settings that read it again', async (text, wanted) => {
   const { targets, settings } = await read(text, 3);
   expect([targets, settings]).toMatchObject([['a', 'b', 'a'], { ...wanted, sniff: false }]);
   expect((await read(text, 3, settings)).targets).toEqual(targets);
+});
+
+test.each([
+  ['kind\na\n\nb\n', ['a', '', 'b']],
+  ['\na\nb\n', ['', 'a', 'b']],
+  [',label\n0,\n1,\n2,\n', ['', '', '']],
+])('no other cell of %j takes the place of a missing target', async (text, targets) => {
+  expect((await read(text, 3)).targets).toEqual(targets);
 });
 
 test('settings are followed where a guess would differ', async () => {
