@@ -84,6 +84,13 @@ function agentsOf(
   );
 }
 
+function usableRows(keys: number[]): Uint32Array {
+  const rows = new Uint32Array(keys.length);
+  let count = 0;
+  for (let row = 0; row < keys.length; row++) if (!Number.isNaN(keys[row])) rows[count++] = row;
+  return rows.subarray(0, count);
+}
+
 /** `labels` gives the order of class codes. The first agents get the rows left over. */
 export function deal(
   split: FileData['split'],
@@ -93,7 +100,7 @@ export function deal(
 ): Deal {
   const notes: string[] = [];
   const owners = new Int32Array(keys.length).fill(-1);
-  const usable = Uint32Array.from(keys.keys()).filter((row) => !Number.isNaN(keys[row]));
+  const usable = usableRows(keys);
   const owner = (row: number) => owners[row] ?? -1;
 
   const sorted = labels.toSorted(compareLabels);

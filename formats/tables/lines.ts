@@ -4,8 +4,6 @@ import { InputError } from '../../core/errors.js';
 import { bytesOf, unreadable } from '../text.js';
 import { TABLE_LIMITS } from './limits.js';
 
-const ASCII = new TextDecoder();
-
 /** Cuts UTF-8 bytes, arriving in pieces of any size, into lines. */
 export class LineCutter {
   /** The line that has not ended yet. */
@@ -31,13 +29,17 @@ export class LineCutter {
 
   push(bytes: Uint8Array): string[] {
     // A decoder that streams is several times slower.
-    let text = this.afterAscii && isAscii(bytes) ? ASCII.decode(bytes) : this.decode(bytes);
+    const isPlain = this.afterAscii && isAscii(bytes);
+    const read = isPlain
+      ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1')
+      : this.decode(bytes);
+    let text = read;
     if (bytes.length > 0) this.afterAscii = bytes[bytes.length - 1] < 128;
     if (text === '') return [];
     if (this.afterReturn && text[0] === '\n') text = text.slice(1);
     this.afterReturn = text.endsWith('\r');
     if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
-    this.hash?.update(text);
+    this.hash?.update(isPlain && text === read ? bytes : text);
     const lines = text.split('\n');
     lines[0] = this.rest + lines[0];
     if (lines[0].length > TABLE_LIMITS.lineLength) {
