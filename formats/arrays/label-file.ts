@@ -54,10 +54,6 @@ export async function readLabelFile(
     source instanceof ArrayReader
       ? { targets: await fromArray(source, classes), settings: undefined }
       : await labelsInText(source.path, shown, of.rows, given);
-  if (settings?.header === false && targets.length === of.rows + 1 && targets[0] === '0')
-    throw new InputError(
-      `${shown} has one line too many. If its first, "0", is the header that pandas writes, set data.header: true`,
-    );
   if (targets.length !== of.rows)
     throw new InputError(
       `${shown} has ${counted(targets.length, 'target')}, and ${of.shown} has ${counted(of.rows, 'row')}`,

@@ -23,6 +23,10 @@ export async function labelsInText(path: string, shown: string, rows: number, gi
   const dialect = new Dialect(delimiter);
   const top = header === true ? (lines.find(isEntry)?.line ?? 0) : Number(header);
   const below = lines.filter(({ line }) => line > top);
+  if (given.header === undefined && below.length === rows + 1 && below[0].text === '0')
+    throw new InputError(
+      `${shown} has one line too many. If its first, "0", is the header that pandas writes, set data.header: true`,
+    );
   const entries = below.filter(isEntry);
   const targets = (entries.length === rows ? entries : below).map(({ text }) => {
     const [cell = '', ...more] = dialect.cells(text).slice(target - 1);

@@ -3,7 +3,7 @@ import { placesUpTo } from '../../core/data/row-set.js';
 import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { arranger } from './arrange.js';
-import { compareValues } from './categories.js';
+import { compareLabels } from '../tables/names.js';
 import { momentsOf } from './moments.js';
 import type { RowReader } from '../tables/row-reader.js';
 import type { Arrangement, RowStore } from './source.js';
@@ -73,7 +73,7 @@ export class RowBuffer implements RowStore {
     return [...values]
       .map(([value, code]): [string, number] => [value, byCode[code]])
       .filter(([, count]) => count > 0)
-      .sort(([a], [b]) => compareValues(a, b));
+      .sort(([a], [b]) => compareLabels(a, b));
   }
 
   private categories(rows: Int32Array): ShardSummary['categories'] {

@@ -16,9 +16,10 @@ function headerLine(all: CutRow[], place: number, rows: number): number | false 
     .map((lines) => lines.slice(0, -rows))
     .find((top) => top[0] && top.length <= 10 && top.every((it) => isTitle(it.cells[place])));
   if (head) return head.at(-1)!.line;
-  const first = all[0].cells[place] ?? '';
+  const [first = ''] = cells;
   const standsOut = isTargetName(first) || numeric !== isNumeric(first);
-  return standsOut && !marksMissing(first) && isOnce(first) && all[0].line;
+  const { line } = all.find((it) => it.cells[place]) ?? all[0];
+  return standsOut && !marksMissing(first) && isOnce(first) && line;
 }
 
 export function sniffLabelText(lines: TextRecord[], rows: number, given: FileSettings) {

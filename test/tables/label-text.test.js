@@ -33,6 +33,9 @@ test('settings are followed where a guess would differ', async () => {
   expect((await read('7,a\n7,b\n', 2, { target: 2 })).targets).toEqual(['a', 'b']);
 });
 
+test("pandas' header 0 does not make up for an empty line", () =>
+  expect(read('0\n1\n\n2\n', 3)).rejects.toThrow('header that pandas writes'));
+
 test('a line with several targets is refused, wherever it is', () =>
   expect(read(`1,2\n${'1\n'.repeat(20)}`, 21)).rejects.toThrow('one target on each line'));
 
