@@ -3,12 +3,20 @@ import { isAttached } from './tables/dialect.js';
 import { isNumeric } from './tables/numbers.js';
 import { Records } from './tables/records.js';
 
+export interface Row {
+  line: number;
+  cells: string[];
+}
+
 export interface Cells {
   /** Without empty rows and comments. Cells are trimmed; lines count from 1. */
-  rows: { line: number; cells: string[] }[];
+  rows: Row[];
   /** Reads a cell under the file's decimal mark. */
   number(cell: string): number | undefined;
 }
+
+/** A column's name without its case, spacing or punctuation. */
+export const plainName = (cell: string) => cell.toLowerCase().replace(/[\s_.-]/g, '');
 
 /** The cells of a small file, cut at commas, semicolons, tabs, bars or white space. */
 export function readCells(text: string, shown: string): Cells {
@@ -43,3 +51,16 @@ export function readCells(text: string, shown: string): Cells {
   const numbers = dialect.numbers(rows.map(({ cells }) => cells));
   return { rows, number: (cell) => numbers.read(cell.trim()) };
 }
+
+/** The # in a name such as "Room #4" starts no comment. */
+const END_COMMENT = /(?<=\S[ \t]{1,80})#(?! ?\d+[ \t]*([,;|\t]|$))[^"\r\n]*$/gm;
+
+/** Also passes over comments at the ends of lines, and gives each name one Unicode form. */
+export const cellsOf = (text: string, shown: string) =>
+  readCells(text.normalize().replace(END_COMMENT, ''), shown);
+
+/** The numbers of an array, which has no lines. */
+export const cellsOfNumbers = (rows: number[][]): Cells => ({
+  rows: rows.map((row) => ({ line: 0, cells: row.map(String) })),
+  number: (cell) => (cell !== '' && Number.isFinite(Number(cell)) ? Number(cell) : undefined),
+});

@@ -2,26 +2,28 @@ import { dirname, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { delaySchema } from '../core/experiment/delay-schema.js';
 import { parseWith } from '../core/experiment/explain.js';
+import { filePath } from '../core/experiment/fields.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { setPath } from '../core/experiment/paths.js';
-import { topologySchema } from '../core/experiment/topology-schema.js';
+import { isWeightsPath, topologySchema } from '../core/experiment/topology-schema.js';
 import { parseDelays } from './delays.js';
 import { parseExperimentText, parseYaml } from './experiment-text.js';
+import { readContents } from './graphs/contents.js';
 import { parseGraph } from './graphs/index.js';
+import type { Contents } from './graphs/matrix.js';
 import { parsePositions } from './graphs/positions.js';
+import { parseWeights } from './graphs/weights.js';
 import { readText } from './text.js';
 
-const MOST_BYTES = 32 * 1024 * 1024;
-
 type Fields = Record<string, unknown>;
-type Read = <T>(path: string, parse: (text: string, notes: string[]) => T) => Promise<T>;
+type Read = <T>(path: string, parse: (contents: Contents, notes: string[]) => T) => Promise<T>;
 
 /** A field that may name a file. */
 interface Slot {
   field: string;
   /** The keys that only the reading of the file can act on. */
   readingKeys: string[];
-  namesFile(value: Fields): boolean;
+  namesFile(value: unknown): boolean;
   inline(value: unknown, read: Read): Promise<unknown>;
 }
 
@@ -30,27 +32,37 @@ const SLOTS: Slot[] = [
     field: 'topology',
     readingKeys: [
       ...['path', 'format', 'header', 'names', 'directed', 'symmetrize', 'largestComponent'],
-      ...['positions', 'columns', 'missing'],
+      ...['zeroBelow', 'positions', 'columns', 'missing'],
     ],
-    namesFile: ({ kind, positions }) => kind === 'file' || typeof positions === 'string',
+    namesFile: (value) =>
+      valueAt(value, 'kind') === 'file' || typeof valueAt(value, 'positions') === 'string',
     async inline(value, read) {
       const topology = parseWith(topologySchema, value, this.field);
       if (topology.kind === 'file') {
-        return read(topology.path, (text, notes) => parseGraph(text, topology, notes));
+        return read(topology.path, (contents, notes) => parseGraph(contents, topology, notes));
       }
       if (topology.kind !== 'geometric' || typeof topology.positions !== 'string') return value;
       const path = topology.positions;
-      return read(path, (text, notes) => parsePositions(text, path, topology, notes));
+      return read(path, (contents, notes) => parsePositions(contents, path, topology, notes));
+    },
+  },
+  {
+    field: 'weights',
+    readingKeys: [],
+    namesFile: isWeightsPath,
+    async inline(value, read) {
+      const path = parseWith(filePath, value, this.field);
+      return read(path, (contents, notes) => parseWeights(contents, path, notes));
     },
   },
   {
     field: 'network.delay',
     readingKeys: ['path', 'column', 'unit'],
-    namesFile: ({ kind }) => kind === 'file',
+    namesFile: (value) => valueAt(value, 'kind') === 'file',
     async inline(value, read) {
       const delay = parseWith(delaySchema, value, this.field);
       if (delay.kind !== 'file') return value;
-      return read(delay.path, (text, notes) => parseDelays(text, delay, notes));
+      return read(delay.path, (contents, notes) => parseDelays(contents, delay, notes));
     },
   },
 ];
@@ -59,11 +71,10 @@ export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 const valueAt = (root: unknown, path: string) =>
   path.split('.').reduce((value, key) => (isFields(value) ? value[key] : undefined), root);
-const hasFile = (slot: Slot, value: unknown) => isFields(value) && slot.namesFile(value);
 
 async function inlineAt(holder: Fields, slot: Slot, read: Read): Promise<void> {
   const value = valueAt(holder, slot.field);
-  if (hasFile(slot, value)) setPath(holder, slot.field, await slot.inline(value, read));
+  if (slot.namesFile(value)) setPath(holder, slot.field, await slot.inline(value, read));
 }
 
 /** A sweep over `topology.path` or the like becomes one over whole topologies, each then read. */
@@ -82,7 +93,7 @@ function foldSweep(experiment: Fields, sweep: Fields, slot: Slot): Fields {
     const key = path.slice(field.length + 1);
     values = values.flatMap((value) => choices.map((it) => ({ ...(value as Fields), [key]: it })));
   }
-  if (!values.some((value) => hasFile(slot, value))) return sweep;
+  if (!values.some(slot.namesFile)) return sweep;
   setPath(experiment, field, values[0]);
   // The whole field is set where the first of its parts stood, and so before the others.
   const entries = Object.entries(sweep).flatMap(([path, list]) => [
@@ -106,7 +117,7 @@ async function inlineSweep(sweep: Fields, slot: Slot, read: Read): Promise<void>
 }
 
 /**
- * A copy with `--set` overrides applied, and each graph, position and delay file replaced by its
+ * A copy with `--set` overrides applied, and each graph, position, weight and delay file replaced by its
  * contents. Data paths are left alone. `from` is the folder where paths start, or finds each file.
  */
 export async function inlineFiles(
@@ -122,7 +133,7 @@ export async function inlineFiles(
   for (const slot of SLOTS) {
     const read: Read = async (path, parse) => {
       const notes: string[] = [];
-      const parsed = await parse(await readText(locate(path, slot.field), path, MOST_BYTES), notes);
+      const parsed = await parse(await readContents(locate(path, slot.field), path), notes);
       for (const note of notes) all.add(`${path}: ${note}`);
       return parsed;
     };

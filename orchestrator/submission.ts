@@ -1,4 +1,4 @@
-/** An experiment as its author sent it: the text, and any graph, position or delay files. */
+/** An experiment as its author sent it: the text, and any graph, position, weight or delay files. */
 import { once } from 'node:events';
 import { InputError } from '../core/errors.js';
 import type { Source } from '../core/status.js';

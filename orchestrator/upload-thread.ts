@@ -37,7 +37,7 @@ async function read(folder: string): Promise<ReadUploads> {
       .filter((_, i) => !used.has(i))
       .map(
         (name) =>
-          `${name} is not used: the experiment names no such graph, position or delay file. Data is read from a --data-dir, and not from uploads.`,
+          `${name} is not used: the experiment names no such graph, position, weight or delay file. Data is read from a --data-dir, and not from uploads.`,
       );
     return { read: { ...inlined, warnings } };
   } catch (error) {

@@ -61,6 +61,8 @@ export function shorten(text: string, most: number): string {
 export function formatValue(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
   if (typeof value !== 'object' || value === null) return String(value);
+  // A matrix of weights is known by its file.
+  if ('entries' in value && 'source' in value) return String(value.source);
   return Object.entries(value)
     .map(([key, inner]) => (key === 'kind' ? '' : `${key}=`) + formatValue(inner))
     .join(' ');

@@ -42,6 +42,10 @@ export const delaySchema = z.discriminatedUnion('kind', [
       .optional()
       .describe("The times' unit. By default the one in the column's name, or else ms."),
     ...measured,
+    roundTrip: z
+      .boolean()
+      .optional()
+      .describe('The times are round trips: halve them. By default, if they are called so.'),
   }),
   z.strictObject({
     kind: z.literal('matrix'),
@@ -54,3 +58,4 @@ export const delaySchema = z.discriminatedUnion('kind', [
 
 export type DelayLaw = z.output<typeof delayLawSchema>;
 export type Delay = z.output<typeof delaySchema>;
+export type DelayFile = Extract<Delay, { kind: 'file' }>;

@@ -21,7 +21,7 @@ function shown(value: unknown): string {
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
-function notAmong(value: unknown, choices: unknown[]): string {
+export function notAmong(value: unknown, choices: unknown[]): string {
   const names = choices.map(String);
   const all = listed(
     names.map((name) => (/\w/.test(name) ? name : JSON.stringify(name))),

@@ -6,15 +6,17 @@ import { resolveData } from './check-data.js';
 import { checkSize } from './check-size.js';
 import { parseWith } from './explain.js';
 import { experimentSchema } from './schema.js';
+import { isWeightsPath } from './topology-schema.js';
 import type { Experiment } from './types.js';
 
 const schemas = new WeakMap<Catalogue, ReturnType<typeof experimentSchema>>();
 
 /** Whoever reads the experiment's file reads these too, so no path here is ever opened. */
-function refuseUnreadFiles({ topology, network }: Experiment): void {
+function refuseUnreadFiles({ topology, weights, network }: Experiment): void {
   const unread = {
     'topology.path': topology.kind === 'file',
     'topology.positions': topology.kind === 'geometric' && typeof topology.positions === 'string',
+    weights: isWeightsPath(weights),
     'network.delay.path': network.delay.kind === 'file',
   };
   const field = Object.entries(unread).find(([, named]) => named)?.[0];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { notAmong } from './explain.js';
 import { count, filePath, name, pair, probability } from './fields.js';
 import { LIMITS } from './limits.js';
 
@@ -104,18 +105,48 @@ export const topologySchema = z.discriminatedUnion('kind', [
       .optional()
       .describe('What names the agents. By default their labels, if each has its own.'),
     directed,
+    zeroBelow: z
+      .number()
+      .min(0)
+      .optional()
+      .describe(
+        "A weight of a smaller size is no edge. By default 0 and a solver's zeros are none.",
+      ),
     symmetrize: z.boolean().optional().describe('Take a one-way edge as going both ways.'),
     largestComponent,
   }),
 ]);
 
+const weightRules = ['metropolis', 'max-degree', 'best-constant'] as const;
+const place = z.int().min(0);
+
+/** A word with no dot or slash is a rule's name, perhaps a mistyped one. */
+export const isWeightsPath = (value: unknown): value is string =>
+  typeof value === 'string' && /[./\\]/.test(value);
+
 export const weightsSchema = z.union([
-  z.enum(['metropolis', 'max-degree', 'best-constant']),
+  z.enum(weightRules),
+  filePath
+    .refine(isWeightsPath, {
+      error: ({ input }) =>
+        `${notAmong(input, [...weightRules])} A file's path needs a dot or a slash, as in ./w.`,
+    })
+    .describe('A file of your own matrix, beside the experiment or uploaded with it.'),
+  z
+    .strictObject({
+      agents,
+      entries: z
+        .array(z.tuple([place, place, z.number()]))
+        .describe('The row, the column and the value of each that is not 0. Places count from 0.'),
+      source: filePath.optional().describe('The file that the matrix came from. Never read.'),
+    })
+    .describe('Your own matrix by its entries. Its rows are in agent order, or named in agents.'),
   z.array(z.array(z.number())).describe('Your own matrix, its rows and columns in agent order.'),
 ]);
 
 export type Topology = z.output<typeof topologySchema>;
 export type WeightRule = z.output<typeof weightsSchema>;
+export type WeightEntries = Extract<WeightRule, { agents: unknown }>;
 export type GraphFormat = (typeof graphFormats)[number];
 export type TopologyOf<Kind extends Topology['kind']> = Topology & { kind: Kind };
 

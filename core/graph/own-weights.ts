@@ -1,45 +1,90 @@
 import { InputError } from '../errors.js';
-import { counted } from '../text.js';
+import type { WeightEntries } from '../experiment/topology-schema.js';
+import { counted, listed } from '../text.js';
 import { disconnection } from './simple.js';
 import type { Graph, Spectrum } from './types.js';
 
 /** Lets decimals such as 0.3333333333 stand for fractions. */
-const TOLERANCE = 1e-9;
+export const TOLERANCE = 1e-9;
+
+/** In agent order, each row's entries by their columns. */
+type Rows = Map<number, number>[];
+
+function checkCount(rows: number, { agents }: Graph, owner = ''): void {
+  if (rows === agents.length) return;
+  const detail = `has ${counted(rows, 'row')}, but the graph has ${counted(agents.length, 'agent')}.`;
+  throw new InputError(owner + detail, 'weights');
+}
+
+function rowsOfList(matrix: number[][], graph: Graph): Rows {
+  const size = matrix.length;
+  checkCount(size, graph);
+  const short = matrix.findIndex((row) => row.length !== size);
+  if (short < 0) return matrix.map((row) => new Map([...row.entries()].filter(([, a]) => a !== 0)));
+  const detail = `has ${counted(matrix[short].length, 'number')}, and needs ${size}: one for each agent.`;
+  throw new InputError(detail, `weights.${short}`);
+}
+
+/** The agent of each row. Labels that only count, as 0, 1, … and R's V1, V2, … do, leave agent order. */
+function placesOf(labels: string[], { agents }: Graph, owner: string): number[] {
+  const place = new Map(agents.map((name, k) => [name.normalize(), k]));
+  const places = labels.map((label) => place.get(label.normalize()) ?? -1);
+  const taken = new Set(places);
+  const absent = agents.filter((_, k) => !taken.has(k));
+  if (absent.length === 0) return places;
+  const numbers = labels.map((label) => Number(label.replace(/^V/, '')));
+  if (numbers[0] <= 1 && numbers.every((it, k) => it === numbers[0] + k)) return [...agents.keys()];
+  const advice = "Label its rows with the agents' names, or leave them unlabelled in agent order.";
+  const detail = `has no row for agent ${listed(absent)}. Its labels are ${listed(labels)}. ${advice}`;
+  throw new InputError(owner + detail, 'weights');
+}
+
+function rowsOfEntries({ agents, entries, source }: WeightEntries, graph: Graph): Rows {
+  const owner = source ? `${source} ` : '';
+  checkCount(Array.isArray(agents) ? agents.length : agents, graph, owner);
+  const places = Array.isArray(agents) ? placesOf(agents, graph, owner) : [...graph.agents.keys()];
+  const rows: Rows = places.map(() => new Map());
+  entries.forEach(([row, column, a], i) => {
+    if (Math.max(row, column) >= places.length)
+      throw new InputError(`needs places from 0 to ${places.length - 1}.`, `weights.entries.${i}`);
+    if (a !== 0) rows[places[row]].set(places[column], a);
+  });
+  return rows;
+}
 
 /** Checks the user's matrix and returns its weights in the order of `graph.edges`. */
-export function ownEdgeWeights(graph: Graph, matrix: number[][]): number[] {
+export function ownEdgeWeights(graph: Graph, matrix: number[][] | WeightEntries): number[] {
   const { agents } = graph;
-  const size = agents.length;
-  if (matrix.length !== size) {
-    const detail = `has ${counted(matrix.length, 'row')}, but the graph has ${counted(size, 'agent')}.`;
-    throw new InputError(detail, 'weights');
-  }
-  const short = matrix.findIndex((row) => row.length !== size);
-  if (short >= 0) {
-    const detail = `has ${counted(matrix[short].length, 'number')}, and needs ${size}: one for each agent.`;
-    throw new InputError(detail, `weights.${short}`);
-  }
-  matrix.forEach((row, k) => {
+  const isList = Array.isArray(matrix);
+  const rows = isList ? rowsOfList(matrix, graph) : rowsOfEntries(matrix, graph);
+  const at = (k: number, l: number) => rows[k].get(l) ?? 0;
+  // Only a list has a field for each entry.
+  const refusal = (detail: string, ...places: number[]) =>
+    isList
+      ? new InputError(detail, ['weights', ...places].join('.'))
+      : new InputError(matrix.source ? `in ${matrix.source}, ${detail}` : detail, 'weights');
+  rows.forEach((row, k) => {
     const neighbours = new Set(graph.neighbours[k]);
-    row.forEach((a, l) => {
+    for (const [l, a] of row) {
       const fault =
-        a !== 0 && k !== l && !neighbours.has(l)
+        Math.abs(a) > TOLERANCE && k !== l && !neighbours.has(l)
           ? `no edge joins agents ${agents[k]} and ${agents[l]}, so it must be 0`
-          : Math.abs(a - matrix[l][k]) > TOLERANCE
-            ? `weights.${l}.${k} is ${matrix[l][k]}: the matrix must be symmetric`
+          : Math.abs(a - at(l, k)) > TOLERANCE
+            ? `the opposite weight is ${at(l, k)}: the matrix must be symmetric`
             : undefined;
-      if (fault) throw new InputError(`is ${a}, but ${fault}.`, `weights.${k}.${l}`);
-    });
-    const sum = row.reduce((total, a) => total + a, 0);
+      if (fault)
+        throw refusal(`agent ${agents[k]}'s weight on ${agents[l]} is ${a}, but ${fault}.`, k, l);
+    }
+    const sum = [...row.values()].reduce((total, a) => total + a, 0);
     if (!(Math.abs(sum - 1) <= TOLERANCE)) {
-      throw new InputError(
-        `agent ${agents[k]}'s row sums to ${Number(sum.toPrecision(12))}, and must sum to 1 ` +
-          `within ${TOLERANCE}.`,
-        `weights.${k}`,
+      const shown = Number(sum.toPrecision(12));
+      throw refusal(
+        `agent ${agents[k]}'s row sums to ${shown}, and must sum to 1 within ${TOLERANCE}.`,
+        k,
       );
     }
   });
-  const weights = graph.edges.map(([k, l]) => (matrix[k][l] + matrix[l][k]) / 2);
+  const weights = graph.edges.map(([k, l]) => (at(k, l) + at(l, k)) / 2);
   const ends = graph.edges.filter((_, i) => weights[i] !== 0).flat();
   const fault = disconnection({ agents, ends });
   if (fault) {

@@ -8,7 +8,7 @@ import { extremes, laplacianOf } from './spectrum.js';
 import type { Graph, Spectrum, WeightedGraph, Weights } from './types.js';
 
 /** In the order of the edges. */
-export function weightsByDegree({ edges, neighbours }: Graph, rule: 'metropolis' | 'max-degree') {
+export function weightsByDegree({ edges, neighbours }: Graph, rule: string) {
   const degrees = neighbours.map(({ length }) => length);
   const most = Math.max(...degrees);
   return edges.map(
@@ -33,11 +33,12 @@ async function weighEdges(
   maybeYield: MaybeYield,
 ): Promise<[number[], Extremes]> {
   const all = (weight: number) => graph.edges.map(() => weight);
-  const weights = Array.isArray(rule)
-    ? ownEdgeWeights(graph, rule)
-    : rule === 'best-constant'
-      ? all(1)
-      : weightsByDegree(graph, rule);
+  const weights =
+    typeof rule !== 'string'
+      ? ownEdgeWeights(graph, rule)
+      : rule === 'best-constant'
+        ? all(1)
+        : weightsByDegree(graph, rule);
   // One agent has nothing to disagree with: it reports the zeros of exact averaging.
   if (graph.agents.length === 1) return [weights, { least: 1, most: 1, settled: true }];
   const found = await extremes(laplacianOf(graph, weights), maybeYield);
@@ -66,7 +67,7 @@ export async function weigh(
   const [edgeWeights, { least, most, settled }] = await weighEdges(graph, rule, maybeYield);
   const [lambda2, lambdaMin] = [1 - least, 1 - most];
   const spectrum = { lambda2, lambdaMin, mixingRate: Math.max(lambda2, most - 1) };
-  if (Array.isArray(rule)) checkMixing(spectrum);
+  if (typeof rule !== 'string') checkMixing(spectrum);
   if (!settled) notes.push('The eigenvalues had not settled: the mixing rate is a lower bound.');
   return { weights: symmetricWeights(graph, edgeWeights), ...spectrum };
 }

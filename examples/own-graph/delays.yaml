@@ -6,4 +6,4 @@ data: { kind: linear-model, dimension: 3 }
 algorithms:
   - { name: diffusion, stepSize: 0.05 }
 network:
-  delay: { kind: file, path: pings.csv, roundTrip: true }
+  delay: { kind: file, path: pings.csv }

@@ -1,17 +1,15 @@
 /** A line for each agent: its name, and then its neighbours. */
 import type { TopologyOf } from '../../core/experiment/topology-schema.js';
 import { checkSize } from '../../core/graph/simple.js';
-import type { Cells } from './cells.js';
+import type { Cells } from '../delimited.js';
 import { emptyListing, fault, type Listing } from './listing.js';
 
-export const nameInList = (cell: string) => cell.replace(/:$/, '');
-
-const namesOf = ({ rows }: Cells) =>
+export const namesOf = ({ rows }: Cells) =>
   rows.map(({ line, cells }) => {
     const [first, ...rest] = cells;
     return {
       line,
-      own: nameInList(first),
+      own: first.replace(/:$/, ''),
       neighbours: rest.filter((cell) => cell && cell !== ':'),
     };
   });
@@ -34,36 +32,7 @@ export function readAdjacencyList(
     }
     checkSize(0, pairs.length);
   }
-  return listing;
-}
-
-/** Whether rows are an adjacency list. It is 'perhaps' where they could as well be edges with weights. */
-export function isAdjacencyList(cells: Cells): boolean | 'perhaps' {
-  if (
-    cells.rows.length > 0 &&
-    cells.rows.every((row) => /:$/.test(row.cells[0]) || row.cells[1] === ':')
-  )
-    return true;
-  const rows = namesOf(cells);
-  const around = new Map(rows.map(({ own, neighbours }) => [own, new Set(neighbours)]));
-  const sound = rows.every(
-    ({ own, neighbours }) =>
-      !around.get(own)!.has(own) && around.get(own)!.size === neighbours.length,
-  );
-  if (around.size < rows.length || !sound || rows.every((row) => row.neighbours.length === 1))
-    return false;
-  const everyNeighbour = (test: (other: string, own: string) => boolean | undefined) =>
-    rows.every(({ own, neighbours }) => neighbours.every((other) => test(other, own)));
-  if (everyNeighbour((other) => around.has(other))) {
-    const mutual = rows.length > 3 && everyNeighbour((other, own) => around.get(other)!.has(own));
-    return mutual || rows.some((row) => row.neighbours.length === 0) || 'perhaps';
-  }
-  const ends = new Set(rows.flatMap(({ own, neighbours }) => [own, neighbours[0]]));
-  const extras = rows.flatMap(({ neighbours }) => neighbours.slice(1));
-  const even = new Set(rows.map((row) => row.neighbours.length)).size === 1;
-  return (
-    extras.length > 0 &&
-    extras.every((it) => ends.has(it) && (even || cells.number(it) !== undefined)) &&
-    'perhaps'
-  );
+  if (pairs.length > 0) return listing;
+  const advice = 'Separate the names by spaces, tabs, commas, semicolons, colons or bars.';
+  throw fault(shown, undefined, `no line has an agent and a neighbour. ${advice}`);
 }

@@ -1,14 +1,18 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { checkSize } from '../../core/graph/simple.js';
 import { DotTokens } from './dot-tokens.js';
-import { emptyListing, isWeightKey, type Listing } from './listing.js';
+import { emptyListing, weightKey, weightOf, type Listing } from './listing.js';
 
 const DEEPEST = 100;
+/** The only attributes of an edge that count. */
+const OF_EDGES = /^(dir|weight|value)$/i;
 
-/** A graph or subgraph: the nodes in it, and the direction of edges that give none. */
+type Attributes = Map<string, string | undefined>;
+
+/** A graph or subgraph: the nodes in it, and the attributes of edges that give none. */
 interface Scope {
   nodes: Set<string>;
-  direction: string;
+  defaults: Attributes;
   subgraphs: Map<string, Scope>;
   parent?: Scope;
   depth: number;
@@ -29,7 +33,7 @@ class DotReader {
     tokens.accept('strict');
     this.directed = tokens.expect('graph', 'digraph').kind === 'digraph';
     if (tokens.next.kind === 'id') tokens.name();
-    this.body({ nodes: new Set(), direction: 'forward', subgraphs: new Map(), depth: 0 });
+    this.body({ nodes: new Set(), defaults: new Map(), subgraphs: new Map(), depth: 0 });
     tokens.accept(';');
     if (tokens.next.kind !== 'end')
       throw tokens.refusal('it must hold one graph, and nothing after it.');
@@ -45,14 +49,16 @@ class DotReader {
       const defaults = tokens.accept('graph', 'node', 'edge');
       if (!defaults) this.statement(scope);
       else if (defaults.kind === 'edge')
-        scope.direction = this.attributes().get('dir') ?? scope.direction;
+        scope.defaults = new Map(
+          [...scope.defaults, ...this.attributes()].filter(([key]) => OF_EDGES.test(key)),
+        );
       else this.attributes();
       tokens.accept(';');
     }
   }
 
   /** Of any number of lists. A label in HTML is no name, and stands as undefined. */
-  private attributes(): Map<string, string | undefined> {
+  private attributes(): Attributes {
     const { tokens } = this;
     const all = new Map<string, string | undefined>();
     while (tokens.accept('[')) {
@@ -72,10 +78,10 @@ class DotReader {
   private subgraph(parent: Scope): Set<string> {
     const { tokens } = this;
     const name = tokens.accept('subgraph') && tokens.next.kind === 'id' ? tokens.name() : undefined;
-    const { direction, depth, subgraphs } = parent;
+    const { defaults, depth, subgraphs } = parent;
     const fresh = {
       nodes: new Set<string>(),
-      direction,
+      defaults,
       subgraphs: new Map(),
       parent,
       depth: depth + 1,
@@ -113,8 +119,7 @@ class DotReader {
     const steps = [step(first)];
     while (tokens.accept(this.directed ? '->' : '--')) steps.push(step());
     const attributes = this.attributes();
-    if (steps.length > 1)
-      return this.addEdges(steps, attributes.get('dir') ?? scope.direction, attributes);
+    if (steps.length > 1) return this.addEdges(steps, new Map([...scope.defaults, ...attributes]));
     const label = attributes.get('label');
     if (label === undefined || first === undefined) return;
     for (const id of steps[0])
@@ -124,12 +129,10 @@ class DotReader {
       );
   }
 
-  private addEdges(
-    steps: (string[] | Set<string>)[],
-    direction: string,
-    attributes: Map<string, unknown>,
-  ): void {
+  private addEdges(steps: (string[] | Set<string>)[], attributes: Attributes): void {
     const { listing } = this;
+    const direction = attributes.get('dir') ?? 'forward';
+    const weight = weightOf(attributes.get(weightKey([...attributes.keys()]) ?? 'weight'));
     const pairs = listing[this.directed && !/^(both|none)$/.test(direction) ? 'arcs' : 'edges'];
     const sizeOf = (step: (typeof steps)[number]) =>
       Array.isArray(step) ? step.length : step.size;
@@ -138,9 +141,9 @@ class DotReader {
       // Each edge may be listed from both of its ends.
       checkSize(0, (pairs.length + count) / 2);
       for (const from of count > 0 ? steps[i - 1] : [])
-        for (const to of steps[i]) pairs.push(direction === 'back' ? [to, from] : [from, to]);
+        for (const to of steps[i])
+          pairs.push(direction === 'back' ? [to, from, weight] : [from, to, weight]);
     }
-    listing.weighted ||= [...attributes.keys()].some(isWeightKey);
   }
 }
 

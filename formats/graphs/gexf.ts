@@ -1,4 +1,4 @@
-import { checkDeclared, emptyListing, type Listing } from './listing.js';
+import { checkDeclared, emptyListing, weightOf, type Listing } from './listing.js';
 import { childrenOf, xmlGraph } from './xml.js';
 
 export function readGexf(text: string, shown: string): Listing {
@@ -15,8 +15,8 @@ export function readGexf(text: string, shown: string): Listing {
     listing[type === 'directed' ? 'arcs' : 'edges'].push([
       needed(edge, 'source'),
       needed(edge, 'target'),
+      weightOf(edge.getAttribute('weight')),
     ]);
-    listing.weighted ||= edge.hasAttribute('weight');
   }
   checkDeclared(listing, shown);
   return listing;

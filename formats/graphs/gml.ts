@@ -1,5 +1,5 @@
 import { decodeHTMLStrict } from 'entities/decode';
-import { checkDeclared, emptyListing, fault, isWeightKey, quoted } from './listing.js';
+import { checkDeclared, emptyListing, fault, quoted, weightKey, weightOf } from './listing.js';
 import type { Listing } from './listing.js';
 
 /** GML is a list of keys, each with a value or another list. */
@@ -62,8 +62,8 @@ export function readGml(text: string, shown: string): Listing {
       const label = field(entry, 'label') ?? field(entry, 'name');
       listing.nodes.push({ id: needed(entry, 'id'), label });
     } else if (entry.key === 'edge') {
-      pairs.push([needed(entry, 'source'), needed(entry, 'target')]);
-      listing.weighted ||= inside(entry).some((inner) => isWeightKey(inner.key));
+      const key = weightKey(inside(entry).map((inner) => inner.key)) ?? 'weight';
+      pairs.push([needed(entry, 'source'), needed(entry, 'target'), weightOf(field(entry, key))]);
     }
   }
   checkDeclared(listing, shown);

@@ -1,35 +1,28 @@
 import { InputError } from '../../core/errors.js';
 import type { GraphFormat, TopologyOf } from '../../core/experiment/topology-schema.js';
+import { sniffFormat } from '../sniff/graphs/format.js';
+import { isSurelyAdjacency } from '../sniff/graphs/square.js';
+import { readEdgeArray } from './edge-list.js';
 import { fault, type Listing } from './listing.js';
 import { readMatrixMarket } from './matrix-market.js';
+import { listingOf, squareMatrix, type Contents, type Grid } from './matrix.js';
 import { readNodeLink } from './node-link.js';
 import { readPajek } from './pajek.js';
 import { settle } from './settle.js';
 import { readTabular } from './tabular.js';
 
-/** How each format starts, once comments are passed. Edge lists and matrices have no mark. */
-const MARKS: [GraphFormat, RegExp][] = [
-  ['gexf', /^(<[?!][^>]*>\s*)*<gexf\b/i],
-  ['pajek', /^\*(vertices|network)\b/i],
-  ['graphml', /^<[?!a-z]/i],
-  ['node-link', /^[{[]/],
-  ['gml', /^((creator|version)\s.*\n\s*){0,9}graph\s*\[/i],
-  ['dot', /^(strict\s+)?(di)?graph\b\s*("[^"]*"|[^\s{]+)?\s*(\{|\/[/*]|\+\s*")/i],
-];
-
 /** An XML parser's tree takes many times the text's memory. */
 const MOST_MIB: Partial<Record<GraphFormat, number>> = { graphml: 16, gexf: 16 };
 
-function formatOf(text: string): GraphFormat | undefined {
-  if (/^\s*%+MatrixMarket/i.test(text)) return 'matrix-market';
-  const blank = /\s+|(#|%|\/\/).*|\/\*[^]*?\*\//y;
-  let start = 0;
-  while (blank.test(text)) start = blank.lastIndex;
-  return MARKS.find(([, mark]) => mark.test(text.slice(start, start + 2000)))?.[0];
+function listArray(grid: Grid, { path, format, directed = false }: TopologyOf<'file'>): Listing {
+  const isSquare = grid.length === grid[0].length && isSurelyAdjacency(grid);
+  if (format ? format === 'adjacency' : isSquare) return listingOf(squareMatrix(grid, path));
+  if (!format || format === 'edges') return readEdgeArray(grid, directed, path);
+  throw new InputError(`${path} is an array: give adjacency or edges.`, 'topology.format');
 }
 
 async function list(text: string, file: TopologyOf<'file'>, notes: string[]): Promise<Listing> {
-  const format = file.format ?? formatOf(text);
+  const format = file.format ?? sniffFormat(text, file.path);
   const most = (format && MOST_MIB[format]) ?? Infinity;
   if (text.length > most * 1024 * 1024) {
     const detail = `it is over the limit of ${most} MiB for ${format}. Save it as an edge list.`;
@@ -49,21 +42,24 @@ async function list(text: string, file: TopologyOf<'file'>, notes: string[]): Pr
     case 'node-link':
       return readNodeLink(text, file.path, file.directed);
     case 'matrix-market':
-      return readMatrixMarket(text, file.path);
+      return listingOf(readMatrixMarket(text, file.path), 1);
     default:
       return readTabular(text, file, notes);
   }
 }
 
-/** The connected graph in a file's text, or an InputError that says why it is none. */
+/** The connected graph in a file, or an InputError that says why it is none. */
 export async function parseGraph(
-  text: string,
+  contents: Contents,
   file: TopologyOf<'file'>,
   notes: string[],
 ): Promise<TopologyOf<'edges'>> {
   if (file.directed && file.symmetrize)
     throw new InputError('give directed or symmetrize, not both.', 'topology.symmetrize');
-  const listing = await list(text.replace(/\r\n?/g, '\n'), file, notes);
+  const listing =
+    typeof contents === 'string'
+      ? await list(contents.replace(/\r\n?/g, '\n'), file, notes)
+      : listArray(contents, file);
   const edges = settle(listing, file, notes);
   return { kind: 'edges', edges, source: file.path, ...(file.directed && { directed: true }) };
 }

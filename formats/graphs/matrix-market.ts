@@ -1,5 +1,6 @@
 import { checkSize } from '../../core/graph/simple.js';
-import { emptyListing, fault, quoted, type Listing } from './listing.js';
+import { fault, quoted } from './listing.js';
+import { addEntry, type Matrix } from './matrix.js';
 
 const BANNER =
   /^\s*%+MatrixMarket\s+matrix\s+(coordinate|array)\s+(pattern|(?:unsigned-)?integer|real|double)\s+(general|symmetric|skew-symmetric|hermitian)\b/i;
@@ -10,8 +11,7 @@ function* arrayPlaces(size: number, below?: number): Generator<number[], void> {
     for (let i = below === undefined ? 1 : j + below; i <= size; i++) yield [i, j];
 }
 
-/** Agents are named as the file numbers them, from 1. */
-export function readMatrixMarket(text: string, shown: string): Listing {
+export function readMatrixMarket(text: string, shown: string): Matrix {
   const banner = BANNER.exec(text)?.map((word) => word.toLowerCase());
   if (!banner) {
     const example = '%%MatrixMarket matrix coordinate pattern symmetric';
@@ -19,7 +19,7 @@ export function readMatrixMarket(text: string, shown: string): Listing {
   }
   const [sparse, symmetric] = [banner[1] === 'coordinate', banner[3] !== 'general'];
   const below = symmetric ? Number(banner[3] === 'skew-symmetric') : undefined;
-  const [head, ...entries] = text.split('\n').flatMap((row, i) => {
+  const [head, ...entries] = text.split(/\r\n?|\n/).flatMap((row, i) => {
     if (/^\s*(%|$)/.test(row)) return [];
     const numbers = row.trim().split(/\s+/).map(Number);
     if (numbers.every(Number.isFinite)) return [{ line: i + 1, numbers }];
@@ -39,8 +39,7 @@ export function readMatrixMarket(text: string, shown: string): Listing {
   if (entries.length !== stated) {
     throw fault(shown, head.line, `this promises ${stated} entries, but ${entries.length} follow.`);
   }
-  const listing = emptyListing();
-  listing.nodes = Array.from({ length: size }, (_, k) => ({ id: String(k + 1) }));
+  const matrix: Matrix = { size, symmetric, entries: [] };
   const places = arrayPlaces(size, below);
   const outside = (k: number) => !Number.isInteger(k) || k < 1 || k > size;
   for (const { line, numbers } of entries) {
@@ -48,9 +47,8 @@ export function readMatrixMarket(text: string, shown: string): Listing {
     if (outside(i) || outside(j)) {
       throw fault(shown, line, `an entry needs a row and a column from 1 to ${size}.`);
     }
-    if (value === 0) continue;
-    listing.weighted ||= value !== 1;
-    listing[symmetric ? 'edges' : 'arcs'].push([String(i), String(j)]);
+    addEntry(matrix, i - 1, j - 1, value);
+    if (symmetric && i !== j) addEntry(matrix, j - 1, i - 1, below ? -value : value);
   }
-  return listing;
+  return matrix;
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../core/errors.js';
-import { checkDeclared, emptyListing, fault, isWeightKey } from './listing.js';
-import type { Listing, Pair } from './listing.js';
+import { checkDeclared, emptyListing, fault, weightKey, weightOf } from './listing.js';
+import type { Edge, Listing } from './listing.js';
+import type { Grid } from './matrix.js';
 
 type Item = Record<string, unknown> | null;
 
@@ -10,7 +11,7 @@ function nameOf(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }
 
-function parseJson(text: string, shown: string): Item {
+function parseJson(text: string, shown: string): unknown {
   try {
     // Python writes NaN and Infinity, which JSON does not have.
     const token = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
@@ -20,8 +21,21 @@ function parseJson(text: string, shown: string): Item {
   }
 }
 
+/** A list of rows of numbers, as NumPy's tolist() gives it. A null is no number. */
+export function readJsonRows(text: string, shown: string): Grid {
+  const rows = parseJson(text, shown) as unknown[][];
+  const isRow = (row: unknown) =>
+    Array.isArray(row) &&
+    row.length > 0 &&
+    row.length === rows[0].length &&
+    row.every((cell) => cell === null || ['number', 'boolean'].includes(typeof cell));
+  if (!rows.every(isRow))
+    throw fault(shown, undefined, 'its rows must be lists of numbers, all of one length.');
+  return rows.map((row) => row.map((cell) => Number(cell ?? NaN)));
+}
+
 export function readNodeLink(text: string, shown: string, directed?: boolean): Listing {
-  const graph = parseJson(text, shown);
+  const graph = parseJson(text, shown) as Item;
   const [nodes, links] = [graph?.nodes, graph?.edges ?? graph?.links];
   if (!Array.isArray(nodes) || !Array.isArray(links)) {
     const detail = 'node-link JSON needs a list "nodes", and a list "edges" or "links".';
@@ -39,14 +53,14 @@ export function readNodeLink(text: string, shown: string, directed?: boolean): L
     listing.nodes.filter((_, k) => nodes[k]?.id === undefined).map((it) => [it.label, it.id]),
   );
   listing[(graph!.directed ?? directed) ? 'arcs' : 'edges'] = links.map((link: Item, place) => {
-    listing.weighted ||= Object.keys(link ?? {}).some(isWeightKey);
-    return ['source', 'target'].map((key) => {
+    const [from, to] = ['source', 'target'].map((key) => {
       const end = link?.[key];
       const name = nameOf(end);
       if (name === undefined) throw fault(shown, undefined, `edge ${place + 1} has no ${key}.`);
       if (typeof end !== 'number') return byName.get(name) ?? name;
       return (byPlace && listing.nodes[end]?.id) || name;
-    }) as Pair;
+    });
+    return [from, to, weightOf(link![weightKey(Object.keys(link!)) ?? 'weight'])] as Edge;
   });
   checkDeclared(listing, shown);
   return listing;

@@ -1,5 +1,5 @@
 import { checkSize } from '../../core/graph/simple.js';
-import { emptyListing, fault, quoted, type Listing } from './listing.js';
+import { emptyListing, fault, quoted, weightOf, type Listing } from './listing.js';
 
 const wordsOf = (row: string) =>
   Array.from(row.matchAll(/"([^"]*)"|\S+/g), ([word, inQuotes]) => inQuotes ?? word);
@@ -25,8 +25,8 @@ export function readPajek(text: string, shown: string): Listing {
       listing[section.startsWith('*edges') ? 'edges' : 'arcs'].push([
         vertex(from).id,
         vertex(to).id,
+        Number(weight) === 1 ? undefined : weightOf(weight),
       ]);
-      listing.weighted ||= Number(weight) !== 1;
       checkSize(0, (listing.edges.length + listing.arcs.length) / 2);
     };
     if (/^\s*\*/.test(row)) {

@@ -9,7 +9,8 @@ import {
   sketchOfPairs,
 } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
-import { fault, noteLookalikes, quoted, type Listing, type Pair } from './listing.js';
+import { sniffZero } from '../sniff/graphs/zeros.js';
+import { fault, noteLookalikes, quoted, type Edge, type Listing, type Pair } from './listing.js';
 
 type File = TopologyOf<'file'>;
 
@@ -60,19 +61,37 @@ function pairUp(arcs: Pair[], edges: Pair[]): { joined: Pair[]; oneWay: string[]
   };
 }
 
+/** Takes the edges of weight 0 out, and says what it took. Their ends stay agents. */
+function withoutZeros(listing: Listing, file: File) {
+  const weights = [...listing.edges, ...listing.arcs].map(([, , weight = 1]) => weight);
+  const least = file.zeroBelow ?? sniffZero(weights, file.path);
+  const isZero = ([, , weight = 1]: Edge) => Math.abs(weight) < least;
+  const zeros = [...listing.edges, ...listing.arcs].filter((it) => isZero(it) && it[0] !== it[1]);
+  const largest = zeros.reduce((most, [, , weight = 1]) => Math.max(most, Math.abs(weight)), 0);
+  const which = largest === 0 ? '0' : `at most ${largest}`;
+  const remark =
+    zeros.length > 0 &&
+    `A weight of ${which} is no edge, which leaves out ${listed(zeros.map(([a, b]) => `${a}–${b}`))}. To keep such edges, add to topology: zeroBelow: 0`;
+  const kept = (edges: Edge[]) => edges.filter((edge) => !isZero(edge));
+  return { edges: kept(listing.edges), arcs: kept(listing.arcs), remark };
+}
+
 /** The edges by name, in agent order, so that one graph gives the same list in every format. */
 export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
   const names = namesOf(listing, file, notes);
-  const named = (pairs: Pair[]) => pairs.map(([a, b]): Pair => [names.get(a)!, names.get(b)!]);
-  const edges = named(listing.edges);
+  const { remark, ...kept } = withoutZeros(listing, file);
+  const refusal = (detail: string) =>
+    fault(file.path, undefined, remark ? `${detail} ${remark}` : detail);
+  const named = (pairs: Edge[]) => pairs.map(([a, b]): Pair => [names.get(a)!, names.get(b)!]);
+  const edges = named(kept.edges);
   const { directed } = file;
-  const arcs = named(listing.arcs);
+  const arcs = named(kept.arcs);
   const { joined, oneWay } = directed
     ? { joined: [...arcs, ...edges.map(([a, b]): Pair => [b, a])], oneWay: [] }
     : pairUp(arcs, edges);
   const pairs = [...edges, ...joined];
   if (pairs.every(([from, to]) => from === to)) {
-    throw fault(file.path, undefined, 'it has no edge between two agents.');
+    throw refusal('it has no edge between two agents.');
   }
   const sketch = { ...sketchOfPairs(pairs, [...names.values()]), directed };
 
@@ -88,13 +107,14 @@ export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
     ? 'If its first row is a header, set topology.header: true. '
     : '';
   if (apart) causes.push(`${apart}. ${ifHeader}${KEEP_LARGEST}`);
-  if (causes.length > 0) throw fault(file.path, undefined, causes.join(' Also, '));
+  if (causes.length > 0) throw refusal(causes.join(' Also, '));
 
+  if (remark) notes.push(remark);
   if (oneWay.length > 0) notes.push(`Took ${oneWayEdges} as going both ways.`);
   if (directed && arcs.length === 0)
     notes.push('It says that its edges go both ways, so each is taken as two arcs.');
   noteLookalikes(sketch.agents, notes);
-  if (listing.weighted) {
+  if (listing.numbered || [...kept.edges, ...kept.arcs].some((edge) => edge[2] !== undefined)) {
     const source = directed ? 'the degrees set' : 'the weights field sets';
     notes.push(`The numbers on its edges are not used: ${source} the mixing weights.`);
   }

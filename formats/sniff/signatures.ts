@@ -53,7 +53,7 @@ const recode = (from: string) => (file: Named) =>
 
 const workbook = python(
   'pandas as pd',
-  "pd.read_excel(f, header=None).to_csv(f + '.csv', header=False, index=False)",
+  "pd.read_excel(f, header=None, dtype=object).to_csv(f + '.csv', header=False, index=False)",
   'Save a sheet as "CSV UTF-8", or convert the first one',
 );
 const torch = pickled('torch', "torch.load(f, 'cpu', weights_only=False)");
@@ -92,6 +92,7 @@ const SIGNATURES: Signature[] = [
   { start: /^\x80\x02\x8a\x0al\xfc\x9cF/, name: 'a PyTorch file', advice: torch },
   { start: /^\x80[\x02-\x05].*joblib\.numpy_pickle/s, name: 'a joblib file', advice: joblib, unpacks: true },
   { start: /^x[\x01\x5e\x9c\xda][^]{0,200}[\0-\x08]/, name: 'packed with zlib, as joblib files are', advice: joblib },
+  { start: /^\x80[\x02-\x05][^]{0,16}networkx\.classes/, name: "a Python pickle of networkx's graph", advice: python('pickle, networkx as nx', "nx.write_edgelist(pickle.load(open(f, 'rb')), f + '.csv', delimiter=',', data=['weight'])", 'If you trust it to run code, convert it') },
   { start: /^(\x80[\x02-\x05]|\([dl]p[01]\n|\(?c(copy_reg|numpy[\w.]*)\n_recon)/, name: 'a Python pickle', advice: pickled('pickle', "pickle.load(open(f, 'rb'), encoding='latin1')") },
   { start: /^[^]{4}\0{4}\{"/, name: 'a safetensors file', advice: arrays('safetensors.numpy as st', '**st.load_file(f)') },
   { start: /^(ARROW1\0|FEA1[^]{0,64}\0)/, name: 'an Arrow or Feather file', advice: pandas('read_feather') },
@@ -123,7 +124,7 @@ function signatureOf(bytes: Uint8Array): Signature | undefined {
 
 export const binaryFormatOf = (start: Uint8Array) => signatureOf(start)?.format;
 
-function shellWord(name: string): string {
+export function shellWord(name: string): string {
   // A program would take a leading dash for an option.
   const path = name.startsWith('-') ? `./${name}` : name;
   return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;

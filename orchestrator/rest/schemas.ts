@@ -110,7 +110,10 @@ export function yamlOrJson(name: Component, example: object) {
 
 const form = z.object({
   experiment: z.file().describe('Its YAML or JSON.'),
-  file: z.array(z.file()).optional().describe('The graph, position and delay files that it names.'),
+  file: z
+    .array(z.file())
+    .optional()
+    .describe('The graph, position, weight and delay files that it names.'),
 });
 
 export const experimentBody = {

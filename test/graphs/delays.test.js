@@ -6,10 +6,10 @@ import { parseDelays } from '../../formats/delays.js';
 import { seeded } from './helpers.js';
 
 const read = (text, settings, notes = []) =>
-  parseDelays(text, { kind: 'file', path: 'd', roundTrip: false, ...settings }, notes);
+  parseDelays(text, { kind: 'file', path: 'd', ...settings }, notes);
 
 test('a matrix and a long table give back the same times', () => {
-  const time = fc.integer({ min: 0, max: 99_999 }).map((x) => x / 100);
+  const time = fc.integer({ min: 1, max: 99_999 }).map((x) => x / 100);
   const square = fc.integer({ min: 2, max: 6 }).chain((size) => {
     const sized = (item) => fc.array(item, { minLength: size, maxLength: size });
     return sized(sized(time));
@@ -61,6 +61,17 @@ test.each([
   ['from,to,min_ms,avg_ms\na,b,1,2', {}, 2],
   ['from,to,min_ms,avg_ms\na,b,1,2', { column: 'MIN_MS' }, 1],
   ['from,to,min_ms,avg_ms\na,b,1,2', { column: 3 }, 1],
+  ['from,to,distance_km,ms\na,b,300,2', {}, 2],
+  ['from,to,weight\na,b,2', { unit: 'ms' }, 2],
+  ['from,to,weight\na,b,2', { column: 'weight' }, 2],
+  ['from,to,weight\na,b,2 s', {}, 2000],
+  ['from,to,cost\na,b,2', { column: 'cost', unit: 's' }, 2000],
+  ['from,to,delay\na,b,2', { path: 'distances.csv' }, 2],
+  [',From,0,1,2\n0,0,0,3,8\n1,1,3,0,5\n2,2,8,5,0', {}, 3],
+  ['Unnamed: 0,site,a,b\n0,b,4,0\n1,a,0,3', {}, 3],
+  [',a,b,site\n0,0,3,a\n1,4,0,b', {}, 3],
+  [',0,1,2\na,0,3,8\nb,3,0,5\nc,8,5,0', {}, 3],
+  ['%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 3', {}, 3],
   ['from,to,ms\na,b,1\na,b,3\na,b,NA', {}, 2],
 ])('reads %j with %j', (text, settings, time) => {
   expect(read(text, settings).ms[0][1]).toBe(time);
@@ -79,6 +90,12 @@ test.each([
     'Latency (µs) between sites',
   ].map((remark) => [`${remark}\na,b,3`, /delay.unit/]),
   ['from,to,time\n# in ns\na,b,3', /delay.unit/],
+  ...['distance_km', 'Distance', 'hops', 'weight', 'mean_temperature', 'jitter_ms', 'km/s'].map(
+    (name) => [`from,to,${name}\na,b,300`, `"${name}" in d is not the name of a delay`],
+  ),
+  ['km,a,b\na,0,300\nb,300,0', /"km" in d is not the name of a delay/],
+  ['Distances between sites\n0,300\n300,0', /not the name of a delay/],
+  ['a b 300 km', /the unit "km"/],
   [',a,b\na,0,timeout\nb,1,0', /line 2: "timeout"/],
   ['from,to,first,second\na,b,1,2', /column: d has times in first, second. Say which/],
   [',a,b,c\na,0,1,2\nb,1,0,2', /neither a square matrix/],
@@ -87,7 +104,7 @@ test.each([
 ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
 
 test('any text gives times or an InputError', () => {
-  const pieces = [...',;\t\n "#-.012ab', 'from,to,', 'ms', ' ns', 'unit', 'NA', '1e9'];
+  const pieces = [...',;\t\n "#-.012ab', 'from,to,', 'ms', ' ns', 'unit', 'NA', '1e9', 'rtt', 'km'];
   const check = (text) => {
     try {
       expect(
@@ -105,10 +122,60 @@ test('any text gives times or an InputError', () => {
   );
 });
 
-test('says so when times called round trips are taken as one way', () => {
-  const notes = [];
-  read('from,to,rtt_ms\na,b,1', {}, notes);
-  expect(notes.join()).toMatch(/roundTrip: true/);
+test('a distance is no delay, whichever one setting is given', () => {
+  for (const settings of [{ unit: 'ms' }, { column: 'distance_km' }, { roundTrip: false }])
+    expect(() => read('from,to,distance_km\na,b,300', settings)).toThrow(/distance_km/);
+  expect(() => read('0,300\n300,0', { path: 'in/distances.csv' })).toThrow(/distances\.csv/);
+});
+
+const oneWay = (...given) => measuredDelays(read(...given), ['a', 'b'])(0, 1);
+
+test.each(['rtt', 'round_trip_ms', 'Round-trip time', 'avgRTT', 'srtt', 'Ping (ms)', 'two_way'])(
+  'times called %s are halved, in a column and in a matrix',
+  (name) => {
+    for (const text of [`from,to,${name}\na,b,30`, `${name},a,b\na,0,30\nb,30,0`]) {
+      const notes = [];
+      expect(oneWay(text, {}, notes)).toBe(15);
+      expect(notes.join()).toMatch(/round trips/);
+      expect(oneWay(text, { roundTrip: true })).toBe(15);
+      expect(oneWay(text, { roundTrip: false })).toBe(30);
+    }
+  },
+);
+
+test.each([
+  ['from,to,rtt,one_way\na,b,30,14', {}, 14],
+  ['from,to,rtt,one_way\na,b,30,14', { roundTrip: true }, 15],
+  ['from,to,rtt,one_way\na,b,30,14', { column: 'rtt' }, 15],
+  ['from,to,owd\na,b,30', { path: 'rtt.csv' }, 30],
+  ['from,to,ms\na,b,30', { path: 'rtt/pings.csv' }, 30],
+  ['from,to,shipping_time\na,b,30', {}, 30],
+])('one way of %j with %j takes %d ms', (text, settings, ms) => {
+  expect(oneWay(text, settings)).toBe(ms);
+});
+
+test.each([
+  ['from,to,ms\na,b,30', { path: 'aws_rtt.csv' }],
+  ['# Round trips\na,b,30', {}],
+  ['Ping times\n,a,b\na,0,30\nb,30,0', {}],
+  ['from,to,rtt_min,avg\na,b,28,30', {}],
+  ['from,to,rtt/2\na,b,30', {}],
+])('asks whether %j with %j holds round trips', (text, settings) => {
+  expect(() => read(text, settings)).toThrow(/add to network\.delay: roundTrip: true/);
+  expect(oneWay(text, { ...settings, roundTrip: true })).toBe(15);
+});
+
+test.each([',a,b\na,0,0\nb,30,0', 'from,to,ms\na,b,0\nb,a,30'])(
+  'the 0 in %j was not measured',
+  (text) => {
+    const notes = [];
+    expect(oneWay(text, {}, notes)).toBe(30);
+    expect(notes.join()).toMatch(/delay of 0 opposite a measured one.*a → b/);
+  },
+);
+
+test('a delay of 0 with no other opposite it is kept', () => {
+  expect([oneWay(',a,b\na,0,0\nb,0,0'), oneWay('a,b,0')]).toEqual([0, 0]);
 });
 
 const measured = read(',oslo,lima,pune\noslo,1,200,\nlima,220,1,300\npune,,,1');

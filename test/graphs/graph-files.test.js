@@ -102,6 +102,15 @@ test.each([
   ['a \u00e9\nb e\u0301', 'a-é b-é'],
   ['Site,A,B,C\na,0,1,0\nb,1,0,1\nc,0,1,0', 'a-b b-c'],
   ['c,b,a,site\n0,1,0,a\n1,0,1,b\n0,1,0,c', 'a-b b-c'],
+  [',site,a,b,c\n0,c,0,1,0\n1,a,0,1,0\n2,b,1,0,1', 'a-b b-c'],
+  ['index,node,5,6,7\n0,5,0,1,0\n1,6,1,0,1\n2,7,0,1,0', '5-6 6-7'],
+  [',0,1,2\na,0,1,0\nb,1,0,1\nc,0,1,0', 'a-b b-c'],
+  [',0,1,2\n0.0,0,1,0\n1.0,1,0,1\n2.0,0,1,0', '0.0-1.0 1.0-2.0'],
+  [',,0\n0,1,1\n0,2,0\n1,2,1', '0-1 1-2', /weight of 0/],
+  ['0:1:3\n1:2\n2:3\n3', '0-1 0-3 1-2 2-3', /adjacency list/],
+  ['0:1,3\n1:2\n2:3', '0-1 0-3 1-2 2-3', /adjacency list/],
+  ["a: ['b', 'c']\nb: ['a']\nc: []", 'a-b a-c', /adjacency list/],
+  ['a:80 b:80\nb:80 c:80', 'a:80-b:80 b:80-c:80'],
   ['u v\nv w', 'u-v v-w'],
   ['left,right\n1,2\n2,3', '1-2 2-3'],
   ['Links\n\nfrom,to\na,b', 'a-b', /line 1 as a title/],
@@ -173,6 +182,8 @@ test.each([
   ['4 5\n2 3 4\n1 3\n1 2 4\n1 3', /METIS/],
   ['0,0,1\n1,0,2\n2,1,2\n3,2,3', /may only number the rows/],
   ['1 -> 2\n2 -> 3\n3 -> 1\n3 -> 4', /"->" is no agent/],
+  ['a-b\nb-c', /Separate the names by/],
+  ['0 2\n1 {}\n2 {}\n1 0\n2 0', /multiline adjacency list/],
   ['source,target', /no edge between/],
   ['a,\u001b[32mb', /cannot name an agent/],
   ['a b\nc\nb d', /line 2: an edge needs two names/],
@@ -313,6 +324,28 @@ describe('positions', () => {
     expect(place('id,x,y\n#1,5,6\nb,7,8').positions).toEqual({ '#1': [5, 6], b: [7, 8] });
   });
 
+  test.each([
+    'moteid x_location y_location',
+    'id,Location X (m),Location Y (m)',
+    'id,posX,posY',
+    'id,xcoord,ycoord',
+    'id,Easting,Northing',
+    'id,POINT_X,POINT_Y',
+  ])('are found under %j', (header) => {
+    const row = header.includes(',') ? '7,0.5,2' : '7 0.5 2';
+    expect(place(`${header}\n${row}`).positions).toEqual({ 7: [0.5, 2] });
+  });
+
+  test.each([
+    ['id,x_err,y_err,x,y,z_score\na,9,9,1,2,9', { a: [1, 2] }],
+    ['id,x_m,y_m,z\na,1,2,3', { a: [1, 2, 3] }],
+    ['site,gps_lat,gps_lon\na,60,10', { a: [10, 60] }],
+    [',city,x,y\n0,a,1,2\n1,b,3,4', { a: [1, 2], b: [3, 4] }],
+    [',type,x,y\n0,a,1,2\n1,a,3,4', { 0: [1, 2], 1: [3, 4] }],
+    ['# id y x\n4 1 2\n2 3 4', { 4: [2, 1], 2: [4, 3] }],
+    ['# x y positions\n1 5 6\n2 7 8', { 1: [5, 6], 2: [7, 8] }],
+  ])('are read from %j', (text, positions) => expect(place(text).positions).toEqual(positions));
+
   test('that are missing are refused, or dropped on request', () => {
     const text = 'id,x,y\na,1,2\nb,,\nc,NA,1';
     expect(() => place(text)).toThrow(/line 3: it has 2 rows with no position \(b, c\).*drop/);
@@ -325,6 +358,10 @@ describe('positions', () => {
     ['4 0 1\n2 5 3', /names or coordinates.*topology.columns/],
     ['id,x,y\na,1,2\nb,3,4\nTotal,4,6', /line 4: "Total" sums up/],
     ['id,x,y\n\u001b[32ma,1,2', /cannot name an agent/],
+    [
+      'id,x_start,y_start,x_end,y_end\na,1,2,3,4',
+      /several sets.*columns: \[name, x, y, other, other\]/,
+    ],
     ['id,p,q\na,1,2', /no coordinates/],
     ['id,x,height\na,1,2', /no coordinates/],
   ])('are refused as %j', (text, message) => expect(() => place(text)).toThrow(message));

@@ -247,6 +247,8 @@ test('a node reads only inside --data-dir, and the orchestrator reads no file at
     { topology: { kind: 'file', path: secret } },
     { topology: { kind: 'geometric', radius: 1, positions: secret } },
     { network: { delay: { kind: 'file', path: secret } } },
+    { weights: secret },
+    { sweep: { weights: ['metropolis', secret] } },
     { sweep: { topology: [{ kind: 'file', path: secret }] } },
   ]) {
     await expect(cluster.submit(small(fields))).rejects.toThrow(/400.*reads no files/);

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, named, online, small } from '../support/experiments.js';
+import { npy } from '../support/models.js';
 import { cleanUp, eventually, root, scratch, written } from '../support/processes.js';
 
 let cluster;
@@ -133,9 +134,18 @@ test('uploaded files are read as the command reads them, with their notes, and a
   const files = [
     ['places.txt.gz', gzipSync('\ufeffa 0 0\r\nb 1 0\r\nc 2 0\r\n')],
     ['pings.csv', 'from,to,ms\na,b,7\nb,c,9\n'],
+    [
+      'w.npy',
+      npy([
+        [0.75, 0.25, 0],
+        [0.25, 0.5, 0.25],
+        [0, 0.25, 0.75],
+      ]),
+    ],
   ];
   const experiment = small({
     topology: { kind: 'geometric', positions: 'places.txt.gz', radius: 1.5 },
+    weights: 'w.npy',
     network: { delay: { kind: 'file', path: './pings.csv' } },
   });
   const folder = scratch();
@@ -143,6 +153,7 @@ test('uploaded files are read as the command reads them, with their notes, and a
   const id = await cluster.simulate(formOf(experiment, files));
   const result = await cluster.result(id);
   expect(result).toEqual(plain(await simulate(experiment, { folder })));
+  expect(result.graph.lambda2).toBeCloseTo(0.75, 12);
   expect(result.notes.join()).toContain('places.txt.gz: ');
   const source = await cluster.get(`/api/experiments/${id}/source`);
   expect(JSON.parse(source.text)).toEqual(experiment);

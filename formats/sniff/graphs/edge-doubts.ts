@@ -1,7 +1,7 @@
 /** Rows that would pass for a list of edges, and give another graph than the one that was saved. */
-import { isWhole } from '../tables/numbers.js';
-import type { Cells } from './cells.js';
-import { fault, quoted } from './listing.js';
+import { isWhole } from '../../tables/numbers.js';
+import type { Cells } from '../../delimited.js';
+import { fault, quoted } from '../../graphs/listing.js';
 
 /** Refuses a first row that could give the number of nodes and of edges. */
 export function checkCounts({ rows: [first, ...rest] }: Cells, shown: string): void {

@@ -1,13 +1,14 @@
-/** Rows of cells, as edge lists, matrices, positions and delay tables share them. */
-import { listed } from '../../core/text.js';
-import { readCells, type Cells } from '../delimited.js';
-import { fault } from './listing.js';
+/** What edge lists, matrices, positions and delay tables share: titles, row names and the two ends. */
+import { listed } from '../../../core/text.js';
+import { plainName, type Cells, type Row } from '../../delimited.js';
+import { fault } from '../../graphs/listing.js';
 
-export type { Cells };
-export type Row = Cells['rows'][number];
-
-/** A column's name without its case, spacing or punctuation. */
-export const plainName = (cell: string) => cell.toLowerCase().replace(/[\s_.-]/g, '');
+/** In small letters. A capital after a small letter starts a word. */
+export const wordsIn = (name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .match(/[\p{L}\d]+/gu) ?? [];
 
 const END_NAMES = [
   /^(source|src|from|origin|start|sender)(node|id|nodeid|region|site|host|name)?$|^(u|i|(node|id|site|vertex)[1a]|v1)$/,
@@ -25,13 +26,6 @@ export function endColumns([{ cells }, ...body]: Row[]): number[] | undefined {
   return series || ends.some((column) => isAgent(cells[column])) ? undefined : ends;
 }
 
-/** The # in a name such as "Room #4" starts no comment. */
-const END_COMMENT = /(?<=\S[ \t]{1,80})#(?! ?\d+[ \t]*([,;|\t]|$))[^"\r\n]*$/gm;
-
-/** Passes over comments. */
-export const allCellsOf = (text: string, shown: string) =>
-  readCells(text.normalize().replace(END_COMMENT, ''), shown);
-
 /** Gives R's header the empty cell that it leaves out above the row names, which count upwards. */
 export function withCorner(cells: Cells): Cells {
   const [top, ...body] = cells.rows;
@@ -47,30 +41,27 @@ export function withCorner(cells: Cells): Cells {
   return lacksOne ? { ...cells, rows: [{ ...top, cells: ['', ...top.cells] }, ...body] } : cells;
 }
 
-/** Without a first column that only numbers the rows of a list, as R and pandas write one. */
+/** Whether the first column only numbers the rows, as R and pandas write one. */
+export const isIndexed = ([{ cells: top }, ...body]: Row[]) =>
+  /^(|#|index|rownames?|edge|edgeid|unnamed:0)$/.test(plainName(top[0])) &&
+  top[1] !== '' &&
+  body.every((row) => /^\w?\d+$/.test(row.cells[0])) &&
+  (top[0] === '' || new Set(body.map((row) => row.cells[0])).size === body.length);
+
+/** A list of links without such a column. */
 export function withoutRowNames(given: Cells): Cells {
   const cells = withCorner(given);
-  const [{ cells: top }, ...body] = cells.rows;
-  const numbers =
-    top.length > 2 &&
-    /^(|#|index|rownames?|edge|edgeid|unnamed:0)$/.test(plainName(top[0])) &&
-    (top[0] === '' || top.slice(1).every((cell) => cells.number(cell) === undefined)) &&
-    body.every((row) => /^\w?\d+$/.test(row.cells[0])) &&
-    (top[0] === '' || new Set(body.map((row) => row.cells[0])).size === body.length);
-  return numbers
-    ? { ...cells, rows: cells.rows.map((row) => ({ ...row, cells: row.cells.slice(1) })) }
-    : cells;
-}
-
-/** Passes over comments and a title. */
-export function cellsOf(text: string, shown: string, notes: string[]): Cells {
-  return withoutTitle(allCellsOf(text, shown), shown, notes);
+  const [corner, ...names] = cells.rows[0].cells;
+  const worded = corner === '' || names.every((cell) => cells.number(cell) === undefined);
+  if (names.length < 2 || !worded || !isIndexed(cells.rows)) return cells;
+  return { ...cells, rows: cells.rows.map((row) => ({ ...row, cells: row.cells.slice(1) })) };
 }
 
 export function withoutTitle(cells: Cells, shown: string, notes: string[]): Cells {
   if (cells.rows.length === 0) throw fault(shown, undefined, 'it has no rows.');
   const start = cells.rows.findIndex((row) => row.cells.slice(1).some(Boolean));
-  if (start < 0) throw fault(shown, cells.rows[0].line, 'no row has two cells or more.');
+  const advice = 'Separate them by spaces, tabs, commas, semicolons or bars.';
+  if (start < 0) throw fault(shown, cells.rows[0].line, `no row has two cells or more. ${advice}`);
   const titles = cells.rows.slice(0, start).map((row) => row.line);
   if (start > 0) notes.push(`Passed over line ${listed(titles)} as a title.`);
   return { ...cells, rows: cells.rows.slice(start) };

@@ -1,5 +1,25 @@
-/** networkx writes a tuple that names a node with nothing around it, though it holds commas and spaces. */
+/** What networkx writes into its lists as Python would print it. */
+import { weightOf } from './listing.js';
 
+const ATTRIBUTES = /[ \t,;]\{('.{0,2000})?\}[ \t]*$/;
+/** NumPy 2 prints its numbers as np.float64(0.5). */
+const WEIGHT = /'weight': (?:np\.\w+\()?([^,)}]*)/;
+
+/** The text without the attributes that end each edge, and their weights by line. */
+export function withoutAttributes(text: string): { bare: string; weights: Map<number, number> } {
+  const weights = new Map<number, number>();
+  if (!text.includes('{')) return { bare: text, weights };
+  const lines = text.split('\n').map((line, i) =>
+    line.replace(ATTRIBUTES, (attributes) => {
+      const weight = weightOf(WEIGHT.exec(attributes)?.[1]);
+      if (weight !== undefined) weights.set(i + 1, weight);
+      return '';
+    }),
+  );
+  return { bare: lines.join('\n'), weights };
+}
+
+/** A tuple that names a node has nothing around it, though it holds commas and spaces. */
 function quotedIn(line: string): string {
   const parts = line.split(/([()])/);
   let depth = 0;

@@ -1,0 +1,17 @@
+import { fault } from '../../graphs/listing.js';
+
+/** As shares of the largest weight, or of 1: solvers leave less than this where they mean 0. */
+const SOLVER_ERROR = 1e-6;
+/** How many times larger than all such weights every other must be. */
+const GAP = 1e3;
+
+/** The size under which a weight is 0. */
+export function sniffZero(weights: number[], shown: string): number {
+  const sizes = weights.map(Math.abs);
+  const largest = (some: number[]) => some.reduce((a, b) => Math.max(a, b), 0);
+  const bound = Math.max(SOLVER_ERROR * Math.min(1, largest(sizes)), Number.MIN_VALUE);
+  const noise = largest(sizes.filter((size) => size < bound));
+  if (sizes.every((size) => size <= noise || size >= GAP * noise)) return bound;
+  const advice = `If they are, add to topology: zeroBelow: ${bound.toPrecision(1)}. If they are edges, add: zeroBelow: 0`;
+  throw fault(shown, undefined, `weights such as ${noise} may be a solver's zeros. ${advice}`);
+}
