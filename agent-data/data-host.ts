@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Catalogue } from '../core/catalogue.js';
 import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
-import type { RowKey } from '../core/data/test-rows.js';
 import { InputError } from '../core/errors.js';
 import { filesFor, splitSeedOf } from '../core/experiment/table-fields.js';
 import type { FileData } from '../core/experiment/table-schema.js';
@@ -41,7 +40,7 @@ interface Share {
   summary: ShardSummary;
   rows(plan: TablePlan): Rows | RowStream;
   /** Of a file's rows. */
-  keys?(key: RowKey): Promise<Float64Array>;
+  keys?(): Promise<Float64Array>;
   /** A stream's rows that `missing: drop` has taken so far. */
   dropped?(): number;
   close?(): Promise<void> | void;
@@ -126,9 +125,9 @@ export class DataHost {
   }
 
   private sharesOf(setup: Setup, indices: number[]): Promise<Share[]> {
-    const { id, data, cost, agents, holdoutDraws, holdoutKey } = setup;
+    const { id, data, cost, agents, holdoutDraws, holdoutByKey } = setup;
     const seed = isFile(data) ? splitSeedOf(data, setup.seed) : 0;
-    const key = digestOf([id, seed, data, cost.kind, agents, holdoutDraws, holdoutKey, indices]);
+    const key = digestOf([id, seed, data, cost.kind, agents, holdoutDraws, holdoutByKey, indices]);
     return this.shares.get(key, async () => {
       await this.closeStreams();
       if (!isFile(data)) return this.openStreams(setup, indices);
@@ -210,7 +209,7 @@ export class DataHost {
     if (query.kind === 'row-keys') {
       const answers = [];
       for (const share of await this.sharesOf(setup, indices)) {
-        const keys = await share.keys!(query.key);
+        const keys = await share.keys!();
         answers.push({ vectors: [keys.filter((key) => key % query.parts === query.part).sort()] });
       }
       return answers;

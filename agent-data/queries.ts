@@ -4,7 +4,7 @@ import type { RunSettings } from '../core/agent/settings.js';
 import type { Problem } from '../core/data/problem.js';
 import type { RowSet } from '../core/data/row-set.js';
 import type { TestSummary } from '../core/data/table-types.js';
-import type { Purpose, RowKey } from '../core/data/test-rows.js';
+import type { Purpose } from '../core/data/test-rows.js';
 import type { Unusable } from '../core/data/unusable.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { looksConvex } from '../core/objectives/check-convex.js';
@@ -27,7 +27,7 @@ export interface Setup extends Problem {
   /** Where agents have the same file: whose draw picks each one's held-out rows. */
   holdoutDraws?: number[];
   /** Where agents' files overlap: each row's key decides whether it is held out. */
-  holdoutKey?: RowKey;
+  holdoutByKey?: true;
   /** What each agent found in its part of a shared file. It only saves every agent from judging all rows. */
   unusable?: Unusable[];
   /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
@@ -49,7 +49,7 @@ export type Query =
   | { kind: 'summary' }
   | { kind: 'dropped' }
   /** The sorted keys of its rows that leave `part` when divided by `parts`. */
-  | { kind: 'row-keys'; key: RowKey; part: number; parts: number }
+  | { kind: 'row-keys'; part: number; parts: number }
   | { kind: 'test-summary' }
   /** J_k at a point, or the mean of the delayed losses: the value, the gradient, the Hessian. */
   | { kind: 'evaluate'; hessian: boolean; delayed?: Delayed }

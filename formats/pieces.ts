@@ -1,6 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 
-export const PIECE_BYTES = 1 << 17;
+/** The text of a larger piece is a large object to V8, which takes longer to make. */
+export const PIECE_BYTES = 1 << 16;
 
 /** Up to `length` bytes from `position`: fewer if the file ends. */
 export async function bytesAt(file: FileHandle, position: number, length: number): Promise<Buffer> {

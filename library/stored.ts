@@ -51,7 +51,7 @@ const recordSchema = z.looseObject({
           .object({ declared: z.literal(true), error: z.number() })
           .partial()
           .optional(),
-        holdoutKey: z.object({ ignored: z.array(z.string()) }).optional(),
+        holdoutByKey: z.literal(true).optional(),
         sparseSums: z.boolean().optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),

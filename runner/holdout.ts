@@ -7,7 +7,7 @@ import type { MaybeYield } from '../core/maybe-yield.js';
 import { sha256 } from '../system/digest.js';
 import type { Backend } from './backend.js';
 
-export type HoldoutRule = Pick<Setup, 'holdoutDraws' | 'holdoutKey'>;
+export type HoldoutRule = Pick<Setup, 'holdoutDraws' | 'holdoutByKey'>;
 
 /** The keys that one pass compares, which bounds a message and the time between turns of the event loop. */
 const KEYS_AT_ONCE = 1_000_000;
@@ -35,21 +35,16 @@ export async function holdoutRuleOf(
   const distinct = [...summaries.keys()].filter((k) => (holdoutDraws?.[k] ?? k) === k);
   if (distinct.length === 1) return { holdoutDraws };
 
-  // A counter or an ID is never learnt from, and may have been renumbered.
-  const suspects = summaries.flatMap(({ suspects, columns }) =>
-    (suspects ?? []).map(({ column }) => columns[column]),
-  );
-  const holdoutKey = { ignored: [...new Set(suspects)] };
   const rows = summaries.reduce((sum, it) => sum + allRowsOf(it), 0);
   const parts = Math.ceil(rows / KEYS_AT_ONCE);
   const digests = summaries.map(() => '');
   let overlap = false;
   for (let part = 0; part < parts; part++) {
-    const answers = await backend.ask(setup, { kind: 'row-keys', key: holdoutKey, part, parts });
+    const answers = await backend.ask(setup, { kind: 'row-keys', part, parts });
     const keys = answers.map(({ vectors }) => vectors[0]);
     keys.forEach((own, k) => (digests[k] += sha256(own).toString('hex')));
     overlap ||= intersect(distinct.map((k) => keys[k]));
     await maybeYield();
   }
-  return overlap ? { holdoutKey, holdoutDraws: sharedDraws(digests) } : { holdoutDraws };
+  return overlap ? { holdoutByKey: true, holdoutDraws: sharedDraws(digests) } : { holdoutDraws };
 }

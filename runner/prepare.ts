@@ -64,10 +64,10 @@ async function agreed(
   }
   let summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   const rule = await holdoutRuleOf(setup, summaries, backend, maybeYield);
-  const { holdoutDraws, holdoutKey } = record ?? rule;
-  setup = { ...setup, holdoutDraws, holdoutKey };
+  const { holdoutDraws, holdoutByKey } = record ?? rule;
+  setup = { ...setup, holdoutDraws, holdoutByKey };
   // The moments are of the rows that are not held out.
-  if (holdoutDraws ?? holdoutKey)
+  if (holdoutDraws ?? holdoutByKey)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   if (record?.mergedSpellings) checkNoneMerged(summaries);
   const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
@@ -87,7 +87,7 @@ async function agreed(
     const test = { ...answer, overlap: undefined };
     summaries[k] = { ...summaries[k], test, places: undefined };
   });
-  const leaked = rule.holdoutKey ? !holdoutKey : rule.holdoutDraws && !holdoutDraws;
+  const leaked = rule.holdoutByKey ? !holdoutByKey : rule.holdoutDraws && !holdoutDraws;
   const leak =
     'In the recorded run, agents learnt from rows that others held out, so the held-out score is too good.';
   const noneHeld =

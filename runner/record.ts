@@ -36,7 +36,7 @@ export interface RunRecord {
   /** Where agents had the same file: whose draw picked each one's held-out rows. */
   holdoutDraws?: number[];
   /** Where their files overlapped. */
-  holdoutKey?: Setup['holdoutKey'];
+  holdoutByKey?: true;
   /** As in the run's setup. */
   sparseSums?: boolean;
   /** Version 1 took labels that differ in case for one, and numbers that differ in their closing zeros. */
@@ -106,7 +106,7 @@ export async function recordOf(
     fingerprints: prepared.setup.fingerprints,
     names: namesOf(prepared),
     holdoutDraws: prepared.setup.holdoutDraws,
-    holdoutKey: prepared.setup.holdoutKey,
+    holdoutByKey: prepared.setup.holdoutByKey,
     sparseSums: prepared.setup.sparseSums,
     stream,
     iterations: lastIteration(run.settings),

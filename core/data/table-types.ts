@@ -76,8 +76,6 @@ export interface ShardSummary {
   targetMoments?: Moments;
   /** By place in `columns`: a category's values with their training rows, and whether the user listed it. */
   categories?: Record<number, { counts: [value: string, rows: number][]; declared: boolean }>;
-  /** Places in `columns`; null if it has too few rows to tell, or the features are listed. */
-  suspects: { column: number; as: Suspicion }[] | null;
   /** The labels that its rows hold, for a cost on classes and a file. */
   labels: string[];
   /** For each of them, the rows that it will learn from. */

@@ -13,12 +13,6 @@ export const setsRowsAside = ({
   validation?: number;
 }) => holdout > 0 || validation > 0;
 
-/** How a row is known in every file that has it. */
-export interface RowKey {
-  /** The columns that are no part of it. */
-  ignored: string[];
-}
-
 /** For each agent, the first that has the same digest. */
 function firstAlike(digests: (string | undefined)[]): number[] {
   const first = new Map(digests.map((digest, k) => [digest, k] as const).reverse());

@@ -6,7 +6,8 @@ import { splitColumnOf } from '../../core/experiment/table-fields.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import { counted } from '../../core/text.js';
 import { Faults } from '../tables/faults.js';
-import { suspectValues } from '../sniff/identifiers.js';
+import { sniffArrayColumns } from '../sniff/columns.js';
+import { settingsFor } from '../tables/settings.js';
 import { LabelCodes } from '../tables/label-codes.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { LARGEST, marksMissing } from '../tables/numbers.js';
@@ -57,10 +58,11 @@ function chosenColumns({ shown, columns }: ArrayReader, data: FileData) {
   const target = data.labels ? undefined : placeOf(data.target ?? columns, 'target');
   const splitBy = splitColumnOf(data.split);
   const split = splitBy === undefined ? undefined : placeOf(splitBy, 'split.column');
+  const ignored = new Set(data.ignore?.map((column, i) => placeOf(column, `ignore.${i}`)));
   const features =
     data.features?.map((column, i) => placeOf(column, `features.${i}`)) ??
     Array.from({ length: columns }, (_, place) => place).filter(
-      (place) => place !== target && place !== split,
+      (place) => place !== target && place !== split && !ignored.has(place),
     );
   if (new Set([...features, target]).size <= features.length)
     throw new InputError('lists a column twice, or lists the target', 'data.features');
@@ -77,7 +79,6 @@ export class ArrayFile implements TableSource {
   /** The place of the split column. */
   private readonly split?: number;
   private readonly codes: LabelCodes;
-  /** Of an archive, and of a text file of labels. */
   private settings?: SettingsByPath;
   /** Its keys are the rows' targets. */
   private splitKeys!: SplitKeys;
@@ -107,20 +108,40 @@ export class ArrayFile implements TableSource {
   }
 
   /** In `setting`, the paths are this agent's own. */
-  static async open(arrays: Arrays, setting: ReadSetting) {
+  static async open(arrays: Arrays, setting: ReadSetting, isTest = false): Promise<ArrayFile> {
     const { rows, labels } = arrays;
+    const { path, ignore: ofTraining } = setting.data;
+    const given = settingsFor(setting.data, path);
     // From here on, `labels` is what messages call the targets, wherever they are.
-    const data = { ...setting.data, labels: labels?.shown };
-    const file = new ArrayFile(rows, { ...setting, data }, arrays.notes);
+    const data = {
+      ...setting.data,
+      labels: labels?.shown,
+      ignore: isTest ? ofTraining : given.ignore,
+    };
+    let file = new ArrayFile(rows, { ...setting, data }, arrays.notes);
     const found = labels && (await readLabelFile(labels, data, rows, file.classes).catch(inLabels));
-    const settings = { ...arrays.settings, ...found?.settings };
-    if (Object.keys(settings).length > 0) file.settings = settings;
-    await file.inspect(found?.targets ?? []);
+    const sniffs = !isTest && given.sniff !== false && !data.features && !file.layout.images;
+    await file.inspect(found?.targets ?? [], sniffs);
+
+    const table = {
+      columns: Array(rows.columns).fill(''),
+      named: false,
+      format: rows.header.format,
+    };
+    const chosen = { features: file.layout.features, target: file.target };
+    const { settings, notes } = sniffArrayColumns(table, file.sample, chosen, given, path);
+    if (notes.length > 0) {
+      data.ignore = [...(data.ignore ?? []), ...settings.ignore!];
+      file = new ArrayFile(rows, { ...setting, data }, [...arrays.notes, ...notes]);
+      await file.inspect(found?.targets ?? [], false);
+    }
+    const own = { ...arrays.settings[path], ...(!isTest && { ignore: data.ignore }), sniff: false };
+    file.settings = { ...arrays.settings, ...found?.settings, [path]: own };
     return file;
   }
 
   /** Finds each row's target, and the rows that cannot be used. `targets` are those of a file of labels. */
-  private async inspect(targets: (number | string)[]): Promise<void> {
+  private async inspect(targets: (number | string)[], sniffs: boolean): Promise<void> {
     const { array, target, split, layout } = this;
     const { data } = this.setting;
     const { classes, sample } = this;
@@ -129,8 +150,7 @@ export class ArrayFile implements TableSource {
       .map(Number)
       .filter(Number.isFinite)
       .flatMap((it) => [it, Math.fround(it)]);
-    const sampled =
-      layout.images || data.features ? 0 : Math.max(25, Math.min(1000, 1e6 / array.columns));
+    const sampled = sniffs ? Math.max(25, Math.min(1000, 1e6 / array.columns)) : 0;
     const isUsable = (x: number) => Math.abs(x) <= LARGEST && !marks.includes(x);
     const unusable = new Map<number, { place: number; value: number }>();
     if (
@@ -182,17 +202,13 @@ export class ArrayFile implements TableSource {
 
   describe() {
     const { header, features } = this.layout;
-    const suspects = features.flatMap((place, column) => {
-      const as = suspectValues(
-        this.sample.map((row) => row[place]),
-        place === 0,
-      );
-      return as ? { column, as } : [];
-    });
     return {
-      ...{ source: this.shown, format: header.format, named: false, suspects },
+      source: this.shown,
+      format: header.format,
+      named: false,
       notes: [...this.notes],
-      ...{ columns: features.map(nameOf), target: this.targetName },
+      columns: features.map(nameOf),
+      target: this.targetName,
       settings: this.settings,
     };
   }
@@ -218,7 +234,6 @@ export class ArrayFile implements TableSource {
     for (let row = 0; row < array.rows; row++) {
       const count = counts.get(owner(row));
       if (count === undefined) continue;
-      if (Number.isNaN(keys[row])) return undefined;
       places[row] = position?.(row) ?? count;
       counts.set(owner(row), count + 1);
     }

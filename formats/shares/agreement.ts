@@ -11,7 +11,7 @@ import { checkHeaders } from './headers.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
 import { pool, type Pooled } from './moments.js';
 import { noteOnCycles } from './unlike-shares.js';
-import { doubtfulFeature, finder, nameKey, quoted } from '../tables/names.js';
+import { finder, nameKey, quoted } from '../tables/names.js';
 
 export interface TableSetting {
   data: TableData;
@@ -96,18 +96,6 @@ function sharedColumns(summaries: ShardSummary[], { data, agents }: TableSetting
   return first.columns;
 }
 
-/** What a column is, if it is surely no feature. Throws where its values alone make that doubtful. */
-function identifierKind(column: string, places: (number | undefined)[], summaries: ShardSummary[]) {
-  const suspect = summaries
-    .map(({ suspects }, k) => suspects?.find((it) => it.column === places[k]))
-    .find(Boolean);
-  const [{ named, target, columns }] = summaries;
-  if (!suspect || columns.length === 1) return undefined;
-  // In "ID, label, features" the layout says so too.
-  if (!named && column === 'column 1' && target === 'column 2') return suspect.as;
-  throw doubtfulFeature(column, suspect.as);
-}
-
 function pixelsOf(columns: string[], summaries: ShardSummary[], notes: string[]): Feature[] {
   const white = whiteOf(summaries.map(({ array }) => array!));
   if (white === undefined)
@@ -155,11 +143,6 @@ function chooseFeatures(
 
   for (const column of columns) {
     const places = finders.map((find) => find(column));
-    const as = identifierKind(column, places, summaries);
-    if (as) {
-      notes.push(`Left out ${quoted(column)}: it looks like ${as}. data.features can list it.`);
-      continue;
-    }
     const categories = summaries.map((summary, k) => summary.categories?.[places[k]!]);
     if (categories.some(Boolean)) {
       const kinds = dissent(

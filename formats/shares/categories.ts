@@ -1,13 +1,12 @@
 /** A column of names becomes a 0/1 column for each of its values but the first. */
 import type { Moments } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
+import { TABLE_LIMITS } from '../tables/limits.js';
 import { both, compareLabels, isCaseMeant, quoted, roughKey, twinsIn } from '../tables/names.js';
-
-export const MOST_CATEGORY_VALUES = 256;
 
 export const tooManyValues = (column: string) =>
   new InputError(
-    `the column ${quoted(column)} holds more than ${MOST_CATEGORY_VALUES} different names, which is the limit ` +
+    `the column ${quoted(column)} holds more than ${TABLE_LIMITS.categoryValues} different names, which is the limit ` +
       'for a category. List the columns to learn from, without it',
     'data.features',
   );
@@ -21,7 +20,7 @@ export function valuesOf(
   asWritten: boolean,
 ): string[] {
   const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareValues);
-  if (values.length > MOST_CATEGORY_VALUES) throw tooManyValues(column);
+  if (values.length > TABLE_LIMITS.categoryValues) throw tooManyValues(column);
   const twins = !asWritten && twinsIn(values, roughKey).find((it) => !isCaseMeant(it));
   if (!twins) return values;
   throw new InputError(

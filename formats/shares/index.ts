@@ -1,7 +1,7 @@
 /** Reads each agent's share of a user's table. */
 import type { TablePlan } from '../../core/data/table-types.js';
 import type { Unusable } from '../../core/data/unusable.js';
-import { setsRowsAside, type RowKey } from '../../core/data/test-rows.js';
+import { setsRowsAside } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
 import { resolveTableData } from '../../core/experiment/table-defaults.js';
 import { filesFor } from '../../core/experiment/table-fields.js';
@@ -24,7 +24,7 @@ import type {
   TableSource,
 } from './source.js';
 import { deal, type Dealing } from './split.js';
-import { TableFile } from '../tables/table-file.js';
+import { TableFile } from './table-file.js';
 
 export type { Locate, Share };
 
@@ -37,7 +37,7 @@ export async function openSource(
 ): Promise<TableSource> {
   const { path: shown, labels, images } = setting.data;
   const arrays = await openArrays(setting.data, choose ? 'test' : 'training', locate, maybeYield);
-  if (arrays) return ArrayFile.open(arrays, setting);
+  if (arrays) return ArrayFile.open(arrays, setting, choose !== undefined);
   if (labels ?? images)
     throw new InputError(
       `is for an IDX or .npy array, and ${shown} is neither. In a table, data.target names the column`,
@@ -75,7 +75,7 @@ async function dealRows(
   const dealt = deal(split, splitKeys, source.labels, dealing);
   const stores = await source.fill(dealt, owners, counter(source.shown));
   const dropped = faults.count > 0 ? [faults.note(keys.length)] : [];
-  return { stores: stores!, notes: [...dealt.notes, ...dropped] };
+  return { stores, notes: [...dealt.notes, ...dropped] };
 }
 
 /** All the rows of one file, with a note on any that were dropped. */
@@ -101,7 +101,7 @@ interface Opened {
 export interface Sharing {
   seed: number;
   holdoutDraws?: number[];
-  holdoutKey?: RowKey;
+  holdoutByKey?: true;
   /** What each agent found in its part of a shared file. Without it, a process judges all rows itself. */
   unusable?: Unusable[];
 }
@@ -153,7 +153,7 @@ export class AgentFiles {
   }
 
   /** In the order of the wanted agents. */
-  async shares({ seed, holdoutDraws, holdoutKey, unusable }: Sharing): Promise<Share[]> {
+  async shares({ seed, holdoutDraws, holdoutByKey, unusable }: Sharing): Promise<Share[]> {
     const { agents, maybeYield } = this;
     const shares = new Map<number, Share>();
     const held: RowStore[] = [];
@@ -169,11 +169,11 @@ export class AgentFiles {
       for (const k of group) {
         const store = stores.get(whole ? 0 : k)!;
         let found: Promise<Float64Array> | undefined;
-        // An experiment has one key, and asks for its rows' in parts.
-        const keys = ({ ignored }: RowKey) =>
-          (found ??= keysOf(store, { columns: known.columns, labels, ignored }, maybeYield));
-        const marks = holdoutKey
-          ? marksByKey(await keys(holdoutKey), own, seed)
+        // They are asked for in parts.
+        const keys = () =>
+          (found ??= keysOf(store, { columns: known.columns, labels }, maybeYield));
+        const marks = holdoutByKey
+          ? marksByKey(await keys(), own, seed)
           : marksByPlace(store.count, own, seed, holdoutDraws?.[k] ?? k);
         shares.set(k, { ...(await makeShare(store, marks, labels, known, maybeYield)), keys });
         held.push(store);

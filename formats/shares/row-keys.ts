@@ -23,14 +23,12 @@ export function bitsOf(value: number): number {
 
 const wordOf = (text: string) => createHash('sha256').update(text).digest().readInt32LE(0);
 
-/** One key of 53 bits for each row. `columns` names the store's features, and `ignored` are no part of a key. */
+/** One key of 53 bits for each row. `columns` names the store's features. */
 export async function keysOf(
   store: RowStore,
-  { columns, labels, ignored }: { columns: string[]; labels: string[]; ignored: string[] },
+  { columns, labels }: { columns: string[]; labels: string[] },
   maybeYield: MaybeYield,
 ): Promise<Float64Array> {
-  const skipped = new Set(ignored.map(nameKey));
-  const used = columns.map((name) => !skipped.has(nameKey(name)));
   const lowSalts = Int32Array.from(columns, (name) => wordOf(`low ${nameKey(name)}`));
   const highSalts = Int32Array.from(columns, (name) => wordOf(`high ${nameKey(name)}`));
   const labelWords = labels.map((label) => wordOf(labelKey(label)));
@@ -43,7 +41,7 @@ export async function keysOf(
   // Sums do not depend on the order of the columns, and a zero counts as an absent entry does.
   const add = (column: number, value: number) => {
     const words = categoryWords?.[column];
-    if (!used[column] || (value === 0 && !words)) return;
+    if (value === 0 && !words) return;
     const word = scrambled(words ? words[value] : bitsOf(value));
     low = (low + scrambled(word ^ lowSalts[column])) | 0;
     high = (high + scrambled(word + highSalts[column])) | 0;

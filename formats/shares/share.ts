@@ -1,6 +1,5 @@
 import { placesUpTo } from '../../core/data/row-set.js';
 import type { Rows, ShardSummary, TablePlan } from '../../core/data/table-types.js';
-import type { RowKey } from '../../core/data/test-rows.js';
 import { InputError } from '../../core/errors.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
@@ -16,7 +15,7 @@ export interface Share {
   /** Arranges them anew on each call. */
   rows(plan: TablePlan): Rows;
   /** Of all its rows, held out or not. */
-  keys(key: RowKey): Promise<Float64Array>;
+  keys(): Promise<Float64Array>;
 }
 
 /** What a row is marked for. */

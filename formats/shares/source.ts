@@ -80,5 +80,5 @@ export interface TableSource {
   /** It judges all rows, unless it is `told` of all parts. */
   keys(keep: Keep, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys>;
   /** The rows of each of the `owners`, once `keys` has been called. */
-  fill(dealt: Deal, owners: number[], keep: Keep): Promise<Map<number, RowStore> | undefined>;
+  fill(dealt: Deal, owners: number[], keep: Keep): Promise<Map<number, RowStore>>;
 }

@@ -16,7 +16,7 @@ import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './source.js';
 import { settingsFor } from '../tables/settings.js';
 import type { Table } from '../tables/table.js';
-import { TableFile } from '../tables/table-file.js';
+import { TableFile } from './table-file.js';
 
 type Files = Pick<FileData, 'path' | 'labels'>;
 
@@ -107,10 +107,6 @@ function recode({ reader }: TableFile, buffer: RowBuffer, plan: TablePlan, notes
     const learnt = plan.features.flatMap(({ category }) =>
       category?.column === column ? category : [],
     );
-    if (learnt.length === 0)
-      throw new InputError(
-        `${where} holds names, such as ${quoted(values[0])}, and the training rows hold numbers.`,
-      );
     const known = [learnt[0].base!, ...learnt.map(({ value }) => value)];
     const spelt = values.map((value) => spelling(value, known, reader.shown, notes));
     const unseen = values.filter((_, code) => spelt[code] === undefined);
@@ -153,7 +149,8 @@ async function checkArray(
 async function read(files: Files, training: Training, locate: Locate, maybeYield: MaybeYield) {
   const { data, cost, plan, summary } = training;
   const shown = files.path;
-  const whole = { ...data, ...files, kind: 'file', split: 'none', holdout: 0 } as FileData;
+  const { ignore } = summary.settings?.[summary.source] ?? {};
+  const whole = { ...data, ...files, kind: 'file', split: 'none', holdout: 0, ignore } as FileData;
   const sparse = summary.format === 'libsvm';
   const used = columnsOf(plan);
   const setting = { data: sparse ? { ...whole, features: used } : whole, cost, sparseSums: true };

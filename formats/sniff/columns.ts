@@ -1,12 +1,11 @@
 /** Finds what a table's columns are from its first rows: the target, those to leave out, and the categories. */
-import type { Suspicion } from '../../core/data/table-types.js';
 import { splitColumnOf } from '../../core/experiment/table-fields.js';
 import { distinctNames, locator, type Columns } from '../tables/columns.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { isMissing, isTotal, mayBeName } from '../tables/numbers.js';
 import type { ReadSettings } from '../tables/settings.js';
 import type { Table } from '../tables/table.js';
-import { identifierIn, suspectValues } from './identifiers.js';
+import { identifierIn, identifierByValues } from './identifiers.js';
 import { question, type Doubt } from './question.js';
 import type { Sniffed } from './sniffed.js';
 import { targetDoubt, isTargetName } from './target.js';
@@ -27,6 +26,9 @@ export interface Guesses {
   /** Numbers with so few values that a word among them may be one more. */
   coded: Set<number>;
 }
+
+const looksLike = (as: string) => `it looks like ${as}. data.features can list it.`;
+const mayBe = (as: string) => `may be ${as}, or a feature`;
 
 export const noGuesses = (): Guesses => ({ empty: [], categories: new Set(), coded: new Set() });
 
@@ -99,14 +101,12 @@ export function sniffColumns(
     let found = identifierAt(place, present);
     if (!found && candidates.length > 1) {
       const values = present.flatMap((cell) => table.numbers.read(cell) ?? []);
-      const as: Suspicion | undefined = suspectValues(values, place === 0);
-      // In "ID, label, features" the layout says so too.
-      found = as && { as, sure: !table.named && place === 0 && target === 1 };
+      found = identifierByValues(values, place, !table.named && target === 1);
     }
-    if (found?.sure) leaveOut(place, `it looks like ${found.as}. data.features can list it.`);
+    if (found?.sure) leaveOut(place, looksLike(found.as));
     else if (found) {
       const use = kindOf(present, whole) === 'numbers' ? 'numeric' : 'categories';
-      doubts.push({ place, why: `may be ${found.as}, or a feature`, use, field: 'features' });
+      doubts.push({ place, why: mayBe(found.as), use, field: 'features' });
     }
     return found !== undefined;
   };
@@ -136,5 +136,29 @@ export function sniffColumns(
     },
     notes,
     guesses,
+  };
+}
+
+/** The same for an array, whose `rows` have only numbers. `features` and `target` are places. */
+export function sniffArrayColumns(
+  table: Columns,
+  rows: number[][],
+  { features, target }: { features: number[]; target?: number },
+  given: ReadSettings,
+  shown: string,
+): Sniffed {
+  const found = features.flatMap((place) => {
+    if (features.length === 1 || given.numeric?.includes(place + 1)) return [];
+    const values = rows.map((row) => row[place]);
+    const identifier = identifierByValues(values, place, target === 1);
+    return identifier ? { place, ...identifier } : [];
+  });
+  const doubts = found
+    .filter(({ sure }) => !sure)
+    .map(({ place, as }): Doubt => ({ place, why: mayBe(as), use: 'numeric', field: 'features' }));
+  if (doubts.length > 0) throw question(doubts, table, given, shown);
+  return {
+    settings: { ignore: found.map(({ place }) => place + 1) },
+    notes: found.map(({ place, as }) => `Left out "column ${place + 1}": ${looksLike(as)}`),
   };
 }

@@ -91,7 +91,7 @@ const FEWEST_TO_JUDGE = 5;
 const FEWEST_FOR_A_HUNCH = 20;
 
 /** What a column's first values could be instead of a feature. IDs are looked for only in the `leading` column. */
-export function suspectValues(values: number[], leading: boolean): Suspicion | undefined {
+function suspectValues(values: number[], leading: boolean): Suspicion | undefined {
   const n = values.length;
   if (n < FEWEST_TO_JUDGE) return undefined;
   const steps = values.slice(1).map((value, i) => value - values[i]);
@@ -108,4 +108,10 @@ export function suspectValues(values: number[], leading: boolean): Suspicion | u
   if (!leading || n < FEWEST_FOR_A_HUNCH) return undefined;
   const large = values.filter((value) => value >= 10_000).length;
   return distinct >= 0.9 * n && least >= 0 && large >= 0.8 * n ? 'an ID' : undefined;
+}
+
+/** Values alone raise only a doubt, but in a file with no header "ID, target, features" settles it. */
+export function identifierByValues(values: number[], place: number, targetIsSecond: boolean) {
+  const as = suspectValues(values, place === 0);
+  return as && { as, sure: place === 0 && targetIsSecond };
 }

@@ -58,7 +58,7 @@ function tableOf(head: string[], settings: ReadSettings & StreamData, shown: str
     const why = `${shown} is LIBSVM, and a stream cannot be searched for its highest index`;
     throw new InputError(`${why}: give it`, 'data.highestIndex');
   }
-  return libsvmTable({ lowest: 1, highest: highestIndex ?? 0 }, settings, shown);
+  return libsvmTable({ lowest: 1, highest: highestIndex ?? 0, zeros: 0 }, settings, shown);
 }
 
 /** The columns that a recorded stream was read with, whatever would be guessed now. */

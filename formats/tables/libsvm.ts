@@ -1,3 +1,4 @@
+import type { Indices } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
 import { isFiller } from './dialect.js';
 import { checkWidth, TABLE_LIMITS } from './limits.js';
@@ -9,10 +10,7 @@ import type { ReadSettings } from './settings.js';
 import type { OpenFile } from './table.js';
 import type { TextTable } from './text-table.js';
 
-interface IndexRange {
-  lowest: number;
-  highest: number;
-}
+type IndexRange = Omit<Indices, 'stated'>;
 
 const PAIR = /^(\d+):([^:]+)$/;
 
@@ -37,7 +35,7 @@ function widen(range: IndexRange, text: string): void {
     }
     if (start < colon) {
       if (index > range.highest) range.highest = index;
-      if (index < range.lowest) range.lowest = index;
+      if (index === 0) range.zeros++;
     }
     colon = text.indexOf(':', colon + 1);
   }
@@ -45,7 +43,7 @@ function widen(range: IndexRange, text: string): void {
 
 /** The indices that a file uses. */
 export async function indicesOf({ path, shown, maybeYield }: OpenFile): Promise<IndexRange> {
-  const range = { lowest: 1, highest: 0 };
+  const range = { lowest: 1, highest: 0, zeros: 0 };
   let rows = 0;
   for await (const lines of linesOf(path, shown)) {
     for (const text of lines) {
@@ -57,7 +55,7 @@ export async function indicesOf({ path, shown, maybeYield }: OpenFile): Promise<
     await maybeYield();
   }
   if (rows === 0) throw new InputError(`${shown} has no rows`);
-  return range;
+  return { lowest: range.zeros > 0 ? 0 : 1, highest: range.highest, zeros: range.zeros / rows };
 }
 
 /** A column for each index, named by it, and then the label. */
@@ -116,6 +114,12 @@ export function libsvmTable(
     format: 'libsvm',
     columns: [...Array.from({ length: width }, (_, i) => String(lowest + shift + i)), 'label'],
     named: true,
+    indices: {
+      lowest: (firstIndex ?? used.lowest) + shift,
+      highest: used.highest + shift,
+      zeros: used.zeros,
+      stated: firstIndex !== undefined,
+    },
     numbers: new Numbers([], '.', '.'),
     records: () => new Records(shown),
     isRow: () => true,

@@ -1,5 +1,4 @@
 /** Names of columns and of labels, which people spell in more than one way. */
-import { InputError } from '../../core/errors.js';
 
 /** Spellings that differ only in case, spacing or the composition of accents are one name. */
 export const nameKey = (name: string) =>
@@ -90,9 +89,3 @@ export const quoted = (text: string) =>
   JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 
 export const both = (twins: string[]) => twins.slice(0, 2).map(quoted).join(' and ');
-
-export const doubtfulFeature = (column: string, as: string) =>
-  new InputError(
-    `the column ${quoted(column)} may be ${as}, or a feature. List the columns to learn from, with it or without`,
-    'data.features',
-  );

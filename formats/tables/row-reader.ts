@@ -212,7 +212,7 @@ export class RowReader<Row = unknown> {
       header: this.table.named && names.length <= MOST_TO_PASTE ? this.table.columns : undefined,
       columns,
       target: target === undefined ? null : names[target],
-      suspects: null,
+      indices: this.table.indices,
       places: this.reading.settings.test && { columns: names.length, features, target, nameless },
     };
   }

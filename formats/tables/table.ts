@@ -1,4 +1,4 @@
-import type { ShardSummary, Suspicion } from '../../core/data/table-types.js';
+import type { Indices, ShardSummary, Suspicion } from '../../core/data/table-types.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Numbers } from './numbers.js';
 import type { ReadSettings } from './settings.js';
@@ -17,6 +17,7 @@ export interface Table<Row = unknown> {
   numbers: Numbers;
   /** What the file itself says that a column is, by its place. */
   declared?: ReadonlyMap<number, Declared>;
+  indices?: Indices;
   /** A cell for each column, or what is wrong with the row. */
   cells(row: Row): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */

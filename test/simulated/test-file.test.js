@@ -172,7 +172,7 @@ test.each([
   [
     { test: csvOf(testing.map(([, b, y], r) => [r % 2 ? 'red' : 'blue', b, y])) },
     {},
-    /"a" of test holds names/,
+    /test, line 2, column "a": "blue" is not a number/,
   ],
   [{ test: libsvm(testing) }, {}, /only one is in the LIBSVM format/],
   [{ test: 'a,b,y\n' }, {}, /no rows/],

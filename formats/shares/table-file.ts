@@ -1,29 +1,31 @@
 import type { Unusable } from '../../core/data/unusable.js';
 import { InputError } from '../../core/errors.js';
 import { isByTarget } from '../../core/experiment/table-fields.js';
-import type { FileData, FileSettings } from '../../core/experiment/table-schema.js';
+import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { question } from '../sniff/question.js';
 import { readingOf } from '../sniff/reading.js';
 import { LONE_VALUE, wordAmongCodes } from '../sniff/text-columns.js';
-import { Faults, type Fault } from './faults.js';
-import { LabelCodes } from './label-codes.js';
-import { quoted } from './names.js';
-import { openTable } from './open.js';
-import { RowReader } from './row-reader.js';
-import { settingsFor } from './settings.js';
-import type { Cell, StoredTable, Table } from './table.js';
-import { KeyColumn } from '../shares/key-column.js';
-import { RowBuffer } from '../shares/row-buffer.js';
-import type { Deal, Keep, Part, ReadSetting, SplitKeys, TableSource } from '../shares/source.js';
-import { ENTRY, SparseBuffer } from '../shares/sparse-buffer.js';
+import { Faults, type Fault } from '../tables/faults.js';
+import { LabelCodes } from '../tables/label-codes.js';
+import { quoted } from '../tables/names.js';
+import { openTable } from '../tables/open.js';
+import { RowReader } from '../tables/row-reader.js';
+import { settingsFor } from '../tables/settings.js';
+import type { Cell, StoredTable, Table } from '../tables/table.js';
+import { KeyColumn } from './key-column.js';
+import { RowBuffer } from './row-buffer.js';
+import type { Deal, Keep, Part, ReadSetting, SplitKeys, TableSource } from './source.js';
+import { ENTRY, SparseBuffer } from './sparse-buffer.js';
 
 /** What one pass over a file has found. */
 interface Pass {
-  /** The usable rows that it parsed. */
+  /** The usable rows that it parsed, and their places in the file. */
   store: RowBuffer | SparseBuffer;
-  /** For each of the file's rows: its place in the store, or −1. */
   places: number[];
+  /** Of the whole file. */
+  rows: number;
   faults: Faults;
   unusable: number[];
 }
@@ -39,7 +41,7 @@ export class TableFile implements TableSource {
   readonly reader: RowReader;
   private readonly codes: LabelCodes;
   private judged?: { whole: boolean; keys: KeyColumn } & Pick<Pass, 'faults' | 'unusable'>;
-  private kept?: Pick<Pass, 'store' | 'places'>;
+  private kept?: Omit<Pass, 'faults' | 'unusable'>;
 
   private constructor(
     private readonly table: StoredTable,
@@ -64,14 +66,14 @@ export class TableFile implements TableSource {
   ): Promise<TableFile> {
     const given = settingsFor(setting.data, shown);
     const { table, ...layout } = await openTable({ path, shown, settings: given, maybeYield });
-    const chosen = { ...given, ...choose?.(table) };
+    const chosen = choose ? { ...given, ...choose(table), sniff: false } : given;
     const { reading, ...roles } = readingOf(table, table.head, chosen, setting.cost, shown);
     await maybeYield();
     return new TableFile(
       table,
       setting,
       {
-        settings: { ...layout.settings, ...(!choose && roles.settings), sniff: false },
+        settings: { ...layout.settings, ...roles.settings, sniff: false },
         notes: [...layout.notes, ...roles.notes],
       },
       reading,
@@ -125,19 +127,19 @@ export class TableFile implements TableSource {
     const faults = new Faults(this.shown, table.unit);
     const places: number[] = [];
     const unusable: number[] = [];
+    let rows = 0;
     await this.scan((row, line) => {
-      const count = store.count;
+      const place = rows++;
       cells = undefined;
-      const fault = wanted(places.length) ? put(row) : undefined;
-      if (fault) {
-        faults.add(line, fault);
-        unusable.push(places.length);
+      if (wanted(place)) {
+        const fault = put(row);
+        if (fault) faults.add(line, fault);
+        (fault ? unusable : places).push(place);
       }
-      places.push(store.count > count ? count : -1);
       if (keys?.place === undefined) return;
       keys.add(Array.isArray(cells) ? cells[keys.place] : table.cell(row, keys.place));
     });
-    return { store, places, faults, unusable };
+    return { store, places, rows, faults, unusable };
   }
 
   /** A category's values are sent out, so one that only a single row has needs the user's word. */
@@ -190,7 +192,7 @@ export class TableFile implements TableSource {
     const own = await this.judge(keep, trusted?.part);
     const faults = own.whole ? own.faults : new Faults(this.shown, this.table.unit);
     const unusable = own.whole ? own.unusable : trusted!.told.flatMap((it) => faults.hear(it));
-    const rows = this.kept!.places.length;
+    const { rows } = this.kept!;
 
     const { names } = this.reader.selection;
     const doubts = [...faults.amongCodes]
@@ -200,19 +202,27 @@ export class TableFile implements TableSource {
     return { ...own.keys.without(unusable, rows), faults };
   }
 
-  async fill({ owner, position }: Deal, owners: number[], keep: Keep) {
+  /** Each owner's rows among those that are kept, or undefined if one of them is not. */
+  private keptShares({ owner, position }: Deal, owners: number[]) {
+    const { store, places, rows } = this.kept!;
     const shares = new Map(owners.map((k) => [k, [] as number[]]));
-    this.kept!.places.forEach((_, row) => {
+    for (let row = 0, at = 0; row < rows; row++) {
       const share = shares.get(owner(row));
-      if (share) share[position?.(row) ?? share.length] = row;
-    });
-    if ([...shares.values()].some((rows) => rows.some((row) => this.kept!.places[row] < 0))) {
-      const { store, places } = await this.pass((row) => shares.has(owner(row)), keep);
-      this.kept = { store, places };
+      const isKept = places[at] === row;
+      if (share && !isKept) return undefined;
+      if (share) share[position?.(row) ?? share.length] = at;
+      if (isKept) at++;
     }
-    const { store, places } = this.kept!;
-    const select = (rows: number[]) =>
-      store.select(Int32Array.from(rows.map((row) => places[row])));
-    return new Map([...shares].map(([k, rows]) => [k, select(rows)]));
+    return new Map([...shares].map(([k, own]) => [k, store.select(Int32Array.from(own))]));
+  }
+
+  async fill(dealt: Deal, owners: number[], keep: Keep) {
+    const shares = this.keptShares(dealt, owners);
+    if (shares) return shares;
+    const own = new Set(owners);
+    const { faults, ...kept } = await this.pass((row) => own.has(dealt.owner(row)), keep);
+    if (faults.count > 0) throw faults.refusal();
+    this.kept = kept;
+    return this.keptShares(dealt, owners)!;
   }
 }
