@@ -106,9 +106,7 @@ export function selectColumns(
   if (seen.has(target))
     throw new InputError(`${quoted(names[target])} is the target, not a feature`, 'data.features');
   const features = chosen ?? others.filter((place) => place !== target && place !== split);
-  const categories = new Set(placesOf(settings.categories, 'categories'));
-  const stray = [...categories].find((place) => !features.includes(place));
-  if (stray !== undefined)
-    throw new InputError(`${quoted(names[stray])} is not a feature`, 'data.categories');
+  const named = placesOf(settings.categories, 'categories');
+  const categories = new Set(named.filter((place) => features.includes(place)));
   return { names, features, target, split, columns: features.map((i) => names[i]), categories };
 }

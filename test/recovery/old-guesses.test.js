@@ -24,5 +24,5 @@ test('a guess that no setting states is named as the change', async () => {
   const cwd = copied();
   const { status, stderr } = await peergrad(['replay', 'by-place'], { cwd });
   expect(status).not.toBe(0);
-  expect(stderr).toMatch(/header.*An earlier release recorded this run/s);
+  expect(stderr).toMatch(/has a header.*release.*recorded this run/s);
 });
