@@ -11,15 +11,13 @@ export const tooManyValues = (column: string) =>
     'data.features',
   );
 
-export const compareValues = compareLabels;
-
 /** The values of all agents, in order. `asWritten` keeps apart those that look alike. */
 export function valuesOf(
   column: string,
   counts: Map<string, number>[],
   asWritten: boolean,
 ): string[] {
-  const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareValues);
+  const values = [...new Set(counts.flatMap((own) => [...own.keys()]))].sort(compareLabels);
   if (values.length > TABLE_LIMITS.categoryValues) throw tooManyValues(column);
   const twins = !asWritten && twinsIn(values, roughKey).find((it) => !isCaseMeant(it));
   if (!twins) return values;

@@ -14,8 +14,6 @@ import {
 } from '../tables/names.js';
 import { PLAIN_LABELS, positivesAmong, toPaste } from './positives.js';
 
-export { streamSigns } from './positives.js';
-
 /** What stands in a row for each of a file's labels: ±1, or its place among the classes. */
 export function targetsOf({ labels, positives, classes, allLabels }: TablePlan, own: string[]) {
   const wanted = classes ?? positives ?? [labels?.positive ?? ''];

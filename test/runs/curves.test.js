@@ -179,3 +179,11 @@ test("no row is scored before the run's last iteration, on the nodes that hold t
   });
   expect(readFileSync(trace, 'utf8')).toBe('i'.repeat(3 * 30) + 'l'.repeat(60 * 20));
 });
+
+test('nodes that each see their own rows count the repeated test rows as the simulator does', async () => {
+  written('repeats.csv', tableOf([...rowsOf(9), ...rowsOf(6, 100)]), folder);
+  const experiment = experimentOf({ iterations: 5 }, { test: 'repeats.csv' });
+  const { notes } = await cluster.result(await cluster.submit(experiment));
+  expect(notes.join()).toContain('9 of the 15 rows of repeats.csv are among the training rows');
+  expect(notes).toEqual((await simulate(experiment, { folder, plugins })).notes);
+});
