@@ -1,12 +1,9 @@
-/**
- * The members of a zip archive, each read in pieces. fflate's own readers need the whole archive
- * in memory or pass over every member, and they check no sums, so the directory is read here.
- */
+/** The members of a zip archive, each read in pieces and checked against its sum. */
 import { open, type FileHandle } from 'node:fs/promises';
-import { crc32 } from 'node:zlib';
-import { Inflate } from 'fflate';
+import { pipeline } from 'node:stream';
+import { crc32, createInflateRaw } from 'node:zlib';
 import { InputError } from '../../core/errors.js';
-import { bytesAt, piecesOf } from '../pieces.js';
+import { bytesAt, PIECE_BYTES, piecesOf } from '../pieces.js';
 import { quoted } from '../tables/names.js';
 import { unreadable } from '../text.js';
 
@@ -29,8 +26,6 @@ const LOCAL_BYTES = 30;
 const LONGEST_DIRECTORY = 1 << 22;
 /** A field that holds this has its value in the zip64 record. */
 const IN_ZIP64 = 0xffffffff;
-/** Deflate can make it 1,032 times as long, all at once. */
-const INFLATED_AT_ONCE = 1 << 14;
 
 const damaged = (shown: string) =>
   new InputError(`cannot read ${shown}: its zip data is damaged or cut short`);
@@ -114,18 +109,8 @@ export async function membersOf(path: string, shown: string): Promise<Member[]> 
   }
 }
 
-async function* inflated(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  const inflate = new Inflate((piece) => void ready.push(piece));
-  for await (const piece of pieces) {
-    for (let at = 0; at < piece.length; at += INFLATED_AT_ONCE) {
-      inflate.push(piece.subarray(at, at + INFLATED_AT_ONCE));
-      yield* ready.splice(0);
-    }
-  }
-  inflate.push(new Uint8Array(), true);
-  yield* ready;
-}
+const inflated = (pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> =>
+  pipeline(pieces, createInflateRaw({ chunkSize: PIECE_BYTES }), () => undefined);
 
 /** No more comes out than the directory announces. The sum is checked after the last piece. */
 export async function* bytesOfMember(
@@ -143,7 +128,6 @@ export async function* bytesOfMember(
     let size = 0;
     let checksum = 0;
     for await (const piece of member.deflated ? inflated(stored) : stored) {
-      if (piece.length === 0) continue;
       if ((size += piece.length) > member.size) break;
       checksum = crc32(piece, checksum);
       yield piece;

@@ -10,6 +10,8 @@ const DEEPEST = 8;
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value?.constructor === Object;
 
+const isAbsent = (value: unknown) => value === undefined || value === null || Number.isNaN(value);
+
 /** The least shape that holds all the `values`. */
 export function shapeOf(values: unknown[], shown: string, depth = 0): Shape {
   if (depth > DEEPEST) return null;
@@ -49,11 +51,11 @@ export function flatten(
     return typeof value !== 'object' || !(Array.isArray(value) || isRecord(value));
   }
   if (Array.isArray(shape)) {
-    const list = value ?? [];
+    const list = isAbsent(value) ? [] : value;
     if (!Array.isArray(list) || list.length > shape.length) return false;
     return shape.every((part, i) => flatten(list[i], part, cells, cellOf));
   }
-  const record = value ?? {};
+  const record = isAbsent(value) ? {} : value;
   if (!isRecord(record) || Object.keys(record).some((key) => !shape.has(key))) return false;
   return [...shape].every(([key, part]) => flatten(record[key], part, cells, cellOf));
 }

@@ -1,14 +1,24 @@
 /** What hyparquet gives of a file, within the limits, and with its failures as the file's fault. */
 import { createHash } from 'node:crypto';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import { asyncBufferFromFile, parquetMetadataAsync, parquetScan, parquetSchema } from 'hyparquet';
-import type { AsyncBuffer, Compressors, FileMetaData, SchemaElement } from 'hyparquet';
+import { parquetMetadataAsync, parquetRead, parquetSchema } from 'hyparquet';
+import type {
+  AsyncBuffer,
+  ColumnMetaData,
+  Compressors,
+  DecodedArray,
+  FileMetaData,
+  SchemaElement,
+} from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
+import { counted } from '../../core/text.js';
 import { bytesOf } from '../text.js';
 import { TABLE_LIMITS } from './limits.js';
+import { checkChunks, checkPages, extentOf } from './parquet-pages.js';
 import type { Declared } from './table.js';
 
 /** A column as the file has it. It may hold lists or records. */
@@ -17,9 +27,11 @@ export interface Field {
   declared?: Declared;
 }
 
+/** Rows of one row group. */
 export interface Stretch {
   start: number;
   end: number;
+  chunks: ColumnMetaData[];
 }
 
 /** Node's own are faster, and gzip's checks its sum. */
@@ -28,6 +40,8 @@ const CODECS: Compressors = {
   GZIP: (bytes, length) => gunzipSync(bytes, { maxOutputLength: length + 1 }),
   BROTLI: (bytes, length) => brotliDecompressSync(bytes, { maxOutputLength: length + 1 }),
 };
+
+const CELLS_AT_ONCE = 200_000;
 
 const pandasSchema = z.object({
   /** A plain range of numbers is described here, and not stored. */
@@ -56,6 +70,45 @@ function fieldsOf(metadata: FileMetaData): Field[] {
   return fields.sort((a, b) => Number(isIndex(b.name)) - Number(isIndex(a.name)));
 }
 
+/** A file may have many thousands of small chunks, and a stream for each takes longer than decoding it. */
+const slicesOf = (path: string): AsyncBuffer => {
+  const byteLength = statSync(path).size;
+  return {
+    byteLength,
+    slice(start, end = byteLength) {
+      const bytes = new Uint8Array(Math.min(end, byteLength) - start);
+      const file = openSync(path, 'r');
+      try {
+        readSync(file, bytes, 0, bytes.length, start);
+      } finally {
+        closeSync(file);
+      }
+      return bytes.buffer;
+    },
+  };
+};
+
+/** The first `count` values of a column's pages. Numbers stay out of the heap, with NaN for null. */
+function joined(pages: DecodedArray[], count: number): ArrayLike<unknown> {
+  const numbers = new Float64Array(count);
+  let others: unknown[] | undefined;
+  let at = 0;
+  for (const page of pages) {
+    for (let i = 0; i < page.length && at < count; i++, at++) {
+      const value: unknown = page[i] ?? null;
+      if (others) others.push(value);
+      else if (typeof value === 'number' || value === null) numbers[at] = value ?? NaN;
+      else
+        others = [
+          ...Array.from(numbers.subarray(0, at), (it) => (Number.isNaN(it) ? null : it)),
+          value,
+        ];
+    }
+  }
+  if (at < count) throw new Error('a column lacks rows');
+  return others ?? numbers;
+}
+
 function damaged(error: unknown, shown: string): InputError {
   if (error instanceof InputError) return error;
   return new InputError(
@@ -69,6 +122,7 @@ export class ParquetFile {
   readonly leaves: number;
   readonly groups: Stretch[] = [];
   readonly rows: number = 0;
+  private readonly checked = new Set<ColumnMetaData>();
 
   private constructor(
     private readonly path: string,
@@ -77,51 +131,80 @@ export class ParquetFile {
     private readonly file: AsyncBuffer,
     private readonly metadata: FileMetaData,
   ) {
+    checkChunks(metadata, file.byteLength);
     this.fields = fieldsOf(metadata);
     this.leaves = metadata.schema.filter(({ type }) => type).length;
     let values = 0;
+    let bytes = 0;
     for (const { num_rows, columns } of metadata.row_groups) {
       const start = this.rows;
       this.rows += Number(num_rows);
-      if (this.rows > start) this.groups.push({ start, end: this.rows });
-      for (const { meta_data } of columns)
-        values += Math.max(Number(meta_data?.num_values), Number(num_rows));
+      const chunks = columns.map(({ meta_data }) => meta_data!);
+      if (this.rows > start) this.groups.push({ start, end: this.rows, chunks });
+      for (const chunk of chunks) {
+        values += Math.max(Number(chunk.num_values), Number(num_rows));
+        bytes += Math.abs(Number(chunk.total_uncompressed_size));
+      }
     }
+    if (Number.isNaN(values + bytes)) throw new Error('its sizes are missing');
     if (this.rows !== Number(metadata.num_rows)) throw new Error('its row counts differ');
     if (this.rows === 0 || this.fields.length === 0) throw new InputError(`${shown} has no rows`);
-    // Text of the largest size holds no more.
-    const most = TABLE_LIMITS.fileBytes / 2;
-    if (!(values <= most))
+    // Text of the largest size holds no more cells.
+    const { fileBytes } = TABLE_LIMITS;
+    if (values > fileBytes / 2 || bytes > fileBytes)
       throw new InputError(
-        `${shown} is too large: it holds more than the limit of ${most.toLocaleString('en-US')} cells`,
+        `${shown} is too large: it holds more than the limit of ${counted(fileBytes / 2, 'cell')} or ${fileBytes / 1e6} MB`,
       );
   }
 
   static async open(path: string, shown: string, maybeYield: MaybeYield): Promise<ParquetFile> {
     try {
-      const file = await asyncBufferFromFile(path);
+      const file = slicesOf(path);
       return new ParquetFile(path, shown, maybeYield, file, await parquetMetadataAsync(file));
     } catch (error) {
       throw damaged(error, shown);
     }
   }
 
-  /** The values of each of the `fields`, in rows that lie within one group. */
-  async read(fields: Field[], { start, end }: Stretch): Promise<ArrayLike<unknown>[]> {
-    const { file, metadata, shown } = this;
-    const refuse = (error: unknown) => Promise.reject(damaged(error, shown));
-    const rows = { rowStart: start, rowEnd: end };
-    const columns = fields.map(({ name }) => name);
-    const options = { file, metadata, columns, compressors: CODECS, utf8: false };
-    const scan = await parquetScan({ ...options, ...rows }).catch(refuse);
-    const read = async (column: string) => {
-      const values = await scan.readColumn({ column, ...rows });
-      if (values.length !== end - start) throw new Error('a column lacks rows');
-      return values;
-    };
+  private async decode(columns: string[], { start, end }: Stretch): Promise<ArrayLike<unknown>[]> {
+    const { file, metadata } = this;
+    const pages = new Map(columns.map((name) => [name, [] as DecodedArray[]]));
+    await parquetRead({
+      file,
+      metadata,
+      columns,
+      rowStart: start,
+      rowEnd: end,
+      compressors: CODECS,
+      utf8: false,
+      onChunk: ({ columnName, columnData }) => void pages.get(columnName)?.push(columnData),
+    });
+    return columns.map((name) => joined(pages.get(name)!, end - start));
+  }
+
+  private async check(chunks: ColumnMetaData[]): Promise<void> {
+    const values = chunks.reduce((sum, chunk) => sum + Number(chunk.num_values), 0);
+    if (values > TABLE_LIMITS.numbers)
+      throw new InputError(
+        `${this.shown} has a row group of more than ${counted(TABLE_LIMITS.numbers, 'cell')}. Save it with a smaller row_group_size`,
+      );
+    for (const chunk of chunks.filter((it) => !this.checked.has(it))) {
+      const { start, end } = extentOf(chunk);
+      checkPages(await this.file.slice(start, end), chunk);
+      this.checked.add(chunk);
+    }
+  }
+
+  /** The values of each of the `fields`, from the first row of a group on. */
+  async read(fields: Field[], rows: Stretch): Promise<ArrayLike<unknown>[]> {
+    const refuse = (error: unknown) => Promise.reject(damaged(error, this.shown));
+    const names = fields.map(({ name }) => name);
+    const wanted = new Set(names);
+    await this.check(rows.chunks.filter((it) => wanted.has(it.path_in_schema[0]))).catch(refuse);
+    const step = Math.ceil(CELLS_AT_ONCE / Math.max(rows.end - rows.start, 1000));
     const all = [];
-    for (const column of columns) {
-      all.push(await read(column).catch(refuse));
+    for (let at = 0; at < names.length; at += step) {
+      all.push(...(await this.decode(names.slice(at, at + step), rows).catch(refuse)));
       await this.maybeYield();
     }
     return all;

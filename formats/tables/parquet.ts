@@ -32,10 +32,10 @@ function cellOf(value: unknown): Cell {
 async function firstValues(parquet: ParquetFile, fields: Field[]) {
   const values = fields.map((): unknown[] => []);
   let wanted = headSize(parquet.leaves);
-  for (const { start, end } of parquet.groups) {
+  for (const group of parquet.groups) {
     if (wanted === 0) break;
-    const count = Math.min(wanted, end - start);
-    const columns = await parquet.read(fields, { start, end: start + count });
+    const count = Math.min(wanted, group.end - group.start);
+    const columns = await parquet.read(fields, { ...group, end: group.start + count });
     columns.forEach((column, i) => values[i].push(...Array.from(column)));
     wanted -= count;
   }
@@ -73,7 +73,8 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
   }
 
   const rows = first[0].map((_, at) => ({ values: first, at }));
-  const binary = (cells(rows[0]) as Cell[]).indexOf(BINARY);
+  const opening = cells(rows[0]);
+  const binary = typeof opening === 'string' ? -1 : opening.indexOf(BINARY);
   if (binary >= 0 && !settings.features && !settings.ignore)
     throw new InputError(
       `the column ${quoted(columns[binary])} of ${shown} holds binary data, such as encoded images. Decode it into a list of numbers, or list the other features`,

@@ -7,7 +7,7 @@ const read = (name, fields, options) =>
   loadFrom(FORMATS, { path: `${name}.parquet`, ...RAW, ...fields }, options);
 
 test.each([
-  ...['none', 'snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'pages-2', 'polars'],
+  ...['none', 'snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'pages-2', 'sums', 'polars'],
   ...['index', 'named-index'],
 ])('%s.parquet gives the rows that were written', async (name) => {
   const { rows, plan } = await read(name);
@@ -66,6 +66,19 @@ test('a packed or cut file is refused', async () => {
     'Parquet file, inside gzip',
   );
   await expect(load(fixture('none.parquet').subarray(0, -9))).rejects.toThrow('damaged, cut short');
+});
+
+test('a changed number is noticed by its sum', async () => {
+  const file = fixture('sums.parquet');
+  file.writeDoubleLE(3.5, file.indexOf(Buffer.from(Float64Array.of(3.25).buffer)));
+  await expect(load(file)).rejects.toThrow('a page fails its checksum');
+});
+
+test('a page whose header lacks a size is refused, not decoded without end', async () => {
+  const file = fixture('pages-2.parquet');
+  file[255] = 0o163;
+  file[716] = 0o201;
+  await expect(load(file)).rejects.toThrow('impossible sizes');
 });
 
 test.each(['none', 'snappy', 'gzip', 'zstd', 'nested', 'types'])(
