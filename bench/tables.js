@@ -3,12 +3,13 @@
 // Usage: node bench/tables.js [MEGABYTES...] [PART OF A CASE'S NAME]
 import { execFile, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as maybeYield } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { zipSync } from 'fflate';
 import { fingerprintOf } from '../dist/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
 import { agree } from '../dist/formats/shares/agreement.js';
@@ -28,6 +29,11 @@ const CASES = {
   'quoted, decimal commas': { line: (cells) => `"${cells.join('";"').replaceAll('.', ',')}"` },
   LIBSVM: { line: ([y, ...h]) => `${y} ${h.map((x, i) => `${i + 1}:${x}`).join(' ')}` },
   'JSON Lines': { line: ([y, ...h]) => `{${h.map((x, i) => `"${names[i]}":${x}`)},"y":${y}}` },
+  ARFF: {
+    ...csv,
+    header: `@relation r\n${[...names, 'y'].map((name) => `@attribute ${name} real\n`).join('')}@data\n`,
+  },
+  'compressed .npz': { ...csv, convert: toArchive },
 };
 // Rows are then dropped, so a node's share is not the part that it judged.
 for (const name of [
@@ -41,6 +47,19 @@ for (const name of [
     ...CASES[name],
     fields: { ...CASES[name].fields, missing: 'drop' },
   };
+
+/** Replaces a CSV file by an archive of the same numbers. */
+function toArchive(path) {
+  const lines = readFileSync(path, 'latin1').trim().split('\n').slice(1);
+  const numbers = new Float64Array(21 * lines.length);
+  lines.forEach((line, r) => numbers.set(line.split(',').map(Number), 21 * r));
+  const header = `{'descr': '<f8', 'fortran_order': False, 'shape': (${lines.length}, 21)}\n`;
+  const start = Buffer.from(
+    `\x93NUMPY\x01\0${String.fromCharCode(header.length)}\0${header}`,
+    'latin1',
+  );
+  writeFileSync(path, zipSync({ 'data.npy': Buffer.concat([start, Buffer.from(numbers.buffer)]) }));
+}
 
 function write(path, { header = '', line, fields }, bytes) {
   const random = new Random(['table']);
@@ -60,7 +79,7 @@ async function loadShare(data, index) {
     async (it) => it,
     maybeYield,
   );
-  process.send(await files.unusable());
+  process.send((await files.unusable()) ?? null);
   const [unusable] = await once(process, 'message');
   const [share] = await files.shares({ seed: 1, unusable });
   // A node would get the plan from the orchestrator; the work of applying it is the same.
@@ -92,11 +111,12 @@ async function measure(name, megabytes) {
   try {
     const data = { kind: 'file', path: join(folder, 'table'), holdout: 0, ...CASES[name].fields };
     write(data.path, CASES[name], megabytes * 1e6);
+    CASES[name].convert?.(data.path);
     const start = performance.now();
     const children = agents.map((k) => fork(process.argv[1], ['--node', JSON.stringify(data), k]));
     const answers = () => Promise.all(children.map(async (it) => (await once(it, 'message'))[0]));
     const unusable = await answers();
-    for (const child of children) child.send(unusable);
+    for (const child of children) child.send(unusable.filter(Boolean));
     const nodes = await answers();
     const most = (key) => Math.round(Math.max(...nodes.map((it) => it[key])) / 1e6);
     const seconds = secondsSince(start);

@@ -167,6 +167,7 @@ export async function arffTable(file: OpenFile): Promise<StoredTable<string>> {
     named: true,
     numbers: new Numbers([], '.', '.'),
     declared,
+    declaredValues: new Set(attributes.flatMap(({ values = [] }) => [...values].filter(Boolean))),
     head,
     unit: 'line',
     cells,

@@ -88,7 +88,7 @@ export class RowReader<Row = unknown> {
   /** Of a label, a category's value or a split value. Undefined if it is missing. */
   name(cell: Cell): string | undefined {
     const text = String(cell);
-    if (marksMissing(text)) return undefined;
+    if (marksMissing(text) && !this.table.declaredValues?.has(text)) return undefined;
     const name = nameOfCell(text, this.table.numbers.read(text));
     return this.missing?.has(labelKey(name)) ? undefined : name;
   }

@@ -18,6 +18,8 @@ export interface Table<Row = unknown> {
   /** What the file itself says that a column is, by its place. */
   declared?: ReadonlyMap<number, Declared>;
   indices?: Indices;
+  /** The values that it lists for its categories. Such a one as `NA` is then no missing cell. */
+  declaredValues?: ReadonlySet<string>;
   /** A cell for each column, or what is wrong with the row. */
   cells(row: Row): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */

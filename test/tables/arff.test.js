@@ -62,6 +62,16 @@ test('a question mark is missing', async () => {
   expect((await load(text, { ...RAW, missing: 'drop' })).rows).toEqual([PLANE]);
 });
 
+test('a declared value is not missing, however it is spelt', async () => {
+  const header = "@relation r\n@attribute in {EU, NA, '?', ?}\n@attribute y real\n@data\n";
+  const { rows, plan } = await load(`${header}EU,1\nNA,2\n'?',3\n?,4\n`, {
+    ...RAW,
+    missing: 'drop',
+  });
+  expect(plan.coordinates).toEqual(['in=EU', 'in=NA']);
+  expect(rows[0].join(' ')).toBe('1,0,1 0,1,2 0,0,3');
+});
+
 test('a header may be longer than the lines that other formats are told by', async () => {
   const names = Array.from({ length: 1500 }, (_, i) => `@attribute w${i} real\n`).join('');
   const text = `@relation r\n${names}@data\n{0 2, 1499 1}\n{1498 3}\n`;
