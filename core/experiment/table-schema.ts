@@ -119,7 +119,6 @@ export const streamDataSchema = z.strictObject({
   highestIndex: count(100_000).optional().describe("A LIBSVM stream's number of features."),
 });
 
-export type { FileSettings } from './file-settings.js';
 export type FileData = z.output<typeof fileDataSchema>;
 export type StreamData = z.output<typeof streamDataSchema>;
 export type TableData = FileData | StreamData;

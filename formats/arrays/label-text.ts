@@ -1,6 +1,6 @@
 /** The targets of an array's rows, from a text file. Only its place ties a target to its row, so no line may slip. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/table-schema.js';
+import type { FileSettings } from '../../core/experiment/file-settings.js';
 import { sniffLabelText } from '../sniff/label-text.js';
 import { Dialect, isFiller } from '../tables/dialect.js';
 import { linesOf } from '../tables/lines.js';

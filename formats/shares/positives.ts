@@ -66,18 +66,20 @@ function plainSign(label: string): number {
 /** Gives ±1 for each label of a stream, as a file of the labels so far would. */
 export function streamSigns({ positive }: StreamData): (label: string) => number {
   if (positive === undefined) return plainSign;
-  // A listed label may yet arrive, so no other stands in for it.
-  const met = Array.isArray(positive) ? positive.filter((it) => typeof it === 'string') : [];
+  const listed = Array.isArray(positive) ? positive.filter((it) => typeof it === 'string') : [];
+  const met: string[] = [];
   const signs = new Map<string, number>();
   const near = new Set([positive].flat().map(roughKey));
   return (label) => {
     if (signs.has(label)) return signs.get(label)!;
     if (!near.has(roughKey(label))) return -1;
-    const positives = positivesAmong([...new Set([...met, label])], positive);
+    // A listed label may yet arrive, so one that is plainly another does not stand in for it.
+    const toCome = listed.filter((it) => isCaseMeant([it, label]) || areOneNumber(it, label));
+    const positives = positivesAmong([...new Set([...toCome, ...met, label])], positive);
     const mistaken = met.find((it) => signs.get(it) === 1 && !positives.includes(it));
     if (mistaken !== undefined)
       throw refusal(
-        `${quoted(mistaken)} was taken for ${quoted(label)}, and now the stream has both. To keep them apart, write ${toPaste([label])}`,
+        `${quoted(mistaken)} was taken for ${quoted(label)}, and now the stream has both. If they are one class, write ${toPaste([mistaken, label])}. Otherwise ${isCaseMeant([mistaken, label]) ? `write ${toPaste([label])}` : 'spell them further apart'}`,
       );
     const sign = positives.includes(label) ? 1 : -1;
     if (met.length < TABLE_LIMITS.labels) {

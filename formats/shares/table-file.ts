@@ -6,7 +6,7 @@ import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { question } from '../sniff/question.js';
 import { readingOf } from '../sniff/reading.js';
-import { LONE_VALUE, wordAmongCodes } from '../sniff/text-columns.js';
+import { LONE_VALUE, loneValues, wordAmongCodes } from '../sniff/text-columns.js';
 import { Faults, type Fault } from '../tables/faults.js';
 import { LabelCodes } from '../tables/label-codes.js';
 import { quoted } from '../tables/names.js';
@@ -32,6 +32,8 @@ interface Pass {
 
 /** A word that more of the rows have than this is no slip. */
 const RARE = 0.01;
+/** Far more values than a category may have. */
+const MOST_COUNTED = 100_000;
 
 /** A table's file, of which a process parses and keeps only the rows that it needs. */
 export class TableFile implements TableSource {
@@ -146,23 +148,23 @@ export class TableFile implements TableSource {
   private async checkLoneValues(store: RowBuffer): Promise<void> {
     const { table, reader } = this;
     const { features } = reader.selection;
-    const guessed = [...features.keys()].filter((i) =>
-      reader.reading.guesses.categories.has(features[i]),
-    );
-    const rare = guessed.flatMap((i) => {
-      const once = store.countsOf(i).filter(([, rows]) => rows === 1);
-      return once.length > 0 ? { place: features[i], inFile: new Map(once) } : [];
+    const rare = features.flatMap((place, i) => {
+      const own = reader.reading.guesses.categories.has(place) ? loneValues(store.countsOf(i)) : [];
+      return own.length > 0 ? { place, own, counts: new Map<string, number>() } : [];
     });
     if (rare.length === 0) return;
+    // Other processes' rows may have them too.
     await this.scan((row) => {
-      for (const { place, inFile } of rare) {
-        const name = String(table.cell(row, place)).normalize();
-        const rows = inFile.get(name);
-        if (rows) inFile.set(name, rows + 1);
+      for (const { place, counts } of rare) {
+        const cell = String(table.cell(row, place));
+        if (counts.has(cell)) counts.set(cell, counts.get(cell)! + 1);
+        else if (counts.size < MOST_COUNTED) counts.set(Buffer.from(cell).toString(), 1);
       }
     });
-    // The row that this process kept has now been counted twice.
-    const lone = rare.filter(({ inFile }) => [...inFile.values()].includes(2));
+    const lone = rare.filter(
+      ({ own, counts }) =>
+        counts.size === MOST_COUNTED || loneValues(counts).some((key) => own.includes(key)),
+    );
     if (lone.length > 0) throw this.ask(lone.map(({ place }) => ({ place, ...LONE_VALUE })));
   }
 

@@ -80,7 +80,8 @@ export function sniffColumns(
   if (given.target === undefined) {
     const others = usable.filter((it) => it !== target && it !== split && !listed.has(it));
     const as = target === split ? 'the split column' : identifierAt(target, presentAt(target))?.as;
-    const doubt = targetDoubt(names, others, target, as, shown);
+    const plausible = as ? others.filter((it) => !identifierAt(it, presentAt(it))) : others;
+    const doubt = targetDoubt(names, plausible, target, as, shown);
     if (doubt) doubts.push(doubt);
   }
 

@@ -98,9 +98,10 @@ export function findTop(rows: CutRow[], width: number, data: ReadSettings, shown
     (filled(cells) > Math.max(1, width / 2) || (cells[0] === '' && filled(cells) >= width / 2));
   const names = (row: CutRow) => numbersOf(row).length === 0 && hasWords(row);
   const isUnits = (row: CutRow) =>
-    hasWords(row) &&
-    ((names(row) && row.cells.some(isBracketed)) ||
-      numeric.every((i) => !row.cells[i] || isUnit(row.cells[i])));
+    row.cells.every((cell) => cell === '' || cell === '-') ||
+    (hasWords(row) &&
+      ((names(row) && row.cells.some(isBracketed)) ||
+        numeric.every((i) => !row.cells[i] || isUnit(row.cells[i]))));
   /** The data starts after the header, and after whatever `belongs` to it. */
   const under = (header: CutRow, belongs = isUnits): Top => {
     let first = rows.indexOf(header) + 1;

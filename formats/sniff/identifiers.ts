@@ -32,6 +32,9 @@ export const isDate = (cell: string) => DATES.some((pattern) => pattern.test(cel
 const isEpoch = (value: number) =>
   [1, 1e3, 1e6, 1e9].some((unit) => value >= 8e8 * unit && value < 2.5e9 * unit);
 
+/** Days as a spreadsheet counts them, from 1970 to 2049. */
+const isSerial = (value: number) => value >= 25_569 && value < 54_789;
+
 /** Whether the cells tell their rows apart, and could measure nothing. */
 function identifyRows(cells: string[]): boolean {
   const values = cells.flatMap((cell) => valueOf(cell) ?? []);
@@ -69,7 +72,9 @@ export function identifierIn(
     // Words such as Lunch and Dinner are a category.
     if (cells.length > 0 && !cells.some((cell) => /\d/.test(cell))) return undefined;
     const values = cells.map((cell) => valueOf(cell) ?? NaN);
-    const isClock = values.every((value, i) => i === 0 || value > values[i - 1]);
+    const rises = values.every((value, i) => i === 0 || value >= values[i - 1]);
+    const isClock =
+      values.every(isSerial) || (rises && (values.length === 1 || values[0] < values.at(-1)!));
     const written = cells.every((cell) => /\d\D+\d+\D+\d/.test(cell) && !isNumeric(cell));
     return {
       as: 'a timestamp',

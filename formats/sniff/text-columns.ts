@@ -1,7 +1,7 @@
 /** Tells a column of names from one of numbers, and both from one that could be either. */
 import { listed } from '../../core/text.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
-import { quoted } from '../tables/names.js';
+import { quoted, roughKey } from '../tables/names.js';
 import { isNumeric, truthOf } from '../tables/numbers.js';
 import { isDate } from './identifiers.js';
 import type { Doubt } from './question.js';
@@ -30,6 +30,14 @@ export const wordAmongCodes = (word: string): Verdict => ({
 
 export const hasFewValues = (cells: string[]) =>
   new Set(cells).size <= Math.min(FEW_VALUES, cells.length / 2);
+
+/** Those that only one row has. A slip such as "North" for "north" is none, and is asked about as a slip. */
+export function loneValues(counts: Iterable<[value: string, rows: number]>): string[] {
+  const alike = new Map<string, number>();
+  for (const [value, rows] of counts)
+    alike.set(roughKey(value), (alike.get(roughKey(value)) ?? 0) + rows);
+  return [...alike].flatMap(([key, rows]) => (rows === 1 ? key : []));
+}
 
 /** Quantities share their units, and in "1. Low" and "2. High" each number has words of its own. */
 function areQuantities(words: string[]): boolean {
@@ -64,5 +72,5 @@ export function kindOf(present: string[], whole: boolean): 'numbers' | 'names' |
     const why = `holds more than ${most} different names, which is the limit for a category`;
     return { why, field: 'features' };
   }
-  return whole && [...counts.values()].includes(1) ? LONE_VALUE : 'names';
+  return whole && loneValues(counts).length > 0 ? LONE_VALUE : 'names';
 }

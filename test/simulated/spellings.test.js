@@ -208,6 +208,9 @@ describe('positive', () => {
     const file = { order: 'file', standardize: false };
     const wanted = await iterates(['0', '1', '0'], file);
     expect(await iterates(['zEd', 'zed', 'mox'], { ...file, positive: 'zed' })).toEqual(wanted);
+    expect(await iterates(['M', 'B'], { kind: 'stream', positive: ['m'] })).toEqual(
+      await iterates(['M', 'B'], { kind: 'stream', positive: 'M' }),
+    );
     expect(await iterates(['zEd', 'zed', 'mox'], { kind: 'stream', positive: ['zed'] })).toEqual(
       wanted,
     );

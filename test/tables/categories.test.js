@@ -79,7 +79,7 @@ describe('a column of names', () => {
     ['w,y\n12 kg,1\n15 kg,2\n12 kg,3\n', /data.categories: the column "w" .*"12 kg"/],
     ['w,y\n$5,1\n$7.50,2\n', /data.categories/],
     ['k,y\nhigh,1\nlow,2\n3,4\nlow,1\n', /data.categories/],
-    [twice('k,y\nhigh,1\nlow,2\nHigh.,4\n'), /both "high" and "High."/],
+    ['k,y\nhigh,1\nlow,2\nHigh.,4\nlow,3\n', /both "high" and "High."/],
     [twice('k,y\nhigh,1\n,2\nlow,4\n'), /line 3, column "k": the cell is empty/],
   ])('is refused by name %#', async (text, message) => {
     await expect(load(text)).rejects.toThrow(message);

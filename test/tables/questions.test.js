@@ -52,7 +52,8 @@ describe('a column is never left out for its name alone', () => {
     ['id', (r) => 17 * r * r],
     ['user_id', (r) => 5000 + 13 * r],
     ['sensor', (r) => `s${r}`],
-    ['timestamp', (r) => r / 4],
+    ['timestamp', (r) => Math.floor(r / 3) / 4],
+    ['date', (r) => 45_400 + ((7 * r) % 11)],
     ['date', (r) => `Mon Jan ${r + 1} 10:00:00 2024`],
     ['', (r) => 3 * r],
   ])('"%s" is left out where its values say so too', async (name, cell) => {
@@ -92,19 +93,27 @@ describe.each([false, true])('beyond the first rows, with nodes apart: %s', (apa
     expect(await columnsOf(text, pasted(message, 'categories'), options)).toHaveLength(3);
   });
 
+  test('a slip in one row is asked about as a slip', async () => {
+    const text = table({ who: late('North', [1500]) }, 1600);
+    expect(await refusalOf(text, {}, options)).toMatch('holds both "North" and "north"');
+  });
+
   test('a value that two nodes have once each is a category', async () => {
     const text = table({ who: late('west', [1500, 1501]) }, 1600);
     expect(await columnsOf(text, {}, options)).toEqual(['a', 'who=south', 'who=west']);
   });
 
-  test.each(['refuse', 'drop'])('a word among codes is no reason to drop rows: %s', async (missing) => {
-    const text = table({ seats: (r) => (r < 1200 ? 2 + 2 * (r % 2) : 'more') }, 1600);
-    const message = await refusalOf(text, { missing }, options);
-    expect(message).toMatch(/^data.categories: .*"more"/);
-    expect(message).not.toMatch('drop');
-    const fields = { missing, ...pasted(message, 'categories') };
-    expect(await columnsOf(text, fields, options)).toEqual(['a', 'seats=4', 'seats=more']);
-  });
+  test.each(['refuse', 'drop'])(
+    'a word among codes is no reason to drop rows: %s',
+    async (missing) => {
+      const text = table({ seats: (r) => (r < 1200 ? 2 + 2 * (r % 2) : 'more') }, 1600);
+      const message = await refusalOf(text, { missing }, options);
+      expect(message).toMatch(/^data.categories: .*"more"/);
+      expect(message).not.toMatch('drop');
+      const fields = { missing, ...pasted(message, 'categories') };
+      expect(await columnsOf(text, fields, options)).toEqual(['a', 'seats=4', 'seats=more']);
+    },
+  );
 
   test('a slip among codes, or a word among measurements, is dropped if that is asked for', async () => {
     const slips = (cell) => (r) => (r % 400 === 399 && r > 1000 ? 'error' : cell(r));
@@ -125,9 +134,12 @@ describe('a line with one cell fewer than the rows', () => {
   const body = '1.5,2,9\n3.25,1,11.5\n2,5,13\n0.5,1,6\n';
   const counted = '1,2,9\n2,1,11.5\n3,5,13\n4,1,6\n';
 
-  test.each([`Pump test, second day\n${body}`, `Pump,test\n\n${body}`, `Dose trial, day 2\n${counted}`])(
-    'is a title if it reads as one: %j',
-    async (text) => expect(await columnsOf(text)).toEqual(['column 1', 'column 2']),
+  test.each([
+    `Pump test, second day\n${body}`,
+    `Pump,test\n\n${body}`,
+    `Dose trial, day 2\n${counted}`,
+  ])('is a title if it reads as one: %j', async (text) =>
+    expect(await columnsOf(text)).toEqual(['column 1', 'column 2']),
   );
 
   test.each([
@@ -162,7 +174,11 @@ test('with `sniff: false` only the settings count', async () => {
 });
 
 test('`columns` names a table with no header, and `files` overrules for one file', async () => {
-  const fields = { columns: ['a', 'b', 'y'], delimiter: ',', files: { 't.csv': { delimiter: ':' } } };
+  const fields = {
+    columns: ['a', 'b', 'y'],
+    delimiter: ',',
+    files: { 't.csv': { delimiter: ':' } },
+  };
   expect(await columnsOf('1:2:3\n4:1:6\n', fields)).toEqual(['a', 'b']);
   expect(await refusalOf('1:2\n4:1\n', fields)).toMatch('has 3 names, and t.csv has 2 columns');
 });

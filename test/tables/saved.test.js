@@ -45,6 +45,7 @@ describe('a file as people save it gives the rows of a clean one', () => {
       'padded title': `Trial 3,,\nYear,2024,\n,,\n${CLEAN}`,
       units: `a,b,y\n[m],[s],[kg]\n${BODY}`,
       'bare units': `a,b,y\nm/s²,°C,kg\n${BODY}`,
+      'dashes for units': `a,b,y\n,-,-\n${BODY}`,
       'some units': `a,b,y\n,1,kWh\n${BODY}`,
       'a title as wide as the table': `Trial 3, by Ann, in May\n${CLEAN}`,
       'stray delimiters after the header': `a,b,y,,\n${BODY}`,
