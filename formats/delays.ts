@@ -1,7 +1,8 @@
 /** Measured times between sites: a matrix, or a long table with a row for each measurement. */
 import type { Delay, DelayFile } from '../core/experiment/delay-schema.js';
 import { LIMITS } from '../core/experiment/limits.js';
-import { counted, listed, sortNames } from '../core/text.js';
+import { oneSidedZeros } from '../core/network/measured.js';
+import { counted, sortNames } from '../core/text.js';
 import { cellsOf, cellsOfNumbers, type Cells } from './delimited.js';
 import { fault, noteLookalikes, quoted } from './graphs/listing.js';
 import { readMatrixMarket } from './graphs/matrix-market.js';
@@ -71,22 +72,6 @@ function measurementsOf(found: DelayRows, shown: string): Measurement[] {
   });
 }
 
-/** A triangular matrix is filled with zeros, and so may a measurement be that failed. */
-function dropOneSidedZeros({ labels, ms }: Pick<Matrix, 'labels' | 'ms'>, notes: string[]): void {
-  const pairs: string[] = [];
-  ms.forEach((row, k) =>
-    row.forEach((time, l) => {
-      if (time !== 0 || !ms[l][k]) return;
-      row[l] = null;
-      pairs.push(`${labels[k]} → ${labels[l]}`);
-    }),
-  );
-  if (pairs.length === 0) return;
-  notes.push(
-    `A delay of 0 opposite a measured one counts as not measured, so the opposite time is used for ${listed(pairs)}.`,
-  );
-}
-
 export function parseDelays(contents: Contents, file: DelayFile, notes: string[]): Matrix {
   const { path, sites } = file;
   const cells = cellsIn(contents, path, notes);
@@ -122,6 +107,10 @@ export function parseDelays(contents: Contents, file: DelayFile, notes: string[]
   const ms = sums.map((row, k) =>
     [...row].map((sum, l) => (counts[k][l] ? sum / counts[k][l] : null)),
   );
-  dropOneSidedZeros({ labels, ms }, notes);
+  // A triangular matrix is filled with zeros, and a measurement that failed may be one.
+  const zeros = oneSidedZeros({ labels, ms });
+  for (const [k, l] of zeros.places) ms[k][l] = null;
+  if (zeros.text)
+    notes.push(`${zeros.text} It counts as not measured, so the opposite time is used.`);
   return { kind: 'matrix', labels, ms, source: path, roundTrip, ...(sites && { sites }) };
 }

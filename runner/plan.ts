@@ -18,6 +18,7 @@ import { Names } from '../core/graph/names.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { Conditions } from '../core/network/conditions.js';
+import { oneSidedZeros } from '../core/network/measured.js';
 import { comparatorRefusal } from '../core/solvers/comparator.js';
 import { counted } from '../core/text.js';
 import { checkStep, checkUnifiedForm } from '../core/theory/index.js';
@@ -113,12 +114,15 @@ async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> 
     : conditions.stall();
   const { unstable, unchecked } = await checkStep(plan, maybeYield);
   const step = stepFieldOf(plan);
+  const { delay } = experiment.network;
+  const zeros = delay.kind === 'matrix' ? oneSidedZeros(delay).text : undefined;
   const about = (field: string, text?: string) => (text ? [{ field, text }] : []);
   return {
     ...plan,
     warnings: [
       ...about(`algorithms.${place}.name`, misfit),
       ...about(step, unstable),
+      ...about('network.delay.ms', zeros && `${zeros} Write null if it was not measured.`),
       ...about(
         'network',
         stall && `The run fails if it lasts ${stall.atMs / 1000} s: ${stall.reason}.`,
@@ -196,7 +200,7 @@ export function checkWritable(
   return checkResultSize(experiment, runs, catalogue, maybeYield);
 }
 
-/** Adds what reading its graph, position and delay files found. */
+/** Adds what reading its graph, position, weight and delay files found. */
 export function withNotes(experimentPlan: ExperimentPlan, notes: string[]): ExperimentPlan {
   experimentPlan.runPlans[0].graph.notes.unshift(...notes);
   return experimentPlan;

@@ -60,3 +60,13 @@ export function measuredDelays(
     return delay.roundTrip ? time / 2 : time;
   };
 }
+
+/** The places of the times of 0 whose opposite is more, and a sentence on them if there are any. */
+export function oneSidedZeros({ labels, ms }: Pick<Measured, 'labels' | 'ms'>) {
+  const places = ms.flatMap((row, k) =>
+    row.flatMap((time, l) => (time === 0 && ms[l][k] ? [[k, l]] : [])),
+  );
+  if (places.length === 0) return { places };
+  const pairs = listed(places.map(([k, l]) => `${labels[k]} → ${labels[l]}`));
+  return { places, text: `There is a delay of 0 opposite a measured one, for ${pairs}.` };
+}

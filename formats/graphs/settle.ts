@@ -10,6 +10,7 @@ import {
 } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
 import { sniffZero } from '../sniff/graphs/zeros.js';
+import { lineFor } from '../sniff/sniffed.js';
 import { fault, noteLookalikes, quoted, type Edge, type Listing, type Pair } from './listing.js';
 
 type File = TopologyOf<'file'>;
@@ -71,7 +72,7 @@ function withoutZeros(listing: Listing, file: File) {
   const which = largest === 0 ? '0' : `at most ${largest}`;
   const remark =
     zeros.length > 0 &&
-    `A weight of ${which} is no edge, which leaves out ${listed(zeros.map(([a, b]) => `${a}–${b}`))}. To keep such edges, add to topology: zeroBelow: 0`;
+    `A weight of ${which} is no edge, which leaves out ${listed(zeros.map(([a, b]) => `${a}–${b}`))}. To keep such edges, add to topology ${lineFor('zeroBelow', 0)}`;
   const kept = (edges: Edge[]) => edges.filter((edge) => !isZero(edge));
   return { edges: kept(listing.edges), arcs: kept(listing.arcs), remark };
 }

@@ -139,20 +139,24 @@ test('no edit is lost to Undo edits, or to the deletion of its original', async 
   await shows(t, edited);
 });
 
-test('a graph and a delay file are uploaded, and come along into a copy and a repeat', async (t) => {
+test('a graph, a delay and a weight file are uploaded, and come along into a copy and a repeat', async (t) => {
   await t.visit('/new?blank');
   const files = 'topology: { kind: file, path: graphs/zürich.edges }';
-  const network = '\nnetwork: { delay: { kind: file, path: pings.csv } }';
+  const network = '\nnetwork: { delay: { kind: file, path: pings.csv } }\nweights: w.csv';
   await t.write(MINE.replace(/topology: .*/, files) + network);
   await t.sees('Upload this one', '#findings');
   const add = (name, text) => t.page.getByLabel('Add a file').setInputFiles(written(name, text));
   await add('zürich.edges', 'a b\nb c\n');
+  await t.sees('w.csv is not among the uploaded files', '#findings');
+  await add('w.csv', '.75,.25,0\n.25,.5,.25\n0,.25,.75\n');
   await t.sees('pings.csv is not among the uploaded files', '#findings');
   await add('pings.csv', 'from,to,ms\na,b,7\nb,c,9\n');
   await t.sees('3 agents, 2 edges');
   await t.button('Simulate').click();
   const id = await t.arrival();
-  const [{ links }] = (await t.cluster.result(id)).runs;
+  const { graph, runs } = await t.cluster.result(id);
+  const [{ links }] = runs;
+  expect(graph.lambda2).toBeCloseTo(0.75, 12);
   expect(links.map(({ askedMs }) => askedMs)).toEqual([7, 7, 9, 9]);
   await t.button('Run again').click();
   expect((await t.cluster.result(await t.arrival(id))).runs[0].links).toEqual(links);

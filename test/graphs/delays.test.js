@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../core/errors.js';
 import { measuredDelays } from '../../core/network/measured.js';
+import { validate } from '../../dist/index.js';
 import { parseDelays } from '../../formats/delays.js';
+import { small } from '../support/experiments.js';
 import { seeded } from './helpers.js';
 
 const read = (text, settings, notes = []) =>
@@ -95,6 +97,8 @@ test.each([
   ),
   ['km,a,b\na,0,300\nb,300,0', /"km" in d is not the name of a delay/],
   ['Distances between sites\n0,300\n300,0', /not the name of a delay/],
+  ['Distances between US sites\n0,300\n300,0', /not the name of a delay/],
+  ['from,to,trips\na,b,300', /not the name of a delay/],
   ['a b 300 km', /the unit "km"/],
   [',a,b\na,0,timeout\nb,1,0', /line 2: "timeout"/],
   ['from,to,first,second\na,b,1,2', /column: d has times in first, second. Say which/],
@@ -161,7 +165,7 @@ test.each([
   ['from,to,rtt_min,avg\na,b,28,30', {}],
   ['from,to,rtt/2\na,b,30', {}],
 ])('asks whether %j with %j holds round trips', (text, settings) => {
-  expect(() => read(text, settings)).toThrow(/add to network\.delay: roundTrip: true/);
+  expect(() => read(text, settings)).toThrow(/add to network\.delay `roundTrip: true/);
   expect(oneWay(text, { ...settings, roundTrip: true })).toBe(15);
 });
 
@@ -173,6 +177,23 @@ test.each([',a,b\na,0,0\nb,30,0', 'from,to,ms\na,b,0\nb,a,30'])(
     expect(notes.join()).toMatch(/delay of 0 opposite a measured one.*a → b/);
   },
 );
+
+test("such a 0 in the experiment's own matrix gets a warning", async () => {
+  const warningsOf = async (back) => {
+    const delay = {
+      kind: 'matrix',
+      labels: [0, 1],
+      ms: [
+        [0, 30],
+        [back, 0],
+      ],
+    };
+    const experiment = small({ topology: { kind: 'path', agents: 2 }, network: { delay } });
+    return JSON.stringify((await validate(experiment)).warnings);
+  };
+  expect(await warningsOf(0)).toMatch(/delay of 0 opposite a measured one, for 1 → 0\. Write null/);
+  expect(await warningsOf(null)).toBe('[]');
+});
 
 test('a delay of 0 with no other opposite it is kept', () => {
   expect([oneWay(',a,b\na,0,0\nb,0,0'), oneWay('a,b,0')]).toEqual([0, 0]);

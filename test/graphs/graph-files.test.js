@@ -360,7 +360,7 @@ describe('positions', () => {
     ['id,x,y\n\u001b[32ma,1,2', /cannot name an agent/],
     [
       'id,x_start,y_start,x_end,y_end\na,1,2,3,4',
-      /several sets.*columns: \[name, x, y, other, other\]/,
+      /several sets.*columns: \["name", ?"x", ?"y", ?"other", ?"other"\]/,
     ],
     ['id,p,q\na,1,2', /no coordinates/],
     ['id,x,height\na,1,2', /no coordinates/],

@@ -19,7 +19,7 @@ const ANSWERS = {
   'bore.csv': 'numeric:',
 };
 /** Formats that are refused by their name. */
-const FOREIGN = ['table.mat'];
+const FOREIGN = ['table.mat', 'ucinet.dl', 'ring.g6'];
 
 function experimentOf(path, { as, cost, data, topology }, more = {}) {
   const two = { kind: 'path', agents: 2 };
@@ -42,7 +42,8 @@ function check(result, { rows, model, columns, classes, agents, edges, ms, mustN
   }
   if (columns) expect(result.model.coefficients.map(({ column }) => column)).toEqual(columns);
   if (classes) expect(result.model.classes).toHaveLength(classes);
-  if (agents) expect([result.graph.agents.length, result.graph.edges.length]).toEqual([agents, edges]);
+  if (agents)
+    expect([result.graph.agents.length, result.graph.edges.length]).toEqual([agents, edges]);
   if (ms) expect(run.links.map(({ askedMs }) => askedMs)).toEqual([ms, ms]);
   if (mustNote) expect(result.notes.join()).toContain(mustNote);
   expect(run.status).toBe('completed');

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { InputError } from '../../../core/errors.js';
 import type { DelayFile } from '../../../core/experiment/delay-schema.js';
 import { quoted } from '../../graphs/listing.js';
+import { lineFor } from '../sniffed.js';
 import { wordsIn } from './cells.js';
 
 export type Unit = NonNullable<DelayFile['unit']>;
@@ -16,10 +17,11 @@ const SPELLINGS: [Unit, RegExp][] = [
 /** These are also a country, a province, a plural and more. */
 const AMBIGUOUS = /^(us|ns|s|micro|nano)$/;
 const UNKNOWN = /^(minutes?|mins|hours?|ps|picoseconds?)$/;
-const TIME = 'delay|latenc(?:y|ie)|rtt|owd|ping|time|lag|duration|way|trip';
+const TIME = 'delay|latenc(?:y|ie)|rtt|owd|ping|time|lag|duration';
 const STATISTIC = 'avg|average|mean|median|min|max|p\\d+|value';
-const TIME_WORD = new RegExp(`^(${TIME}|${STATISTIC})s?$`);
-const JOINED_UNIT = new RegExp(`(${TIME}|${STATISTIC})([munµμ]s(?:ecs?)?)$`);
+const TIME_WORD = new RegExp(`^(${TIME}|${STATISTIC}|way|trip)s?$`);
+const NEUTRAL = new RegExp(`^(${STATISTIC}|[vx]?\\d+)s?$`);
+const JOINED_UNIT = new RegExp(`(${TIME}|${STATISTIC}|way|trip)([munµμ]s(?:ecs?)?)$`);
 const SAYS_TIME = new RegExp(`\\b(${STATISTIC})?(${TIME})s?\\b|delay|latenc`);
 const OTHER_QUANTITY =
   /\b(dist(ances?)?|length|km|(kilo)?met(er|re)s?|mi(les?)?|hops?|loss|lost|jitter|std|stddev|mdev|count|size|bytes|throughput|bandwidth|capacity|speed|rate|[kmg]?bps|[kmg]bits?|costs?|price|pct|percent|ttl|rssi|snr|dbm?|timestamp)\b/;
@@ -44,19 +46,20 @@ export function wayIn(name: string): 'round' | 'one' | 'either' | undefined {
   return one ? 'one' : undefined;
 }
 
+/** The units that the words of a name are sure to give. */
+const sureUnits = (words: string[]) =>
+  words.flatMap((word, i) => {
+    const before = words[words[i - 1] === 'in' ? i - 2 : i - 1];
+    const sure = !AMBIGUOUS.test(word) || (i === words.length - 1 && (i === 0 || isTime(before)));
+    return (sure && unitCalled(word)) || [];
+  });
+
 const saysTime = (name: string) =>
-  SAYS_TIME.test(spaced(name)) || wayIn(name) !== undefined || wordsOf(name).some(unitCalled);
+  SAYS_TIME.test(spaced(name)) || wayIn(name) !== undefined || sureUnits(wordsOf(name)).length > 0;
 
 /** Whether a column's name is that of a time, or says nothing of what it holds, as `mean` and `V3` do. */
 const isDelay = (name: string) =>
-  !isOtherQuantity(name) &&
-  (saysTime(name) || wordsOf(name).every((word) => isTime(word) || /^[vx]?\d+$/.test(word)));
-
-/** Whether the word at `i` of a column's name is sure to be its unit. */
-function isSureUnit(words: string[], i: number): boolean {
-  const before = words[words[i - 1] === 'in' ? i - 2 : i - 1];
-  return !AMBIGUOUS.test(words[i]) || (i === words.length - 1 && (i === 0 || isTime(before)));
-}
+  !isOtherQuantity(name) && (saysTime(name) || wordsOf(name).every((word) => NEUTRAL.test(word)));
 
 /** Whether free text names a unit other than the default. "Every 10 seconds" names none. */
 const namesUnit = (remark: string) =>
@@ -78,15 +81,15 @@ export interface Names {
 
 /** The unit of the times that give none of their own. */
 export function sniffUnit({ heading, header, remarks }: Names, file: DelayFile): Unit {
-  const ask = (name: string, doubt: string, line = 'unit: ms') =>
+  const ask = (name: string, doubt: string, column = '') =>
     new InputError(
-      `${quoted(name)} in ${file.path} ${doubt} add to network.delay: ${line}`,
+      `${quoted(name)} in ${file.path} ${doubt} add to network.delay ${column}${lineFor('unit', 'ms')}`,
       'network.delay.unit',
     );
   const isColumn = header.length > 0;
   const noTime = 'is not the name of a delay. If its numbers are delays all the same,';
   if (isOtherQuantity(heading) && isColumn && !(file.unit && file.column))
-    throw ask(heading, noTime, `{ column: ${JSON.stringify(heading)}, unit: ms }`);
+    throw ask(heading, noTime, `${lineFor('column', heading)} and `);
   if (file.unit) return file.unit;
   if (isColumn ? !isDelay(heading) && !file.column : isOtherQuantity(heading))
     throw ask(heading, noTime);
@@ -95,9 +98,7 @@ export function sniffUnit({ heading, header, remarks }: Names, file: DelayFile):
   );
   if (other && ![heading, ...remarks].some(saysTime)) throw ask(other, noTime);
   const words = wordsOf(heading);
-  const units = new Set(
-    words.flatMap((word, i) => (isSureUnit(words, i) && unitCalled(word)) || []),
-  );
+  const units = new Set(sureUnits(words));
   const unknown = words.some((word) => UNKNOWN.test(word));
   if (units.size === 1 && !unknown) return [...units][0];
   const doubtful = unknown || words.some(unitCalled) ? heading : remarks.find(namesUnit);
@@ -123,9 +124,9 @@ export function sniffRoundTrip(
   const hint = [heading, ...header, ...remarks, basename(path).replace(/ping/gi, '')].find(
     (name) => (wayIn(name) ?? 'one') !== 'one',
   );
-  const advice = 'add to network.delay: roundTrip: true';
+  const advice = `add to network.delay ${lineFor('roundTrip', true)}`;
   if (hint) {
-    const detail = `${quoted(hint)} suggests that ${path} holds round trips. If it does, ${advice}. If they are one way, add: roundTrip: false`;
+    const detail = `${quoted(hint)} suggests that ${path} holds round trips. If it does, ${advice}. If they are one way, add ${lineFor('roundTrip', false)}`;
     throw new InputError(detail, 'network.delay.roundTrip');
   }
   if (wayIn(basename(path)) === 'round')

@@ -5,6 +5,7 @@ import { listed, suggestion } from '../../../core/text.js';
 import { plainName, type Cells } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';
 import type { SquareLayout } from '../../graphs/square.js';
+import { lineFor } from '../sniffed.js';
 import { endColumns, withoutRowNames } from './cells.js';
 import { isOtherQuantity, isUnitColumn, unitCalled, wayIn, wordsOf } from './delay-names.js';
 import { sniffSquare } from './square.js';
@@ -46,10 +47,8 @@ function timeColumn(header: string[], numeric: number[], file: DelayFile): numbe
     left.filter((at) => wordsOf(header[at] ?? '').some((word) => pattern.test(word)));
   const found = [numeric, left, ...PREFERRED.map(called), wanted].find((it) => it.length === 1);
   if (found) return found[0];
-  const example = JSON.stringify(header[left[0] ?? numeric[0]] || numeric[0] + 1);
-  throw refuse(
-    `${choices}. Say which to use, by adding to network.delay a line like: column: ${example}`,
-  );
+  const example = lineFor('column', header[left[0] ?? numeric[0]] || numeric[0] + 1);
+  throw refuse(`${choices}. Say which to use, by adding to network.delay a line like ${example}`);
 }
 
 function sniffLong({ rows, number }: Cells, file: DelayFile, notes: string[]): DelayRows {

@@ -31,7 +31,7 @@ const FOREIGN: { name: string; start?: RegExp; extension?: string; command: stri
   { name: 'graph6', start: /^(>>graph6<<|([A-Z][?-~]+|[?-~]{60,})\s*$)/, extension: 'g6', command: networkx('nx.read_graph6(f)') },
   { name: "UCINET's DL", start: /^dl[\s,]+(n[rcm]?|format)\s*[=\s]\s*\w[^]*\b(data|labels)\b/i, command: python('igraph', "igraph.Graph.Read_DL(f).write_graphml('graph.graphml')") },
   { name: 'LEDA', start: /^LEDA\.GRAPH/, command: networkx('nx.read_leda(f)') },
-  { name: 'DIMACS', start: /^(c\b.*\n\s*)*p +[a-z]+ +\d+ +\d+/, extension: 'dimacs', command: awk(`'/^[ea] / { print $2, $3 }'`) },
+  { name: 'DIMACS', start: /^(c\b.*\n\s*)*p +[a-z]+ +\d+ +\d+/, extension: 'dimacs|col|clq', command: awk(`'/^[ea] / { print $2, $3 }'`) },
   { name: 'LGL', extension: 'lgl', command: awk(`'/^#/ { from = $2; next } NF { print from, $1, (NF > 1 ? $2 : 1) }'`) },
   { name: "Cytoscape's SIF", extension: 'sif', command: awk(`-F '\\t' '{ if (NF < 2) n = split($0, w, " "); else n = split($0, w); for (i = 3; i <= n; i++) print w[1], w[i] }'`) },
   { name: 'the Trivial Graph Format', extension: 'tgf', command: awk(`'edges && NF { print $1, $2 } /^#/ { edges = 1 }'`) },
@@ -52,7 +52,9 @@ export function sniffFormat(text: string, shown: string): GraphFormat | undefine
   while (blank.test(text)) at = blank.lastIndex;
   const head = text.slice(at, at + 2000);
   const ending = /\.(\w+)(\.gz|\.bz2)?$/.exec(shown.toLowerCase())?.[1] ?? '';
-  const foreign = FOREIGN.find((it) => it.extension === ending || it.start?.test(head));
+  const foreign = FOREIGN.find(
+    (it) => it.extension?.split('|').includes(ending) || it.start?.test(head),
+  );
   if (!foreign) return MARKS.find(([, mark]) => mark.test(head))?.[0];
   const advice = `Convert it with: ${foreign.command} ${shellWord(shown)}`;
   throw fault(shown, undefined, `its format is ${foreign.name}, which is not read. ${advice}`);

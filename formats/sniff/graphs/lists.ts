@@ -14,8 +14,8 @@ export function withoutColons(text: string): string {
   if (heads.size < lines.length) return text;
   const gap = lines.some((line) => line.includes(',')) ? ',' : ' ';
   return text.replace(
-    /: ?(?:\[(.*)\],?$)?/gm,
-    (_, list = '') => `:${gap}${list.replaceAll("'", '')}`,
+    /^([^:\n]*:) ?(?:\[(.*)\],?$)?/gm,
+    (_, head, list = '') => head + gap + list.replaceAll("'", ''),
   );
 }
 

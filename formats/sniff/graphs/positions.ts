@@ -5,6 +5,7 @@ import { plainName, type Cells } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';
 import { isMissing, isWhole } from '../../tables/numbers.js';
 import { couldBeHeader } from '../first-row.js';
+import { lineFor } from '../sniffed.js';
 import { isIndexed, wordsIn } from './cells.js';
 
 export interface PositionLayout {
@@ -27,15 +28,18 @@ const SYSTEMS = [
 export function axesIn(header: string[], fewest = 2) {
   const names = header.map((cell) => wordsIn(cell.replace(/[([].*/, '')));
   const sets = SYSTEMS.flatMap((system, kind) => {
-    const rests = system.map((axis) =>
-      names.map((words) => {
+    const columns = system.map((axis) => {
+      const byRest = new Map<string, number>();
+      names.forEach((words, column) => {
         const at = words.findIndex((word) => axis.test(word));
-        return at < 0 ? undefined : words.filter((it, i) => i !== at && !FILLERS.test(it)).join();
-      }),
-    );
-    return [...new Set(rests[0])].flatMap((rest) => {
-      const axes = rests.map((all) => all.indexOf(rest)).filter((column) => column >= 0);
-      const whole = rest !== undefined && axes.length >= (kind === 0 || rest ? 2 : fewest);
+        const rest = words.filter((it, i) => i !== at && !FILLERS.test(it)).join();
+        if (at >= 0 && !byRest.has(rest)) byRest.set(rest, column);
+      });
+      return byRest;
+    });
+    return [...columns[0].keys()].flatMap((rest) => {
+      const axes = columns.flatMap((byRest) => byRest.get(rest) ?? []);
+      const whole = axes.length >= (kind === 0 || rest ? 2 : fewest);
       return whole ? { rest, axes, onEarth: kind === 0 } : [];
     });
   });
@@ -47,7 +51,7 @@ function byNames(header: string[], { rows, number }: Cells, shown: string) {
   if (!found || others.length > 0) {
     const what = `${found ? 'several sets of' : 'no'} coordinates are among ${listed(header)}`;
     const example = header.map((_, at) => ['name', 'x', 'y'][at + +(header.length < 3)] ?? 'other');
-    const advice = `Say which is x, y and perhaps z, or lat and lon, by adding to topology a line like: columns: [${example.join(', ')}]`;
+    const advice = `Say which is x, y and perhaps z, or lat and lon, by adding to topology a line like ${lineFor('columns', example)}`;
     throw fault(shown, rows[0].line, `${what}. ${advice}`);
   }
   const names = header.map((cell) => plainName(cell.replace(/[([].*/, '')));

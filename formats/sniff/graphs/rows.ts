@@ -7,6 +7,7 @@ import { fault, quoted, weightKey } from '../../graphs/listing.js';
 import { withTuplesQuoted } from '../../graphs/networkx.js';
 import type { SquareLayout } from '../../graphs/square.js';
 import { isWhole, truthOf } from '../../tables/numbers.js';
+import { lineFor } from '../sniffed.js';
 import { endColumns, withoutRowNames, withoutTitle, wordsIn } from './cells.js';
 import { checkCounts, checkNoArrows, checkNotIndexed, checkNotMetis } from './edge-doubts.js';
 import { sniffList, withoutColons } from './lists.js';
@@ -52,7 +53,7 @@ function weightColumn(header: string[], ends: number[], { rows, number }: Cells,
   const values = new Set(rows.map((row) => number(row.cells[others[0]] ?? '')));
   if (file.zeroBelow !== undefined) return others[0];
   if (values.size !== 2 || !values.has(0) || !values.has(1)) return undefined;
-  const advice = 'If 0 means no edge, add to topology: zeroBelow: 1. If not, add: zeroBelow: 0';
+  const advice = `If 0 means no edge, add to topology ${lineFor('zeroBelow', 1)}. If not, add ${lineFor('zeroBelow', 0)}`;
   const detail = `its column ${quoted(header[others[0]])} may hold weights.`;
   throw fault(file.path, undefined, `${detail} ${advice}`);
 }

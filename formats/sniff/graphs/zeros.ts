@@ -1,4 +1,5 @@
 import { fault } from '../../graphs/listing.js';
+import { lineFor } from '../sniffed.js';
 
 /** As shares of the largest weight, or of 1: solvers leave less than this where they mean 0. */
 const SOLVER_ERROR = 1e-6;
@@ -12,6 +13,6 @@ export function sniffZero(weights: number[], shown: string): number {
   const bound = Math.max(SOLVER_ERROR * Math.min(1, largest(sizes)), Number.MIN_VALUE);
   const noise = largest(sizes.filter((size) => size < bound));
   if (sizes.every((size) => size <= noise || size >= GAP * noise)) return bound;
-  const advice = `If they are, add to topology: zeroBelow: ${bound.toPrecision(1)}. If they are edges, add: zeroBelow: 0`;
+  const advice = `If they are, add to topology ${lineFor('zeroBelow', Number(bound.toPrecision(1)))}. If they are edges, add ${lineFor('zeroBelow', 0)}`;
   throw fault(shown, undefined, `weights such as ${noise} may be a solver's zeros. ${advice}`);
 }
