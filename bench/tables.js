@@ -89,7 +89,7 @@ async function loadShare(data, index) {
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   const cpuMicroseconds = userCPUTime + systemCPUTime;
   const shareBytes = (training.kind ? Object.values(training) : [training]).reduce(
-    (sum, part) => sum + (part.byteLength ?? 0),
+    (sum, part) => sum + (part?.byteLength ?? 0),
     0,
   );
   return { shareBytes, peakBytes: 1024 * maxRSS, cpuMicroseconds };

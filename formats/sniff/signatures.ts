@@ -133,7 +133,7 @@ export function shellWord(name: string): string {
 const named =
   (shown: string): Named =>
   (ending = '') =>
-    shellWord(shown + ending);
+    shellWord((shown === 'standard input' ? 'FILE' : shown) + ending);
 
 /** Only the names of its arrays tell it from any other .npz archive. */
 export function sparseArchive(shown: string): InputError {

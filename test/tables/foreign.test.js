@@ -58,8 +58,9 @@ describe('a format that is not read is refused by its name', () => {
   test('as a stream', async () => {
     const feed = await fileFeed(join(folderWith({ f: gzipSync(CSV) }), 'f'), 'f');
     await expect(feed.more().finally(feed.release)).rejects.toThrow('packed with gzip');
-    const piped = pipeFeed(Readable.from([npy([[1, 2]])]), 'standard input');
-    await expect(piped.more()).rejects.toThrow('a .npy array');
+    const piped = pipeFeed(Readable.from([gzipSync(CSV)]), 'standard input');
+    await expect(piped.more()).rejects.toThrow('gzip -dc < FILE');
+    await expect(textOf(npy([[1, 2]]))).rejects.toThrow('a .npy array');
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { parquetTable } from '../../formats/tables/parquet.ts';
 import { damagedCopies, fixture, FORMATS, PLANE } from './formats.js';
 import { load, loadFrom, numbered, RAW } from './helpers.js';
 
@@ -59,6 +60,14 @@ test('lists and records get dotted names', async () => {
 test('encoded images are refused, unless other features are listed', async () => {
   await expect(read('pictures')).rejects.toThrow('"image.bytes" of pictures.parquet holds binary');
   expect((await read('pictures', { features: ['a', 'b'] })).rows).toEqual([PLANE]);
+});
+
+test('a scan decodes only the columns that are used', async () => {
+  const file = { path: `${FORMATS}/zstd.parquet`, shown: 'f', settings: {}, maybeYield() {} };
+  const table = await parquetTable(file);
+  const rows = [];
+  await table.scan((row) => rows.push(table.cells(row)), [2, 0]);
+  expect(rows).toEqual(PLANE.map(([a, , y]) => [a, '', y]));
 });
 
 test('a packed or cut file is refused', async () => {
