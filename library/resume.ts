@@ -1,6 +1,7 @@
 /** What an interrupted experiment has done already. */
 import { isDeepStrictEqual } from 'node:util';
-import { fileSettingsSchema, without } from '../core/experiment/file-settings.js';
+import { fileSettingsSchema } from '../core/experiment/file-settings.js';
+import { without } from '../core/experiment/layout-names.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
@@ -26,7 +27,7 @@ function unlabelled({ algorithms, sweep = {}, ...rest }: Experiment) {
     ...rest,
     name: undefined,
     // A result has the settings that were sniffed. Any that change the rows show in their fingerprints.
-    data: without(rest.data, fileSettingsSchema.shape),
+    data: without(rest.data, Object.keys(fileSettingsSchema.shape)),
     algorithms: algorithms.map((it) => ({ ...it, label: undefined })),
     // As a list, since the order of a sweep's fields decides the order of its runs.
     sweep: Object.entries(sweep).map(([path, values]) => [byPlace(path), values]),

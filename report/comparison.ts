@@ -1,5 +1,5 @@
 /** The runs of several experiments side by side. What differs between them stands where a sweep's values do. */
-import { layout, without } from '../core/experiment/file-settings.js';
+import { LAYOUT_NAMES, without } from '../core/experiment/layout-names.js';
 import { fieldOfAlgorithm, setPath } from '../core/experiment/paths.js';
 import type { Result } from '../core/result.js';
 import { compared, type Compared } from './compared.js';
@@ -26,7 +26,7 @@ function entryOf({ id, result }: Member, run: Compared, seeds: unknown[]) {
   const { algorithm, ...rest } = setup;
   const shared = {
     ...rest,
-    data: without(rest.data, layout),
+    data: without(rest.data, LAYOUT_NAMES),
     ...(seeds.length > 0 && { seed: seeds.length > 1 ? seeds : seeds[0] }),
     engine: result.engine === 'simulator' ? 'simulated' : 'real',
     plugins: result.plugins,

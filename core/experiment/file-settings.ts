@@ -1,5 +1,6 @@
 /** The settings that say how one file is read. The sniffer finds those that are not given. */
 import { z } from 'zod';
+import type { LAYOUT_NAMES } from './layout-names.js';
 
 export const column = z
   .union([z.string().min(1), z.int().min(1)])
@@ -37,7 +38,7 @@ export const layout = {
     .boolean()
     .optional()
     .describe('If false, nothing is told from the contents, and only these settings count.'),
-};
+} satisfies Record<(typeof LAYOUT_NAMES)[number], z.ZodType>;
 
 /** What its arrays and columns are. */
 export const roles = {
@@ -67,7 +68,3 @@ export const categories = z
 export const fileSettingsSchema = z.strictObject({ ...layout, ...roles, categories });
 
 export type FileSettings = z.output<typeof fileSettingsSchema>;
-
-/** A table's settings without those of `shape`, and without those for single files. */
-export const without = <Data extends object>(data: Data, shape: object) =>
-  Object.fromEntries(Object.entries(data).filter(([key]) => key !== 'files' && !(key in shape)));
