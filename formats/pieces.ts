@@ -4,7 +4,7 @@ import type { FileHandle } from 'node:fs/promises';
 export const PIECE_BYTES = 1 << 16;
 
 /** Up to `length` bytes from `position`: fewer if the file ends. */
-export async function bytesAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
+async function bytesAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
   const { buffer, bytesRead } = await file.read(
     Buffer.allocUnsafeSlow(length),
     0,
@@ -14,9 +14,9 @@ export async function bytesAt(file: FileHandle, position: number, length: number
   return buffer.subarray(0, bytesRead);
 }
 
-/** The bytes of an open file from `start` up to `end`. Each piece is read while the last is in use. */
-export async function* piecesOf(file: FileHandle, start = 0, end = Infinity) {
-  const read = () => bytesAt(file, start, Math.min(PIECE_BYTES, end - start));
+/** The bytes of an open file from `start`. Each piece is read while the last is in use. */
+export async function* piecesOf(file: FileHandle, start = 0) {
+  const read = () => bytesAt(file, start, PIECE_BYTES);
   for (let next = read(), piece; (piece = await next).length > 0; yield piece) {
     start += piece.length;
     next = read();

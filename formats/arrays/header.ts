@@ -2,7 +2,6 @@
 import { InputError } from '../../core/errors.js';
 import { binaryFormatOf } from '../sniff/signatures.js';
 import { quoted } from '../tables/names.js';
-import { pythonLiteral } from './python-literal.js';
 
 export interface ArrayHeader {
   format: 'idx' | 'npy';
@@ -38,16 +37,30 @@ async function idxHeader(start: Buffer, take: Take, shown: string): Promise<Arra
   return { format: 'idx', shape, type: IDX_TYPES[start[2]], bigEndian: true, fortran: false };
 }
 
+/** The header is a Python dictionary, which is JSON in another spelling. */
+function fieldsOf(text: string): Record<string, unknown> | undefined {
+  const json = text
+    .replace(/#.*|(?<=\d)L/g, '')
+    .replace(/u?'/g, '"')
+    .replaceAll('(', '[')
+    .replaceAll(')', ']')
+    .replace(/,(?=\s*[\]}])/g, '')
+    .replace(/True|False/g, (word) => word.toLowerCase());
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 async function npyHeader(take: Take, shown: string): Promise<ArrayHeader> {
   const lengthBytes = (await take(4))[2] === 1 ? 2 : 4;
   const length = await take(lengthBytes);
   if (length.length < lengthBytes) throw cutShort(shown);
   const text = String(await take(Math.min(length.readUIntLE(0, lengthBytes), LONGEST_HEADER)));
-  const fields = pythonLiteral(text);
-  const [descr, shape, fortran] = ['descr', 'shape', 'fortran_order'].map((key) =>
-    fields instanceof Map ? fields.get(key) : undefined,
-  );
-  const isShape = Array.isArray(shape) && shape.every((size) => typeof size === 'number');
+  const { descr, shape, fortran_order: fortran } = fieldsOf(text) ?? {};
+  const isShape =
+    Array.isArray(shape) && shape.every((size) => Number.isInteger(size) && size >= 0);
   if (descr === undefined || !isShape || typeof fortran !== 'boolean')
     throw new InputError(`${shown} starts as a .npy file does, but its header is damaged`);
   const [, order, type] = (typeof descr === 'string' && PLAIN_TYPE.exec(descr)) || [];

@@ -25,8 +25,8 @@ export async function openArchive(
   await checkFile(path, shown, TABLE_LIMITS.fileBytes);
   if ((await storedAs(path, shown)).format !== 'npz') return undefined;
   const { bytesOfMember, membersOf } = await import('./zip.js');
-  const arrays = (await membersOf(path, shown)).filter(({ name }) => name.endsWith('.npy'));
-  const members = new Map(arrays.map((member) => [member.name.slice(0, -4), member]));
+  const arrays = (await membersOf(path, shown)).filter(({ fileName }) => fileName.endsWith('.npy'));
+  const members = new Map(arrays.map((member) => [member.fileName.slice(0, -4), member]));
   if (['format', 'shape', 'data'].every((name) => members.has(name))) throw sparseArchive(shown);
   const names = [...members.keys()];
   return {

@@ -3,10 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { deflateSync, gzipSync } from 'node:zlib';
-import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { pythonLiteral } from '../../formats/arrays/python-literal.ts';
 import { PIECE_BYTES } from '../../formats/pieces.ts';
 import { fileFeed, pipeFeed } from '../../formats/streams/feed.ts';
 import { readText } from '../../formats/text.ts';
@@ -151,11 +149,4 @@ describe('the header of a .npy file', () => {
     "{'descr': '<f8', 'fortran_order': True, 'shape': (-3, -2)}",
     "{'descr': '<f8', 'fortran_order': True, 'shape': (3, 2)} }",
   ])('may not be %j', (text) => expect(load(headed(text))).rejects.toThrow('header is damaged'));
-
-  test('is parsed without an exception, whatever it holds', () => {
-    const token = fc.constantFrom(...'{}()[]:,\'"\\# \n1', 'True', "'a'");
-    const parses = (tokens) => void pythonLiteral(tokens.join(''));
-    fc.assert(fc.property(fc.array(token, { size: 'medium' }), parses), { seed: 1, numRuns: 2000 });
-    expect(pythonLiteral('('.repeat(60_000))).toBeUndefined();
-  });
 });
