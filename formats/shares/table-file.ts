@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { stat } from 'node:fs/promises';
 import type { Unusable } from '../../core/data/unusable.js';
 import { InputError } from '../../core/errors.js';
 import { isByTarget } from '../../core/experiment/table-fields.js';
@@ -35,17 +37,24 @@ const RARE = 0.01;
 /** Far more values than a category may have. */
 const MOST_COUNTED = 100_000;
 
+/** It changes when a file is written, replaced or removed. */
+const stampOf = (path: string) =>
+  stat(path).then(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`, String);
+
 /** A table's file, of which a process parses and keeps only the rows that it needs. */
 export class TableFile implements TableSource {
   readonly labels: string[];
   readonly room = 0;
   digest = '';
+  /** Of the file as it had that digest. */
+  private stamp?: string;
   readonly reader: RowReader;
   private readonly codes: LabelCodes;
   private judged?: { whole: boolean; keys: KeyColumn } & Pick<Pass, 'faults' | 'unusable'>;
   private kept?: Omit<Pass, 'faults' | 'unusable'>;
 
   private constructor(
+    private readonly path: string,
     private readonly table: StoredTable,
     private readonly setting: ReadSetting,
     private readonly sniffed: { settings: FileSettings; notes: string[] },
@@ -72,6 +81,7 @@ export class TableFile implements TableSource {
     const { reading, ...roles } = readingOf(table, table.head, chosen, setting.cost, shown);
     await maybeYield();
     return new TableFile(
+      path,
       table,
       setting,
       {
@@ -95,13 +105,18 @@ export class TableFile implements TableSource {
     };
   }
 
+  /** A later pass pays for a digest only if the file has been touched. */
   private async scan(visit: (row: unknown, line: number) => void): Promise<void> {
-    const digest = await this.table.scan(visit, this.reader.used);
-    if (this.digest && digest !== this.digest)
+    const stamp = await stampOf(this.path);
+    const hash = stamp === this.stamp ? undefined : createHash('sha256');
+    await this.table.scan(visit, hash, this.reader.used);
+    const digest = hash?.digest('hex');
+    this.digest ||= digest!;
+    if (digest ? digest !== this.digest : stamp !== (await stampOf(this.path)))
       throw new InputError(
         `${this.shown} changed while it was read. A growing file is a kind: stream`,
       );
-    this.digest = digest;
+    this.stamp = stamp;
   }
 
   /** Parses the `wanted` rows, and gives `keys` a cell of every row. */
@@ -119,7 +134,7 @@ export class TableFile implements TableSource {
         keep(ENTRY * (read.values.length + 2));
         return void store.put(read);
       }
-      cells = table.cells(row);
+      cells = table.cells(row, reader.named);
       const fault = reader.read(cells, numbers);
       if (fault) return fault;
       keep(numbers.length);

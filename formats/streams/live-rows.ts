@@ -190,7 +190,7 @@ export class LiveRows {
       }
       const record = this.records.push(text, ++cursor.line - cursor.start);
       if (!record || !table.isRow(record)) continue;
-      const cells = table.cells(record.text);
+      const cells = table.cells(record.text, reader.named);
       if (
         Array.isArray(cells) &&
         this.opening?.push({ ...record, cells: cells.map(String) }) === ROWS_TO_DOUBT_THE_FIRST

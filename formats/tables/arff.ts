@@ -1,5 +1,4 @@
 /** Weka's ARFF, in which OpenML ships its data sets: a header that declares the columns, then dense or sparse rows. */
-import { createHash } from 'node:crypto';
 import { InputError } from '../../core/errors.js';
 import { checkWidth, headSize } from './limits.js';
 import { linesOf } from './lines.js';
@@ -175,14 +174,12 @@ export async function arffTable(file: OpenFile): Promise<StoredTable<string>> {
       const row = cut(text, absent);
       return typeof row === 'string' ? undefined : row[place];
     },
-    async scan(visit) {
-      const hash = createHash('sha256');
+    async scan(visit, hash) {
       let line = 0;
       for await (const lines of linesOf(path, shown, hash)) {
         for (const text of lines) if (++line > dataLine && !isSkipped(text)) visit(text, line);
         await maybeYield();
       }
-      return hash.digest('hex');
     },
   };
 }

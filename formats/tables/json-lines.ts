@@ -35,16 +35,14 @@ export function objectOf(text: string): object | undefined {
   }
 }
 
-const CLOSING_ZERO = /\.\d+0\s*[,\]}]/;
 const TEXT_OR_NUMBER = /"(?:[^"\\]|\\.)*"?|-?\d[\d.eE+-]*/g;
 
-/** A number such as 1.10 is kept as text, since it may be a label that 1.1 is not. */
-function rowOf(text: string): object | undefined {
-  if (!CLOSING_ZERO.test(text)) return objectOf(text);
-  return objectOf(
-    text.replace(TEXT_OR_NUMBER, (it) => (/^-?\d+\.\d+0$/.test(it) ? `"${it}"` : it)),
-  );
-}
+/** Whether a cell may have been written as 1.10, which is a label that 1.1 is not. */
+const mayEndInZero = (cell: Cell | undefined, text: string) =>
+  typeof cell === 'number' && !Number.isInteger(cell) && text.includes(`${cell}0`);
+
+const quoteClosingZeros = (text: string) =>
+  text.replace(TEXT_OR_NUMBER, (it) => (/^-?\d+\.\d+0$/.test(it) ? `"${it}"` : it));
 
 function keysOf(row: object): string[] {
   const keys: string[] = [];
@@ -79,6 +77,26 @@ export function jsonLinesTable(
   const keys = [...opening.slice(0, -1), ...added, ...opening.slice(-1)];
   const find = finder(keys);
 
+  function cellsOf(text: string): Cell[] | string {
+    const row = objectOf(text);
+    if (!row) return 'it is not a JSON object';
+    const cells = new Array<Cell>(keys.length).fill('');
+    let stray: string | undefined;
+    eachField(row, (key, value) => {
+      const place = find(key);
+      if (place === undefined) stray = key;
+      else cells[place] = cellOf(value);
+    });
+    if (stray === undefined || features) return cells;
+    return `its key ${quoted(stray)} is new (data.features lists those to use)`;
+  }
+
+  function cells(text: string, names: number[] = []): Cell[] | string {
+    const found = cellsOf(text);
+    const isSpelt = names.some((place) => mayEndInZero(found[place], text));
+    return isSpelt ? cellsOf(quoteClosingZeros(text)) : found;
+  }
+
   return {
     format: 'json-lines',
     columns: named ? keys : keys.map(() => ''),
@@ -86,25 +104,10 @@ export function jsonLinesTable(
     numbers: new Numbers([], '.', '.'),
     records: () => new Records(shown),
     isRow: () => true,
-    cells(text) {
-      const row = rowOf(text);
-      if (!row) return 'it is not a JSON object';
-      const cells = keys.map((): Cell => '');
-      let stray: string | undefined;
-      eachField(row, (key, value) => {
-        const place = find(key);
-        if (place === undefined) stray = key;
-        else cells[place] = cellOf(value);
-      });
-      if (stray === undefined || features) return cells;
-      return `its key ${quoted(stray)} is new (data.features lists those to use)`;
-    },
+    cells,
     cell(text, place) {
-      let cell: Cell | undefined;
-      eachField(rowOf(text) ?? {}, (key, value) => {
-        if (find(key) === place) cell = cellOf(value);
-      });
-      return cell;
+      const found = cells(text, [place]);
+      return typeof found === 'string' ? undefined : found[place];
     },
   };
 }

@@ -1,5 +1,5 @@
 /** The JSON of the LEAF benchmark: `user_data` has each user's samples `x` and their targets `y`. */
-import { createHash, type Hash } from 'node:crypto';
+import type { Hash } from 'node:crypto';
 import { InputError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { bytesOf, unreadable } from '../text.js';
@@ -111,14 +111,12 @@ export async function leafTable(file: OpenFile): Promise<StoredTable<Sample>> {
       const row = place === 0 ? [sample.user] : cells(sample);
       return typeof row === 'string' ? undefined : row[place];
     },
-    async scan(visit) {
-      const hash = createHash('sha256');
+    async scan(visit, hash) {
       let row = 0;
       for await (const user of usersOf(file, hash)) {
         for (const sample of user) visit(sample, ++row);
         await maybeYield();
       }
-      return hash.digest('hex');
     },
   };
 }

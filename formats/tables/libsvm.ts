@@ -12,7 +12,7 @@ import type { TextTable } from './text-table.js';
 
 type IndexRange = Omit<Indices, 'stated'>;
 
-const PAIR = /^(\d+):([^:]+)$/;
+const PAIR = /^\d+:[^:]+$/;
 
 /** Some programs write a comma before each pair. */
 const tokensOf = (text: string) =>
@@ -81,14 +81,16 @@ export function libsvmTable(
         `${shown} has a row with several labels, ${quoted(label)}, and a row can have only one. Write the one to learn`,
       );
     }
-    const [places, cells]: [number[], string[]] = [[], []];
+    const places: number[] = [];
+    const cells: string[] = [];
     // Indices rise as a rule, and only one that does not can have come before.
     let seen: Set<number> | undefined;
     for (let i = 1; i < tokens.length; i++) {
-      const pair = PAIR.exec(tokens[i]);
-      if (!pair && tokens[i].startsWith('qid:')) continue;
-      if (!pair) return `${quoted(tokens[i])} is not index:value`;
-      const index = Number(pair[1]);
+      const token = tokens[i];
+      if (token.startsWith('qid:')) continue;
+      if (!PAIR.test(token)) return `${quoted(token)} is not index:value`;
+      const colon = token.indexOf(':');
+      const index = Number(token.slice(0, colon));
       if (index < lowest || index > highest) {
         return `the index ${index} is outside ${lowest} to ${highest}`;
       }
@@ -96,7 +98,7 @@ export function libsvmTable(
       if (i > 1 && place <= places[places.length - 1]) seen ??= new Set(places);
       if (seen && seen.size === seen.add(place).size) return `it has the index ${index} twice`;
       places.push(place);
-      cells.push(pair[2]);
+      cells.push(token.slice(colon + 1));
     }
     return { label, places, cells };
   };

@@ -50,6 +50,27 @@ function evidentMark(cells: Iterable<string>): Mark | undefined {
   return lead < 0 ? ',' : '.';
 }
 
+const [POINT, COMMA, MINUS, ZERO] = Buffer.from('.,-0');
+const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+
+/**
+ * Up to 15 digits are an exact double, and so is their power of ten, so one division rounds as `Number` does.
+ * It takes under half of that time. Undefined for any other cell.
+ */
+function shortDecimal(cell: string, mark: number): number | undefined {
+  const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  if (cell.length === start || cell.length - start >= POWERS.length) return undefined;
+  let digits = 0;
+  let decimals = 0;
+  for (let at = start; at < cell.length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code >= ZERO && code < ZERO + 10) digits = 10 * digits + (code - ZERO);
+    else if (code !== mark || decimals > 0 || at === cell.length - 1) return undefined;
+    else decimals = cell.length - 1 - at;
+  }
+  return (start === 1 ? 0 - digits : digits) / POWERS[decimals];
+}
+
 export class Numbers {
   readonly mark?: Mark;
 
@@ -68,6 +89,8 @@ export class Numbers {
   /** Of a trimmed cell. Minus zero becomes zero, as a spreadsheet would save it. */
   read(cell: string): number | undefined {
     const pointed = (this.mark ?? this.usual) === '.';
+    const short = shortDecimal(cell, pointed ? POINT : COMMA);
+    if (short !== undefined) return short;
     if (pointed || !cell.includes('.')) {
       const value = Number(pointed ? cell : cell.replace(',', '.'));
       // Number also takes '', 'Infinity', '0x1f', '0b1' and '0o7'.

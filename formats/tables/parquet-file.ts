@@ -1,5 +1,4 @@
 /** What hyparquet gives of a file, within the limits, and with its failures as the file's fault. */
-import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { parquetMetadataAsync, parquetRead, parquetSchema } from 'hyparquet';
@@ -16,7 +15,6 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
-import { bytesOf } from '../text.js';
 import { TABLE_LIMITS } from './limits.js';
 import { checkChunks, checkPages, extentOf } from './parquet-pages.js';
 import type { Declared } from './table.js';
@@ -125,7 +123,6 @@ export class ParquetFile {
   private readonly checked = new Set<ColumnMetaData>();
 
   private constructor(
-    private readonly path: string,
     private readonly shown: string,
     private readonly maybeYield: MaybeYield,
     private readonly file: AsyncBuffer,
@@ -160,7 +157,7 @@ export class ParquetFile {
   static async open(path: string, shown: string, maybeYield: MaybeYield): Promise<ParquetFile> {
     try {
       const file = slicesOf(path);
-      return new ParquetFile(path, shown, maybeYield, file, await parquetMetadataAsync(file));
+      return new ParquetFile(shown, maybeYield, file, await parquetMetadataAsync(file));
     } catch (error) {
       throw damaged(error, shown);
     }
@@ -208,12 +205,5 @@ export class ParquetFile {
       await this.maybeYield();
     }
     return all;
-  }
-
-  async digest(): Promise<string> {
-    const hash = createHash('sha256');
-    for await (const piece of bytesOf(this.path, this.shown, TABLE_LIMITS.fileBytes, ['parquet']))
-      hash.update(piece);
-    return hash.digest('hex');
   }
 }

@@ -1,7 +1,8 @@
 /** A Parquet file as a table. It is decoded a row group at a time, and only in the columns that are used. */
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../../core/errors.js';
-import { checkWidth, headSize } from './limits.js';
+import { bytesOf } from '../text.js';
+import { checkWidth, headSize, TABLE_LIMITS } from './limits.js';
 import { quoted } from './names.js';
 import { flatten, namesOf, shapeOf } from './nested.js';
 import { Numbers } from './numbers.js';
@@ -100,7 +101,7 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
       const own: Cell[] = [];
       return put(row, field, own) ? own[place - starts.get(field)!] : undefined;
     },
-    async scan(visit, places = [...columns.keys()]) {
+    async scan(visit, hash, places = [...columns.keys()]) {
       const used = [...new Set(places.map((place) => fieldAt[place]))];
       for (const group of parquet.groups) {
         const values: Row['values'] = fields.map(() => undefined);
@@ -114,7 +115,9 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
           if (at % ROWS_BETWEEN_YIELDS === 0) await maybeYield();
         }
       }
-      return parquet.digest();
+      if (!hash) return;
+      for await (const piece of bytesOf(path, shown, TABLE_LIMITS.fileBytes, ['parquet']))
+        hash.update(piece);
     },
   };
 }

@@ -43,6 +43,8 @@ export class RowReader<Row = unknown> {
   readonly classes: boolean;
   /** For each feature that is a category: the number that stands for each value met so far. */
   readonly codes: (Map<string, number> | undefined)[];
+  /** The places whose cells are labels or other names. */
+  readonly named: number[];
   /** For a table whose rows can be kept sparse: each column's place among the features, or −1. */
   private readonly featureAt?: Int32Array;
   private readonly missing?: Set<string>;
@@ -61,6 +63,9 @@ export class RowReader<Row = unknown> {
     this.width = features.length + Number('target' in cost);
     this.codes = features.map((place) => (categories.has(place) ? new Map() : undefined));
     this.classes = 'target' in cost && cost.target !== 'number';
+    this.named = [...categories, split, this.classes ? target : undefined].filter(
+      (it) => it !== undefined,
+    );
     this.missing = settings.missingValues && new Set(settings.missingValues.map(labelKey));
     this.mayHaveTotals = (features[0] !== 0 || categories.has(0)) && target !== 0 && split !== 0;
     const plain =

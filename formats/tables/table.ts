@@ -1,3 +1,4 @@
+import type { Hash } from 'node:crypto';
 import type { Indices, ShardSummary, Suspicion } from '../../core/data/table-types.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Numbers } from './numbers.js';
@@ -20,8 +21,8 @@ export interface Table<Row = unknown> {
   indices?: Indices;
   /** The values that it lists for its categories. Such a one as `NA` is then no missing cell. */
   declaredValues?: ReadonlySet<string>;
-  /** A cell for each column, or what is wrong with the row. */
-  cells(row: Row): Cell[] | string;
+  /** A cell for each column, or what is wrong with the row. At the places `names`, 1.10 must not become 1.1. */
+  cells(row: Row, names?: number[]): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */
   cell(row: Row, place: number): Cell | undefined;
   /** Of a sparse format: the row's last cell, and those of its others that are written, with their places. */
@@ -35,10 +36,10 @@ export interface StoredTable<Row = unknown> extends Table<Row> {
   /** What messages count. */
   unit: 'line' | 'row';
   /**
-   * Visits every row with its line or its number from 1, and gives a digest of the contents.
+   * Visits every row with its line or its number from 1, and gives `hash` the contents.
    * Cells that are not at the `used` places may then be missing.
    */
-  scan(visit: (row: Row, line: number) => void, used?: number[]): Promise<string>;
+  scan(visit: (row: Row, line: number) => void, hash?: Hash, used?: number[]): Promise<void>;
 }
 
 export interface OpenFile {

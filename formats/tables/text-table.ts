@@ -1,5 +1,4 @@
 /** What the formats that have a row on each line share. */
-import { createHash } from 'node:crypto';
 import { InputError } from '../../core/errors.js';
 import { isFiller, mayBeRow } from './dialect.js';
 import { linesOf } from './lines.js';
@@ -61,10 +60,8 @@ export function storedText(
     ...table,
     head: { rows: rowsIn(table, head.lines), whole: head.whole },
     unit: 'line',
-    async scan(visit) {
+    async scan(visit, hash) {
       const records = table.records();
-      // Line endings and a byte-order mark do not change it.
-      const hash = createHash('sha256');
       let line = 0;
       for await (const lines of linesOf(path, shown, hash)) {
         for (const text of lines) {
@@ -74,7 +71,6 @@ export function storedText(
         await maybeYield();
       }
       records.end();
-      return hash.digest('hex');
     },
   };
 }

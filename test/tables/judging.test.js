@@ -1,8 +1,11 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { Random } from '../../core/random.ts';
+import { AgentFiles } from '../../formats/shares/index.ts';
 import { RowReader } from '../../formats/tables/row-reader.ts';
-import { lines, load, numbered } from './helpers.js';
+import { folderWith, lines, load, numbered } from './helpers.js';
 
 const KEYS = ['a', 'b', 'c', 'y'];
 const commas = (text) => text.replaceAll('.', ',');
@@ -101,4 +104,20 @@ test("a repeated LIBSVM index is found in another agent's row", async () => {
   const options = { agents: numbered(2), apart: true };
   const { rows } = await load(text, { missing: 'drop' }, options);
   expect(rows.map((share) => share.map((row) => row.at(-1)))).toEqual([[1, 4], [3]]);
+});
+
+test('a file that changes between two passes is refused', async () => {
+  const path = join(folderWith({ t: 'a,y\n1,no\n2,yes\n4,no\n8,yes\n' }), 't');
+  const data = { kind: 'file', path, split: 'contiguous', holdout: 0 };
+  const open = (k) =>
+    AgentFiles.open(
+      { data, cost: logistic, agents: numbered(2) },
+      [k],
+      async (it) => it,
+      () => {},
+    );
+  const files = [await open(0), await open(1)];
+  const unusable = await Promise.all(files.map((it) => it.unusable()));
+  appendFileSync(path, '9,no\n');
+  await expect(files[0].shares({ seed: 1, unusable })).rejects.toThrow('changed while it was read');
 });

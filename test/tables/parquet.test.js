@@ -66,7 +66,7 @@ test('a scan decodes only the columns that are used', async () => {
   const file = { path: `${FORMATS}/zstd.parquet`, shown: 'f', settings: {}, maybeYield() {} };
   const table = await parquetTable(file);
   const rows = [];
-  await table.scan((row) => rows.push(table.cells(row)), [2, 0]);
+  await table.scan((row) => rows.push(table.cells(row)), undefined, [2, 0]);
   expect(rows).toEqual(PLANE.map(([a, , y]) => [a, '', y]));
 });
 

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../core/errors.ts';
 import { readCells } from '../../formats/delimited.ts';
 import { LineCutter } from '../../formats/tables/lines.ts';
+import { Numbers } from '../../formats/tables/numbers.ts';
 import { load, RAW } from './helpers.js';
 
 const check = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 5, numRuns: 100 });
@@ -57,6 +58,17 @@ test('readCells gives back quoted text', () => {
     const cells = readCells(`sep=,\n${text}`, 'f').rows.map((row) => row.cells);
     expect(cells).toEqual(rows.map(([name, n]) => [String(n), name]));
   });
+});
+
+test('a number has the bits that the language gives it, under either mark', () => {
+  const digits = fc.string({ unit: fc.constantFrom(...'0123456789'), maxLength: 10 });
+  const property = fc.property(fc.constantFrom('', '-'), digits, digits, (sign, whole, part) => {
+    const text = `${sign}${whole}.${part}`;
+    const value = whole + part === '' ? undefined : Number(text) + 0;
+    expect(new Numbers([], '.').read(text)).toBe(value);
+    expect(new Numbers([], ',').read(text.replace('.', ','))).toBe(value);
+  });
+  fc.assert(property, { seed: 5, numRuns: 5000 });
 });
 
 test('lines do not depend on where the bytes are cut', () =>
