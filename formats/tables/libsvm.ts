@@ -19,7 +19,7 @@ const tokensOf = (text: string) =>
   text
     .split('#', 1)[0]
     .trim()
-    .split(/[,;]/.test(text) ? /[,;]\s*(?=\d+:)|[,;]+$|\s+/ : /\s+/)
+    .split(/[,;\t\u00a0]/.test(text) ? /[,;]\s*(?=\d+:)|[,;]+$|\s+/ : ' ')
     .filter(Boolean);
 
 function widen(range: IndexRange, text: string): void {
