@@ -1,4 +1,4 @@
-// Small files that show faults seen on ordinary ones. Their README explains expected.json.
+// Small files that are easy to misread. Their README explains expected.json.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
