@@ -116,6 +116,7 @@ export class ArrayFile implements TableSource {
     const data = {
       ...setting.data,
       labels: labels?.shown,
+      target: given.target,
       ignore: isTest ? ofTraining : given.ignore,
     };
     let file = new ArrayFile(rows, { ...setting, data }, arrays.notes);

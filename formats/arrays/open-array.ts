@@ -8,10 +8,11 @@ import {
   labelsFor,
   MEMBER_SETTINGS,
   memberFor,
+  rowsFor,
   testMembers,
   whichMembers,
 } from '../sniff/members.js';
-import type { Role, Use } from '../sniff/members.js';
+import type { Role, Shapes, Use } from '../sniff/members.js';
 import { lineFor } from '../sniff/sniffed.js';
 import { quoted } from '../tables/names.js';
 import { settingsFor } from '../tables/settings.js';
@@ -31,7 +32,7 @@ export interface Arrays {
 const MOST_DESCRIBED = 100;
 
 async function shapesOf(archive: Archive) {
-  const shapes = new Map<string, number[] | undefined>();
+  const shapes: Shapes = new Map();
   for (const name of archive.names.slice(0, MOST_DESCRIBED)) {
     // An archive may hold anything beside its data.
     const array = await archive.array(name).catch(() => undefined);
@@ -59,8 +60,6 @@ export async function openArrays(
   const notes: string[] = [];
   const keys = MEMBER_SETTINGS[use];
   const given = (shown: string, role: Role) => settingsFor(data, shown)[keys[role]];
-  const ask = async (archive: Archive, roles: Role[]) =>
-    whichMembers(await shapesOf(archive), roles, use, archive.shown);
 
   function take(archive: Archive, role: Role, name: string) {
     settings[archive.shown] = { ...settings[archive.shown], [keys[role]]: name, sniff: false };
@@ -72,7 +71,7 @@ export async function openArrays(
     const archive = await openArchive(path, shown, maybeYield);
     if (!archive) return (await ArrayReader.open(path, shown, maybeYield)) ?? { path, shown };
     const name = given(shown, 'labels') ?? memberFor(archive.names, 'labels', use);
-    if (name === undefined) throw await ask(archive, ['labels']);
+    if (name === undefined) throw whichMembers(await shapesOf(archive), ['labels'], use, shown);
     return take(archive, 'labels', name);
   }
 
@@ -89,8 +88,10 @@ export async function openArrays(
 
   const { target, sniff } = settingsFor(data, shown);
   const needsLabels = !data.labels && target === undefined && given(shown, 'labels') === undefined;
-  const name = given(shown, 'rows') ?? memberFor(archive.names, 'rows', use);
-  if (name === undefined) throw await ask(archive, needsLabels ? ['rows', 'labels'] : ['rows']);
+  const shapes = await shapesOf(archive);
+  const name = given(shown, 'rows') ?? rowsFor(shapes, archive.names, use);
+  if (name === undefined)
+    throw whichMembers(shapes, needsLabels ? ['rows', 'labels'] : ['rows'], use, shown);
   const rows = await take(archive, 'rows', name);
   const [unused] = testMembers(archive.names).filter((it) => it !== name);
   if (unused && !data.test && !data.holdout)
@@ -104,8 +105,8 @@ export async function openArrays(
   if (labels !== undefined)
     return { rows, labels: await take(archive, 'labels', labels), settings, notes };
   // Its last column is the target only where no other array could hold the targets.
-  const rivals = guesses ? await shapesOf(archive) : [];
+  const rivals = guesses ? shapes : [];
   if ([...rivals].some(([other, shape]) => other !== name && (!shape || shape.includes(rows.rows))))
-    throw await ask(archive, ['labels']);
+    throw whichMembers(shapes, ['labels'], use, shown, name);
   return { rows, settings, notes };
 }

@@ -151,7 +151,9 @@ async function read(files: Files, training: Training, locate: Locate, maybeYield
   const { data, cost, plan, summary } = training;
   const shown = files.path;
   const { ignore } = summary.settings?.[summary.source] ?? {};
-  const whole = { ...data, ...files, kind: 'file', split: 'none', holdout: 0, ignore } as FileData;
+  const { target } = summary.array ? settingsFor(data, summary.source) : data;
+  const own = { kind: 'file', split: 'none', holdout: 0, ignore, target };
+  const whole = { ...data, ...files, ...own } as FileData;
   const sparse = summary.format === 'libsvm';
   const used = columnsOf(plan);
   const setting = { data: sparse ? { ...whole, features: used } : whole, cost, sparseSums: true };

@@ -1,5 +1,6 @@
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { softmax } from '../../core/objectives/classifiers.ts';
 import { simulate } from '../../dist/index.js';
 import { small } from '../support/experiments.js';
@@ -87,3 +88,58 @@ test.each([
 test.each(['unnamed', 'xy', 'zip64'])('a damaged %s.npz never gives other numbers', (name) =>
   damagedCopies(fixture(`${name}.npz`), 150, ({ rows }) => expect(rows).toEqual([PLANE])),
 );
+
+const column = (rows, at) => npy(rows.map((row) => row[at]));
+const features = (rows) => npy(rows.map((row) => row.slice(0, 2)));
+// prettier-ignore
+const NEW = [[1, 1, 8], [2, 0, 9]];
+const [TEST_X, TEST_Y] = [features(NEW), column(NEW, 2)];
+
+/** Runs with the lines of each question pasted, and gives what was fitted and scored. */
+async function answered(files, fields, lines = []) {
+  const data = { kind: 'file', ...fields, ...parse(lines.join('\n')) };
+  const experiment = small({ topology: { kind: 'path', agents: 2 }, data });
+  const result = await simulate(experiment, { folder: folderWith(files) }).catch((error) => error);
+  if (result instanceof Error) {
+    const more = [...result.message.matchAll(/`(.*?)`/g)].map(([, line]) => line);
+    if (more.length === 0) throw result;
+    return answered(files, fields, [...lines, ...more]);
+  }
+  const model = [...result.model.coefficients.map(({ value }) => value), result.model.intercept];
+  expect(model).toEqual([2, 1, 4].map((value) => expect.closeTo(value, 9)));
+  return { lines: lines.length, holdout: result.runs[0].model.holdout };
+}
+
+test.each([
+  [{ X, y: Y, X_test: TEST_X, y_test: TEST_Y }, 0],
+  [{ arr_0: X, arr_1: Y, arr_2: TEST_X, arr_3: TEST_Y }, 4],
+  [{ arr_0: X, arr_1: TEST_X, arr_2: Y, arr_3: TEST_Y }, 4],
+])('archive %# is scored on its test arrays', async (arrays, lines) => {
+  const found = await answered({ 'd.npz': npz(arrays) }, { path: 'd.npz', test: 'd.npz' });
+  expect(found).toMatchObject({ lines, holdout: { rows: 2 } });
+});
+
+test.each([
+  { A: X, y: Y, x: OTHER },
+  { arr_0: Y, arr_1: X },
+  { w: npy([2, 1]), A: X, b: npy(PLANE.map((row) => row.slice(2))) },
+])('a vector of archive %# is not taken for its rows', async (arrays) =>
+  expect((await answered({ 'd.npz': npz(arrays) }, { path: 'd.npz' })).lines).toBe(2),
+);
+
+test("an array's own target holds for its test file too", async () => {
+  const first = (rows) => npy(rows.map(([a, b, y]) => [y, a, b]));
+  const fields = { path: 'd', test: 't' };
+  const moved = { d: first(PLANE), t: first(NEW) };
+  expect(await answered(moved, { ...fields, files: { d: { target: 1 } } })).toEqual(
+    await answered({ d: npy(PLANE), t: npy(NEW) }, fields),
+  );
+});
+
+test('rows that the user names get their own targets', async () => {
+  const arrays = { X, y: Y, val_x: TEST_X, val_y: TEST_Y, test_x: TEST_X, test_y: npy([0, 0]) };
+  const fields = { path: 'd.npz', test: 'd.npz', testArray: 'val_x' };
+  await expect(answered({ 'd.npz': npz(arrays) }, fields)).resolves.toMatchObject({
+    holdout: (await answered({ d: npy(PLANE), t: npy(NEW) }, { path: 'd', test: 't' })).holdout,
+  });
+});
