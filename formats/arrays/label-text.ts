@@ -2,6 +2,7 @@
 import { InputError } from '../../core/errors.js';
 import type { FileSettings } from '../../core/experiment/file-settings.js';
 import { sniffLabelText } from '../sniff/label-text.js';
+import { lineFor } from '../sniff/sniffed.js';
 import { Dialect, isFiller } from '../tables/dialect.js';
 import { linesOf } from '../tables/lines.js';
 import { quoted } from '../tables/names.js';
@@ -31,7 +32,14 @@ export async function labelsInText(path: string, shown: string, rows: number, gi
   const targets = (entries.length === rows ? entries : below).map(({ text }) => {
     const [cell = '', ...more] = dialect.cells(text).slice(target - 1);
     if (!more.some(Boolean) && !/^[\d.e+-]+(\s+[\d.e+-]+)+$/.test(cell)) return cell;
-    throw new InputError(`${shown} needs one target on each line, and it has ${quoted(text)}`);
+    const last = { [shown]: { target: target + more.length } };
+    const advice =
+      more.length === 1
+        ? `. If the last cell is the target, add to data ${lineFor('files', last)}`
+        : '';
+    throw new InputError(
+      `${shown} needs one target on each line, and it has ${quoted(text)}${advice}`,
+    );
   });
   return { targets, settings };
 }

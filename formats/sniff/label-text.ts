@@ -34,6 +34,8 @@ export function sniffLabelText(lines: TextRecord[], rows: number, given: FileSet
   const place = Number(given.target ?? (counts && paired ? 2 : 1)) - 1;
   const sample = cut.slice(0, 1000).map(({ cells }) => cells[place] ?? '');
   const decimal = new Numbers(sample, '.').mark;
-  const header = headerLine(cut, place, rows);
+  // pandas writes ",0" over a series with no name.
+  const header =
+    place > 0 && cut[0].text === `${delimiter}0` ? cut[0].line : headerLine(cut, place, rows);
   return { delimiter, target: place + 1, header, decimal, ...given, sniff: false };
 }

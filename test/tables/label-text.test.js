@@ -49,3 +49,12 @@ test('any text gives targets or an InputError', async () => {
     expect(found instanceof InputError || Array.isArray(found.targets), text).toBe(true);
   }
 });
+
+test("pandas' series needs no setting where 0 is a label too", async () =>
+  expect((await read(',0\n7,1\n2,0\n4,0\n', 3)).targets).toEqual(['1', '0', '0']));
+
+test('targets beside the names of files get the line that reads them', async () => {
+  const text = 'file,label\na.png,1\nb.png,0\n';
+  await expect(read(text, 2)).rejects.toThrow(/`files: .*target"?: ?2/);
+  expect((await read(text, 2, { target: 2 })).targets).toEqual(['1', '0']);
+});
