@@ -153,6 +153,8 @@ export async function arffTable(file: OpenFile): Promise<StoredTable<string>> {
   function cells(text: string): string[] | string {
     const row = cut(text, absent);
     if (typeof row === 'string') return row;
+    // Weka takes a comma for white space, so a row may end in one.
+    if (row.length > attributes.length && row.at(-1) === '') row.pop();
     if (row.length !== attributes.length)
       return `it has ${row.length} values, and the header has ${attributes.length} attributes`;
     const stray = nominal.find((at) => row[at] !== '' && !attributes[at].values!.has(row[at]));

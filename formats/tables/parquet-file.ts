@@ -44,7 +44,9 @@ const CELLS_AT_ONCE = 200_000;
 const pandasSchema = z.object({
   /** A plain range of numbers is described here, and not stored. */
   index_columns: z.array(z.unknown()),
-  columns: z.array(z.object({ field_name: z.unknown(), pandas_type: z.unknown() })),
+  columns: z.array(
+    z.object({ field_name: z.unknown(), pandas_type: z.unknown(), numpy_type: z.unknown() }),
+  ),
 });
 
 const isTime = ({ type, converted_type, logical_type }: SchemaElement) =>
@@ -55,15 +57,15 @@ function fieldsOf(metadata: FileMetaData): Field[] {
   const described = metadata.key_value_metadata?.find(({ key }) => key === 'pandas')?.value;
   const pandas = pandasSchema.safeParse(JSON.parse(described ?? 'null')).data;
   const index = new Set(pandas?.index_columns);
-  const categories = new Set(
-    pandas?.columns.filter((it) => it.pandas_type === 'categorical').map((it) => it.field_name),
-  );
+  const types = new Map(pandas?.columns.map((it) => [it.field_name, it]));
   const isIndex = (name: string) => index.has(name) || /^__index_level_\d+__$/.test(name);
   const fields = parquetSchema(metadata).children.map(({ element }): Field => {
     const { name } = element;
-    if (isTime(element)) return { name, declared: 'a timestamp' };
+    const { pandas_type, numpy_type } = types.get(name) ?? {};
+    if (isTime(element) || /^period\[/.test(String(numpy_type)))
+      return { name, declared: 'a timestamp' };
     if (isIndex(name)) return { name, declared: 'an ID' };
-    return { name, declared: categories.has(name) ? 'a category' : undefined };
+    return { name, declared: pandas_type === 'categorical' ? 'a category' : undefined };
   });
   return fields.sort((a, b) => Number(isIndex(b.name)) - Number(isIndex(a.name)));
 }

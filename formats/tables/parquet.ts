@@ -52,6 +52,15 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
   const names = fields.map(({ name }, i) => namesOf(shapes[i], name));
   const columns = names.flat();
   checkWidth(columns.length, shown);
+  // Its lists have only the cells that are not 0, so a place in them is no feature.
+  const sparse = fields.find(({ name }, i) =>
+    ['size', 'indices.1', 'values.1'].every((part) => names[i].includes(`${name}.${part}`)),
+  );
+  if (sparse && !settings.features)
+    throw new InputError(
+      `the column ${quoted(sparse.name)} of ${shown} holds Spark's sparse vectors. Save it through pyspark.ml.functions.vector_to_array, or list the other features`,
+      'data.features',
+    );
   const fieldAt = names.flatMap((own, i) => own.map(() => i));
   const starts = new Map(fieldAt.map((field, place) => [field, place] as const).reverse());
 

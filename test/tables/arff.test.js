@@ -18,6 +18,7 @@ test.each(
     'with comments': `% It's a 5" pipe, {\n\n${'%\n'.repeat(2000)}${CLEAN.replaceAll('\n', " % it's\n%\n")}`,
     'with tabs': CLEAN.replace(/[ ,]/g, '\t'),
     'with spaces': CLEAN.replaceAll(',', ' , '),
+    'with closing commas': HEADER + lines(PLANE.map((row) => `${row},`)),
     'with quotes': CLEAN.replace(/\b([aby]|\d[\d.]*)\b/g, "'$1'"),
     "with KEEL's ranges": CLEAN.replace('real', 'real [0.5, 5.5]').replace(
       '@data',

@@ -94,3 +94,11 @@ test.each(['none', 'snappy', 'gzip', 'zstd', 'nested', 'types'])(
   'a damaged %s.parquet gives rows or an InputError',
   (name) => damagedCopies(fixture(`${name}.parquet`), 60),
 );
+
+test("pandas' months are left out, as dates are", async () =>
+  expect((await read('period')).rows).toEqual([PLANE.map(([a, , y]) => [a, y])]));
+
+test("the indices of Spark's sparse vectors are not taken for features", async () => {
+  await expect(read('spark')).rejects.toThrow('vector_to_array');
+  expect((await read('spark', { features: ['a', 'b'] })).rows).toEqual([PLANE]);
+});
