@@ -94,8 +94,11 @@ function cause(issue: Issue, above: PropertyKey[]): { path: PropertyKey[]; messa
   }
   // Of a field's several forms, explain the one that the user was nearest to.
   const forms = issue.errors.map(foremost);
+  const unknown = forms.filter((form) => form.code === 'unrecognized_keys');
   const nearest =
-    forms.find((form) => form.path.length > 0 || form.code === 'unrecognized_keys') ??
+    forms.find((form) => form.path.length > 0) ??
+    unknown.find((form) => form.message.includes('Did you mean')) ??
+    unknown[0] ??
     forms.find((form) => form.code !== 'invalid_type' && form.code !== 'invalid_value') ??
     forms.find((form) => form.message.includes('Did you mean')) ??
     forms[0];

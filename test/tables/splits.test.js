@@ -3,6 +3,8 @@ import { logistic } from '../../core/objectives/logistic.ts';
 import { Random } from '../../core/random.ts';
 import { deal } from '../../formats/shares/split.ts';
 import { npy } from '../support/models.js';
+import { validate } from '../../dist/index.js';
+import { small } from '../support/experiments.js';
 import { lines, load, numbered, RAW } from './helpers.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -199,3 +201,13 @@ describe('the note on cycles', () => {
     }
   });
 });
+
+test.each([
+  [{ class: 2 }, 'Did you mean "classes"'],
+  [{ classes: 'two' }, 'data.split.classes: must be a number'],
+  [{ dirichlet: '0,1' }, 'data.split.dirichlet: must be a number'],
+])('the slip %j is explained by the split that was meant', (split, message) =>
+  expect(validate(small({ data: { kind: 'file', path: 't.csv', split } }))).rejects.toThrow(
+    message,
+  ),
+);
