@@ -58,7 +58,7 @@ export function readEdgeList(
 
 /** An array with a row for each edge, or with a column for each, as PyTorch Geometric has it. */
 export function readEdgeArray(grid: Grid, directed: boolean, shown: string): Listing {
-  const sideways = grid.length === 2 && (grid[0].length > 3 || grid[0].length === 1);
+  const sideways = grid.length === 2 && grid[0].length !== 2 && grid.flat().every(Number.isInteger);
   const rows = sideways ? grid[0].map((from, i) => [from, grid[1][i]]) : grid;
   const isEdge = (row: number[]) =>
     row.length <= 3 && Number.isSafeInteger(row[0]) && Number.isSafeInteger(row[1]);

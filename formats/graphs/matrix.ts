@@ -1,5 +1,7 @@
 /** A square matrix of numbers, whatever file it came from. */
-import { checkSize } from '../../core/graph/simple.js';
+import { InputError } from '../../core/errors.js';
+import { LIMITS } from '../../core/experiment/limits.js';
+import { counted } from '../../core/text.js';
 import { emptyListing, fault, type Listing } from './listing.js';
 
 export interface Matrix {
@@ -20,7 +22,10 @@ export type Contents = string | Grid;
 export function addEntry(matrix: Matrix, row: number, column: number, value: number): void {
   if (value === 0) return;
   // Each edge stands in two rows.
-  checkSize(0, (matrix.entries.push([row, column, value]) - matrix.size) / 2);
+  if ((matrix.entries.push([row, column, value]) - matrix.size) / 2 <= LIMITS.edges) return;
+  throw new InputError(
+    `the matrix has more than the limit of ${counted(LIMITS.edges, 'edge')}. If most are a solver's zeros, such as 3e-17, set them to 0 in the file.`,
+  );
 }
 
 export const shapeOf = (grid: Grid) => `${grid.length} × ${grid[0].length}`;

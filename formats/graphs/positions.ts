@@ -6,13 +6,26 @@ import { withCorner, withoutTitle } from '../sniff/graphs/cells.js';
 import { sniffPositions } from '../sniff/graphs/positions.js';
 import { isMissing, isTotal } from '../tables/numbers.js';
 import { fault, quoted } from './listing.js';
-import type { Contents } from './matrix.js';
+import { shapeOf, type Contents } from './matrix.js';
 import { checkNames } from './settle.js';
 
 type Geometric = TopologyOf<'geometric'>;
 
 function rowsOf(contents: Contents, shown: string, notes: string[]) {
-  if (typeof contents !== 'string') return { cells: cellsOfNumbers(contents) };
+  if (typeof contents !== 'string') {
+    if (contents[0].length <= Math.max(3, contents.length))
+      return { cells: cellsOfNumbers(contents) };
+    const advice = 'Save it with a row for each agent.';
+    throw fault(
+      shown,
+      undefined,
+      `its array of ${shapeOf(contents)} is wider than long. ${advice}`,
+    );
+  }
+  if (contents.trimStart().startsWith('{')) {
+    const advice = 'Give a mapping as topology.positions itself, or save a list of rows.';
+    throw fault(shown, undefined, `it is a JSON object, not a table. ${advice}`);
+  }
   const cells = withCorner(withoutTitle(cellsOf(contents, shown), shown, notes));
   const { line } = cells.rows[0];
   return { cells, above: contents.split(/\r\n?|\n/, line)[line - 2] ?? '' };

@@ -74,6 +74,7 @@ test.each([
   [',a,b,site\n0,0,3,a\n1,4,0,b', {}, 3],
   [',0,1,2\na,0,3,8\nb,3,0,5\nc,8,5,0', {}, 3],
   ['%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 3', {}, 3],
+  ['# matrix of size 2\n0,3\n3,0', {}, 3],
   ['from,to,ms\na,b,1\na,b,3\na,b,NA', {}, 2],
 ])('reads %j with %j', (text, settings, time) => {
   expect(read(text, settings).ms[0][1]).toBe(time);

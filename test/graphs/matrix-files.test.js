@@ -34,6 +34,11 @@ describe('an array as a graph', () => {
   };
   const adjacency = rowsOf('0 1 0 0; 1 0 1 0; 0 1 0 1; 0 0 1 0');
 
+  test('two rows of three whole numbers are three edges', async () => {
+    expect(await edgesOf(npy(rowsOf('0 1 2; 1 2 0')))).toBe('0-1 0-2 1-2');
+    expect(await edgesOf(npy(rowsOf('0 1 0.5; 1 2 0.5')))).toBe('0-1 1-2');
+  });
+
   test.each(
     Object.entries({
       doubles: npy(adjacency),
@@ -169,4 +174,12 @@ test('a damaged matrix gives a result or an InputError, wherever it is named', a
     junk,
   ];
   await fc.assert(fc.asyncProperty(...choices, check), seeded(600));
+});
+
+test.each([
+  [npy(rowsOf('0 3 6 9; 1 0 2 1')), 'a row for each agent'],
+  ['{"a": [0, 0], "b": [3, 0]}', 'it is a JSON object'],
+])('positions %# are refused for their layout', (contents, message) => {
+  const topology = { kind: 'geometric', positions: path, radius: 4 };
+  return expect(inline(contents, { topology })).rejects.toThrow(message);
 });

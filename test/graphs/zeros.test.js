@@ -9,7 +9,7 @@ const WRITERS = {
   'an edge list': (edges) => each(edges, (edge) => `${edge.join(' ')}\n`) + '1 1 1',
   'a table': (edges) => `km,to,Edge weight,from\n${each(edges, ([a, b, w]) => `0,${b},${w},${a}`)}`,
   "R's table": (edges) =>
-    `"","Var1","Var2","Freq"\n${each(edges, (edge, i) => `"${i + 1}",${edge}`)}`,
+    `"","Var1","Var2","value"\n${each(edges, (edge, i) => `"${i + 1}",${edge}`)}`,
   KONECT: (edges) => `% sym weighted\n${each(edges, (edge) => `${edge.join(' ')} 1700`)}`,
   networkx: (edges) =>
     each(edges, ([a, b, w]) => `${a} ${b} {'km': 0, 'weight': np.float64(${w})}`),
@@ -61,14 +61,15 @@ test.each([
   ['.5 .5 3e-17\n.5 0 .5\n-1e-18 .5 .5', '0-1 1-2'],
   ['%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n2 1 .5\n3 1 3e-17\n3 2 .5', '1-2 2-3'],
   ['*Vertices 3\n*Matrix\n0 1 3e-17\n1 0 1\n3e-17 1 0', '1-2 2-3'],
-  ['from,to,connected\na,b,TRUE\na,c,FALSE\nb,c,TRUE', 'a-b b-c'],
+  ['from,to,r,x\na,b,1,2\na,c,1,0\nb,c,1,5', 'a-b a-c b-c'],
+  ['from,to,key\na,b,0\nb,c,0', 'a-b b-c'],
+  ['from,to,km\na,a,0\na,b,2', 'a-b'],
   [
     `<graphml><key id="w" for="edge" attr.name="weight"><default>0</default></key><graph>
     <node id="a"/><node id="b"/><edge source="a" target="a"/>
     <edge source="a" target="b"><data key="w">2</data></edge></graph></graphml>`,
     'a-b',
   ],
-  ['from,to,delay_ms\na,b,2\na,c,0\nb,c,5', 'a-b a-c b-c'],
   ['a b 2e-12\na c 1e-12\nb c 5e-12', 'a-b a-c b-c'],
   ['a b 1e12\na c 0.01\nb c 5', 'a-b a-c b-c'],
 ])('%j has the edges %s', async (text, shown) => expect((await read(text)).shown).toBe(shown));
@@ -76,10 +77,18 @@ test.each([
 test.each([
   ['a b 1\nb c 1e-5\na c 1e-7', /1e-7 may be a solver's zeros/],
   ['from,to,up\na,b,1\na,c,0\nb,c,1', /"up" may hold weights/],
+  ['from,to,connected\na,b,TRUE\na,c,FALSE\nb,c,TRUE', /"connected" may hold weights/],
+  ['"","Var1","Var2","Freq"\n"1",a,b,3\n"2",a,c,0\n"3",b,c,1', /"Freq" may hold weights/],
+  ['from,to,affinity\na,b,0.5\na,c,3e-17\nb,c,0.25', /"affinity" may hold weights/],
 ])('%j gets one question, with both answers', async (text, question) => {
   const { message } = await read(text).catch((error) => error);
   expect(message).toMatch(question);
-  const answers = [...message.matchAll(/zeroBelow: (\d+(\.\d+)?)/g)].map((it) => Number(it[1]));
+  const answers = [...message.matchAll(/zeroBelow: (.+?)`/g)].map((it) => Number(it[1]));
   const graphs = await Promise.all(answers.map((zeroBelow) => read(text, { zeroBelow })));
   expect(graphs.map(({ shown }) => shown)).toEqual(['a-b b-c', 'a-b a-c b-c']);
+});
+
+test('a large matrix that is full of noise is told what to do', async () => {
+  const noise = Array.from({ length: 1002 }, () => Array(1002).fill(1e-17));
+  await expect(read(noise)).rejects.toThrow(/solver's zeros.*set them to 0/);
 });

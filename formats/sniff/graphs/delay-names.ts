@@ -24,10 +24,9 @@ const NEUTRAL = new RegExp(`^(${STATISTIC}|[vx]?\\d+)s?$`);
 const JOINED_UNIT = new RegExp(`(${TIME}|${STATISTIC}|way|trip)([munµμ]s(?:ecs?)?)$`);
 const SAYS_TIME = new RegExp(`\\b(${STATISTIC})?(${TIME})s?\\b|delay|latenc`);
 const OTHER_QUANTITY =
-  /\b(dist(ances?)?|length|km|(kilo)?met(er|re)s?|mi(les?)?|hops?|loss|lost|jitter|std|stddev|mdev|count|size|bytes|throughput|bandwidth|capacity|speed|rate|[kmg]?bps|[kmg]bits?|costs?|price|pct|percent|ttl|rssi|snr|dbm?|timestamp)\b/;
-const ROUND_TRIP =
-  /rtt|\brtd\b|round ?trip|(two|\b2) ?way|\b(avg|mean|min|max|f)?ping(s|times?)?\b|\b(icmp|echo)\b/;
-const ONE_WAY = /(one|\b1) ?way|\bowd\b|\bhalf/;
+  /\b(dist(ances?)?|km|miles|hops?|loss|jitter|std|stddev|mdev|throughput|bandwidth|[kmg]bps|costs?|timestamp)\b/;
+const ROUND_TRIP = /rtt|round ?trip|two ?way|\b(avg)?ping(s|times?)?\b/;
+const ONE_WAY = /one ?way|\bowd\b|\bhalf/;
 
 export const wordsOf = (name: string) =>
   wordsIn(name).flatMap((word) => word.replace(JOINED_UNIT, '$1 $2').split(' '));

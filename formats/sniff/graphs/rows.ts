@@ -7,12 +7,12 @@ import { fault, quoted, weightKey } from '../../graphs/listing.js';
 import { withTuplesQuoted } from '../../graphs/networkx.js';
 import type { SquareLayout } from '../../graphs/square.js';
 import { isWhole, truthOf } from '../../tables/numbers.js';
-import { lineFor } from '../sniffed.js';
 import { endColumns, withoutRowNames, withoutTitle, wordsIn } from './cells.js';
 import { checkCounts, checkNoArrows, checkNotIndexed, checkNotMetis } from './edge-doubts.js';
 import { sniffList, withoutColons } from './lists.js';
 import { axesIn } from './positions.js';
 import { isSurelyAdjacency, sniffSquare } from './square.js';
+import { askZeros, sniffZero } from './zeros.js';
 
 type File = TopologyOf<'file'>;
 type Rows = { cells: Cells } & (
@@ -27,8 +27,6 @@ const UNDIRECTED = /^(#\s*undirected\b|%\s*(sym|bip)\b)/im;
 const KONECT = /^\s*%\s*(sym|asym|bip)\b/i;
 /** How NumPy and pandas save a whole number that stands beside weights. */
 const FLOAT = /^(\d+\.0+|\d\.\d+e\+\d+)$/;
-/** Other names of a weight. The last are those that R and pandas give by default. */
-const WEIGHT = /^(w|wt|wij|val|strength|count|freq(uency)?|connected|adj(acen(t|cy))?|v3|x|\d)$/;
 
 /** A first row that joins two names seen nowhere else is no edge, if it reads as a header. */
 function hasHeader({ rows: [first, ...rest], number }: Cells, named?: number[]): boolean {
@@ -44,18 +42,22 @@ function hasHeader({ rows: [first, ...rest], number }: Cells, named?: number[]):
   return rest.length > 0 && first.cells.some(headsNumbers);
 }
 
+/** A column of another name is asked about, if it is the only one and would take edges out. */
 function weightColumn(header: string[], ends: number[], { rows, number }: Cells, file: File) {
   const others = [...header.keys()].filter((at) => !ends.includes(at));
   const called =
     others.find((at) => wordsIn(header[at]).some((word) => /^weights?$/.test(word))) ??
-    others.find((at) => weightKey([header[at]]) ?? WEIGHT.test(plainName(header[at])));
+    others.find((at) => weightKey([header[at]]));
   if (called !== undefined || others.length !== 1) return called;
-  const values = new Set(rows.map((row) => number(row.cells[others[0]] ?? '')));
-  if (file.zeroBelow !== undefined) return others[0];
-  if (values.size !== 2 || !values.has(0) || !values.has(1)) return undefined;
-  const advice = `If 0 means no edge, add to topology ${lineFor('zeroBelow', 1)}. If not, add ${lineFor('zeroBelow', 0)}`;
-  const detail = `its column ${quoted(header[others[0]])} may hold weights.`;
-  throw fault(file.path, undefined, `${detail} ${advice}`);
+  const [at] = others;
+  // pandas numbers a column that has no name.
+  if (file.zeroBelow !== undefined || isWhole(header[at])) return at;
+  const links = rows.filter(({ cells }) => cells[ends[0]] !== cells[ends[1]]);
+  const weights = links.flatMap(({ cells }) => number(cells[at] ?? '') ?? []);
+  const least = sniffZero(weights, file.path);
+  if (new Set(weights.map((it) => Math.abs(it) < least)).size < 2) return undefined;
+  const detail = `its column ${quoted(header[at])} may hold weights, and some are 0.`;
+  throw askZeros(detail, least, file.path);
 }
 
 /** `marked` says that the file's own marks show every row to be an edge. */
