@@ -21,7 +21,9 @@ function anchored(value: unknown, path: string, anchor: Anchor): unknown {
     return anchor(value);
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, it]) => [key, anchored(it, `${path}.${key}`, anchor)]),
+    Object.entries(value).map(([key, it]) =>
+      path === 'data.files' ? [anchor(key), it] : [key, anchored(it, `${path}.${key}`, anchor)],
+    ),
   );
 }
 

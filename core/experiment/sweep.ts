@@ -3,9 +3,11 @@ import { InputError } from '../errors.js';
 import { topologySize } from '../graph/size.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { samplesFor } from '../measurement/sampling.js';
+import { listed } from '../text.js';
 import { LIMITS, within } from './limits.js';
 import { parseExperiment } from './parse.js';
 import { fieldOfAlgorithm, setPath } from './paths.js';
+import { mayStandFor, pathsOf } from './table-fields.js';
 import { isFile, isStream, type AlgorithmSpec, type Experiment } from './types.js';
 
 /** One algorithm under one combination of the sweep's values. */
@@ -127,6 +129,20 @@ function checkStandardInput(runs: RunSpec[]): void {
   }
 }
 
+/** Settings under a mistyped path would be passed over in silence. */
+function checkFileSettings(experiments: Experiment[]): void {
+  const tables = experiments.map(({ data }) => data).filter((it) => isFile(it) || isStream(it));
+  const paths = new Set(tables.flatMap(pathsOf));
+  const keys = new Set(tables.flatMap(({ files = {} }) => Object.keys(files)));
+  const stray = [...keys].find((key) => ![...paths].some((path) => mayStandFor(path, key)));
+  if (stray === undefined) return;
+  const known = listed([...paths].map((path) => JSON.stringify(path)));
+  throw new InputError(
+    `${JSON.stringify(stray)} is no file of this experiment. It has ${known}.`,
+    'data.files',
+  );
+}
+
 /** The runs in order. An algorithm is not repeated for values that concern only another. */
 export async function runsOf(
   { sweep, ...base }: Experiment,
@@ -173,5 +189,6 @@ export async function runsOf(
     samples: samplesFor(runs.size),
   }));
   checkStandardInput(all);
+  checkFileSettings([base, ...all.map(({ experiment }) => experiment)]);
   return all;
 }

@@ -1,6 +1,6 @@
 /** Reads a table's settings. They are apart from their schema, which nodes start sooner without. */
 import { setsRowsAside } from '../data/test-rows.js';
-import type { FileData } from './table-schema.js';
+import type { FileData, TableData } from './table-schema.js';
 
 export const splitColumnOf = (split: FileData['split']) =>
   typeof split === 'object' && 'column' in split ? split.column : undefined;
@@ -25,3 +25,16 @@ export const filesFor = ({ path, labels }: { path: string; labels?: string }, ag
 });
 
 export const pathFor = (path: string, agent: string) => path.replaceAll('{agent}', () => agent);
+
+/** Whether `file` is the `path` of some agent. */
+export function mayStandFor(path: string, file: string): boolean {
+  const parts = path.split('{agent}');
+  const start = parts[0].length;
+  const length = (file.length - parts.join('').length) / (parts.length - 1);
+  return pathFor(path, file.slice(start, start + length)) === file;
+}
+
+export const pathsOf = (data: TableData) =>
+  [data, data.test]
+    .flatMap((it?: { path: string; labels?: string }) => [it?.path, it?.labels])
+    .filter((path) => path !== undefined);

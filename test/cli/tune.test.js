@@ -145,3 +145,16 @@ describe('an interrupted sweep', () => {
     expect([ended(out), existsSync(asideIn(out))]).toEqual([24, false]);
   });
 });
+
+test("tuned.yaml keeps a file's own settings, though its paths are written in full", async () => {
+  const folder = scratch();
+  written('t.csv', 'a,b,c\n1,5,2\n2,3,4\n4,4,9\n7,1,15\n3,8,5\n5,2,11\n', folder);
+  const experiment = small({
+    topology: { kind: 'path', agents: 2 },
+    data: { kind: 'file', path: 't.csv', files: { 't.csv': { target: 'b' } } },
+    sweep: { 'algorithms.*.stepSize': [0.01, 0.1] },
+  });
+  const out = scratch();
+  await peergrad(['tune', fileOf(experiment, folder), '--out', out]);
+  expect((await simulate(tunedIn(out))).model.target).toBe('b');
+});

@@ -70,3 +70,17 @@ test('a sweep over the target stores what its runs have in common', async () => 
   expect(data).toMatchObject({ delimiter: ';', ignore: ['id'] });
   expect([data.target, data.sniff]).toEqual([undefined, undefined]);
 });
+
+test.each(['./0.csv', 'german.txt'])(
+  'settings for no file of the experiment are refused: %s',
+  async (path) => {
+    const data = {
+      path: '{agent}.tsv',
+      test: '0.csv',
+      files: { '1.tsv': {}, [path]: { target: 'a' } },
+    };
+    await expect(stored(data)).rejects.toThrow(
+      `data.files: "${path}" is no file of this experiment`,
+    );
+  },
+);
