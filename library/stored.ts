@@ -8,6 +8,7 @@ import { parseWith } from '../core/experiment/explain.js';
 import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
 import { readText } from '../formats/text.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord } from '../runner/record.js';
+import { readingInResult, UNKNOWN_READING } from '../runner/upgrade-columns.js';
 import { upgradeRecord, upgradeResult } from '../runner/upgrade.js';
 
 const numbers = z.array(z.number());
@@ -96,7 +97,7 @@ export async function readRecord(path: string): Promise<ReplayRecord> {
   const record = await readVersioned<ReplayRecord>(path, REPLAY_FORMAT_VERSION, async (old) => {
     // A record replays without its result too, unless a guess has changed since.
     const result = await readResult(join(dirname(path), 'result.json')).catch(() => undefined);
-    return upgradeRecord(old, result?.notes ?? []);
+    return upgradeRecord(old, result ? readingInResult(result) : UNKNOWN_READING);
   });
   // The record itself is given back, since parsing would reorder its fields.
   parseWith(recordSchema, record, path);

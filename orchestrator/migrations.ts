@@ -4,6 +4,7 @@ import { migrateCounters } from '../core/measurement/measurement.js';
 import type { Finished } from '../runner/experiment-runner.js';
 import type { StoredPrepared } from '../runner/prepared.js';
 import type { ReplayRecord } from '../runner/record.js';
+import { readingInProblems, readingInResult } from '../runner/upgrade-columns.js';
 import {
   upgradeExperiment,
   upgradeRecord,
@@ -131,11 +132,11 @@ const version5: Migration = (db) => {
     const experiment: Experiment = JSON.parse(textOf(db, id, 'experiment'));
     const read = <T>(kind: string) =>
       kinds.includes(kind) ? (JSON.parse(textOf(db, id, kind)) as T) : undefined;
-    const notes =
-      read<Result>('result')?.notes ??
-      read<StoredPrepared>('prepared')?.problems.flatMap((it) => it.notes) ??
-      [];
-    rewrite(db, id, 'experiment', () => upgradeExperiment(experiment, notes));
+    const result = read<Result>('result');
+    const reading = result
+      ? readingInResult(result)
+      : readingInProblems(read<StoredPrepared>('prepared')?.problems ?? []);
+    rewrite(db, id, 'experiment', () => upgradeExperiment(experiment, reading));
     if (kinds.includes('prepared')) rewrite(db, id, 'prepared', preparedWithOldDefaults);
     for (const kind of kinds.filter((it) => it.startsWith('run ')))
       rewrite<Finished>(db, id, kind, ({ result, record }) => ({
@@ -143,7 +144,7 @@ const version5: Migration = (db) => {
         record: upgradeRunRecord(record),
       }));
     if (kinds.includes('replay'))
-      rewrite<ReplayRecord>(db, id, 'replay', (record) => upgradeRecord(record, notes));
+      rewrite<ReplayRecord>(db, id, 'replay', (record) => upgradeRecord(record, reading));
     if (!kinds.includes('result')) continue;
     const { runs } = rewrite(db, id, 'result', upgradeResult);
     const diverged = runs.filter(({ status }) => status === 'diverged').length;

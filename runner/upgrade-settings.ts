@@ -3,7 +3,7 @@ import { builtInAlgorithms } from '../core/algorithms/index.js';
 import { isFile, isStream } from '../core/experiment/types.js';
 import type { AlgorithmSpec, CostSpec, Data, Experiment } from '../core/experiment/types.js';
 import type { StoredPrepared } from './prepared.js';
-import { withOldColumns } from './upgrade-columns.js';
+import { readingInProblems, withOldColumns } from './upgrade-columns.js';
 
 /** The built-in algorithms that projected on a domain. */
 const PROJECTED = ['saddle-point', 'online-gradient'];
@@ -18,7 +18,7 @@ export function preparedWithOldDefaults({ problems, places }: StoredPrepared): S
     setup: {
       ...setup,
       cost: penalizingAll(setup.cost),
-      data: withOldColumns(setup.data, rest.notes),
+      data: withOldColumns(setup.data, readingInProblems([{ setup, ...rest }])),
     },
   }));
   return { problems: upgraded, places };

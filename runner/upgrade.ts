@@ -7,7 +7,13 @@ import type { Experiment } from '../core/experiment/types.js';
 import { RESULT_FORMAT_VERSION, type Result, type RunResult } from '../core/result.js';
 import { concluded } from './conclusion.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord, type RunRecord } from './record.js';
-import { readsOneTable, withOldColumns } from './upgrade-columns.js';
+import {
+  readingInResult,
+  readsOneTable,
+  UNKNOWN_READING,
+  withOldColumns,
+  type OldReading,
+} from './upgrade-columns.js';
 import { withOldDefaults } from './upgrade-settings.js';
 
 /** Figures that version 1 defined in another way. */
@@ -67,9 +73,11 @@ const REDEFINITIONS: Redefinition[] = [
   },
 ];
 
-/** `notes` are those of its result. */
-export function upgradeExperiment(experiment: Experiment, notes: string[]): Experiment {
-  const data = withOldColumns(experiment.data, readsOneTable(experiment) ? notes : []);
+export function upgradeExperiment(experiment: Experiment, reading: OldReading): Experiment {
+  const data = withOldColumns(
+    experiment.data,
+    readsOneTable(experiment) ? reading : UNKNOWN_READING,
+  );
   return withOldDefaults({ ...experiment, data });
 }
 
@@ -101,19 +109,19 @@ export function upgradeResult(result: Result): Result {
   return {
     ...result,
     formatVersion: RESULT_FORMAT_VERSION,
-    experiment: upgradeExperiment(result.experiment, result.notes),
+    experiment: upgradeExperiment(result.experiment, readingInResult(result)),
     runs: result.runs.map((run) =>
       upgradeRun(run, result.experiment, run.optimum ?? result.optimum),
     ),
   };
 }
 
-export function upgradeRecord(record: ReplayRecord, notes: string[]): ReplayRecord {
+export function upgradeRecord(record: ReplayRecord, reading: OldReading): ReplayRecord {
   return {
     ...record,
     formatVersion: REPLAY_FORMAT_VERSION,
     upgraded: true,
-    experiment: upgradeExperiment(record.experiment, notes),
+    experiment: upgradeExperiment(record.experiment, reading),
     runs: record.runs.map(upgradeRunRecord),
   };
 }

@@ -14,6 +14,7 @@ function copied() {
 
 test.each([
   ['columns left out by name, a value of one row, and words that were dropped', 'table'],
+  ['words among the codes of two columns, whose rows were dropped', 'words'],
   ["a title that was taken for R's header", 'titled'],
 ])('a run with %s replays bit for bit', async (_, name) => {
   const { status, stdout, stderr } = await peergrad(['replay', name], { cwd: copied() });
