@@ -6,7 +6,7 @@ import type { FileData, TableData } from '../../core/experiment/table-schema.js'
 import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
 import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
-import { indicatorMoments, valuesOf } from './categories.js';
+import { indicatorMoments, listing, valuesOf } from './categories.js';
 import { checkHeaders } from './headers.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
 import { pool, type Pooled } from './moments.js';
@@ -151,11 +151,11 @@ function chooseFeatures(
       );
       if (kinds)
         throw new InputError(
-          `the column ${quoted(column)} differs (${kinds}). List it here if it is a category`,
+          `the column ${quoted(column)} differs (${kinds}). If it is a category, add to data ${listing(column, data)}`,
           'data.categories',
         );
       const counts = categories.map((it) => new Map(it!.counts));
-      const [base, ...values] = valuesOf(column, counts, categories[0]!.declared);
+      const [base, ...values] = valuesOf(column, counts, categories[0]!.declared, data);
       notes.push(
         values.length > 0
           ? `${quoted(column)} is a category: it has a 0/1 column for each value but ${quoted(base)}.`

@@ -6,7 +6,6 @@ import { isByTarget } from '../../core/experiment/table-fields.js';
 import type { FileSettings } from '../../core/experiment/file-settings.js';
 import type { FileData } from '../../core/experiment/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { question } from '../sniff/question.js';
 import { readingOf } from '../sniff/reading.js';
 import { LONE_VALUE, loneValues, wordAmongCodes } from '../sniff/text-columns.js';
 import { Faults, type Fault } from '../tables/faults.js';
@@ -180,11 +179,8 @@ export class TableFile implements TableSource {
       ({ own, counts }) =>
         counts.size === MOST_COUNTED || loneValues(counts).some((key) => own.includes(key)),
     );
-    if (lone.length > 0) throw this.ask(lone.map(({ place }) => ({ place, ...LONE_VALUE })));
-  }
-
-  private ask(doubts: Parameters<typeof question>[0]): InputError {
-    return question(doubts, this.table, settingsFor(this.setting.data, this.shown), this.shown);
+    if (lone.length > 0)
+      throw reader.reading.ask(lone.map(({ place }) => ({ place, ...LONE_VALUE })));
   }
 
   /** The first pass, over `part` of the rows or over all. */
@@ -215,7 +211,7 @@ export class TableFile implements TableSource {
     const doubts = [...faults.amongCodes]
       .filter(([, words]) => words.rows > Math.max(1, RARE * rows))
       .map(([column, { word }]) => ({ place: names.indexOf(column), ...wordAmongCodes(word) }));
-    if (doubts.length > 0) throw this.ask(doubts.sort((a, b) => a.place - b.place));
+    if (doubts.length > 0) throw this.reader.reading.ask(doubts.sort((a, b) => a.place - b.place));
     return { ...own.keys.without(unusable, rows), faults };
   }
 

@@ -72,11 +72,14 @@ export function sniffColumns(
     rows.every((cells) => cells[place] === '') &&
     (table.columns[place] === '' || (!live && !isTargetName(names[place])));
   const places = [...names.keys()].filter((place) => !ignored.has(place));
-  const usable = places.filter((place) => !isEmpty(place));
+  const isUsable = (place: number) =>
+    !isEmpty(place) || numeric.has(place) || categories.has(place);
+  const usable = places.filter(isUsable);
 
   const doubts: Doubt[] = [];
   const listed = new Set(chosen);
-  const target = placeOf(given.target, 'target') ?? usable.at(-1) ?? names.length - 1;
+  const target =
+    placeOf(given.target, 'target') ?? usable.findLast((it) => !isEmpty(it)) ?? names.length - 1;
   if (given.target === undefined) {
     const others = usable.filter((it) => it !== target && it !== split && !listed.has(it));
     const as = target === split ? 'the split column' : identifierAt(target, presentAt(target))?.as;
@@ -91,7 +94,7 @@ export function sniffColumns(
     ignored.add(place);
   };
   guesses.empty = places.filter(
-    (place) => isEmpty(place) && (!chosen || (given.target === undefined && place > target)),
+    (place) => !isUsable(place) && (!chosen || (given.target === undefined && place > target)),
   );
   for (const place of guesses.empty) leaveOut(place, 'it is empty.');
 

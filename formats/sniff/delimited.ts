@@ -2,6 +2,7 @@
 import { InputError } from '../../core/errors.js';
 import type { FileSettings } from '../../core/experiment/file-settings.js';
 import { listed } from '../../core/text.js';
+import { givenNames } from '../tables/columns.js';
 import { cutRows, markedRowsBy, type CutRow } from '../tables/delimited.js';
 import { Dialect, isComment, mayBeRow, unmarked } from '../tables/dialect.js';
 import type { ReadSettings } from '../tables/settings.js';
@@ -59,7 +60,6 @@ function shapeOf(head: string[], { delimiter, comments }: FileSettings, shown: s
 export function sniffDelimited(head: string[], given: ReadSettings, shown: string): Sniffed {
   const { dialect, shaping } = shapeOf(head, given, shown);
   if (shaping.length === 0) throw new InputError(`${shown} has no rows`);
-  const told = Array.isArray(given.columns) ? given.columns : undefined;
   const width = typeof given.columns === 'number' ? given.columns : widthOf(shaping);
   if (width < 2) {
     throw new InputError(
@@ -84,12 +84,9 @@ export function sniffDelimited(head: string[], given: ReadSettings, shown: strin
     open && given.header !== false && top
       ? commentedHeader(head, top.line, dialect, width)
       : undefined;
-  const names = commented ? (told ?? commented) : header ? undefined : told;
+  const names =
+    header && !commented ? undefined : (givenNames(given.columns, width, shown) ?? commented);
   if (!header && !names && given.header === undefined) checkFirstRow(body, width, shown);
-  if (names && names.length !== width) {
-    const counts = `has ${names.length} names, and ${shown} has ${width} columns`;
-    throw new InputError(counts, 'data.columns');
-  }
 
   const heading = commented ? undefined : header;
   const titles = above.filter((row) => row !== heading).map(({ line }) => line);

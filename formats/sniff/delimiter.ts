@@ -1,6 +1,10 @@
 import { DELIMITERS, Dialect, isFiller, SEP_LINE } from '../tables/dialect.js';
 import { isNumeric } from '../tables/numbers.js';
 
+/** As in a table that is set with spaces, and has a tab before its last cell. */
+const hasRunOfNumbers = (cells: string[]) =>
+  cells.some((cell) => / .* /.test(cell) && cell.split(/ +/).every(isNumeric));
+
 /** The first delimiter that cuts most lines, preferring one that lays numbers bare. */
 export function findDialect(
   lines: string[],
@@ -15,10 +19,11 @@ export function findDialect(
       .filter((text) => delimiter === ' ' || text.replace(/"[^"]*"/g, '').includes(delimiter))
       .map((text) => dialect.cells(text))
       .filter((cells) => cells.length > 1);
-    return { dialect, cut: cut.length, bare: cut.filter((cells) => cells.some(isNumeric)).length };
+    const bare = cut.filter((cells) => cells.some(isNumeric)).length;
+    return { dialect, cut: cut.length, bare, joins: bare === 0 && cut.every(hasRunOfNumbers) };
   });
   // A number set off by spaces within a name does not make spaces the delimiter.
-  const marked = tried.slice(0, -1).some(({ cut }) => cut > 0 && cut >= 0.9 * sample.length);
+  const marked = tried.slice(0, -1).some(({ cut, joins }) => !joins && cut >= 0.9 * sample.length);
   const rivals = marked ? tried.slice(0, -1) : tried;
   const measure = rivals.some(({ bare }) => bare > sample.length / 4) ? 'bare' : 'cut';
   const best = Math.max(...rivals.map((it) => it[measure]));

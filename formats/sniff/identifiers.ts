@@ -35,8 +35,8 @@ const isEpoch = (value: number) =>
 /** Days as a spreadsheet counts them, from 1970 to 2049. */
 const isSerial = (value: number) => value >= 25_569 && value < 54_789;
 
-/** Whether the cells tell their rows apart, and could measure nothing. */
-function identifyRows(cells: string[]): boolean {
+/** Whether the cells tell their rows apart, and could measure nothing. Numbers must count, unless they `mayScatter`. */
+function identifyRows(cells: string[], mayScatter = true): boolean {
   const values = cells.flatMap((cell) => valueOf(cell) ?? []);
   const distinct = new Set(cells).size === cells.length;
   if (values.length < cells.length / 2) return distinct;
@@ -44,7 +44,8 @@ function identifyRows(cells: string[]): boolean {
   // Files that were joined count again from the start, and a filter leaves gaps.
   const counted = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
   const dense = Math.max(...values) - Math.min(...values) < 2 * values.length;
-  return counted > 0.75 * values.length || (distinct && (dense || Math.min(...values) >= 1000));
+  if (counted > 0.75 * values.length) return true;
+  return mayScatter && distinct && (dense || Math.min(...values) >= 1000);
 }
 
 /**
@@ -88,7 +89,9 @@ export function identifierIn(
     return { as: 'an ID', sure: (many && whole) || identifyRows(cells) };
   }
   if (!PERHAPS_ID.test(words)) return undefined;
-  return { as: 'an ID', sure: cells.length > 2 && identifyRows(cells) };
+  // A sensor's readings, or a few diameters, are often whole numbers that all differ.
+  const mayScatter = words.includes(' ') && cells.length >= FEWEST_FOR_A_HUNCH;
+  return { as: 'an ID', sure: cells.length > 2 && identifyRows(cells, mayScatter) };
 }
 
 /** With fewer rows than this, any pattern could be chance. */

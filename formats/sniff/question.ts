@@ -15,6 +15,8 @@ export interface Doubt {
   field: 'target' | 'features' | 'categories';
 }
 
+export type Verdict = Omit<Doubt, 'place'>;
+
 /** Of further columns the lines say enough. */
 const MOST_EXPLAINED = 8;
 
@@ -36,6 +38,15 @@ export function question(
   const others = doubts.filter(({ field }) => field !== 'target');
   const line = (setting: 'numeric' | 'categories' | 'ignore', some: Doubt[]) =>
     lineFor(setting, [...(given[setting] ?? []), ...some.map(({ place }) => columnAt(place))]);
+  const leavingOut = (some: Doubt[]) => {
+    if (!given.features) return line('ignore', some);
+    const doubted = new Set(some.map(({ place }) => place));
+    const rest = placesOf(given.features, 'features').filter((place) => !doubted.has(place));
+    return lineFor('features', rest.map(columnAt));
+  };
+  // A file's own list would overrule one in `data`.
+  const { ignore, numeric, categories } = given.files?.[shown] ?? {};
+  const where = (ignore ?? numeric ?? categories) ? `its entry in data.files` : 'data';
   if (others.length > 0) {
     const said = others
       .slice(0, MOST_EXPLAINED)
@@ -53,13 +64,16 @@ export function question(
       },
     );
     const it = others.length > 1 ? 'them' : 'it';
-    if (uses.length > 0) sentences.push(`To learn from ${it}, add to data ${uses.join(' and ')}`);
-    const doubted = new Set(others.map(({ place }) => place));
-    const rest = placesOf(given.features, 'features').filter((place) => !doubted.has(place));
+    const useless = others.filter(({ use }) => !use);
+    if (uses.length > 0) {
+      const lines = useless.length > 0 ? [...uses, leavingOut(useless)] : uses;
+      const which = useless.length > 0 ? 'those that can be used' : it;
+      sentences.push(`To learn from ${which}, add to ${where} ${lines.join(' and ')}`);
+    }
     sentences.push(
       given.features
-        ? `To leave ${it} out, set ${lineFor('features', rest.map(columnAt))}`
-        : `To leave ${it} out, add ${line('ignore', others)}, or list the features`,
+        ? `To leave ${it} out, set ${leavingOut(others)}`
+        : `To leave ${it} out, add to ${where} ${leavingOut(others)}, or list the features`,
     );
   }
   return new InputError(sentences.join('. '), `data.${doubts[0].field}`);

@@ -3,6 +3,7 @@ import type { Reading } from '../tables/row-reader.js';
 import type { ReadSettings } from '../tables/settings.js';
 import type { Table } from '../tables/table.js';
 import { noGuesses, sniffColumns } from './columns.js';
+import { question, type Doubt } from './question.js';
 import type { Sniffed } from './sniffed.js';
 
 /** The cells that a sample holds, unless that leaves too few rows. */
@@ -16,12 +17,13 @@ export function readingOf<Row>(
   cost: Cost,
   shown: string,
 ): Sniffed & { reading: Reading } {
+  const ask = (doubts: Doubt[]) => question(doubts, table, given, shown, first.live);
   // A general cost names its columns, and LIBSVM's are all features.
   if (given.sniff === false || !('target' in cost) || table.format === 'libsvm')
     return {
       settings: {},
       notes: [],
-      reading: { settings: given, guesses: noGuesses(), cost, shown },
+      reading: { settings: given, guesses: noGuesses(), ask, cost, shown },
     };
   const most = Math.max(SAMPLE.fewestRows, SAMPLE.cells / table.columns.length);
   const rows = first.rows.slice(0, most).flatMap((row) => {
@@ -33,6 +35,6 @@ export function readingOf<Row>(
   return {
     settings,
     notes,
-    reading: { settings: { ...given, ...settings }, guesses, cost, shown },
+    reading: { settings: { ...given, ...settings }, guesses, ask, cost, shown },
   };
 }

@@ -4,10 +4,8 @@ import { TABLE_LIMITS } from '../tables/limits.js';
 import { quoted, roughKey } from '../tables/names.js';
 import { isNumeric, truthOf } from '../tables/numbers.js';
 import { isDate } from './identifiers.js';
-import type { Doubt } from './question.js';
+import type { Verdict } from './question.js';
 import { isUnit } from './units.js';
-
-type Verdict = Omit<Doubt, 'place'>;
 
 /** Such as "12 kg", "50 m2" or "$5", but not "1st" or "18-25". */
 const QUANTITY =
@@ -21,6 +19,23 @@ export const LONE_VALUE: Verdict = {
   use: 'categories',
   field: 'features',
 };
+
+export const TOO_MANY_VALUES: Verdict = {
+  why: `holds more than ${TABLE_LIMITS.categoryValues} different names, which is the limit for a category`,
+  field: 'features',
+};
+
+export const numberAmongNames = (cell: string): Verdict => ({
+  why: `holds names, and later the number ${quoted(cell)}`,
+  use: 'categories',
+  field: 'categories',
+});
+
+export const filledLater = (cell: string): Verdict => ({
+  why: 'is empty in its first rows, but not in all',
+  use: isNumeric(cell) ? 'numeric' : 'categories',
+  field: 'features',
+});
 
 export const wordAmongCodes = (word: string): Verdict => ({
   why: `has a few numbers and the word ${quoted(word)}, which may be one more value (data.missingValues lists those that mark a missing cell)`,
@@ -58,19 +73,18 @@ export function kindOf(present: string[], whole: boolean): 'numbers' | 'names' |
   const words = present.filter((cell) => !isNumeric(cell) && truthOf(cell) === undefined);
   for (const word of words) counts.set(word.normalize(), (counts.get(word.normalize()) ?? 0) + 1);
   if (words.every(isDate)) return 'numbers';
-  if (words.length <= present.length / 2) {
+  // Slips and a logger's error codes are rare or few. Many words that differ, as ticket numbers do, are meant.
+  const areMeant = counts.size > FEW_VALUES && words.length > present.length / 10;
+  if (words.length <= present.length / 2 && !areMeant) {
     const repeated = [...counts].find(([, count]) => count > 1);
     return repeated && hasFewValues(present) ? wordAmongCodes(repeated[0]) : 'numbers';
   }
-  if (words.length < present.length || areQuantities(words)) {
-    const some = listed([...new Set(present)].map(quoted), 4);
-    const why = `holds ${some}, which are neither plain numbers nor plainly names`;
-    return { why, use: 'categories', field: 'categories' };
-  }
   const most = TABLE_LIMITS.categoryValues;
-  if (counts.size > most) {
-    const why = `holds more than ${most} different names, which is the limit for a category`;
-    return { why, field: 'features' };
+  if (words.length < present.length || areQuantities(words)) {
+    const values = [...new Set(present)];
+    const why = `holds ${listed(values.map(quoted), 4)}, which are neither plain numbers nor plainly names`;
+    return { why, use: values.length > most ? undefined : 'categories', field: 'categories' };
   }
+  if (counts.size > most) return TOO_MANY_VALUES;
   return whole && loneValues(counts).length > 0 ? LONE_VALUE : 'names';
 }

@@ -34,6 +34,14 @@ export function distinctNames(columns: string[]): string[] {
   });
 }
 
+/** The names that `columns` gives a table that has none. */
+export function givenNames(columns: ReadSettings['columns'], width: number, shown: string) {
+  if (!Array.isArray(columns)) return undefined;
+  if (columns.length === width) return columns;
+  const counts = `has ${columns.length} names, and ${shown} has ${width} columns`;
+  throw new InputError(counts, 'data.columns');
+}
+
 /** Goes between the places of columns and what settings call them. */
 export function locator({ columns, named, format }: Columns, shown: string) {
   const find = finder(columns);
@@ -48,6 +56,9 @@ export function locator({ columns, named, format }: Columns, shown: string) {
       if (!repeated.has(columns[byName])) return byName;
       throw refuse(`has more than one column ${quoted(name)}: give its number, from 1`);
     }
+    // Messages call a column with no name of its own "column 3".
+    const byPlace = distinctNames(columns).indexOf(name);
+    if (byPlace >= 0) return byPlace;
     if (byNumber) throw refuse(`has no column ${column}: it has ${columns.length}`);
     if (!named) throw refuse(`has no header, so no column ${quoted(name)}: give a number`);
     const all = listed(columns.map(quoted), 20);

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.js';
+import { givenNames } from './columns.js';
 import { isFiller } from './dialect.js';
 import { finder, quoted } from './names.js';
 import { Numbers } from './numbers.js';
@@ -56,7 +57,7 @@ const cellOf = (value: unknown): Cell =>
 /** The columns are the keys of the first lines. Unless the features are listed, a later new key is a fault. */
 export function jsonLinesTable(
   head: string[],
-  { features }: ReadSettings,
+  { features, columns }: ReadSettings,
   shown: string,
 ): TextTable {
   const lines = head.filter((text) => !isFiller(text));
@@ -76,6 +77,7 @@ export function jsonLinesTable(
   const added = [...later].filter((key) => inOpening(key) === undefined);
   const keys = [...opening.slice(0, -1), ...added, ...opening.slice(-1)];
   const find = finder(keys);
+  const names = named ? keys : givenNames(columns, keys.length, shown);
 
   function cellsOf(text: string): Cell[] | string {
     const row = objectOf(text);
@@ -99,8 +101,8 @@ export function jsonLinesTable(
 
   return {
     format: 'json-lines',
-    columns: named ? keys : keys.map(() => ''),
-    named,
+    columns: names ?? keys.map(() => ''),
+    named: names !== undefined,
     numbers: new Numbers([], '.', '.'),
     records: () => new Records(shown),
     isRow: () => true,

@@ -1,7 +1,8 @@
-import { InputError } from '../../core/errors.js';
+import type { InputError } from '../../core/errors.js';
 import type { Cost } from '../../core/plugin.js';
-import { tooManyValues } from '../shares/categories.js';
 import type { Guesses } from '../sniff/columns.js';
+import type { Doubt } from '../sniff/question.js';
+import { filledLater, numberAmongNames, TOO_MANY_VALUES } from '../sniff/text-columns.js';
 import { selectColumns, type Selection } from './columns.js';
 import type { Fault } from './faults.js';
 import { TABLE_LIMITS } from './limits.js';
@@ -32,6 +33,8 @@ export interface Reading {
   settings: ReadSettings;
   /** A row that proves one of them wrong is refused. */
   guesses: Guesses;
+  /** The refusal, whose lines add to the user's own settings. */
+  ask(doubts: Doubt[]): InputError;
   cost: Cost;
   shown: string;
 }
@@ -111,15 +114,11 @@ export class RowReader<Row = unknown> {
     const name = this.name(cell);
     if (name === undefined) return undefined;
     if (!codes.has(name)) {
-      const { features, columns } = this.selection;
-      const { guesses, shown } = this.reading;
-      if (isNumeric(cell) && guesses.categories.has(features[i])) {
-        throw new InputError(
-          `the column ${quoted(columns[i])} of ${shown} holds names, and later the number ${quoted(cell)}. List it here if it is a category`,
-          'data.categories',
-        );
-      }
-      if (codes.size === TABLE_LIMITS.categoryValues) throw tooManyValues(columns[i]);
+      const place = this.selection.features[i];
+      const { guesses, ask } = this.reading;
+      if (isNumeric(cell) && guesses.categories.has(place))
+        throw ask([{ place, ...numberAmongNames(cell) }]);
+      if (codes.size === TABLE_LIMITS.categoryValues) throw ask([{ place, ...TOO_MANY_VALUES }]);
       // A copy, as a slice would keep its whole batch of text alive.
       codes.set(Buffer.from(name).toString(), codes.size);
     }
@@ -150,7 +149,7 @@ export class RowReader<Row = unknown> {
   read(cells: Cell[] | string, row: Float64Array): Fault | undefined {
     if (typeof cells === 'string') return { problem: cells };
     const { features, target, split, names } = this.selection;
-    const { guesses, cost, shown } = this.reading;
+    const { settings, guesses, ask, cost } = this.reading;
     if (this.mayHaveTotals && this.sumsUp(cells[0]))
       return { problem: `it starts with ${quoted(String(cells[0]))}, so it sums up other rows` };
     for (let i = 0; i < features.length; i++) {
@@ -161,12 +160,11 @@ export class RowReader<Row = unknown> {
       row[i] = value;
     }
     for (const place of guesses.empty) {
-      if (isMissing(String(cells[place]))) continue;
-      throw new InputError(
-        `the column ${quoted(names[place])} of ${shown} is empty in its first rows, but not in all. ` +
-          'Name the target, and list the columns to learn from',
-        'data.features',
-      );
+      const cell = String(cells[place]);
+      if (isMissing(cell)) continue;
+      if (!settings.features) throw ask([{ place, ...filledLater(cell) }]);
+      const why = `the column ${quoted(names[place])} of ${this.shown} is empty in its first rows, but not in all`;
+      throw ask([{ place: target!, why, field: 'target' }]);
     }
     if (split !== undefined && this.name(cells[split]) === undefined)
       return this.fault(cells[split], split);

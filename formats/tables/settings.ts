@@ -3,7 +3,9 @@ import type { FileData, TableData } from '../../core/experiment/table-schema.js'
 
 /** All that says how one file is read. */
 export interface ReadSettings
-  extends FileSettings, Partial<Pick<FileData, 'features' | 'missingValues' | 'split' | 'test'>> {
+  extends
+    FileSettings,
+    Partial<Pick<FileData, 'features' | 'missingValues' | 'split' | 'test' | 'files'>> {
   /** What the experiment calls the first feature of a LIBSVM file, whatever this one's `firstIndex` is. */
   firstName?: number;
 }

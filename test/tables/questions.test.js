@@ -32,6 +32,7 @@ describe('a column is never left out for its name alone', () => {
     ['Pipe ID', cycle(25, 32, 40)],
     ['Pipe ID', (r) => 25 + 7 * r],
     ['sensor', cycle(3, 1, 4, 1, 5)],
+    ['sensor', (r) => 1000 + 17 * r * r],
     ['station', cycle('north', 'south')],
     ['user_id', cycle(1001, 1002)],
     ['id', cycle(2, 9, 4)],
@@ -60,6 +61,13 @@ describe('a column is never left out for its name alone', () => {
     expect(await columnsOf(table({ [name]: cell }))).toEqual(['a']);
   });
 
+  test.each([
+    [10, 12, 14, 16, 18],
+    [1000, 1200, 1400, 1500, 1800],
+  ])('a few diameters that all differ are asked about', async (...bores) => {
+    expect(await refusalOf(table({ 'Pipe ID': cycle(...bores) }, 5))).toMatch('may be an ID');
+  });
+
   test('a time of words is a category', async () => {
     expect(await columnsOf(table({ time: cycle('Lunch', 'Dinner') }))).toEqual(['a', 'time=Lunch']);
   });
@@ -81,6 +89,50 @@ test('one refusal names every column that needs a setting, and its lines settle 
   ]);
 });
 
+test.each(['refuse', 'drop'])(
+  'the lines that learn from some columns leave out those that cannot be used: %s',
+  async (missing) => {
+    const columns = {
+      passenger: (r) => `Mr. N${r}`,
+      ticket: (r) => (r % 4 ? 5000 + 7 * r : `PC ${r}`),
+      rate: (r) => `${r / 10}%`,
+      seats: cycle(2, 4, 'more'),
+    };
+    const text = table(columns, 300);
+    const [learning] = (await refusalOf(text, { missing })).split('To leave');
+    const fields = pasted(learning, 'categories', 'ignore');
+    expect(fields).toEqual({ categories: ['seats'], ignore: ['passenger', 'ticket', 'rate'] });
+    expect(await columnsOf(text, fields)).toEqual(['a', 'seats=4', 'seats=more']);
+  },
+);
+
+test("a file's own list is where the line must go", async () => {
+  const text = table({ b: cycle(1, 5), sensor: cycle(3, 1, 4) });
+  const message = await refusalOf(text, { files: { 't.csv': { ignore: ['b'] } } });
+  expect(message).toMatch('add to its entry in data.files `ignore');
+  expect(await columnsOf(text, { files: { 't.csv': pasted(message, 'ignore') } })).toEqual(['a']);
+});
+
+test('the line for a column with no name can be pasted', async () => {
+  const text = '1,north,3\n2,North,1\n1,north,4\n2,south,1\n1,south,5\n';
+  const fields = { header: false, categories: [1] };
+  const more = pasted(await refusalOf(text, fields), 'categories');
+  expect(await columnsOf(text, { ...fields, ...more })).toEqual([
+    'column 1=2',
+    'column 2=north',
+    'column 2=south',
+  ]);
+});
+
+test('a table that is set with spaces may have a tab before its last cell', async () => {
+  const text = '18.0  8  307.0\t"ford pinto"\n15.0  4  98.0\t"saab 99"\n16.0  6  250.0\t"vw"\n';
+  expect((await load(text, { ...RAW, target: 1, ignore: [4] })).rows[0]).toEqual([
+    [8, 307, 18],
+    [4, 98, 15],
+    [6, 250, 16],
+  ]);
+});
+
 describe.each([false, true])('beyond the first rows, with nodes apart: %s', (apart) => {
   const options = { agents: numbered(3), apart };
   const late = (value, rows) => (r) => (rows.includes(r) ? value : ['north', 'south'][r % 2]);
@@ -91,6 +143,16 @@ describe.each([false, true])('beyond the first rows, with nodes apart: %s', (apa
     expect(message).toMatch(/"who".*only one row/);
     expect(message).not.toMatch('Ann');
     expect(await columnsOf(text, pasted(message, 'categories'), options)).toHaveLength(3);
+  });
+
+  test.each([
+    ['categories', (r) => (r < 1200 ? 'more' : 2), ['a', 'k=more']],
+    ['numeric', (r) => (r < 1200 ? '' : r % 5), ['k', 'a']],
+    ['ignore', (r) => `town${Math.floor(r / 5)}`, ['a']],
+  ])('a later row that proves a guess wrong gives the line: %s', async (key, cell, columns) => {
+    const text = table({ k: cell }, 1600);
+    const fields = pasted(await refusalOf(text, {}, options), key);
+    expect(await columnsOf(text, { ...fields, missing: 'drop' }, options)).toEqual(columns);
   });
 
   test('a slip in one row is asked about as a slip', async () => {
@@ -180,6 +242,7 @@ test('`columns` names a table with no header, and `files` overrules for one file
     files: { 't.csv': { delimiter: ':' } },
   };
   expect(await columnsOf('1:2:3\n4:1:6\n', fields)).toEqual(['a', 'b']);
+  expect(await columnsOf('[1,2,3]\n[4,1,6]\n', fields)).toEqual(['a', 'b']);
   expect(await refusalOf('1:2\n4:1\n', fields)).toMatch('has 3 names, and t.csv has 2 columns');
 });
 

@@ -143,7 +143,7 @@ describe('a file that cannot be read names the cause', () => {
     ]),
     ['{"label":1,"x":[2,3]}\n', /data.target/],
     ['a,b,y\n1,4,\n2,1,\n', /column "y": the cell is empty/],
-    [`a,b,y\n${'1,,4\n3,,2\n'.repeat(600)}1,5,4\n`, /"b" of t.csv is empty in its first rows/],
+    [`a,b,y\n${'1,,4\n3,,2\n'.repeat(600)}1,5,4\n`, /"b" is empty in its first rows/],
     ['1,2 1:5\n2 1:3\n', /several labels, "1,2"/],
     [gzipSync(CLEAN).subarray(0, 30), /gzip data is damaged or cut short/],
     [BZIP2.subarray(0, -9), /bzip2 data is damaged or cut short/],
