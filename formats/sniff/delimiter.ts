@@ -20,10 +20,13 @@ export function findDialect(
       .map((text) => dialect.cells(text))
       .filter((cells) => cells.length > 1);
     const bare = cut.filter((cells) => cells.some(isNumeric)).length;
-    return { dialect, cut: cut.length, bare, joins: bare === 0 && cut.every(hasRunOfNumbers) };
+    const isSpacing = delimiter === '\t' && bare === 0 && cut.every(hasRunOfNumbers);
+    return { dialect, cut: cut.length, bare, isSpacing };
   });
   // A number set off by spaces within a name does not make spaces the delimiter.
-  const marked = tried.slice(0, -1).some(({ cut, joins }) => !joins && cut >= 0.9 * sample.length);
+  const marked = tried
+    .slice(0, -1)
+    .some(({ cut, isSpacing }) => !isSpacing && cut > 0 && cut >= 0.9 * sample.length);
   const rivals = marked ? tried.slice(0, -1) : tried;
   const measure = rivals.some(({ bare }) => bare > sample.length / 4) ? 'bare' : 'cut';
   const best = Math.max(...rivals.map((it) => it[measure]));

@@ -73,9 +73,13 @@ function hasRowNames(body: CutRow[]): boolean {
 
 /** A line with one cell fewer than the rows is R's header, a title, or a header that lacks a name. */
 function isShortHeader(row: CutRow, rows: CutRow[], first: number, shown: string): boolean {
-  if (isTitle(row, rows)) return false;
+  const isNamed = hasRowNames(rows.slice(first));
+  const isQuotedByR = isNamed && [row, rows.at(first)].every((it) => it?.text.startsWith('"'));
+  if (isTitle(row, rows) && !isQuotedByR) return false;
+  // pandas leaves its index unnamed, and that may be the only column of numbers.
+  if (row.cells[0] === '') return true;
   const counts = rows[first]?.text.startsWith('1') && row.cells.some((cell) => / /.test(cell));
-  if (hasRowNames(rows.slice(first)) && !counts) return true;
+  if (isNamed && !counts) return true;
   throw new InputError(
     `${shown}, line ${row.line} has one cell fewer than the rows. If it is a title, or a header that lacks a name, ` +
       `add to data ${lineFor('header', false)}. If the first column holds the rows' names, add ${lineFor('header', row.line)}`,

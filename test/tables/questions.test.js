@@ -207,6 +207,7 @@ describe('a line with one cell fewer than the rows', () => {
   test.each([
     `a,y\n${counted}`,
     '"a","y"\n"3",2,9\n"7",1,11.5\n"4",5,13\n',
+    '"a","y, in kg"\n"3",2,9\n"7",1,11.5\n"4",5,13\n',
     'a,y\nFiat,2,9\nSaab,1,11.5\nOpel,5,13\n',
   ])("is R's header over the names of rows: %j", async (text) =>
     expect(await columnsOf(text)).toEqual(['a']),
@@ -219,6 +220,11 @@ describe('a line with one cell fewer than the rows', () => {
       expect(await columnsOf(text, { header: false })).toEqual(['column 1', 'column 2']);
     },
   );
+
+  test("is pandas' header over an index and columns of words alone", async () => {
+    const text = ',cap,edible\n0,x,true\n1,b,false\n2,x,false\n3,b,true\n';
+    expect(await columnsOf(text)).toEqual(['cap=x']);
+  });
 
   test('loses no feature under `header: true` either', async () => {
     expect(await refusalOf(`flow,head\n${body}`, { header: true })).toMatch(/"column 1" may be/);
