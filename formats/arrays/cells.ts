@@ -1,5 +1,6 @@
 /** An array's bytes as numbers, in the smallest type of JavaScript's that holds them. */
 import type { Cells } from '../../core/data/row-set.js';
+import { beforeRounding } from '../tables/numbers.js';
 import type { ArrayHeader } from './header.js';
 
 const KEPT_AS = {
@@ -57,6 +58,5 @@ export function textOf(bytes: Buffer, { type, bigEndian }: ArrayHeader): string 
 /** A cell as its owner wrote it: 0.1 for the 32-bit float nearest to that, and true for a boolean's 1. */
 export function asLabel(value: number, { type }: ArrayHeader): number | string {
   if (type === 'b1') return String(value === 1);
-  const short = Number(value.toPrecision(6));
-  return type === 'f4' && Math.fround(short) === value ? short : value;
+  return type === 'f4' ? beforeRounding(value) : value;
 }

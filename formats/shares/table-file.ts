@@ -153,7 +153,9 @@ export class TableFile implements TableSource {
         (fault ? unusable : places).push(place);
       }
       if (keys?.place === undefined) return;
-      keys.add(Array.isArray(cells) ? cells[keys.place] : table.cell(row, keys.place));
+      keys.add(
+        Array.isArray(cells) ? cells[keys.place] : table.cell(row, keys.place, reader.named),
+      );
     });
     return { store, places, rows, faults, unusable };
   }

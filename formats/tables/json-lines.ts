@@ -107,8 +107,8 @@ export function jsonLinesTable(
     records: () => new Records(shown),
     isRow: () => true,
     cells,
-    cell(text, place) {
-      const found = cells(text, [place]);
+    cell(text, place, names) {
+      const found = cells(text, names);
       return typeof found === 'string' ? undefined : found[place];
     },
   };

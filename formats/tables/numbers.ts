@@ -112,6 +112,12 @@ export class Numbers {
   }
 }
 
+/** 0.1 for the 32-bit float nearest to that, as its owner wrote it. Any other number stays as it is. */
+export function beforeRounding(value: number): number {
+  const short = Number(value.toPrecision(6));
+  return Math.fround(short) === value ? short : value;
+}
+
 export const isWhole = (cell: string) => /^\d+$/.test(cell);
 
 const TOTAL = /^((grand |sub)?totals?|sum|average|mean):?$/i;

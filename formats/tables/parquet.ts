@@ -5,7 +5,7 @@ import { bytesOf } from '../text.js';
 import { checkWidth, headSize, TABLE_LIMITS } from './limits.js';
 import { quoted } from './names.js';
 import { flatten, namesOf, shapeOf } from './nested.js';
-import { Numbers } from './numbers.js';
+import { beforeRounding, Numbers } from './numbers.js';
 import { ParquetFile, type Field } from './parquet-file.js';
 import type { Cell, OpenFile, StoredTable } from './table.js';
 
@@ -29,6 +29,9 @@ function cellOf(value: unknown): Cell {
     return isUtf8(value) && !value.includes(0) ? Buffer.from(value).toString().trim() : BINARY;
   return String(value ?? '');
 }
+
+const asName = (cell: Cell) =>
+  typeof cell === 'number' && !Number.isInteger(cell) ? beforeRounding(cell) : cell;
 
 async function firstValues(parquet: ParquetFile, fields: Field[]) {
   const values = fields.map((): unknown[] => []);
@@ -73,12 +76,13 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
   const put = ({ values, at }: Row, field: number, row: Cell[]) =>
     flatten(values[field]?.[at], shapes[field], row, toCell);
 
-  function cells(row: Row): Cell[] | string {
+  function cells(row: Row, named: number[] = []): Cell[] | string {
     const found: Cell[] = [];
     for (let field = 0; field < fields.length; field++) {
       if (!put(row, field, found))
         return `its ${quoted(fields[field].name)} has more items than in the first rows`;
     }
+    for (const place of named) found[place] = asName(found[place]);
     return found;
   }
 
@@ -105,10 +109,12 @@ export async function parquetTable(file: OpenFile): Promise<StoredTable<Row>> {
     head: { rows, whole: rows.length === parquet.rows },
     unit: 'row',
     cells,
-    cell(row, place) {
+    cell(row, place, named) {
       const field = fieldAt[place];
       const own: Cell[] = [];
-      return put(row, field, own) ? own[place - starts.get(field)!] : undefined;
+      if (!put(row, field, own)) return undefined;
+      const cell = own[place - starts.get(field)!];
+      return named?.includes(place) ? asName(cell) : cell;
     },
     async scan(visit, hash, places = [...columns.keys()]) {
       const used = [...new Set(places.map((place) => fieldAt[place]))];

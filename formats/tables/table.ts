@@ -24,7 +24,7 @@ export interface Table<Row = unknown> {
   /** A cell for each column, or what is wrong with the row. At the places `names`, 1.10 must not become 1.1. */
   cells(row: Row, names?: number[]): Cell[] | string;
   /** One cell, sooner, with no check on the rest of the row. */
-  cell(row: Row, place: number): Cell | undefined;
+  cell(row: Row, place: number, names?: number[]): Cell | undefined;
   /** Of a sparse format: the row's last cell, and those of its others that are written, with their places. */
   pairs?(row: Row): { label: string; places: number[]; cells: string[] } | string;
 }

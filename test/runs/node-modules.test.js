@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 
 test('a node loads no schema, which would cost each a fifth of its start', () => {
   const script =
-    "await import('./dist/node/index.js'); await import('./dist/formats/tables/index.js')";
+    "await import('./dist/node/index.js'); await import('./dist/formats/shares/index.js')";
   const { stderr, status } = spawnSync(process.execPath, ['--input-type=module', '-e', script], {
     env: { ...process.env, NODE_DEBUG: 'esm' },
     encoding: 'utf8',

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { logistic } from '../../core/objectives/logistic.ts';
 import { parquetTable } from '../../formats/tables/parquet.ts';
 import { damagedCopies, fixture, FORMATS, PLANE } from './formats.js';
 import { load, loadFrom, numbered, RAW } from './helpers.js';
@@ -102,3 +103,15 @@ test("the indices of Spark's sparse vectors are not taken for features", async (
   await expect(read('spark')).rejects.toThrow('vector_to_array');
   expect((await read('spark', { features: ['a', 'b'] })).rows).toEqual([PLANE]);
 });
+
+test.each(['round-robin', 'sorted'])(
+  '32-bit labels are named as they were written: %s',
+  async (split) => {
+    const { plan } = await loadFrom(
+      FORMATS,
+      { path: 'doses.parquet', split },
+      { cost: logistic, agents: numbered(2), apart: true },
+    );
+    expect(plan.labels).toEqual({ positive: '0.3', negative: '0.1' });
+  },
+);
