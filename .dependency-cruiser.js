@@ -1,28 +1,29 @@
-/** What each folder may import, beside itself and core/. */
+/** What each folder may import, beside itself and core/. A subfolder that is listed has its own rule. */
 const LAYERS = {
   core: [],
   proto: [],
   formats: [],
   report: [],
   system: [],
-  'agent-data': ['formats', 'system'],
-  runner: ['agent-data', 'formats', 'system'],
-  node: ['agent-data', 'proto', 'system'],
-  backends: ['agent-data', 'proto', 'runner', 'system'],
+  'formats/agent-data': ['formats', 'system'],
+  runner: ['formats', 'formats/agent-data', 'system'],
+  node: ['formats/agent-data', 'proto', 'system'],
+  backends: ['formats/agent-data', 'proto', 'runner', 'system'],
   orchestrator: ['backends', 'formats', 'proto', 'report', 'runner', 'system'],
-  library: ['agent-data', 'backends', 'formats', 'runner', 'system'],
+  'runner/library': ['backends', 'formats', 'formats/agent-data', 'runner', 'system'],
   dashboard: ['formats', 'report'],
 };
-const anyOf = (folders) => `^(${folders.join('|')})/`;
+const folders = Object.keys(LAYERS);
+const pathOf = (folder) => {
+  const inner = folders.filter((it) => it.startsWith(`${folder}/`));
+  return `^${inner.map((it) => `(?!${it}/)`).join('')}${folder}/`;
+};
 
 const layerRules = Object.entries(LAYERS).map(([folder, allowed]) => ({
   name: `${folder}-imports`,
   severity: 'error',
-  from: { path: anyOf([folder]) },
-  to: {
-    path: anyOf([...Object.keys(LAYERS), 'cli']),
-    pathNot: anyOf([folder, 'core', ...allowed]),
-  },
+  from: { path: pathOf(folder) },
+  to: { path: [...folders, 'cli'].map(pathOf), pathNot: [folder, 'core', ...allowed].map(pathOf) },
 }));
 
 export default {

@@ -1,7 +1,7 @@
 /** peergrad as a library. */
 import type { Result } from './core/result.js';
-import type { Options, Source } from './library/options.js';
-import { runLocally, simulateLocally } from './library/run.js';
+import type { Options, Source } from './runner/library/options.js';
+import { runLocally, simulateLocally } from './runner/library/run.js';
 
 export { InputError } from './core/errors.js';
 export type { Experiment, ExperimentInput } from './core/experiment/types.js';
@@ -10,8 +10,8 @@ export type * from './core/result.js';
 export type { RunStatus } from './core/run-status.js';
 export type { ValidationReport } from './core/status.js';
 export type * from './core/theory/types.js';
-export { predict, validate, type PredictOptions } from './library/inspect.js';
-export type { Options, Progress, Source } from './library/options.js';
+export { predict, validate, type PredictOptions } from './runner/library/inspect.js';
+export type { Options, Progress, Source } from './runner/library/options.js';
 
 /** On one real node process for each agent, over loopback. Bad input rejects with an InputError. */
 export async function run(experiment: Source, options: Options = {}): Promise<Result> {

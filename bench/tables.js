@@ -10,7 +10,7 @@ import { setImmediate as maybeYield } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { zipSync } from 'fflate';
-import { fingerprintOf } from '../dist/agent-data/fingerprint.js';
+import { fingerprintOf } from '../dist/formats/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
 import { agree } from '../dist/formats/shares/agreement.js';
 import { Random } from '../dist/core/random.js';

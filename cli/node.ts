@@ -1,7 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { insideOf } from '../agent-data/locate.js';
+import { insideOf } from '../formats/agent-data/locate.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { runNode } from '../node/index.js';
 import { isLoopback } from '../system/http.js';

@@ -14,8 +14,8 @@ import { InputError, messageOf } from '../core/errors.js';
 import type { Result } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed } from '../core/text.js';
-import type { CommandOptions, Outcome } from '../library/run.js';
-import { readRecord, readResult } from '../library/stored.js';
+import type { CommandOptions, Outcome } from '../runner/library/run.js';
+import { readRecord, readResult } from '../runner/library/stored.js';
 import {
   exportsIn,
   removeReport,

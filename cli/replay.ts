@@ -5,10 +5,10 @@ import { InputError } from '../core/errors.js';
 import type { RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { listed, plain } from '../core/text.js';
-import { replayLocally } from '../library/replay.js';
-import { readResult } from '../library/stored.js';
+import { replayLocally } from '../runner/library/replay.js';
+import { readResult } from '../runner/library/stored.js';
 import { bracketed, byLabel, runName } from '../report/names.js';
-import type { Outcome } from '../library/run.js';
+import type { Outcome } from '../runner/library/run.js';
 import { Output } from './output.js';
 import { present } from './present.js';
 

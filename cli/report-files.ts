@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync }
 import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.js';
 import type { Result } from '../core/result.js';
-import { readResult } from '../library/stored.js';
+import { readResult } from '../runner/library/stored.js';
 import { sha256 } from '../system/digest.js';
 
 /** Of each file's contents, by its name. */

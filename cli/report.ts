@@ -5,7 +5,7 @@ import { InputError } from '../core/errors.js';
 import { parseWith } from '../core/experiment/explain.js';
 import { resultSchema, type Result } from '../core/result.js';
 import { plain } from '../core/text.js';
-import { readResult } from '../library/stored.js';
+import { readResult } from '../runner/library/stored.js';
 import type { Choices } from '../report/paper/choose.js';
 import { warn } from './present.js';
 import { reportFilesIn, writeExports, writeReport } from './report-files.js';

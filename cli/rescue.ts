@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
-import type { Outcome } from '../library/run.js';
+import type { Outcome } from '../runner/library/run.js';
 import { recordsOf, type Output } from './output.js';
 import { write } from './report-files.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { compileForSimulation } from '../backends/simulator/backend.js';
-import { runLocally, simulateLocally } from '../library/run.js';
+import { runLocally, simulateLocally } from '../runner/library/run.js';
 import type { RemoteOptions } from './client.js';
 import { Output } from './output.js';
 import { present } from './present.js';

@@ -1,5 +1,5 @@
 /** One node of a local run. It lives only as long as the process that started it. */
-import { onlyThese } from '../agent-data/locate.js';
+import { onlyThese } from '../formats/agent-data/locate.js';
 import type { ChildOptions } from '../proto/child-options.js';
 import { silent } from '../system/log.js';
 import { loadCatalogue } from '../system/plugins.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
-import { DataHost, type DataAccess } from '../agent-data/data-host.js';
-import type { Setup } from '../agent-data/queries.js';
+import { DataHost, type DataAccess } from '../formats/agent-data/data-host.js';
+import type { Setup } from '../formats/agent-data/queries.js';
 import { firstLife, Spells } from '../core/absence/spells.js';
 import { Agent } from '../core/agent/agent.js';
 import { numbersRead, type RunSettings, type Neighbourhood } from '../core/agent/settings.js';

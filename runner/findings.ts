@@ -1,4 +1,4 @@
-import type { CameraPath } from '../agent-data/some-rows.js';
+import type { CameraPath } from '../formats/agent-data/some-rows.js';
 import type { Final } from '../core/agent/agent.js';
 import type { FittedModel } from '../core/result.js';
 import type { RunStatus } from '../core/run-status.js';

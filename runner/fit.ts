@@ -1,5 +1,5 @@
 /** Where a cost has no closed form on generated data, w° is fitted to some rows, and so has an error of its own. */
-import { domainOf } from '../core/agent/lateness.js';
+import { domainOf } from '../core/run-options.js';
 import { hasClosedForm, lambdaOf } from '../core/data/problem.js';
 import { isOutside } from '../core/experiment/check-points.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';

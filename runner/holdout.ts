@@ -1,5 +1,5 @@
 /** Settles how rows are held out where each agent has a whole file, so that none learns from a held-out or validation row. */
-import type { Setup } from '../agent-data/queries.js';
+import type { Setup } from '../formats/agent-data/queries.js';
 import { allRowsOf, type ShardSummary } from '../core/data/table-types.js';
 import { setsRowsAside, sharedDraws } from '../core/data/test-rows.js';
 import { isFile } from '../core/experiment/types.js';

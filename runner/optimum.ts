@@ -1,6 +1,6 @@
 /** Finds w°, and the agents' own minimizers, or says why there are none. */
-import type { Delayed, Setup } from '../agent-data/queries.js';
-import { domainOf, hasRegret } from '../core/agent/lateness.js';
+import type { Delayed, Setup } from '../formats/agent-data/queries.js';
+import { domainOf, hasRegret } from '../core/run-options.js';
 import { pointOf, projectionOn } from '../core/agent/domain.js';
 import { localModel, modelStream } from '../core/data/linear-model.js';
 import {

@@ -1,6 +1,6 @@
 /** The steps of one run: what must be known before it, the run itself, and what is found after it. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CameraPath } from '../agent-data/some-rows.js';
+import type { CameraPath } from '../formats/agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { messageOf } from '../core/errors.js';
 import { isFile, isStream } from '../core/experiment/types.js';

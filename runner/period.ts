@@ -1,5 +1,5 @@
 /** What a run's settings say of the period of its curves, before it has run. */
-import { isLinked, optionsOf } from '../core/agent/lateness.js';
+import { isLinked, optionsOf } from '../core/run-options.js';
 import { hopsOf } from '../core/graph/fixed.js';
 import { CLOSING_POINTS, type Closing } from '../core/measurement/sampling.js';
 import { scheduleIn } from '../core/schedule/phases.js';

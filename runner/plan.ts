@@ -1,5 +1,5 @@
 /** All that can be known and checked about an experiment without its data. */
-import { hasRegret, optionsOf } from '../core/agent/lateness.js';
+import { hasRegret, optionsOf } from '../core/run-options.js';
 import type { Catalogue } from '../core/catalogue.js';
 import type { TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';

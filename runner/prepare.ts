@@ -1,6 +1,6 @@
 /** Has the agents agree on their data, and finds w°. */
-import type { Setup } from '../agent-data/queries.js';
-import { optionsOf } from '../core/agent/lateness.js';
+import type { Setup } from '../formats/agent-data/queries.js';
+import { optionsOf } from '../core/run-options.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import type { Unusable } from '../core/data/unusable.js';

@@ -1,5 +1,5 @@
 /** What the agents have agreed on before a run, and its stored form. */
-import type { Setup } from '../agent-data/queries.js';
+import type { Setup } from '../formats/agent-data/queries.js';
 import type { ShardSummary } from '../core/data/table-types.js';
 import { listOf } from '../core/vector.js';
 

@@ -1,7 +1,7 @@
 /** `replay.json`: all that is needed to repeat an experiment's runs bit for bit. */
 import { promisify } from 'node:util';
 import { deflate, inflateSync } from 'node:zlib';
-import { sameRows, type Setup } from '../agent-data/queries.js';
+import { sameRows, type Setup } from '../formats/agent-data/queries.js';
 import type { AbsenceRecord } from '../core/absence/types.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';

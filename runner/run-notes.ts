@@ -1,4 +1,4 @@
-import { optionsOf } from '../core/agent/lateness.js';
+import { optionsOf } from '../core/run-options.js';
 import { LIMITS } from '../core/experiment/limits.js';
 import { stepAt } from '../core/experiment/step.js';
 import { isStream } from '../core/experiment/types.js';

@@ -1,5 +1,5 @@
 /** Turns what a run's agents reported into its part of the result. */
-import type { CameraPath } from '../agent-data/some-rows.js';
+import type { CameraPath } from '../formats/agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { arcTest } from '../core/graph/directed.js';
 import { COUNTER } from '../core/measurement/measurement.js';

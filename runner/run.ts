@@ -1,7 +1,7 @@
 import type { Coverage, Life } from '../core/absence/types.js';
 import type { Final, Snapshot } from '../core/agent/agent.js';
 import type { Start } from '../core/agent/domain.js';
-import { isLinked } from '../core/agent/lateness.js';
+import { isLinked } from '../core/run-options.js';
 import type { LinkUse } from '../core/agent/links.js';
 import { lastIteration, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { isPerAgent } from '../core/experiment/types.js';

@@ -1,11 +1,5 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
-import {
-  domainOf,
-  exchangesOf,
-  hasRegret,
-  measuresOnly,
-  optionsOf,
-} from '../core/agent/lateness.js';
+import { domainOf, exchangesOf, hasRegret, measuresOnly, optionsOf } from '../core/run-options.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, lambdaOf, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';

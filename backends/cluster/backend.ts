@@ -1,4 +1,4 @@
-import type { Answer, Query, Setup } from '../../agent-data/queries.js';
+import type { Answer, Query, Setup } from '../../formats/agent-data/queries.js';
 import type { Final } from '../../core/agent/agent.js';
 import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/experiment/explain.js';

@@ -1,8 +1,8 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import { DataHost, type DataAccess } from '../../agent-data/data-host.js';
-import type { Query, Setup } from '../../agent-data/queries.js';
+import { DataHost, type DataAccess } from '../../formats/agent-data/data-host.js';
+import type { Query, Setup } from '../../formats/agent-data/queries.js';
 import type { AbsenceRecord } from '../../core/absence/types.js';
 import type { Final } from '../../core/agent/agent.js';
 import { lastIteration, numbersRead } from '../../core/agent/settings.js';

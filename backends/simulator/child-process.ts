@@ -1,5 +1,5 @@
 /** The process of one simulation. It has one thread at work, and ends with the orchestrator. */
-import { insideOf } from '../../agent-data/locate.js';
+import { insideOf } from '../../formats/agent-data/locate.js';
 import { compileForSimulation, SimulatorBackend } from './backend.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { BackendLost } from '../../runner/backend.js';

@@ -1,6 +1,6 @@
 /** A worker thread that simulates one whole run after another, each as an experiment of its own. */
 import { parentPort, workerData } from 'node:worker_threads';
-import { relativeTo } from '../../agent-data/locate.js';
+import { relativeTo } from '../../formats/agent-data/locate.js';
 import { ExperimentRunner } from '../../runner/experiment-runner.js';
 import { catalogueOf } from '../../system/plugins.js';
 import { flushPrints } from '../../system/start-thread.js';

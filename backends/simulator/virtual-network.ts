@@ -1,6 +1,6 @@
 import type { Agent } from '../../core/agent/agent.js';
 import type { Payload } from '../../core/agent/codec.js';
-import { largestAge } from '../../core/agent/lateness.js';
+import { largestAge } from '../../core/run-options.js';
 import type { RunSettings } from '../../core/agent/settings.js';
 import type { Wires } from './wires.js';
 

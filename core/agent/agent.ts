@@ -14,7 +14,7 @@ import { doubles, type Payload } from './codec.js';
 import type { Start } from './domain.js';
 import { Feedback } from './feedback.js';
 import { Inbox } from './inbox.js';
-import { largestAge } from './lateness.js';
+import { largestAge } from '../run-options.js';
 import { Links } from './links.js';
 import { Logs } from './logs.js';
 import { Mailbox } from './mailbox.js';

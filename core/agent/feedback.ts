@@ -2,7 +2,7 @@ import { Drift } from '../data/drift.js';
 import type { RoundsDelay } from '../experiment/types.js';
 import type { Batch, Objective } from '../objectives/objective.js';
 import { Random } from '../random.js';
-import { feedbackOf, largestLag, lateRound, mostRounds } from './lateness.js';
+import { feedbackOf, largestLag, lateRound, mostRounds } from '../run-options.js';
 import type { Links } from './links.js';
 import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
 
@@ -26,6 +26,8 @@ export class Feedback implements Batch {
   readonly size: number;
   /** Batches taken beyond one for each round. */
   extraBatches = 0;
+  /** By one trial's gradients since the recorder last took the count. */
+  rowsRead = 0;
   readonly drift?: Drift;
   /** The batches that each trial has slept through. */
   private readonly missed?: Float64Array;
@@ -148,6 +150,7 @@ export class Feedback implements Batch {
   /** Every trial's gradient at its point in `w`. */
   gradient(out: Float64Array, w: Float64Array): void {
     const batch = this.read();
+    this.count();
     if (this.links?.allAsleep) return void out.fill(0);
     this.objective.gradient(out, w, batch);
     if (this.size === 0) this.drift?.moveGradients(out);
@@ -156,6 +159,12 @@ export class Feedback implements Batch {
   /** Adds `scale` times its gradient to every trial's point. False where that takes two passes. */
   addGradient(w: Float64Array, scale: number): boolean {
     if (this.delay || (this.drift && this.size === 0) || this.links?.allAsleep) return false;
-    return this.objective.addGradient(w, scale, this.read());
+    const added = this.objective.addGradient(w, scale, this.read());
+    if (added) this.count();
+    return added;
+  }
+
+  count(): void {
+    this.rowsRead += this.size || (this.objective.data.count ?? 0);
   }
 }

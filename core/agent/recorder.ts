@@ -4,7 +4,7 @@ import type { AgentPoint, BuiltInMetric } from '../metrics/types.js';
 import { absoluteSum, copy, squaredDistance } from '../vector.js';
 import type { Feedback } from './feedback.js';
 import type { Inbox } from './inbox.js';
-import { largestAge } from './lateness.js';
+import { largestAge } from '../run-options.js';
 import type { Logs } from './logs.js';
 import type { Neighbourhood, RunSettings } from './settings.js';
 import type { View } from './view.js';
@@ -130,6 +130,8 @@ export class Recorder {
     const { drift } = this.feedback;
     drift?.moveTo(view.iteration);
     const out = measured.values;
+    this.counters[COUNTER.rowsRead] += this.feedback.rowsRead;
+    this.feedback.rowsRead = 0;
     copy(out, 0, this.counters, 0, COUNTERS);
     copy(out, COUNTER.lagSum, this.feedback.lags, 0, 3);
     out[COUNTER.seconds] = seconds;

@@ -2,7 +2,7 @@
 import type { RoundsDelay } from '../experiment/types.js';
 import { Random } from '../random.js';
 import { copy } from '../vector.js';
-import { largestAge, lateRound } from './lateness.js';
+import { largestAge, lateRound } from '../run-options.js';
 import type { Mailbox } from './mailbox.js';
 import {
   lastIteration,

@@ -1,4 +1,4 @@
-import { hasRegret, optionsOf } from '../agent/lateness.js';
+import { hasRegret, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';

@@ -1,5 +1,5 @@
 /** Whether an experiment can have the curves that it asks for. */
-import { hasRegret, optionsOf } from '../agent/lateness.js';
+import { hasRegret, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';

@@ -1,5 +1,5 @@
 /** Whether an algorithm fits the topology, the schedule and its local steps. */
-import { hasRegret, isLinked, optionsOf } from '../agent/lateness.js';
+import { hasRegret, isLinked, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';

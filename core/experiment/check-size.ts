@@ -1,4 +1,4 @@
-import { exchangesOf, largestAge, largestLag, optionsOf } from '../agent/lateness.js';
+import { exchangesOf, largestAge, largestLag, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
 import { generatedDimension } from './check-data.js';

@@ -1,5 +1,5 @@
 /** How large a result's files can become, known before anything runs. */
-import { exchangesOf, hasRegret } from '../agent/lateness.js';
+import { exchangesOf, hasRegret } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import type { TablePlan } from '../data/table-types.js';
 import { isDrawn, topologySize } from '../graph/index.js';

@@ -6,7 +6,7 @@ import { columnsOf, COUNTER, COUNTERS, placesOf, type Measurement } from './meas
 import { emptySample, mergeCounters, type Sample } from './sample.js';
 
 /** Summed over agents, but the same in every range of trials. */
-const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes');
+const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes', 'rowsRead');
 
 /** Over the agents that have a value, in agent order. */
 function combined(byAgent: Float64Array, agents: number, how: BuiltInMetric['combine'] = 'mean') {

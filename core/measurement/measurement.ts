@@ -39,16 +39,19 @@ export const COUNTER = {
   y: 13,
   /** Of all trials, which share each message. */
   wireBytes: 14,
+  /** The rows that one trial's gradients have read. A sample has their sum over agents. */
+  rowsRead: 15,
 } as const;
-export const COUNTERS = 15;
+export const COUNTERS = 16;
 
 export const placesOf = (...names: (keyof typeof COUNTER)[]) => names.map((name) => COUNTER[name]);
 
 /** Stored counters in today's form. Those of version 1 had all trials in `bytes`, and no `wireBytes`. */
 export function migrateCounters(stored: Float64Array, trials: number): Float64Array {
+  if (stored.length === COUNTER.rowsRead) return Float64Array.of(...stored, NaN);
   if (stored.length !== COUNTER.wireBytes) return stored;
   const [messages, bytes] = [stored[COUNTER.messages], stored[COUNTER.bytes]];
-  const counters = Float64Array.of(...stored, bytes);
+  const counters = Float64Array.of(...stored, bytes, NaN);
   if (trials > 1 && messages > 0) {
     const numbers = Math.floor(payloadBytes(bytes / messages) / 8) / trials;
     counters[COUNTER.bytes] = Math.round(messages * wireBytes(8 * numbers));

@@ -1,4 +1,4 @@
-import { domainOf, isLinked, optionsOf } from '../agent/lateness.js';
+import { domainOf, isLinked, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';

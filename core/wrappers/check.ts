@@ -1,6 +1,6 @@
 /** The one check of whether a run's options go with its algorithm, its network and each other. */
-import { exchangesOf, hasRegret, isLinked, optionsOf } from '../agent/lateness.js';
-import { largestAge, largestLag } from '../agent/lateness.js';
+import { exchangesOf, hasRegret, isLinked, optionsOf } from '../run-options.js';
+import { largestAge, largestLag } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';

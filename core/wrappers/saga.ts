@@ -23,6 +23,7 @@ export function saga(
     state: [table, sums],
     gradient(out, w) {
       const { rows, places } = feedback.read();
+      feedback.count();
       for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
         copyScaled(out, at, 1 / n, sums, at, dimension);
         if (sleeps(trial)) continue;

@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
-import { replayLocally } from '../../dist/library/replay.js';
-import { simulateLocally } from '../../dist/library/run.js';
+import { replayLocally } from '../../dist/runner/library/replay.js';
+import { simulateLocally } from '../../dist/runner/library/run.js';
 import { reportFiles } from '../../dist/report/index.js';
 import { bitsOf, decibels, small } from '../support/experiments.js';
 import { cleanUp, scratch, written } from '../support/processes.js';

@@ -1,7 +1,7 @@
 // Samples whose measurements were all lost with their nodes, as a record tells of them.
 import { afterAll, expect, test } from 'vitest';
-import { replayLocally } from '../../dist/library/replay.js';
-import { simulateLocally } from '../../dist/library/run.js';
+import { replayLocally } from '../../dist/runner/library/replay.js';
+import { simulateLocally } from '../../dist/runner/library/run.js';
 import { compared } from '../../dist/report/compared.js';
 import { reportFiles } from '../../dist/report/index.js';
 import { small } from '../support/experiments.js';

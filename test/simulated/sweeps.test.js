@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { simulateLocally } from '../../dist/library/run.js';
+import { simulateLocally } from '../../dist/runner/library/run.js';
 import { simulate, validate } from '../../dist/index.js';
 import { named, online, small } from '../support/experiments.js';
 import { times } from '../support/models.js';

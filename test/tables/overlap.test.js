@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { relativeTo } from '../../dist/agent-data/locate.js';
-import { DataHost } from '../../dist/agent-data/data-host.js';
+import { relativeTo } from '../../dist/formats/agent-data/locate.js';
+import { DataHost } from '../../dist/formats/agent-data/data-host.js';
 import { Random } from '../../dist/core/random.js';
 import { simulate } from '../../dist/index.js';
-import { open } from '../../dist/library/options.js';
+import { open } from '../../dist/runner/library/options.js';
 import { prepare } from '../../dist/runner/prepare.js';
 import { small } from '../support/experiments.js';
 import { npy, times } from '../support/models.js';

@@ -57,6 +57,7 @@ export class StackedRecorder {
     const [agents, [{ dimension }]] = [objectives.length, objectives];
     const sample = { ...emptySample(this.trials, agents), culprit: this.culprit };
     sample.counters.set(this.counters);
+    sample.counters[COUNTER.rowsRead] = iteration * agents * (Number(settings.batch) || 0);
     let latest = 0;
     for (let k = 0; k < agents; k++) {
       latest = Math.max(latest, clocks[k]);

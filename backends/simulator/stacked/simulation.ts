@@ -3,7 +3,7 @@
  * of it takes the whole network through an iteration, in flat arrays.
  */
 import { pointOf, type Point } from '../../../core/agent/domain.js';
-import { largestAge } from '../../../core/agent/lateness.js';
+import { largestAge } from '../../../core/run-options.js';
 import { Logs } from '../../../core/agent/logs.js';
 import type { Trials } from '../../../core/agent/settings.js';
 import { View } from '../../../core/agent/view.js';

@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
-import { InputError } from '../core/errors.js';
-import type { ExperimentInput } from '../core/experiment/types.js';
-import type { ReplayRecord } from '../runner/record.js';
-import { digestOfSource } from '../system/plugin-digest.js';
-import { loadCatalogue } from '../system/plugins.js';
+import { InputError } from '../../core/errors.js';
+import type { ExperimentInput } from '../../core/experiment/types.js';
+import type { ReplayRecord } from '../record.js';
+import { digestOfSource } from '../../system/plugin-digest.js';
+import { loadCatalogue } from '../../system/plugins.js';
 import { open, type Options } from './options.js';
 import { runAll, simulator, type CommandOptions, type Outcome } from './run.js';
 import { readRecord } from './stored.js';

@@ -1,8 +1,8 @@
 /** What an algorithm's settings say about rounds and messages. */
-import type { Catalogue } from '../catalogue.js';
-import type { AlgorithmSpec, Experiment, MethodOptions, RoundsDelay } from '../experiment/types.js';
-import { valuesOf } from '../experiment/types.js';
-import type { Random } from '../random.js';
+import type { Catalogue } from './catalogue.js';
+import type { AlgorithmSpec, Experiment, MethodOptions, RoundsDelay } from './experiment/types.js';
+import { valuesOf } from './experiment/types.js';
+import type { Random } from './random.js';
 
 export const mostRounds = (delay?: RoundsDelay) =>
   delay ? (delay.kind === 'constant' ? delay.rounds : delay.max) : 0;

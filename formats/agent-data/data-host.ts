@@ -1,19 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import type { Catalogue } from '../core/catalogue.js';
-import type { Rows, RowStream, ShardSummary, TablePlan } from '../core/data/table-types.js';
-import { InputError } from '../core/errors.js';
-import { filesFor, splitSeedOf } from '../core/experiment/table-fields.js';
-import type { FileData } from '../core/experiment/table-schema.js';
-import { isFile, isStream } from '../core/experiment/types.js';
-import type { MaybeYield } from '../core/maybe-yield.js';
-import { objectiveOf } from '../core/objectives/build.js';
-import type { AgentFiles } from '../formats/shares/index.js';
-import { retireSpool } from '../formats/streams/spool.js';
-import { digestOf } from '../system/digest.js';
-import { onceFor } from '../core/once.js';
-import { yielder } from '../system/yielder.js';
+import type { Catalogue } from '../../core/catalogue.js';
+import type { Rows, RowStream, ShardSummary, TablePlan } from '../../core/data/table-types.js';
+import { InputError } from '../../core/errors.js';
+import { filesFor, splitSeedOf } from '../../core/experiment/table-fields.js';
+import type { FileData } from '../../core/experiment/table-schema.js';
+import { isFile, isStream } from '../../core/experiment/types.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
+import { objectiveOf } from '../../core/objectives/build.js';
+import type { AgentFiles } from '../shares/index.js';
+import { retireSpool } from '../streams/spool.js';
+import { digestOf } from '../../system/digest.js';
+import { onceFor } from '../../core/once.js';
+import { yielder } from '../../system/yielder.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { Locate } from './locate.js';
 import {
@@ -90,7 +90,7 @@ export class DataHost {
         'a live stream is recorded as it is read: give --state-dir, or stateDir in the library.',
         'data',
       );
-    const { openStream } = await import('../formats/streams/index.js');
+    const { openStream } = await import('../streams/index.js');
     const folder = join(stateDir, 'streams');
     if (!recorded) await mkdir(folder, { recursive: true });
     const source = { data, cost: this.catalogue.cost(cost.kind), agents };
@@ -118,7 +118,7 @@ export class DataHost {
   private filesOf(setup: Setup, data: FileData, indices: number[]): Promise<AgentFiles> {
     const { id, cost, agents, sparseSums } = setup;
     return this.files.get(digestOf([id, data, cost.kind, agents, indices]), async () => {
-      const { AgentFiles } = await import('../formats/shares/index.js');
+      const { AgentFiles } = await import('../shares/index.js');
       const setting = { data, cost: this.catalogue.cost(cost.kind), agents, sparseSums };
       return AgentFiles.open(setting, indices, this.access.locate, yielder(this.closing.signal));
     });
@@ -151,7 +151,7 @@ export class DataHost {
     if (!(isFile(data) || isStream(data)) || !data.test) return undefined;
     const read = new Map<string, Pick<AgentData, 'testRows' | 'test'>>();
     return async (index: number, summary: ShardSummary) => {
-      const { readTestFile } = await import('../formats/shares/test-file.js');
+      const { readTestFile } = await import('../shares/test-file.js');
       const files = filesFor(data.test!, agents[index]);
       const key = JSON.stringify(files);
       if (!read.has(key)) {

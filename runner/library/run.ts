@@ -1,18 +1,18 @@
 /** Runs an experiment on this machine. */
 import { randomBytes } from 'node:crypto';
 import { PassThrough } from 'node:stream';
-import { relativeTo } from '../agent-data/locate.js';
-import { checkFitsNodes, mostAgents } from '../backends/cluster/placement.js';
-import { SimulatorBackend } from '../backends/simulator/backend.js';
-import { RunThreads } from '../backends/simulator/run-threads.js';
-import type { Result } from '../core/result.js';
-import { counted } from '../core/text.js';
-import type { Backend } from '../runner/backend.js';
-import { ExperimentRunner, type Finished, type RunPool } from '../runner/experiment-runner.js';
-import { readsStdin, warningsOf, type ExperimentPlan } from '../runner/plan.js';
-import type { ReplayRecord } from '../runner/record.js';
-import { replayRecordOf, resultOf } from '../runner/result.js';
-import { unfinishedResult } from '../runner/run-result.js';
+import { relativeTo } from '../../formats/agent-data/locate.js';
+import { checkFitsNodes, mostAgents } from '../../backends/cluster/placement.js';
+import { SimulatorBackend } from '../../backends/simulator/backend.js';
+import { RunThreads } from '../../backends/simulator/run-threads.js';
+import type { Result } from '../../core/result.js';
+import { counted } from '../../core/text.js';
+import type { Backend } from '../backend.js';
+import { ExperimentRunner, type Finished, type RunPool } from '../experiment-runner.js';
+import { readsStdin, warningsOf, type ExperimentPlan } from '../plan.js';
+import type { ReplayRecord } from '../record.js';
+import { replayRecordOf, resultOf } from '../result.js';
+import { unfinishedResult } from '../run-result.js';
 import { open, type Local, type Options, type Source } from './options.js';
 import { endedRuns, type Stored } from './resume.js';
 
@@ -174,7 +174,7 @@ export async function simulateLocally(source: Source, options: CommandOptions): 
 export async function runLocally(source: Source, options: CommandOptions): Promise<Outcome> {
   const [{ experimentPlan, local }, { startCluster }] = await Promise.all([
     open(source, options, { checkRuns: checkFitsNodes }),
-    import('../backends/cluster/local-nodes.js'),
+    import('../../backends/cluster/local-nodes.js'),
   ]);
   return runAll(experimentPlan, local, startCluster);
 }

@@ -2,14 +2,14 @@
 import { constants } from 'node:buffer';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { absenceSchema } from '../core/absence/types.js';
-import { InputError, messageOf } from '../core/errors.js';
-import { parseWith } from '../core/experiment/explain.js';
-import { RESULT_FORMAT_VERSION, type Result } from '../core/result.js';
-import { readText } from '../formats/text.js';
-import { REPLAY_FORMAT_VERSION, type ReplayRecord } from '../runner/record.js';
-import { readingInResult, UNKNOWN_READING } from '../runner/upgrade-columns.js';
-import { upgradeRecord, upgradeResult } from '../runner/upgrade.js';
+import { absenceSchema } from '../../core/absence/types.js';
+import { InputError, messageOf } from '../../core/errors.js';
+import { parseWith } from '../../core/experiment/explain.js';
+import { RESULT_FORMAT_VERSION, type Result } from '../../core/result.js';
+import { readText } from '../../formats/text.js';
+import { REPLAY_FORMAT_VERSION, type ReplayRecord } from '../record.js';
+import { readingInResult, UNKNOWN_READING } from '../upgrade-columns.js';
+import { upgradeRecord, upgradeResult } from '../upgrade.js';
 
 const numbers = z.array(z.number());
 const graph = z

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { countOf, isSparse, readerOf, type RowSet } from '../core/data/row-set.js';
-import type { MaybeYield } from '../core/maybe-yield.js';
+import { countOf, isSparse, readerOf, type RowSet } from '../../core/data/row-set.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
 
 /** Of rows as their cost sees them, or '' for none. Rows that would swell if written out are taken as they are kept. */
 export async function fingerprintOf(rows: RowSet, width: number, maybeYield: MaybeYield) {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { parseWith } from '../core/experiment/explain.js';
-import { type ExperimentInput } from '../core/experiment/types.js';
-import { inlineFiles, loadExperiment } from '../formats/experiment-file.js';
-import { planExperiment, withNotes } from '../runner/plan.js';
-import { loadCatalogue } from '../system/plugins.js';
-import { yielder } from '../system/yielder.js';
+import { parseWith } from '../../core/experiment/explain.js';
+import { type ExperimentInput } from '../../core/experiment/types.js';
+import { inlineFiles, loadExperiment } from '../../formats/experiment-file.js';
+import { planExperiment, withNotes } from '../plan.js';
+import { loadCatalogue } from '../../system/plugins.js';
+import { yielder } from '../../system/yielder.js';
 
 /** An experiment, or the path of its file. */
 export type Source = ExperimentInput | string;

@@ -1,14 +1,14 @@
 /** What an interrupted experiment has done already. */
 import { isDeepStrictEqual } from 'node:util';
-import { fileSettingsSchema } from '../core/experiment/file-settings.js';
-import { without } from '../core/experiment/layout-names.js';
-import type { Experiment } from '../core/experiment/types.js';
-import type { Result } from '../core/result.js';
-import { hasEnded } from '../core/run-status.js';
-import type { Finished } from '../runner/experiment-runner.js';
-import { pluginsOf, type ExperimentPlan } from '../runner/plan.js';
-import type { ReplayRecord } from '../runner/record.js';
-import { environment } from '../runner/result.js';
+import { fileSettingsSchema } from '../../core/experiment/file-settings.js';
+import { without } from '../../core/experiment/layout-names.js';
+import type { Experiment } from '../../core/experiment/types.js';
+import type { Result } from '../../core/result.js';
+import { hasEnded } from '../../core/run-status.js';
+import type { Finished } from '../experiment-runner.js';
+import { pluginsOf, type ExperimentPlan } from '../plan.js';
+import type { ReplayRecord } from '../record.js';
+import { environment } from '../result.js';
 
 export interface Stored {
   result: Result;

@@ -1,21 +1,21 @@
 /** What an agent can be asked about its own data. No answer holds a row. */
-import { DelayedLosses } from '../core/agent/delayed-losses.js';
-import type { RunSettings } from '../core/agent/settings.js';
-import type { Problem } from '../core/data/problem.js';
-import type { RowSet } from '../core/data/row-set.js';
-import type { TestSummary } from '../core/data/table-types.js';
-import type { Purpose } from '../core/data/test-rows.js';
-import type { Unusable } from '../core/data/unusable.js';
-import type { MaybeYield } from '../core/maybe-yield.js';
-import { looksConvex } from '../core/objectives/check-convex.js';
-import { checkGradient } from '../core/objectives/check-gradient.js';
-import { gradientCovariance } from '../core/objectives/covariance.js';
-import { gradientErrors } from '../core/objectives/gradient-noise.js';
-import type { Objective } from '../core/objectives/objective.js';
-import { scoreSum } from '../core/objectives/score.js';
-import { findOptimum, type SolverOptions } from '../core/solvers/optimum.js';
-import { NoOptimum, type Oracle } from '../core/solvers/types.js';
-import { concatenated, stretchesOf } from '../core/vector.js';
+import { DelayedLosses } from '../../core/agent/delayed-losses.js';
+import type { RunSettings } from '../../core/agent/settings.js';
+import type { Problem } from '../../core/data/problem.js';
+import type { RowSet } from '../../core/data/row-set.js';
+import type { TestSummary } from '../../core/data/table-types.js';
+import type { Purpose } from '../../core/data/test-rows.js';
+import type { Unusable } from '../../core/data/unusable.js';
+import type { MaybeYield } from '../../core/maybe-yield.js';
+import { looksConvex } from '../../core/objectives/check-convex.js';
+import { checkGradient } from '../../core/objectives/check-gradient.js';
+import { gradientCovariance } from '../../core/objectives/covariance.js';
+import { gradientErrors } from '../../core/objectives/gradient-noise.js';
+import type { Objective } from '../../core/objectives/objective.js';
+import { scoreSum } from '../../core/objectives/score.js';
+import { findOptimum, type SolverOptions } from '../../core/solvers/optimum.js';
+import { NoOptimum, type Oracle } from '../../core/solvers/types.js';
+import { concatenated, stretchesOf } from '../../core/vector.js';
 import { cameraPath, someRows } from './some-rows.js';
 
 /** A problem in one experiment. Each new connection is sent it, so a restarted node can answer. It is never changed. */
@@ -134,7 +134,7 @@ export async function answer(
     case 'truth':
       return json(data.truth ? [...data.truth] : null);
     case 'test-summary': {
-      const { overlapOf } = await import('../formats/shares/training-rows.js');
+      const { overlapOf } = await import('../shares/training-rows.js');
       const overlap =
         data.rows && (await overlapOf(data.rows, testRows!, setup.table!, maybeYield));
       return json({ ...test, overlap });

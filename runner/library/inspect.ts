@@ -1,13 +1,13 @@
 /** What can be said about an experiment without running it. */
-import { relativeTo } from '../agent-data/locate.js';
-import { SimulatorBackend } from '../backends/simulator/backend.js';
-import { isStream } from '../core/experiment/types.js';
-import type { ValidationReport } from '../core/status.js';
-import type { Prediction } from '../core/theory/types.js';
-import { predictExperiment, type WithAgents } from '../runner/predict.js';
-import { prepare } from '../runner/prepare.js';
-import { validationReportOf } from '../runner/validation-report.js';
-import { yielder } from '../system/yielder.js';
+import { relativeTo } from '../../formats/agent-data/locate.js';
+import { SimulatorBackend } from '../../backends/simulator/backend.js';
+import { isStream } from '../../core/experiment/types.js';
+import type { ValidationReport } from '../../core/status.js';
+import type { Prediction } from '../../core/theory/types.js';
+import { predictExperiment, type WithAgents } from '../predict.js';
+import { prepare } from '../prepare.js';
+import { validationReportOf } from '../validation-report.js';
+import { yielder } from '../../system/yielder.js';
 import { open, type Options, type Source } from './options.js';
 
 export type PredictOptions = Pick<Options, 'folder' | 'set' | 'plugins' | 'signal'> & {

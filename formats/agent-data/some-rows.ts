@@ -1,9 +1,9 @@
 /** A few of an agent's rows, spread over all. */
-import type { LocalData } from '../core/data/local.js';
-import { readRow, type RowSet } from '../core/data/row-set.js';
-import { PATH_POINTS } from '../core/measurement/sampling.js';
-import { Random } from '../core/random.js';
-import { concatenated } from '../core/vector.js';
+import type { LocalData } from '../../core/data/local.js';
+import { readRow, type RowSet } from '../../core/data/row-set.js';
+import { PATH_POINTS } from '../../core/measurement/sampling.js';
+import { Random } from '../../core/random.js';
+import { concatenated } from '../../core/vector.js';
 
 export interface CameraPath {
   path: number[][];

@@ -1,7 +1,7 @@
 /** Turns an experiment's data path into a real one, or refuses it. */
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../core/errors.js';
 
 export type Locate = (path: string) => Promise<string>;
 
