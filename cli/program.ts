@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { delimiter } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../core/errors.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import { plain } from '../core/text.js';
 import { VERSION } from '../system/package.js';
 

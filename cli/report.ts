@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../core/errors.js';
-import { parseWith } from '../core/experiment/explain.js';
+import { parseWith } from '../core/schema/explain.js';
 import { resultSchema, type Result } from '../core/result.js';
 import { plain } from '../core/text.js';
 import { readResult } from '../runner/library/stored.js';

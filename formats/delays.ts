@@ -1,6 +1,6 @@
 /** Measured times between sites: a matrix, or a long table with a row for each measurement. */
-import type { Delay, DelayFile } from '../core/experiment/delay-schema.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import type { Delay, DelayFile } from '../core/network/delay-schema.js';
+import { LIMITS } from '../core/limits.js';
 import { oneSidedZeros } from '../core/network/measured.js';
 import { counted, sortNames } from '../core/text.js';
 import { cellsOf, cellsOfNumbers, type Cells } from './delimited.js';

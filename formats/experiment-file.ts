@@ -1,11 +1,11 @@
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
-import { delaySchema } from '../core/experiment/delay-schema.js';
-import { parseWith } from '../core/experiment/explain.js';
-import { filePath } from '../core/experiment/fields.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { delaySchema } from '../core/network/delay-schema.js';
+import { parseWith } from '../core/schema/explain.js';
+import { filePath } from '../core/schema/fields.js';
+import { LIMITS } from '../core/limits.js';
 import { setPath } from '../core/experiment/paths.js';
-import { isWeightsPath, topologySchema } from '../core/experiment/topology-schema.js';
+import { isWeightsPath, topologySchema } from '../core/graph/schema.js';
 import { parseDelays } from './delays.js';
 import { parseExperimentText, parseYaml } from './experiment-text.js';
 import { readContents } from './graphs/contents.js';

@@ -1,7 +1,7 @@
 import { isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import type { Document, Node, Scalar, YAMLError, YAMLMap } from 'yaml';
 import { InputError, messageOf } from '../core/errors.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 
 /** The YAML parser cannot pause, and takes seconds for each MiB. */
 const MOST_YAML_MIB = 1;

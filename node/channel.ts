@@ -2,7 +2,7 @@
 import { performance } from 'node:perf_hooks';
 import type { Agent } from '../core/agent/agent.js';
 import type { Payload } from '../core/agent/codec.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import { meanDelay } from '../core/network/delay.js';
 import { inForce, type Link } from '../core/network/link.js';
 import type { wire } from '../proto/codec.js';

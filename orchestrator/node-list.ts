@@ -1,7 +1,7 @@
 import type { NodePool } from '../backends/cluster/node-pool.js';
 import type { NodeSession } from '../backends/cluster/node-session.js';
 import type { Registry } from '../backends/cluster/registry.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import type { NodeSummary } from '../core/status.js';
 import { sortNames } from '../core/text.js';
 import { Refusal } from './refusal.js';

@@ -8,7 +8,7 @@ import { unstored } from '../backends/cluster/progress-store.js';
 import type { Registry } from '../backends/cluster/registry.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import { isFile } from '../core/experiment/types.js';
 import { topologySize } from '../core/graph/size.js';
 import type { MaybeYield } from '../core/maybe-yield.js';

@@ -1,5 +1,5 @@
 /** The runs of several experiments side by side. What differs between them stands where a sweep's values do. */
-import { LAYOUT_NAMES, without } from '../core/experiment/layout-names.js';
+import { LAYOUT_NAMES, without } from '../core/data/layout-names.js';
 import { fieldOfAlgorithm, setPath } from '../core/experiment/paths.js';
 import type { Result } from '../core/result.js';
 import { compared, type Compared } from './compared.js';

@@ -1,6 +1,6 @@
 /** States in an experiment how its files were read, so that no later guess can change its replay. */
 import { isDeepStrictEqual } from 'node:util';
-import { layout, type FileSettings } from '../core/experiment/file-settings.js';
+import { layout, type FileSettings } from '../core/data/file-settings.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import { onceFor } from '../core/once.js';
 import type { Prepared } from './prepared.js';

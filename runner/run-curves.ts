@@ -1,5 +1,5 @@
 /** A run's samples as curves: the mean over trials of every metric, and of all that was logged. */
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import { isEmpty } from '../core/measurement/sample.js';
 import type { BuiltInMetric } from '../core/metrics/types.js';
 import type { Band, Curve, RunResult } from '../core/result.js';

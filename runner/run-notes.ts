@@ -1,5 +1,5 @@
 import { optionsOf } from '../core/run-options.js';
-import { LIMITS } from '../core/experiment/limits.js';
+import { LIMITS } from '../core/limits.js';
 import { stepAt } from '../core/experiment/step.js';
 import { isStream } from '../core/experiment/types.js';
 import { isEmpty } from '../core/measurement/sample.js';

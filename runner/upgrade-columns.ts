@@ -1,5 +1,5 @@
 /** Version 1 kept its guesses about a table's columns in notes alone. This states them as settings. */
-import type { FileData } from '../core/experiment/table-schema.js';
+import type { FileData } from '../core/data/table-schema.js';
 import { isFile, type Data, type Experiment } from '../core/experiment/types.js';
 import type { Result } from '../core/result.js';
 import type { StoredPrepared } from './prepared.js';

@@ -1,5 +1,5 @@
 /** What `peergrad validate` and `POST /api/validate` say that they understood. */
-import { isByClass } from '../core/experiment/table-fields.js';
+import { isByClass } from '../core/data/table-fields.js';
 import { isFile } from '../core/experiment/types.js';
 import type { ValidationReport } from '../core/status.js';
 import { warningsOf, type ExperimentPlan } from './plan.js';

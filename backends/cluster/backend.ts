@@ -1,13 +1,13 @@
 import type { Answer, Query, Setup } from '../../formats/agent-data/queries.js';
 import type { Final } from '../../core/agent/agent.js';
 import { InputError } from '../../core/errors.js';
-import { parseWith } from '../../core/experiment/explain.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { parseWith } from '../../core/schema/explain.js';
+import { LIMITS } from '../../core/limits.js';
 import {
   changeSchema,
   disturbanceSchema,
   type Disturbance,
-} from '../../core/experiment/network-schema.js';
+} from '../../core/network/schema.js';
 import type { Change, Network } from '../../core/experiment/types.js';
 import { Conditions } from '../../core/network/conditions.js';
 import { listed } from '../../core/text.js';

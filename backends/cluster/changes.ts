@@ -1,5 +1,5 @@
 /** The live changes of an experiment's network, as each of its runs meets them. */
-import type { Disturbance } from '../../core/experiment/network-schema.js';
+import type { Disturbance } from '../../core/network/schema.js';
 import { Names } from '../../core/graph/names.js';
 import type { Graph } from '../../core/graph/types.js';
 import type { LiveChange } from '../../core/network/timeline.js';

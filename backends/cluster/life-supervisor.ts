@@ -3,7 +3,7 @@ import { firstLife } from '../../core/absence/spells.js';
 import { spellSchema, type Life } from '../../core/absence/types.js';
 import { lastIteration } from '../../core/agent/settings.js';
 import { messageOf } from '../../core/errors.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import type { Live } from '../../core/status.js';
 import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';

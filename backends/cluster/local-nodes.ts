@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
-import { filesFor } from '../../core/experiment/table-fields.js';
+import { filesFor } from '../../core/data/table-fields.js';
 import { isFile, isStream } from '../../core/experiment/types.js';
 import type { ChildOptions } from '../../proto/child-options.js';
 import { BackendLost } from '../../runner/backend.js';

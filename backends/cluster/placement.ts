@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import type { RunSpec } from '../../core/experiment/sweep.js';
 import { topologySize } from '../../core/graph/size.js';
 import { sortNames } from '../../core/text.js';

@@ -2,8 +2,8 @@
  * Node.js compiles a node's code over its first few thousand rounds, so a first run would take four
  * times as long as a later one. The nodes therefore first make untimed runs, whose outcome is thrown away.
  */
-import { parseWith } from '../../core/experiment/explain.js';
-import { networkSchema } from '../../core/experiment/network-schema.js';
+import { parseWith } from '../../core/schema/explain.js';
+import { networkSchema } from '../../core/network/schema.js';
 import { driftOf, isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
 import { isPaced } from '../../core/network/link.js';

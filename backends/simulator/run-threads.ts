@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
 import type { PluginFile } from '../../core/catalogue.js';
 import { allRowsOf } from '../../core/data/table-types.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import { isStream } from '../../core/experiment/types.js';
 import type { Finished, RunPool, RunTask } from '../../runner/experiment-runner.js';
 import type { RunPlan } from '../../runner/plan.js';

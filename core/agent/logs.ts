@@ -1,5 +1,5 @@
 import type { Catalogue } from '../catalogue.js';
-import { LIMITS } from '../experiment/limits.js';
+import { LIMITS } from '../limits.js';
 import { checkCurveName } from '../metrics/names.js';
 
 /** What an algorithm has logged: the newest value of each curve in each trial, or NaN before the first. */

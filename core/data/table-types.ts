@@ -1,5 +1,5 @@
 /** How the agents come to one reading of their tables. Summaries and plans are plain JSON. */
-import type { FileSettings } from '../experiment/file-settings.js';
+import type { FileSettings } from './file-settings.js';
 import type { RowSet } from './row-set.js';
 
 /** One column over an agent's training rows. */

@@ -2,7 +2,7 @@ import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import { counted } from '../text.js';
-import { resolveTableData } from './table-defaults.js';
+import { resolveTableData } from '../data/table-defaults.js';
 import { driftOf, isFile, isLinearModel, isStream, valuesOf } from './types.js';
 import type { Experiment, LinearModelData } from './types.js';
 

@@ -2,7 +2,7 @@ import { exchangesOf, largestAge, largestLag, optionsOf } from '../run-options.j
 import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
 import { generatedDimension } from './check-data.js';
-import { LIMITS, within } from './limits.js';
+import { LIMITS, within } from '../limits.js';
 import type { Experiment } from './types.js';
 
 /** The limits on products. A file's M, and the numbers in its rows, are given once they are known. */

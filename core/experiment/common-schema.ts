@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { count, label, pair } from './fields.js';
-import { LIMITS } from './limits.js';
-import { networkSchema } from './network-schema.js';
-import { scheduleSchema } from './schedule-schema.js';
-import { topologySchema, weightsSchema } from './topology-schema.js';
+import { count, label, pair } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
+import { networkSchema } from '../network/schema.js';
+import { scheduleSchema } from '../schedule/schema.js';
+import { topologySchema, weightsSchema } from '../graph/schema.js';
 
 export const stepSize = z
   .union([

@@ -4,9 +4,9 @@ import { checkAlgorithms } from './check-algorithms.js';
 import { checkCurves } from './check-curves.js';
 import { resolveData } from './check-data.js';
 import { checkSize } from './check-size.js';
-import { parseWith } from './explain.js';
+import { parseWith } from '../schema/explain.js';
 import { experimentSchema } from './schema.js';
-import { isWeightsPath } from './topology-schema.js';
+import { isWeightsPath } from '../graph/schema.js';
 import type { Experiment } from './types.js';
 
 const schemas = new WeakMap<Catalogue, ReturnType<typeof experimentSchema>>();

@@ -9,7 +9,7 @@ import { CLOSING_POINTS, PATH_POINTS, sampledIterations } from '../measurement/s
 import { layersOf, sizeOf } from '../objectives/layers.js';
 import { lacking, pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
-import { LIMITS, within } from './limits.js';
+import { LIMITS, within } from '../limits.js';
 import type { RunSpec } from './sweep.js';
 
 /** A double with its comma, at its longest. */

@@ -10,9 +10,9 @@ import {
   roundsDelay,
   stepSize,
 } from './common-schema.js';
-import { count, declared, label } from './fields.js';
-import { LIMITS } from './limits.js';
-import { fileDataSchema, streamDataSchema } from './table-schema.js';
+import { count, declared, label } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
+import { fileDataSchema, streamDataSchema } from '../data/table-schema.js';
 
 function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType>) {
   const online = algorithm.accepts?.feedbackDelay;

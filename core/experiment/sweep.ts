@@ -4,10 +4,10 @@ import { topologySize } from '../graph/size.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { samplesFor } from '../measurement/sampling.js';
 import { listed } from '../text.js';
-import { LIMITS, within } from './limits.js';
+import { LIMITS, within } from '../limits.js';
 import { parseExperiment } from './parse.js';
 import { fieldOfAlgorithm, setPath } from './paths.js';
-import { mayStandFor, pathsOf } from './table-fields.js';
+import { mayStandFor, pathsOf } from '../data/table-fields.js';
 import { isFile, isStream, type AlgorithmSpec, type Experiment } from './types.js';
 
 /** One algorithm under one combination of the sweep's values. */

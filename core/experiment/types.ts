@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import type { Parameters, Values } from '../plugin.js';
 import type * as schema from './common-schema.js';
-import type { FileData, StreamData } from './table-schema.js';
+import type { FileData, StreamData } from '../data/table-schema.js';
 
-export type { Delay, DelayLaw } from './delay-schema.js';
-export type { Change, Loss, Network } from './network-schema.js';
-export type { Schedule } from './schedule-schema.js';
-export type { Topology, WeightRule } from './topology-schema.js';
+export type { Delay, DelayLaw } from '../network/delay-schema.js';
+export type { Change, Loss, Network } from '../network/schema.js';
+export type { Schedule } from '../schedule/schema.js';
+export type { Topology, WeightRule } from '../graph/schema.js';
 export type { FileData, StreamData };
 
 export type StepSize = z.output<typeof schema.stepSize>;

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { TopologyOf } from '../experiment/topology-schema.js';
+import type { TopologyOf } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { counted, listed, sortNames } from '../text.js';
 import { checkSize, type Ends, type Sketch } from './simple.js';

@@ -1,4 +1,4 @@
-import type { Topology, WeightRule } from '../experiment/topology-schema.js';
+import type { Topology, WeightRule } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { buildGraph } from './topology.js';
 import type { WeightedGraph } from './types.js';

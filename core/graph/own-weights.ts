@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { WeightEntries } from '../experiment/topology-schema.js';
+import type { WeightEntries } from './schema.js';
 import { counted, listed } from '../text.js';
 import { disconnection } from './simple.js';
 import type { Graph, Spectrum } from './types.js';

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { LIMITS } from '../experiment/limits.js';
+import { LIMITS } from '../limits.js';
 import { counted, listed, sortNames } from '../text.js';
 import { strongRoots, unreachablePair } from './directed.js';
 import type { Graph } from './types.js';

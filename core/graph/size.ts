@@ -1,4 +1,4 @@
-import { isDirected, type Topology } from '../experiment/topology-schema.js';
+import { isDirected, type Topology } from './schema.js';
 
 const sizeOf = (agents: number | string[] = 0) =>
   typeof agents === 'number' ? agents : agents.length;

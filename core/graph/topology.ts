@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { isDirected, type Topology, type TopologyOf } from '../experiment/topology-schema.js';
+import { isDirected, type Topology, type TopologyOf } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { counted, listed } from '../text.js';

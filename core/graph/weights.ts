@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { WeightRule } from '../experiment/topology-schema.js';
+import type { WeightRule } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { directedMixingRate, pullWeights } from './directed.js';
 import type { Extremes } from './lanczos.js';

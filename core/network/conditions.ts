@@ -1,4 +1,4 @@
-import { LIMITS, within } from '../experiment/limits.js';
+import { LIMITS, within } from '../limits.js';
 import type { Network } from '../experiment/types.js';
 import { Names } from '../graph/names.js';
 import type { Graph } from '../graph/types.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../experiment/limits.js';
+import { LIMITS } from '../limits.js';
 import type { DelayLaw } from '../experiment/types.js';
 import { onceFor } from '../once.js';
 import type { Random } from '../random.js';

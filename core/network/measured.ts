@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Delay } from '../experiment/delay-schema.js';
+import type { Delay } from './delay-schema.js';
 import { counted, listed, suggestion } from '../text.js';
 
 type Measured = Extract<Delay, { kind: 'matrix' }>;

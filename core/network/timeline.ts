@@ -1,5 +1,5 @@
 /** The conditions in force over a run: the experiment's own, with what was done by hand laid over them. */
-import type { Disturbance } from '../experiment/network-schema.js';
+import type { Disturbance } from './schema.js';
 import type { Change, Network } from '../experiment/types.js';
 
 type Override = Network['links'][number];

@@ -1,6 +1,6 @@
 /** The graphs that a run goes through in turn, before a random schedule takes any of their arcs away. */
 import { InputError } from '../errors.js';
-import { LIMITS, within } from '../experiment/limits.js';
+import { LIMITS, within } from '../limits.js';
 import type { Experiment, Schedule } from '../experiment/types.js';
 import { arcTest, pullWeights } from '../graph/directed.js';
 import { arcsOfHop, hopsOf } from '../graph/fixed.js';

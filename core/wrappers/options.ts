@@ -1,8 +1,8 @@
 /** The settings that every algorithm has, and that none knows of. */
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue.js';
-import { declared, milliseconds } from '../experiment/fields.js';
-import { LIMITS } from '../experiment/limits.js';
+import { declared, milliseconds } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
 import type { MethodOptions } from '../experiment/types.js';
 
 export function optionSchemas({ compressors }: Catalogue): Record<keyof MethodOptions, z.ZodType> {

@@ -1,5 +1,5 @@
 /** The graph, position and delay files that go with an experiment. */
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import { shorten } from '../../report/format.js';
 import { useAction } from '../api/hooks.js';
 import { uploadOf, type Upload } from '../api/sources.js';

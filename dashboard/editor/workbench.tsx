@@ -1,7 +1,7 @@
 /** Editing one experiment, beside its prediction and its graph, and starting it. */
 import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import type { Source } from '../../core/status.js';
 import { counted } from '../../core/text.js';
 import { pause, useAction, useLoaded } from '../api/hooks.js';

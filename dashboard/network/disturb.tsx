@@ -1,7 +1,7 @@
 /** The controls that slow, cut and heal what is selected. */
 import { useState } from 'preact/hooks';
-import { LIMITS } from '../../core/experiment/limits.js';
-import type { Disturbance } from '../../core/experiment/network-schema.js';
+import { LIMITS } from '../../core/limits.js';
+import type { Disturbance } from '../../core/network/schema.js';
 import { isOn } from '../../core/network/timeline.js';
 import type { Live } from '../../core/status.js';
 import { call, experimentPath } from '../api/client.js';

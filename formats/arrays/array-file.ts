@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import type { SettingsByPath } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import { splitColumnOf } from '../../core/experiment/table-fields.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import { splitColumnOf } from '../../core/data/table-fields.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import { counted } from '../../core/text.js';
 import { Faults } from '../tables/faults.js';
 import { sniffArrayColumns } from '../sniff/columns.js';

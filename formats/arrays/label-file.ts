@@ -1,6 +1,6 @@
 /** The targets of an array's rows, from a file of their own. */
 import { InputError } from '../../core/errors.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import { counted } from '../../core/text.js';
 import { nameOfCell } from '../tables/names.js';
 import { Numbers, truthOf } from '../tables/numbers.js';

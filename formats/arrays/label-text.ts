@@ -1,6 +1,6 @@
 /** The targets of an array's rows, from a text file. Only its place ties a target to its row, so no line may slip. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import { sniffLabelText } from '../sniff/label-text.js';
 import { lineFor } from '../sniff/sniffed.js';
 import { Dialect, isFiller } from '../tables/dialect.js';

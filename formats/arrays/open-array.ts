@@ -1,7 +1,7 @@
 /** Finds the array of a data set's rows and any of their targets, in one file or two. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Locate } from '../shares/source.js';
 import {

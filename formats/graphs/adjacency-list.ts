@@ -1,5 +1,5 @@
 /** A line for each agent: its name, and then its neighbours. */
-import type { TopologyOf } from '../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../core/graph/schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import type { Cells } from '../delimited.js';
 import { emptyListing, fault, type Listing } from './listing.js';

@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import type { GraphFormat, TopologyOf } from '../../core/experiment/topology-schema.js';
+import type { GraphFormat, TopologyOf } from '../../core/graph/schema.js';
 import { sniffFormat } from '../sniff/graphs/format.js';
 import { isSurelyAdjacency } from '../sniff/graphs/square.js';
 import { readEdgeArray } from './edge-list.js';

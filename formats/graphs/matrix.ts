@@ -1,6 +1,6 @@
 /** A square matrix of numbers, whatever file it came from. */
 import { InputError } from '../../core/errors.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import { counted } from '../../core/text.js';
 import { emptyListing, fault, type Listing } from './listing.js';
 

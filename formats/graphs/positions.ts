@@ -1,4 +1,4 @@
-import type { TopologyOf } from '../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../core/graph/schema.js';
 import { checkSize } from '../../core/graph/simple.js';
 import { counted, listed } from '../../core/text.js';
 import { cellsOf, cellsOfNumbers } from '../delimited.js';

@@ -1,6 +1,6 @@
 /** What every format shares: naming the agents, and making the graph simple and connected. */
 import { InputError } from '../../core/errors.js';
-import type { TopologyOf } from '../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../core/graph/schema.js';
 import {
   disconnection,
   KEEP_LARGEST,

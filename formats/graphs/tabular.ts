@@ -1,5 +1,5 @@
 /** The formats that are rows of cells: edge lists, adjacency matrices and adjacency lists. */
-import type { TopologyOf } from '../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../core/graph/schema.js';
 import { sniffRows } from '../sniff/graphs/rows.js';
 import { readAdjacencyList } from './adjacency-list.js';
 import { readEdgeList } from './edge-list.js';

@@ -1,5 +1,5 @@
 /** A mixing matrix from a file. */
-import type { WeightEntries } from '../../core/experiment/topology-schema.js';
+import type { WeightEntries } from '../../core/graph/schema.js';
 import { TOLERANCE } from '../../core/graph/own-weights.js';
 import { cellsOf } from '../delimited.js';
 import { withoutTitle } from '../sniff/graphs/cells.js';

@@ -1,8 +1,8 @@
 /** From every agent's summary to the one plan that they all follow. */
 import type { Feature, Moments, ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import { resolveTableData } from '../../core/experiment/table-defaults.js';
-import type { FileData, TableData } from '../../core/experiment/table-schema.js';
+import { resolveTableData } from '../../core/data/table-defaults.js';
+import type { FileData, TableData } from '../../core/data/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
 import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';

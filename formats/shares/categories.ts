@@ -1,7 +1,7 @@
 /** A column of names becomes a 0/1 column for each of its values but the first. */
 import type { Moments } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import { lineFor } from '../sniff/sniffed.js';
 import { TOO_MANY_VALUES } from '../sniff/text-columns.js';
 import { TABLE_LIMITS } from '../tables/limits.js';

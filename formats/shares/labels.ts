@@ -1,6 +1,6 @@
 import { allRowsOf, type ShardSummary, type TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { TableData } from '../../core/experiment/table-schema.js';
+import type { TableData } from '../../core/data/table-schema.js';
 import { counted, listed } from '../../core/text.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
 import {

@@ -1,6 +1,6 @@
 /** Which labels the setting `positive` names. */
 import { InputError } from '../../core/errors.js';
-import type { StreamData, TableData } from '../../core/experiment/table-schema.js';
+import type { StreamData, TableData } from '../../core/data/table-schema.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
 import { areOneNumber, both, isCaseMeant, labelKey, quoted, roughKey } from '../tables/names.js';
 

@@ -1,7 +1,7 @@
 import { placesUpTo } from '../../core/data/row-set.js';
 import type { Rows, ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { Random } from '../../core/random.js';
 import { targetsOf } from './labels.js';

@@ -2,7 +2,7 @@
 import type { RowSet } from '../../core/data/row-set.js';
 import type { ShardSummary, TablePlan } from '../../core/data/table-types.js';
 import type { Unusable } from '../../core/data/unusable.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import type { Faults } from '../tables/faults.js';

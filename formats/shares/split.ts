@@ -1,6 +1,6 @@
 /** Deals a file's rows out to the agents. */
 import { InputError } from '../../core/errors.js';
-import type { FileData } from '../../core/experiment/table-schema.js';
+import type { FileData } from '../../core/data/table-schema.js';
 import { Random } from '../../core/random.js';
 import { counted, listed } from '../../core/text.js';
 import { dealClasses } from './dirichlet.js';

@@ -3,7 +3,7 @@ import { placesUpTo } from '../../core/data/row-set.js';
 import { hasClasses } from '../../core/data/table-types.js';
 import type { ShardSummary, TablePlan, TestSummary } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { FileData, TableData } from '../../core/experiment/table-schema.js';
+import type { FileData, TableData } from '../../core/data/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import type { Cost } from '../../core/plugin.js';
 import { counted, listed } from '../../core/text.js';

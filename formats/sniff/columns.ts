@@ -1,5 +1,5 @@
 /** Finds what a table's columns are from its first rows: the target, those to leave out, and the categories. */
-import { splitColumnOf } from '../../core/experiment/table-fields.js';
+import { splitColumnOf } from '../../core/data/table-fields.js';
 import { distinctNames, locator, type Columns } from '../tables/columns.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { isMissing, isTotal, mayBeName } from '../tables/numbers.js';

@@ -1,6 +1,6 @@
 /** Finds the settings of delimited text from its first lines. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import { listed } from '../../core/text.js';
 import { givenNames } from '../tables/columns.js';
 import { cutRows, markedRowsBy, type CutRow } from '../tables/delimited.js';

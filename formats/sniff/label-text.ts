@@ -1,5 +1,5 @@
 /** Finds the settings of a text file of targets. It has one for each of an array's `rows`, which tells its header. */
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import type { CutRow } from '../tables/delimited.js';
 import { Dialect } from '../tables/dialect.js';
 import { isNumeric, isWhole, marksMissing, Numbers } from '../tables/numbers.js';

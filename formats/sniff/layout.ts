@@ -1,6 +1,6 @@
 /** Finds how a text file is laid out. It goes by the contents, as names such as `a1a` and `wdbc.data` say nothing. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import type { ReadSettings } from '../tables/settings.js';
 import { isFiller } from '../tables/dialect.js';
 import { isLeaf } from '../tables/leaf.js';

@@ -1,6 +1,6 @@
 /** Tells by their names which arrays of an .npz archive hold the rows, and which their targets. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import { listed } from '../../core/text.js';
 import { quoted } from '../tables/names.js';
 import { lineFor } from './sniffed.js';

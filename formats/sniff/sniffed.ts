@@ -1,5 +1,5 @@
 /** What goes into a sniffer, and what comes out. Where it cannot tell, it throws one question. */
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 
 export interface Sniffed {
   settings: FileSettings;

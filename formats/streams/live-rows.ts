@@ -1,6 +1,6 @@
 import type { ShardSummary } from '../../core/data/table-types.js';
 import { InputError } from '../../core/errors.js';
-import type { StreamData } from '../../core/experiment/table-schema.js';
+import type { StreamData } from '../../core/data/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { streamSigns } from '../shares/positives.js';
 import { findDialect } from '../sniff/delimiter.js';

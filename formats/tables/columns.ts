@@ -1,6 +1,6 @@
 /** Which of a table's columns an experiment uses, as its settings say. */
 import { InputError } from '../../core/errors.js';
-import { splitColumnOf } from '../../core/experiment/table-fields.js';
+import { splitColumnOf } from '../../core/data/table-fields.js';
 import type { Cost, GeneralCost } from '../../core/plugin.js';
 import { listed, suggestion } from '../../core/text.js';
 import { finder, quoted } from './names.js';

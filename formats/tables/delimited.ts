@@ -1,6 +1,6 @@
 /** Reads delimited text as its settings say. */
 import { InputError } from '../../core/errors.js';
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import { counted } from '../../core/text.js';
 import { Dialect, isAttached } from './dialect.js';
 import { isNumeric, Numbers } from './numbers.js';

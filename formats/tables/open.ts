@@ -1,5 +1,5 @@
 /** Opens a file as a table: the sniffer settles its layout, and the reader of its format follows that. */
-import type { FileSettings } from '../../core/experiment/file-settings.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
 import { formatWithoutLines, sniffLayout } from '../sniff/layout.js';
 import type { Sniffed } from '../sniff/sniffed.js';
 import { checkUnpacked } from '../text.js';

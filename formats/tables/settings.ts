@@ -1,5 +1,5 @@
-import type { FileSettings } from '../../core/experiment/file-settings.js';
-import type { FileData, TableData } from '../../core/experiment/table-schema.js';
+import type { FileSettings } from '../../core/data/file-settings.js';
+import type { FileData, TableData } from '../../core/data/table-schema.js';
 
 /** All that says how one file is read. */
 export interface ReadSettings

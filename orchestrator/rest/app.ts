@@ -8,7 +8,7 @@ import fastify, {
 } from 'fastify';
 import { ControlUpgradesOnly } from '../../backends/cluster/accept.js';
 import { InputError, messageOf } from '../../core/errors.js';
-import { LIMITS } from '../../core/experiment/limits.js';
+import { LIMITS } from '../../core/limits.js';
 import type { ProblemDetails } from '../../core/status.js';
 import { plainJson } from '../../core/text.js';
 import { packagePath } from '../../system/package.js';

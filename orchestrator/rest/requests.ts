@@ -2,7 +2,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { InputError } from '../../core/errors.js';
-import { parseWith } from '../../core/experiment/explain.js';
+import { parseWith } from '../../core/schema/explain.js';
 import type { Source } from '../../core/status.js';
 import { unreadable } from '../../formats/text.js';
 import { Refusal } from '../refusal.js';

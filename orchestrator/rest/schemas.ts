@@ -1,8 +1,8 @@
 /** The API's description, from the schemas that give the code its types. */
 import { z } from 'zod';
 import type { Catalogue } from '../../core/catalogue.js';
-import { changeSchema, disturbanceSchema } from '../../core/experiment/network-schema.js';
-import { networkSchema } from '../../core/experiment/network-schema.js';
+import { changeSchema, disturbanceSchema } from '../../core/network/schema.js';
+import { networkSchema } from '../../core/network/schema.js';
 import { experimentSchema } from '../../core/experiment/schema.js';
 import { resultSchema } from '../../core/result.js';
 import * as status from '../../core/status.js';

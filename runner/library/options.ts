@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { parseWith } from '../../core/experiment/explain.js';
+import { parseWith } from '../../core/schema/explain.js';
 import { type ExperimentInput } from '../../core/experiment/types.js';
 import { inlineFiles, loadExperiment } from '../../formats/experiment-file.js';
 import { planExperiment, withNotes } from '../plan.js';

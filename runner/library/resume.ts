@@ -1,7 +1,7 @@
 /** What an interrupted experiment has done already. */
 import { isDeepStrictEqual } from 'node:util';
-import { fileSettingsSchema } from '../../core/experiment/file-settings.js';
-import { without } from '../../core/experiment/layout-names.js';
+import { fileSettingsSchema } from '../../core/data/file-settings.js';
+import { without } from '../../core/data/layout-names.js';
 import type { Experiment } from '../../core/experiment/types.js';
 import type { Result } from '../../core/result.js';
 import { hasEnded } from '../../core/run-status.js';

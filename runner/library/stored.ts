@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { absenceSchema } from '../../core/absence/types.js';
 import { InputError, messageOf } from '../../core/errors.js';
-import { parseWith } from '../../core/experiment/explain.js';
+import { parseWith } from '../../core/schema/explain.js';
 import { RESULT_FORMAT_VERSION, type Result } from '../../core/result.js';
 import { readText } from '../../formats/text.js';
 import { REPLAY_FORMAT_VERSION, type ReplayRecord } from '../record.js';

@@ -1,4 +1,4 @@
-import { topologySchema } from '../../core/experiment/topology-schema.js';
+import { topologySchema } from '../../core/graph/schema.js';
 import { weightedGraph } from '../../core/graph/index.js';
 import { parseGraph } from '../../formats/graphs/index.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { networkSchema } from '../../core/experiment/network-schema.js';
+import { networkSchema } from '../../core/network/schema.js';
 import { Conditions } from '../../core/network/conditions.js';
 
 const graph = {

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { countOf, readerOf } from '../../core/data/row-set.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { agree } from '../../formats/shares/agreement.ts';
-import { fileDataSchema } from '../../core/experiment/table-schema.ts';
+import { fileDataSchema } from '../../core/data/table-schema.ts';
 import { AgentFiles } from '../../formats/shares/index.ts';
 
 export function folderWith(files = {}) {

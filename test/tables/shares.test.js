@@ -4,9 +4,9 @@ import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { scoreOf, scoreSum } from '../../core/objectives/score.ts';
 import { agree } from '../../formats/shares/agreement.ts';
-import { resolveTableData } from '../../core/experiment/table-defaults.ts';
+import { resolveTableData } from '../../core/data/table-defaults.ts';
 import * as model from '../../runner/table-model.ts';
-import { fileDataSchema } from '../../core/experiment/table-schema.ts';
+import { fileDataSchema } from '../../core/data/table-schema.ts';
 import { lines, load, loadEach, numbered, RAW } from './helpers.js';
 
 const three = { agents: numbered(3) };

@@ -8,7 +8,7 @@ import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { agree } from '../../formats/shares/agreement.ts';
 import { describeTable } from '../../runner/table-model.ts';
-import { streamDataSchema } from '../../core/experiment/table-schema.ts';
+import { streamDataSchema } from '../../core/data/table-schema.ts';
 import { openStream } from '../../formats/streams/index.ts';
 import { folderWith, inRows, lines } from './helpers.js';
 

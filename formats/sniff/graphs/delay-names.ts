@@ -1,7 +1,7 @@
 /** What the names in a delay file say: whether its numbers are times, their unit, and if they are round trips. */
 import { basename } from 'node:path';
 import { InputError } from '../../../core/errors.js';
-import type { DelayFile } from '../../../core/experiment/delay-schema.js';
+import type { DelayFile } from '../../../core/network/delay-schema.js';
 import { quoted } from '../../graphs/listing.js';
 import { lineFor } from '../sniffed.js';
 import { wordsIn } from './cells.js';

@@ -1,6 +1,6 @@
 /** Whether a delay file is a matrix or a long table, and which of its columns holds the times. */
 import { InputError } from '../../../core/errors.js';
-import type { DelayFile } from '../../../core/experiment/delay-schema.js';
+import type { DelayFile } from '../../../core/network/delay-schema.js';
 import { listed, suggestion } from '../../../core/text.js';
 import { plainName, type Cells } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';

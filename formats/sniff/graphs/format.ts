@@ -1,5 +1,5 @@
 /** The format of a graph or matrix file that is text. */
-import type { GraphFormat } from '../../../core/experiment/topology-schema.js';
+import type { GraphFormat } from '../../../core/graph/schema.js';
 import { fault } from '../../graphs/listing.js';
 import { shellWord } from '../signatures.js';
 

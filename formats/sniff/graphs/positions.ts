@@ -1,5 +1,5 @@
 /** Which columns of a table of positions hold the names and the coordinates. */
-import type { TopologyOf } from '../../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../../core/graph/schema.js';
 import { counted, listed } from '../../../core/text.js';
 import { plainName, type Cells } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';

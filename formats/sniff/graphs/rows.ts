@@ -1,5 +1,5 @@
 /** Whether a graph file's rows are edges, a matrix or an adjacency list, and how they are laid out. */
-import type { TopologyOf } from '../../../core/experiment/topology-schema.js';
+import type { TopologyOf } from '../../../core/graph/schema.js';
 import { counted } from '../../../core/text.js';
 import { cellsOf, plainName, type Cells } from '../../delimited.js';
 import type { EdgeLayout } from '../../graphs/edge-list.js';

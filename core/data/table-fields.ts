@@ -1,5 +1,5 @@
 /** Reads a table's settings. They are apart from their schema, which nodes start sooner without. */
-import { setsRowsAside } from '../data/test-rows.js';
+import { setsRowsAside } from './test-rows.js';
 import type { FileData, TableData } from './table-schema.js';
 
 export const splitColumnOf = (split: FileData['split']) =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { notAmong } from './explain.js';
-import { count, filePath, name, pair, probability } from './fields.js';
-import { LIMITS } from './limits.js';
+import { notAmong } from '../schema/explain.js';
+import { count, filePath, name, pair, probability } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
 
 const names = z.array(name).min(1).max(LIMITS.agents);
 const agents = z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pair } from './fields.js';
-import { LIMITS } from './limits.js';
-import { burstLength, canLoseInBursts, TOO_SHORT_BURSTS } from './network-schema.js';
+import { pair } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
+import { burstLength, canLoseInBursts, TOO_SHORT_BURSTS } from '../network/schema.js';
 
 const chance = z.number().positive().max(1);
 

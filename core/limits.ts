@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js';
+import { InputError } from './errors.js';
 
 /** Past any of these an experiment is refused before anything is allocated. */
 export const LIMITS = {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { delayLawSchema, delaySchema } from './delay-schema.js';
-import { milliseconds, name, pair } from './fields.js';
-import { LIMITS } from './limits.js';
+import { milliseconds, name, pair } from '../schema/fields.js';
+import { LIMITS } from '../limits.js';
 
 export const burstLength = z.number().min(1).max(1000).describe('Losses in a row, on average.');
 export const canLoseInBursts = ({ rate, meanLength }: { rate: number; meanLength: number }) =>

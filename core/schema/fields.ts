@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Parameter, Parameters } from '../plugin.js';
-import { LIMITS } from './limits.js';
+import { LIMITS } from '../limits.js';
 
 export const count = (max: number) => z.int().min(1).max(max);
 export const milliseconds = z.number().min(0).max(LIMITS.delayMs);

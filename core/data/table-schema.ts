@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, filePath } from './fields.js';
+import { count, filePath } from '../schema/fields.js';
 import { categories, column, fileSettingsSchema, layout, roles } from './file-settings.js';
 
 /** YAML reads some cells' spellings as numbers or as true and false. */

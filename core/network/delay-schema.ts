@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { filePath, milliseconds, name } from './fields.js';
+import { filePath, milliseconds, name } from '../schema/fields.js';
 
 /** Laws that draw each message's one-way delay. */
 export const generatedDelays = [
