@@ -1,6 +1,12 @@
 import { InputError } from './errors.js';
 import { checkCurveName } from './metrics/names.js';
 import { COMBINATIONS, NEEDS, SCALES } from './metrics/types.js';
+import {
+  checkCost,
+  COST_FUNCTIONS,
+  COST_PROPERTIES,
+  requiredOfCost,
+} from './objectives/check-cost.js';
 import { NETWORK_NEEDS, type Parameters, type Plugin } from './plugin.js';
 import { listed, suggestion } from './text.js';
 
@@ -23,8 +29,7 @@ type Part = Record<string, unknown>;
 
 const REQUIRED: Record<keyof Plugin, (part: Part) => string[]> = {
   algorithms: () => ['exchanges', 'init', 'iterate'],
-  costs: (part) =>
-    'layouts' in part ? ['loss', 'gradient'] : ['target', 'loss', 'slope', 'curvature'],
+  costs: requiredOfCost,
   sources: () => ['shape', 'open'],
   metrics: (part) => ['evaluate' in part ? 'evaluate' : 'measure'],
   compressors: () => ['bits', 'contraction', 'encode', 'decode'],
@@ -34,11 +39,7 @@ const FUNCTIONS = [
   'init',
   'iterate',
   'unified',
-  'loss',
-  'slope',
-  'curvature',
-  'gradient',
-  'refuse',
+  ...COST_FUNCTIONS,
   'shape',
   'open',
   'measure',
@@ -59,12 +60,8 @@ const OTHERS = [
   'requires',
   'waitsBecause',
   'hub',
-  'target',
-  'layouts',
-  'quadratic',
+  ...COST_PROPERTIES,
   'periodic',
-  'convex',
-  'checkGradient',
   'title',
   'scale',
   'needs',
@@ -92,9 +89,6 @@ function checkParameters({ name, parameters = {}, encode }: Part): void {
   }
 }
 
-const isLayout = (layout?: Part) =>
-  Array.isArray(layout?.columns) && Number.isInteger(layout.dimension);
-
 function checkPart(part: Part, needs: string[]): void {
   const refusal = (detail: string) => new InputError(`${part.name ?? 'a part'} ${detail}`);
   const known = [...FUNCTIONS, ...OTHERS];
@@ -110,15 +104,8 @@ function checkPart(part: Part, needs: string[]): void {
   }
   const lacking = ['name', 'description', ...needs].filter((key) => part[key] === undefined);
   if (lacking.length > 0) throw refusal(`lacks ${listed(lacking)}.`);
-  if (needs.includes('target') && part.target !== 'number' && part.target !== 'class') {
-    throw refusal('needs the target "number" or "class".');
-  }
   if (part.measure && part.evaluate) throw refusal('needs measure or evaluate, not both.');
   if (part.measure ?? part.evaluate) [part.name, part.title ?? part.name].forEach(checkCurveName);
-  const { layouts } = part;
-  if (layouts !== undefined && !(Array.isArray(layouts) && layouts.every(isLayout))) {
-    throw refusal("needs layouts such as [{ columns: ['x', 'y'], dimension: 2 }].");
-  }
   if (part.iterate && part.iterate.constructor.name !== 'GeneratorFunction') {
     throw refusal('needs a generator: write *iterate.');
   }
@@ -136,7 +123,10 @@ export function checkPlugin(exported: unknown): Plugin {
     );
   }
   for (const [key, needs] of lists) {
-    for (const part of (exported as Record<string, Part[]>)[key]) checkPart(part, needs(part));
+    for (const part of (exported as Record<string, Part[]>)[key]) {
+      checkPart(part, needs(part));
+      if (key === 'costs') checkCost(part);
+    }
   }
   return exported as Plugin;
 }

@@ -1,6 +1,5 @@
 import { stepAt } from '../experiment/step.js';
 import type { Objective } from '../objectives/objective.js';
-import { drawWeights } from '../objectives/layers.js';
 import type { AgentView, Algorithm, Neighbour } from '../plugin.js';
 import { Random } from '../random.js';
 import { addScaled, copy } from '../vector.js';
@@ -87,7 +86,7 @@ export class View implements AgentView {
     const random = new Random(...(point ? [] : trialKeys(this.range, this.settings.seed, 'start')));
     for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
       if (point) w.set(point, at);
-      else drawWeights(w, at, this.objective.layers!, random.use(trial));
+      else this.objective.drawStart(w, at, random.use(trial));
     }
   }
 

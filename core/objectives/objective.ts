@@ -4,12 +4,13 @@ import type { LocalData } from '../data/local.js';
 import type { TablePlan } from '../data/table-types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Cost } from '../plugin.js';
+import type { Random } from '../random.js';
 import type { Evaluation, Work } from '../solvers/types.js';
 import { copyScaled } from '../vector.js';
 import type { ExactCost, StoredLoss } from './exact.js';
 import type { L1 } from './l1.js';
 import type { L2 } from './l2.js';
-import type { Layer } from './layers.js';
+import { drawWeights, type Layer } from './layers.js';
 import type { RowLoss } from './row-loss.js';
 
 /** Each trial's rows for one gradient. */
@@ -77,6 +78,11 @@ export class Objective {
     this.exact = parts.exact;
     this.fast = parts.fast ?? parts.exact;
     this.known = parts.work;
+  }
+
+  /** Draws the point of `start: random` into the zeros that start at `at`. */
+  drawStart(w: Float64Array, at: number, random: Random): void {
+    drawWeights(w, at, this.layers!, random);
   }
 
   /** A trial's loss at its point in `w`, for its regret. */
