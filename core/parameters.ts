@@ -18,3 +18,9 @@ export type Values<P extends Parameters> = {
   [Name in keyof P]:
     ValueTypes[P[Name]['type']] | (P[Name] extends { optional: true } ? undefined : never);
 };
+
+/** The parameters that a catalogue entry declares, which a spec holds beside its fixed fields. */
+export type Declared = Record<string, unknown>;
+
+/** The schema has checked a spec's declared parameters, so it can stand for their values. */
+export const valuesOf = (spec: Declared) => spec as Values<Parameters>;

@@ -1,4 +1,4 @@
-import type { LinearModelData } from '../experiment/types.js';
+import type { LinearModelData } from './spec.js';
 import { defineSource, dot } from '../plugin.js';
 import { Random } from '../random.js';
 

@@ -1,6 +1,7 @@
 /** One agent's rows, whatever their source. */
 import type { Catalogue } from '../catalogue.js';
-import { isFile, isStream, valuesOf, type LinearModelData } from '../experiment/types.js';
+import { isFile, isStream, type LinearModelData } from './spec.js';
+import { valuesOf } from '../parameters.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
 import { dependsOnRound } from './round-dependence.js';

@@ -1,5 +1,7 @@
 import type { Catalogue } from '../catalogue.js';
-import { isLinearModel, valuesOf, type CostSpec, type Data } from '../experiment/types.js';
+import { isLinearModel, type Data } from './spec.js';
+import { valuesOf } from '../parameters.js';
+import type { CostSpec } from '../experiment/types.js';
 import { L1 } from '../objectives/l1.js';
 import { biasesOf, layersOf, sizeOf } from '../objectives/layers.js';
 import type { TablePlan } from './table-types.js';

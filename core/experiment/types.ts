@@ -1,23 +1,23 @@
 import type { z } from 'zod';
-import type { Parameters, Values } from '../plugin.js';
+import type { Declared } from '../parameters.js';
 import type * as schema from './common-schema.js';
-import type { FileData, StreamData } from '../data/table-schema.js';
+import type { Data } from '../data/spec.js';
 
 export type { Delay, DelayLaw } from '../network/delay-schema.js';
 export type { Change, Loss, Network } from '../network/schema.js';
 export type { Schedule } from '../schedule/schema.js';
 export type { Topology, WeightRule } from '../graph/schema.js';
-export type { FileData, StreamData };
+export type { FileData, StreamData } from '../data/table-schema.js';
+export * from '../data/spec.js';
+export type Domain = z.output<typeof schema.domain>;
+export type Target = NonNullable<Experiment['target']>;
+export { valuesOf } from '../parameters.js';
 
 export type StepSize = z.output<typeof schema.stepSize>;
 export type RoundsDelay = z.output<typeof schema.roundsDelay>;
 export type FeedbackDelay = z.output<typeof schema.feedbackDelay>;
-export type Domain = z.output<typeof schema.domain>;
 
-/** Beside its fixed fields, each of these holds the parameters that its catalogue entry declares. */
-type Declared = Record<string, unknown>;
 export type CostSpec = { kind: string; l2: number; l2Intercept?: boolean; l1?: number } & Declared;
-export type GeneratedData = { kind: string } & Declared;
 export type AlgorithmSpec = {
   name: string;
   label: string;
@@ -38,17 +38,6 @@ export interface MethodOptions {
   force?: boolean;
 }
 
-export type LinearModelData = {
-  kind: 'linear-model';
-  dimension: number;
-  regressorVariance: number;
-  noiseVariance: number | number[];
-  modelVariance: number;
-  models?: number[][];
-  drift?: number;
-};
-export type Data = FileData | StreamData | GeneratedData;
-
 /** A validated experiment, with every default filled in. */
 export type Experiment = z.output<typeof schema.common> & {
   start: NonNullable<z.output<typeof schema.common>['start']>;
@@ -64,17 +53,6 @@ export type ExperimentInput = z.input<typeof schema.common> & {
   algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
 };
 
-export const isFile = (data: Data): data is FileData => data.kind === 'file';
-export const isStream = (data: Data): data is StreamData => data.kind === 'stream';
-export const isLinearModel = (data: Data): data is LinearModelData => data.kind === 'linear-model';
-
-/** σ_q², or 0. */
-export const driftOf = (data: Data) => (isLinearModel(data) ? (data.drift ?? 0) : 0);
-
-/** The schema has checked a spec's declared parameters, so it can stand for their values. */
-export const valuesOf = (spec: Declared) => spec as Values<Parameters>;
-
 export type Start = Experiment['start'];
 export const isPerAgent = (start: Start): start is number[][] =>
   Array.isArray(start) && Array.isArray(start[0]);
-export type Target = NonNullable<Experiment['target']>;

@@ -1,5 +1,5 @@
 import { LIMITS, within } from '../limits.js';
-import type { Network } from '../experiment/types.js';
+import type { Network } from './schema.js';
 import { Names } from '../graph/names.js';
 import type { Graph } from '../graph/types.js';
 import type { RunEvent } from '../result.js';

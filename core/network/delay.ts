@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits.js';
-import type { DelayLaw } from '../experiment/types.js';
+import type { DelayLaw } from './delay-schema.js';
 import { onceFor } from '../once.js';
 import type { Random } from '../random.js';
 

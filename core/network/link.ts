@@ -1,4 +1,5 @@
-import type { DelayLaw, Loss } from '../experiment/types.js';
+import type { DelayLaw } from './delay-schema.js';
+import type { Loss } from './schema.js';
 import { Random } from '../random.js';
 import { drawDelay, meanDelay } from './delay.js';
 import { lossChance } from './loss.js';

@@ -1,4 +1,4 @@
-import type { Loss } from '../experiment/types.js';
+import type { Loss } from './schema.js';
 
 /**
  * The chance of losing a transmission, given the fate of the one before. Bursts are Gilbert's

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Network } from '../experiment/types.js';
+import type { Network } from './schema.js';
 import type { Names } from '../graph/names.js';
 import type { Graph } from '../graph/types.js';
 import type { LinkPhase } from './link.js';

@@ -1,6 +1,5 @@
 /** The conditions in force over a run: the experiment's own, with what was done by hand laid over them. */
-import type { Disturbance } from './schema.js';
-import type { Change, Network } from '../experiment/types.js';
+import type { Change, Disturbance, Network } from './schema.js';
 
 type Override = Network['links'][number];
 type Pair = readonly string[];

@@ -1,6 +1,6 @@
 /** What a change of the network did, in the words of a run's events. */
 import type { Delay } from './delay-schema.js';
-import type { Network } from '../experiment/types.js';
+import type { Network } from './schema.js';
 import { listed } from '../text.js';
 import { endsOf, ownPaceOf, paceOf, pacesOf, type Moment } from './timeline.js';
 

@@ -1,5 +1,6 @@
 /** Whether an algorithm reaches the right point on a network. */
-import type { Schedule, Topology } from '../experiment/types.js';
+import type { Schedule } from './schema.js';
+import type { Topology } from '../graph/schema.js';
 import type { NetworkNeed } from '../plugin.js';
 import { isRandom, type Phase } from './phases.js';
 

@@ -1,7 +1,8 @@
 /** The graphs that a run goes through in turn, before a random schedule takes any of their arcs away. */
 import { InputError } from '../errors.js';
 import { LIMITS, within } from '../limits.js';
-import type { Experiment, Schedule } from '../experiment/types.js';
+import type { Topology, WeightRule } from '../graph/schema.js';
+import type { Schedule } from './schema.js';
 import { arcTest, pullWeights } from '../graph/directed.js';
 import { arcsOfHop, hopsOf } from '../graph/fixed.js';
 import { Names } from '../graph/names.js';
@@ -13,7 +14,7 @@ import type { Arcs } from './types.js';
 export type Phase = Graph & { weights: Weights };
 
 /** The experiment's schedule, unless it always has every link. */
-export function scheduleIn({ schedule }: Pick<Experiment, 'schedule'>): Schedule | undefined {
+export function scheduleIn({ schedule }: { schedule?: Schedule | null }): Schedule | undefined {
   if (!schedule || ('p' in schedule && schedule.p === 1)) return undefined;
   return schedule.kind === 'drops' && schedule.rate === 0 ? undefined : schedule;
 }
@@ -36,7 +37,10 @@ function listedEnds(lists: string[][][], graph: Graph): Ends[] {
 }
 
 /** Throws an InputError where the schedule does not suit the topology. */
-export function phasesOf(experiment: Experiment, graph: Phase): Phase[] {
+export function phasesOf(
+  experiment: { topology: Topology; weights: WeightRule; schedule?: Schedule | null },
+  graph: Phase,
+): Phase[] {
   const { topology, weights: rule } = experiment;
   const { agents } = graph;
   const schedule = scheduleIn(experiment);

@@ -1,7 +1,7 @@
 /** The schedules that are drawn from the seed, as one agent sees them. */
 import type { Neighbourhood, RunSettings } from '../agent/settings.js';
 import { drawsOf, type Draws } from '../draws.js';
-import type { Loss } from '../experiment/types.js';
+import type { Loss } from '../network/schema.js';
 import { lossChance } from '../network/loss.js';
 import { pairingOf } from './pairing.js';
 import type { LinkSchedule, Mask } from './types.js';
