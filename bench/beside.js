@@ -7,8 +7,9 @@ const PAIRS = 5;
 const topology = { kind: 'ring', agents: 8 };
 const data = { kind: 'linear-model', dimension: 10 };
 const CASES = {
-  'at full speed': small({ topology, data, iterations: 20_000 }),
+  'at full speed': small({ topology, data, iterations: 20_000, warmUp: 'auto' }),
   'with 2 ms of delay': small({
+    warmUp: 'auto',
     ...{ topology, data, iterations: 2000 },
     network: { delay: { kind: 'constant', ms: 2 } },
   }),

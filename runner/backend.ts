@@ -20,7 +20,7 @@ export interface Backend {
   recall?(run: Run): void;
   /**
    * Where time is real: brings the agents to full speed, outside the run's clock. Gives whether they
-   * are still cold, though the run's time is there to be compared.
+   * are still cold, where that needs saying: the experiment set `warmUp`, or has runs to compare.
    */
   warmUp?(run: Run): Promise<boolean>;
   /** Adds samples to the run until it has ended or blown up, and gives its agents' ends. Throws if it fails. */

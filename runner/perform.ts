@@ -88,7 +88,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
   try {
     if (!live) await findReferences(run, findings, context);
     if (backend.warmUp) {
-      context.onActivity(`warming up for ${label}`);
+      if (run.plan.experiment.warmUp !== 'never') context.onActivity(`warming up for ${label}`);
       findings.cold = await backend.warmUp(run);
       // Beside the run it would take the nodes' cores, and so lengthen their time.
       await isLate();

@@ -1,7 +1,7 @@
 import { optionsOf } from '../core/run-options.js';
 import { LIMITS } from '../core/limits.js';
 import { stepAt } from '../core/experiment/step.js';
-import { isStream } from '../core/experiment/types.js';
+import { isStream, type Experiment } from '../core/experiment/types.js';
 import { isEmpty } from '../core/measurement/sample.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import type { RunResult } from '../core/result.js';
@@ -115,6 +115,14 @@ function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
   ];
 }
 
+function whyCold({ data, warmUp }: Experiment): string {
+  if (isStream(data))
+    return "The first run waits for the stream's rows and later ones read their record, so their seconds do not compare.";
+  return warmUp === 'never'
+    ? 'The nodes did not warm up (warmUp: never), so its seconds may include the time that Node.js takes to reach full speed.'
+    : "The nodes' warm-up was too short to bring them to full speed, so earlier runs may show more seconds than later ones.";
+}
+
 /** What a reader of the summary should know about a run. */
 export function notesOn(run: Run, result: RunResult, findings: Findings): string[] {
   const { settings, plan } = run;
@@ -129,10 +137,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
   const notes = [
     furthest > result.iterations.at(-1)! &&
       `Some agents had come as far as iteration ${furthest.toLocaleString('en-US')}. The last sample and the model take each where it stopped.`,
-    cold &&
-      (isStream(plan.experiment.data)
-        ? "The first run waits for the stream's rows and later ones read their record, so their seconds do not compare."
-        : "The nodes' warm-up was too short to bring them to full speed, so earlier runs may show more seconds than later ones."),
+    cold && whyCold(plan.experiment),
     plan.experiment.cost.kind === 'mlp' &&
       typeof plan.experiment.start === 'number' &&
       'From one number for every weight, the units of a layer stay alike for ever. Leave start out to draw the weights.',

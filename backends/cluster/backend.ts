@@ -8,7 +8,7 @@ import {
   disturbanceSchema,
   type Disturbance,
 } from '../../core/network/schema.js';
-import type { Change, Network } from '../../core/experiment/types.js';
+import { isStream, type Change, type Network } from '../../core/experiment/types.js';
 import { Conditions } from '../../core/network/conditions.js';
 import { listed } from '../../core/text.js';
 import { bytesOf, numbersOf } from '../../core/vector.js';
@@ -118,8 +118,10 @@ export class ClusterBackend implements Backend {
 
   async warmUp(run: Run): Promise<boolean> {
     const { pool, progressStore } = this;
+    const { warmUp, data } = run.plan.experiment;
+    const skipped = warmUp === 'never' && !isStream(data);
     // A run that an earlier process began is under way on the nodes.
-    if (this.supervisor) return false;
+    if (this.supervisor) return skipped;
     await this.awaitNodes();
     run.applyLive(changesOf(progressStore.state.changes, run.index, run.plan.graph));
     const nodes = this.nodesOf(run.plan.graph.agents);
@@ -127,7 +129,7 @@ export class ClusterBackend implements Backend {
       run,
       nodes.flatMap((name) => pool.session(name) ?? []),
     );
-    return !warm && this.experimentPlan.runPlans.length > 1;
+    return !warm && (skipped || warmUp === 'always' || this.experimentPlan.runPlans.length > 1);
   }
 
   private supervise(supervisor: Supervisor, signal?: AbortSignal): Promise<Final[]> {

@@ -100,13 +100,18 @@ export class WarmUp {
 
   /** Gives whether the run's nodes are then at full speed. A stream has no rows to spare for it. */
   async before(run: Run, sessions: NodeSession[]): Promise<boolean> {
-    if (isStream(run.prepared.setup.data) || this.mostRounds < FEWEST_ROUNDS) return false;
+    const { warmUp, data } = run.plan.experiment;
+    const always = warmUp === 'always';
+    const mostRounds = always ? Infinity : this.mostRounds;
+    if (warmUp === 'never' || isStream(data) || mostRounds < FEWEST_ROUNDS) return false;
     const code = codeOf(run);
-    const cold = sessions.some((it) => !warmed.has(it) && !this.tried.has(it));
-    if (!this.outcomes.has(code) || cold) {
+    const cold = sessions.some((it) => !warmed.has(it) && (always || !this.tried.has(it)));
+    const settled = always ? this.outcomes.get(code) : this.outcomes.has(code);
+    if (!settled || cold) {
       const wanted = cold ? ROUNDS.cold : ROUNDS.warm;
-      const done = await this.practise(run, Math.min(wanted, this.mostRounds));
-      const whole = done && wanted <= this.mostRounds;
+      const limitMs = always ? Infinity : budgetMs(run.neighbourhoods.length);
+      const done = await this.practise(run, Math.min(wanted, mostRounds), limitMs);
+      const whole = done && wanted <= mostRounds;
       for (const session of cold ? sessions : []) (whole ? warmed : this.tried).add(session);
       this.outcomes.set(code, whole && sessions.every((it) => warmed.has(it)));
     }
@@ -114,15 +119,15 @@ export class WarmUp {
   }
 
   /** False if it was cut short. */
-  private async practise(run: Run, rounds: number): Promise<boolean> {
-    const endMs = performance.now() + budgetMs(run.neighbourhoods.length);
+  private async practise(run: Run, rounds: number, limitMs: number): Promise<boolean> {
+    const endMs = performance.now() + limitMs;
     // A plugin need not be ready for iterations past its run's last.
     const most = usesPlugin(run.plan) ? run.settings.horizon : Infinity;
     for (let i = 0, left = rounds; left > 0; i++) {
       const practice = practiceRun(run, Math.min(left, most, i < 2 ? LENGTH.first : LENGTH.later));
       const { settings, history } = practice;
       const stop = () => (settings.samples = settings.samples.slice(0, history.samples.length + 1));
-      const timer = setTimeout(stop, endMs - performance.now());
+      const timer = limitMs < Infinity ? setTimeout(stop, endMs - performance.now()) : undefined;
       try {
         await this.execute(practice);
       } catch (error) {

@@ -104,6 +104,12 @@ export const common = z.strictObject({
     .optional()
     .describe('For online learning: how far apart the points of neighbours may be.'),
   network: networkSchema.prefault({}).describe('The delays, losses and cuts that are injected.'),
+  warmUp: z
+    .enum(['auto', 'always', 'never'])
+    .nullish()
+    .describe(
+      'Whether real nodes reach full speed before the clock starts: as far as is worth it (`auto`, the default), however long it takes, or not at all.',
+    ),
   sweep: z
     .record(z.string(), z.array(z.unknown()).min(1).max(LIMITS.runs))
     .optional()

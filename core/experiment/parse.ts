@@ -7,7 +7,7 @@ import { checkSize } from './check-size.js';
 import { parseWith } from '../schema/explain.js';
 import { experimentSchema } from './schema.js';
 import { isWeightsPath } from '../graph/schema.js';
-import type { Experiment } from './types.js';
+import { isStream, type Experiment } from './types.js';
 
 const schemas = new WeakMap<Catalogue, ReturnType<typeof experimentSchema>>();
 
@@ -28,6 +28,14 @@ function refuseUnreadFiles({ topology, weights, network }: Experiment): void {
   );
 }
 
+function checkWarmUp({ warmUp, data }: Experiment): void {
+  if (warmUp === 'always' && isStream(data))
+    throw new InputError(
+      'cannot be always on a live stream, which has no rows to spare.',
+      'warmUp',
+    );
+}
+
 /** Validates all that needs neither the graph nor the data, and fills in the defaults. */
 export function parseExperiment(input: unknown, catalogue: Catalogue): Experiment {
   if (!schemas.has(catalogue)) schemas.set(catalogue, experimentSchema(catalogue));
@@ -39,6 +47,7 @@ export function parseExperiment(input: unknown, catalogue: Catalogue): Experimen
   checkAlgorithms(experiment, catalogue);
   checkCurves(experiment, catalogue);
   checkSize(experiment, catalogue);
+  checkWarmUp(experiment);
   // Some defaults follow from other fields, so each swept run derives its own.
   const swept = (paths: RegExp) => Object.keys(experiment.sweep ?? {}).some((it) => paths.test(it));
   return {

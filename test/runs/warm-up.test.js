@@ -10,7 +10,8 @@ afterAll(cleanUp);
 
 const topology = { kind: 'path', agents: 2 };
 
-test('an algorithm is warmed up once, with its own step and iterations, and leaves no trace in the result', async () => {
+/** Runs a plugin's algorithm once for each label. Gives the result, and the step and iteration of each round. */
+async function watched(labels, fields) {
   const log = join(scratch(), 'log');
   const plugins = [
     written(
@@ -23,22 +24,44 @@ test('an algorithm is warmed up once, with its own step and iterations, and leav
       } }] };`,
     ),
   ];
-  const algorithms = ['a', 'b'].map((label) => ({ name: 'mine', label, stepSize: 0.05 }));
-  const experiment = small({ topology, iterations: 400, algorithms });
+  const algorithms = labels.map((label) => ({ name: 'mine', label, stepSize: 0.05 }));
+  const experiment = small({ topology, algorithms, ...fields });
   const result = await run(experiment, { plugins });
   const rounds = readFileSync(log, 'utf8')
     .trim()
     .split('\n')
     .map((line) => line.split(' ').map(Number));
+  expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { plugins })));
+  return { runs: result.runs, rounds };
+}
+
+test('an algorithm is warmed up once, with its own step and iterations, and leaves no trace in the result', async () => {
+  const { runs, rounds } = await watched(['a', 'b'], { iterations: 400, warmUp: undefined });
   expect(rounds.map(([step]) => step)).toEqual(Array(5200 + 800).fill(0.05));
   expect(Math.max(...rounds.map(([, iteration]) => iteration))).toBe(399);
-  expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { plugins })));
-  for (const { notes, events } of result.runs) expect([notes, events]).toEqual([[], []]);
+  for (const { notes, events } of runs) expect([notes, events]).toEqual([[], []]);
+});
+
+test('always makes the whole warm-up for a run that auto would cut it short for', async () => {
+  const { runs, rounds } = await watched(['a'], { iterations: 400, warmUp: 'always' });
+  expect([rounds.length, runs[0].notes]).toEqual([5200 + 400, []]);
+});
+
+test('never makes no round of it, and says so even of a lone run', async () => {
+  const { runs, rounds } = await watched(['a'], { iterations: 400, warmUp: 'never' });
+  expect(rounds).toHaveLength(400);
+  expect(runs[0].notes).toEqual([expect.stringContaining('did not warm up')]);
+  expect((await simulate(small({ warmUp: 'never' }))).runs[0].notes).toEqual([]);
+});
+
+test('a live stream refuses always', async () => {
+  const experiment = small({ data: { kind: 'stream', path: '-' }, warmUp: 'always' });
+  await expect(run(experiment)).rejects.toThrow(/^warmUp: cannot be always on a live stream/);
 });
 
 test('runs that are too short to warm up for say that their times do not compare', async () => {
   const { runs } = await run(
-    small({ topology, iterations: 5, algorithms: named(['dgd', 'extra'], 0.05) }),
+    small({ topology, iterations: 5, warmUp: null, algorithms: named(['dgd', 'extra'], 0.05) }),
   );
   expect(runs[0].notes).toEqual([expect.stringContaining('warm-up was too short')]);
 });

@@ -1,6 +1,7 @@
 /** A small experiment on generated data, with any fields replaced. */
 export const small = (fields = {}) => ({
   iterations: 100,
+  warmUp: 'never',
   topology: { kind: 'ring', agents: 4 },
   cost: { kind: 'least-squares' },
   data: { kind: 'linear-model', dimension: 2 },
