@@ -26,8 +26,20 @@ const topology = {
     [3, 4],
   ],
 };
-const same = async (experiment) => {
+
+/** Two runs that failed alike, or never left their start, would have equal bits too. */
+function expectLearning(runs, iterations) {
+  expect(runs.length).toBeGreaterThan(0);
+  for (const run of runs) {
+    expect([run.status, run.iterations.at(-1)], run.reason).toEqual(['completed', iterations]);
+    for (const iterate of run.finalIterates)
+      expect([iterate.every(Number.isFinite), iterate.some((x) => x !== 0)]).toEqual([true, true]);
+  }
+}
+
+const same = async (experiment, check = expectLearning) => {
   const result = await cluster.run(experiment);
+  check(result.runs, experiment.iterations);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate({ ...experiment, network: {} })));
   return result;
 };
@@ -68,8 +80,9 @@ test('so do a divergence and its verdict', async () => {
     trials: 2,
     algorithms: named(['dgd', 'centralized'], 40),
   });
-  const [real, simulated] = [await same(experiment), await simulate(experiment)];
-  expect(real.runs[0].reason).toMatch(/blew up/);
+  const blewUp = { status: 'diverged', reason: expect.stringMatching(/blew up/) };
+  const real = await same(experiment, (runs) => expect(runs).toMatchObject([blewUp, blewUp]));
+  const simulated = await simulate(experiment);
   expect(real.runs.map(({ reason }) => reason)).toEqual(simulated.runs.map(({ reason }) => reason));
 });
 
@@ -109,8 +122,8 @@ test('a lone agent runs, and a run is the same alone as after another', async ()
       algorithms: [{ name: 'saddle-point' }, { name: 'online-gradient' }, ...named(['next'], 0.1)],
     }),
   );
-  const after = await cluster.run(small({ algorithms: named(['extra', 'next'], 0.05) }));
-  const alone = await cluster.run(small({ algorithms: named(['next'], 0.05) }));
+  const after = await same(small({ algorithms: named(['extra', 'next'], 0.05) }));
+  const alone = await same(small({ algorithms: named(['next'], 0.05) }));
   expect(bitsOf(alone).runs[0]).toEqual(bitsOf(after).runs[1]);
 });
 
@@ -129,6 +142,8 @@ test('the number of threads changes nothing', async () => {
   const [one, ...more] = await Promise.all(
     [1, 2, 5].map((threads) => simulate(experiment, { threads })),
   );
+  expectLearning(one.runs.slice(0, 3), experiment.iterations);
+  expect(one.runs[3].status).toBe('diverged');
   for (const other of more) {
     expect(bitsOf(other)).toEqual(bitsOf(one));
     expect(other.runs.slice(0, 3)).toEqual(one.runs.slice(0, 3));

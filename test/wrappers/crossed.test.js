@@ -1,4 +1,4 @@
-// Every algorithm with every wrapper, and the wrappers with each other: each converges or is refused.
+// Every algorithm with every wrapper, and the wrappers with each other: each acts and converges, or is refused.
 import { afterAll, describe, expect, test } from 'vitest';
 import { builtInAlgorithms } from '../../dist/core/algorithms/index.js';
 import { simulate } from '../../dist/index.js';
@@ -51,6 +51,8 @@ const EXPECTED = {
   'saddle-point': [[...compressing, 'localSteps', 'saga'], false],
   'online-gradient': [[...compressing, 'localSteps', 'saga'], false],
 };
+/** An algorithm that sends nothing has no message to shrink and no exchange to skip. */
+const IDLE = { 'non-cooperative': ['compress', 'localSteps'] };
 const ONLINE = { proximity: { gamma: 0.01 }, domain: { kind: 'ball', radius: 10 } };
 const UDA = { combine: [0.5, 0.5], dual: [0.5, -0.5], penalty: [0] };
 
@@ -67,11 +69,30 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
   };
   let plain;
 
+  /** Each option, taken away from the rest, changes the iterates, and the bytes if it is there to save them. */
+  async function expectEachToAct(options, batch) {
+    const briefly = (some) => lastOf(some, { batch, iterations: 12 });
+    const whole = await briefly(options);
+    for (const option of Object.keys(options)) {
+      const without = await briefly({ ...options, [option]: undefined });
+      expect([whole.status, without.status]).toEqual(['completed', 'completed']);
+      if (IDLE[name]?.includes(option)) {
+        expect([whole.finalIterates, whole.bytes], option).toEqual([without.finalIterates, 0]);
+        continue;
+      }
+      expect(whole.finalIterates, option).not.toEqual(without.finalIterates);
+      if (['compress', 'localSteps'].includes(option))
+        expect(whole.bytes, option).toBeLessThan(without.bytes);
+    }
+  }
+
   test.each(Object.entries(WRAPPERS))('with %s', async (wrapper, options) => {
-    const running = lastOf(options, { batch: options.estimator ? 1 : 'full' });
+    const batch = options.estimator ? 1 : 'full';
+    const running = lastOf(options, { batch });
     if (refused.includes(wrapper))
       return expect(running).rejects.toThrow(/^algorithms\.0\.\w+: .{30}/);
     const { msd, finalIterates } = await running;
+    await expectEachToAct(options, batch);
     if (exact) return expect(decibels(msd.at(-1))).toBeLessThan(-100);
     // The others stop short, by more where they mix less.
     plain ??= await lastOf({}, { batch: 'full' });
