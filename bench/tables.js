@@ -12,7 +12,7 @@ import { promisify } from 'node:util';
 import { zipSync } from 'fflate';
 import { fingerprintOf } from '../dist/formats/agent-data/fingerprint.js';
 import { leastSquares as cost } from '../dist/core/objectives/least-squares.js';
-import { agree } from '../dist/formats/shares/agreement.js';
+import { mergeSchemas } from '../dist/formats/shares/merge-schemas.js';
 import { Random } from '../dist/core/random.js';
 import { AgentFiles } from '../dist/formats/shares/index.js';
 
@@ -83,7 +83,7 @@ async function loadShare(data, index) {
   const [unusable] = await once(process, 'message');
   const [share] = await files.shares({ seed: 1, unusable });
   // A node would get the plan from the orchestrator; the work of applying it is the same.
-  const plan = agree([share.summary], { data, cost, agents: [agents[index]] });
+  const plan = mergeSchemas([share.summary], { data, cost, agents: [agents[index]] });
   const { training } = share.rows(plan);
   await fingerprintOf(training, plan.width, maybeYield);
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();

@@ -82,7 +82,7 @@ export const example = z.object({ name: text, description: text, yaml: text });
 
 export type Example = z.output<typeof example>;
 export type ListedFile = z.output<typeof listedFile>;
-export type Source = z.output<typeof source>;
+export type SubmittedSource = z.output<typeof source>;
 export type ExperimentSummary = z.output<typeof experimentSummary>;
 export type ExperimentStatus = ExperimentSummary['status'];
 export type NodeSummary = z.output<typeof nodeSummary>;

@@ -11,9 +11,9 @@ import { SignInPage } from './pages/sign-in.js';
 import { StartPage } from './pages/start.js';
 import { Masthead } from './parts/masthead.js';
 import { Blank, Loading, NotFound, Notice } from './parts/states.js';
-import { useRoute, type Route } from './route.js';
+import { useRoute, type PageRoute } from './route.js';
 
-function Page({ route, overview }: { route: Route; overview: Overview }) {
+function Page({ route, overview }: { route: PageRoute; overview: Overview }) {
   const [fault] = useErrorBoundary();
   const { page, parameter, query } = route;
   if (fault) {

@@ -24,9 +24,9 @@ function currentRoute() {
   return { page, parameter, query: new URLSearchParams(query), token };
 }
 
-export type Route = ReturnType<typeof currentRoute>;
+export type PageRoute = ReturnType<typeof currentRoute>;
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
     const update = () => setRoute(currentRoute());

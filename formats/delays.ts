@@ -3,7 +3,7 @@ import type { Delay, DelayFile } from '../core/network/delay-schema.js';
 import { LIMITS } from '../core/limits.js';
 import { oneSidedZeros } from '../core/network/measured.js';
 import { counted, sortNames } from '../core/text.js';
-import { cellsOf, cellsOfNumbers, type Cells } from './delimited.js';
+import { cellsOf, cellsOfNumbers, type CellGrid } from './delimited.js';
 import { fault, noteLookalikes, quoted } from './graphs/listing.js';
 import { readMatrixMarket } from './graphs/matrix-market.js';
 import type { Contents } from './graphs/matrix.js';
@@ -37,7 +37,7 @@ function checkSites(count: number, shown: string): void {
     throw fault(shown, undefined, `it has more than the limit of ${counted(MOST_SITES, 'site')}.`);
 }
 
-function cellsIn(contents: Contents, shown: string, notes: string[]): Cells {
+function cellsIn(contents: Contents, shown: string, notes: string[]): CellGrid {
   if (typeof contents !== 'string') return cellsOfNumbers(contents);
   const format = sniffFormat(contents, shown);
   if (format === 'matrix-market') {

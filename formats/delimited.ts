@@ -8,7 +8,7 @@ export interface Row {
   cells: string[];
 }
 
-export interface Cells {
+export interface CellGrid {
   /** Without empty rows and comments. Cells are trimmed; lines count from 1. */
   rows: Row[];
   /** Reads a cell under the file's decimal mark. */
@@ -19,7 +19,7 @@ export interface Cells {
 export const plainName = (cell: string) => cell.toLowerCase().replace(/[\s_.-]/g, '');
 
 /** The cells of a small file, cut at commas, semicolons, tabs, bars or white space. */
-export function readCells(text: string, shown: string): Cells {
+export function readCells(text: string, shown: string): CellGrid {
   const lines = text.replace(/^\ufeff/, '').split(/\r\n?|\n/);
   const dialect = findDialect(lines);
   const cut = (isMarkedRow?: (text: string) => boolean) => {
@@ -60,7 +60,7 @@ export const cellsOf = (text: string, shown: string) =>
   readCells(text.normalize().replace(END_COMMENT, ''), shown);
 
 /** The numbers of an array, which has no lines. */
-export const cellsOfNumbers = (rows: number[][]): Cells => ({
+export const cellsOfNumbers = (rows: number[][]): CellGrid => ({
   rows: rows.map((row) => ({ line: 0, cells: row.map(String) })),
   number: (cell) => (cell !== '' && Number.isFinite(Number(cell)) ? Number(cell) : undefined),
 });

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { StoreError, type Database } from './database.js';
-import { jsonParts, paced, split, type Parts } from './json-parts.js';
+import { jsonParts, paced, split, type JsonParts } from './json-parts.js';
 
 export type DocumentKind =
   'experiment' | 'source' | 'prepared' | `run ${number}` | 'result' | 'replay';
@@ -9,7 +9,7 @@ export type DocumentKind =
 const BATCH_PARTS = 4;
 
 /** A document that belongs to no experiment yet. Its `last` parts are still to be written. */
-export interface Draft {
+export interface DocumentDraft {
   key?: number;
   written: number;
   last: Buffer[];
@@ -22,7 +22,7 @@ export interface Draft {
 export class Documents {
   constructor(private readonly db: Database) {}
 
-  private append(draft: Draft): number {
+  private append(draft: DocumentDraft): number {
     const { db } = this;
     draft.key ??= Number(db.run('INSERT INTO documents DEFAULT VALUES').lastInsertRowid);
     for (const bytes of draft.last.splice(0))
@@ -30,20 +30,20 @@ export class Documents {
     return draft.key;
   }
 
-  async draft(value: unknown): Promise<Draft> {
-    const draft: Draft = { written: 0, last: [] };
+  async draft(value: unknown): Promise<DocumentDraft> {
+    const draft: DocumentDraft = { written: 0, last: [] };
     for await (const part of jsonParts(value))
       if (draft.last.push(part) === BATCH_PARTS) this.db.write(() => this.append(draft));
     return draft;
   }
 
   /** For a value that is known to be small. */
-  draftAtOnce(value: unknown): Draft {
+  draftAtOnce(value: unknown): DocumentDraft {
     return { written: 0, last: [...split(Buffer.from(JSON.stringify(value)))] };
   }
 
   /** Within a transaction. */
-  attach(draft: Draft, id: string, kind: DocumentKind): void {
+  attach(draft: DocumentDraft, id: string, kind: DocumentKind): void {
     const key = this.append(draft);
     const sql = 'UPDATE documents SET id = ?, kind = ?, parts = ? WHERE key = ?';
     this.db.run(sql, id, kind, draft.written, key);
@@ -72,7 +72,7 @@ export class Documents {
   }
 
   /** Each part is fetched only when it is wanted. */
-  read(id: string, kind: DocumentKind): Parts | undefined {
+  read(id: string, kind: DocumentKind): JsonParts | undefined {
     const { db } = this;
     const sql = 'SELECT key, parts FROM documents WHERE id = ? AND kind = ?';
     const [found] = db.all<{ key: number; parts: number }>(sql, id, kind);

@@ -9,7 +9,7 @@ import type { StoredPrepared } from '../runner/prepared.js';
 import type { Log } from '../system/log.js';
 import { Serial } from '../system/serial.js';
 import { StoreError } from './database.js';
-import type { Outcome, Store } from './store.js';
+import type { FinalDocuments, Store } from './store.js';
 import type { StoredSource } from './submission.js';
 
 type Verdict = Pick<ExperimentSummary, 'status' | 'detail' | 'field'>;
@@ -39,7 +39,7 @@ export abstract class Job extends EventEmitter<{ changed: [] }> {
   runner?: Runner;
   ended = false;
   /** From its end until it is stored. */
-  unsaved?: { summary: ExperimentSummary; outcome: Outcome };
+  unsaved?: { summary: ExperimentSummary; outcome: FinalDocuments };
   protected controller = new AbortController();
   private readonly saving = new Serial();
   private started = false;
@@ -159,7 +159,10 @@ export abstract class Job extends EventEmitter<{ changed: [] }> {
       .catch((error) => this.noteFailure(error));
   }
 
-  private async end(fields: Partial<ExperimentSummary>, outcome: Outcome = {}): Promise<void> {
+  private async end(
+    fields: Partial<ExperimentSummary>,
+    outcome: FinalDocuments = {},
+  ): Promise<void> {
     if (this.suspended) return;
     const summary = {
       ...this.base,

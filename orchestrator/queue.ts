@@ -24,7 +24,7 @@ import { yielder } from '../system/yielder.js';
 import { ClusterJob } from './cluster-job.js';
 import type { DocumentKind } from './documents.js';
 import type { Job } from './job.js';
-import { jsonParts, type Parts } from './json-parts.js';
+import { jsonParts, type JsonParts } from './json-parts.js';
 import { NodeList } from './node-list.js';
 import { Refusal } from './refusal.js';
 import { SimulationJob } from './simulation-job.js';
@@ -281,7 +281,7 @@ export class Queue {
   }
 
   /** As JSON. */
-  document(id: string, kind: DocumentKind): Parts | undefined {
+  document(id: string, kind: DocumentKind): JsonParts | undefined {
     const job = this.jobs.get(id);
     const unsaved = job?.ended && job.unsaved?.outcome[kind];
     return unsaved ? jsonParts(unsaved) : this.store.document(id, kind);

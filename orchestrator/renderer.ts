@@ -3,7 +3,7 @@ import type { Worker } from 'node:worker_threads';
 import type { ReportKind } from '../report/curves.js';
 import { Serial } from '../system/serial.js';
 import { startThread } from '../system/start-thread.js';
-import type { Parts } from './json-parts.js';
+import type { JsonParts } from './json-parts.js';
 
 export type ReportRequest =
   | { file: string }
@@ -30,7 +30,7 @@ export class Renderer {
   private idle?: NodeJS.Timeout;
 
   /** `result` is that of experiment `id`, which has ended. */
-  async render(id: string, request: ReportRequest, result: Parts): Promise<Rendered> {
+  async render(id: string, request: ReportRequest, result: JsonParts): Promise<Rendered> {
     const key = JSON.stringify([id, request]);
     return (
       this.kept.get(key) ??
@@ -48,7 +48,7 @@ export class Renderer {
     return rendered;
   }
 
-  private async onThread(request: ReportRequest, result: Parts): Promise<Rendered> {
+  private async onThread(request: ReportRequest, result: JsonParts): Promise<Rendered> {
     clearTimeout(this.idle);
     const worker = (this.worker ??= startThread(new URL('./render-thread.js', import.meta.url)));
     const send = async () => {

@@ -1,5 +1,5 @@
 import { Job } from './job.js';
-import type { Access } from '../backends/simulator/child-messages.js';
+import type { SimulationAccess } from '../backends/simulator/child-messages.js';
 import { SimulationRunner } from './simulation-runner.js';
 
 /** An experiment in the simulator. Its runs are stored as they end. */
@@ -17,7 +17,7 @@ export class SimulationJob extends Job {
     this.slowed = slowed;
   }
 
-  run(access: Access): Promise<void> {
+  run(access: SimulationAccess): Promise<void> {
     return this.perform((task) => {
       const onRun = () => void this.flush();
       this.runner = new SimulationRunner({ ...task, ...access }, this.controller, onRun);

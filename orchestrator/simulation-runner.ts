@@ -7,7 +7,11 @@ import type { Finished, Task } from '../runner/experiment-runner.js';
 import type { Prepared } from '../runner/prepared.js';
 import type { ReplayRecord } from '../runner/record.js';
 import type { Runner } from './job.js';
-import type { Access, FromSimulation, ToSimulation } from '../backends/simulator/child-messages.js';
+import type {
+  SimulationAccess,
+  FromSimulation,
+  ToSimulation,
+} from '../backends/simulator/child-messages.js';
 
 /** Of processes that die within one run, as for lack of memory. */
 const MOST_DEATHS = 3;
@@ -28,7 +32,7 @@ export class SimulationRunner implements Runner {
   private deaths = 0;
 
   constructor(
-    private readonly task: Task & Access,
+    private readonly task: Task & SimulationAccess,
     private readonly controller: AbortController,
     private readonly onRun: () => void,
   ) {

@@ -5,14 +5,14 @@ import type { Sample } from '../core/measurement/sample.js';
 import type { ExperimentSummary } from '../core/status.js';
 import { Serial } from '../system/serial.js';
 import { Database } from './database.js';
-import { Documents, type DocumentKind, type Draft } from './documents.js';
-import type { Parts } from './json-parts.js';
+import { Documents, type DocumentKind, type DocumentDraft } from './documents.js';
+import type { JsonParts } from './json-parts.js';
 import { MIGRATIONS } from './migrations.js';
 import { insertSample, samplesOf } from './samples.js';
 import type { StoredSource } from './submission.js';
 
 /** What an experiment leaves when it ends. */
-export type Outcome = Partial<Record<DocumentKind, unknown>>;
+export type FinalDocuments = Partial<Record<DocumentKind, unknown>>;
 
 /** Experiments and their results. An experiment's runs and samples serve only while it is under way. */
 export class Store {
@@ -41,10 +41,10 @@ export class Store {
   }
 
   /** Gives an experiment these documents, in one transaction with whatever is done `first`. */
-  private commit(id: string, values: Outcome, first?: () => void): Promise<void> {
+  private commit(id: string, values: FinalDocuments, first?: () => void): Promise<void> {
     return this.long.run(async () => {
       try {
-        const drafts = new Map<DocumentKind, Draft>();
+        const drafts = new Map<DocumentKind, DocumentDraft>();
         for (const [kind, value] of Object.entries(values))
           drafts.set(kind as DocumentKind, await this.documents.draft(value));
         this.db.write(() => {
@@ -87,7 +87,7 @@ export class Store {
     return this.commit(id, { [kind]: value });
   }
 
-  async finish(summary: ExperimentSummary, outcome: Outcome): Promise<void> {
+  async finish(summary: ExperimentSummary, outcome: FinalDocuments): Promise<void> {
     const { id } = summary;
     await this.commit(id, outcome, () => {
       this.db.run('DELETE FROM samples WHERE id = ?', id);
@@ -128,7 +128,7 @@ export class Store {
   }
 
   /** As JSON. */
-  document(id: string, kind: DocumentKind): Parts | undefined {
+  document(id: string, kind: DocumentKind): JsonParts | undefined {
     return this.documents.read(id, kind);
   }
 

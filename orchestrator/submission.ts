@@ -1,14 +1,14 @@
 /** An experiment as its author sent it: the text, and any graph, position, weight or delay files. */
 import { once } from 'node:events';
 import { InputError } from '../core/errors.js';
-import type { Source } from '../core/status.js';
+import type { SubmittedSource } from '../core/status.js';
 import { isFields } from '../formats/experiment-file.js';
 import { parseExperimentText } from '../formats/experiment-text.js';
 import { Serial } from '../system/serial.js';
 import { startThread } from '../system/start-thread.js';
 
 export interface Submission {
-  source: Source;
+  source: SubmittedSource;
   /** With the files' contents in it, and not yet checked. */
   input: unknown;
   /** What reading the files found. */
@@ -16,7 +16,7 @@ export interface Submission {
   warnings: string[];
 }
 
-export type StoredSource = Source & Pick<Submission, 'notes'>;
+export type StoredSource = SubmittedSource & Pick<Submission, 'notes'>;
 
 export type ReadUploads =
   { read: Omit<Submission, 'source'> } | { refusal: Pick<InputError, 'detail' | 'field'> };
@@ -24,7 +24,7 @@ export type ReadUploads =
 const reading = new Serial();
 
 /** Files are parsed on a thread, one request at a time, since a large graph takes seconds. */
-export async function readSubmission(source: Source): Promise<Submission> {
+export async function readSubmission(source: SubmittedSource): Promise<Submission> {
   const input = parseExperimentText(source.text, 'the body');
   if (source.files.length === 0) return { source, input, notes: [], warnings: [] };
   const script = new URL('./upload-thread.js', import.meta.url);

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../core/errors.js';
-import type { Source } from '../core/status.js';
+import type { SubmittedSource } from '../core/status.js';
 import { listed } from '../core/text.js';
 import { inlineFiles } from '../formats/experiment-file.js';
 import type { ReadUploads } from './submission.js';
 
-const { input, files } = workerData as Pick<Source, 'files'> & { input: unknown };
+const { input, files } = workerData as Pick<SubmittedSource, 'files'> & { input: unknown };
 const names = files.map(({ name }) => name.normalize());
 /** By the place of an upload: the experiment's path for it. */
 const used = new Map<number, string>();

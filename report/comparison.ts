@@ -7,7 +7,7 @@ import { differences } from './differences.js';
 import { groupBy, shorten } from './format.js';
 import { nameOf, runName } from './names.js';
 import { runsTable } from './result-tables.js';
-import type { Table } from './table.js';
+import type { ReportTable } from './table.js';
 
 export interface Member {
   id: string;
@@ -93,7 +93,7 @@ export function comparisonOf(members: Member[]): (Compared & { id: string })[] {
 }
 
 /** The summary's table, with each run's experiment. */
-export function comparisonTable(runs: ReturnType<typeof comparisonOf>): Table {
+export function comparisonTable(runs: ReturnType<typeof comparisonOf>): ReportTable {
   // Each run has its own engine.
   const { columns } = runsTable({ runs, engine: 'network' });
   const cells = runs.map(({ id }) => shortId(id));

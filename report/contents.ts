@@ -9,7 +9,7 @@ import { delaysFigure, localRegretFigure, MOST_NAMES, MOST_PLACES } from './figu
 import { classesFigure, MOST_CELLS } from './figures/classes.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
 import { drawnPanels, panelsOf, type Panel } from './figures/panels.js';
-import { isRunaway, nearsZero, seriesOf, type Series } from './figures/series.js';
+import { isOffScale, nearsZero, seriesOf, type Series } from './figures/series.js';
 import { MOST_DISTINCT } from './figures/style.js';
 import { sweepAxis, sweepChart, sweepPanel, sweptRuns, theoremOn } from './figures/sweep.js';
 import { groupBy, thinned } from './format.js';
@@ -109,8 +109,8 @@ export function curveFigures(
         `Seeds are compared at equal ${x}, as far as all of them got.`,
       shown.length < measured.length &&
         `Runs that ${x === 'bytes' ? 'sent nothing' : 'took no time'} are left out.`,
-      shown.some((run) => isRunaway(run, view)) &&
-        shown.some((run) => !isRunaway(run, view)) &&
+      shown.some((run) => isOffScale(run, view)) &&
+        shown.some((run) => !isOffScale(run, view)) &&
         'The axis is fitted to the stable runs.',
       scale !== 'linear' &&
         shown.some((run) => of(run)?.mean.includes(0, 1)) &&

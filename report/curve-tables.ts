@@ -13,7 +13,7 @@ import { formatBytes, formatCount, formatDb, formatNumber } from './format.js';
 import { sweptPaths } from './names.js';
 import { quantitiesOf, type Quantity } from './quantities.js';
 import { statusColumn } from './result-tables.js';
-import { keyColumns, tableOf, type ColumnOf, type Table } from './table.js';
+import { keyColumns, tableOf, type ColumnOf, type ReportTable } from './table.js';
 
 /** The level at the run's end. The last values of a run that stopped early are not final ones. */
 export function finalValue(run: RunResult, quantity: Quantity): number | undefined {
@@ -32,7 +32,7 @@ export const curveColumn = (quantity: Quantity): ColumnOf<Compared> => ({
     withInterval(run, (it) => finalValue(it, quantity), formatOf(quantity), rangeOf(quantity.name)),
 });
 
-export function curvesTable({ runs: all }: Pick<Result, 'runs'>): Table | undefined {
+export function curvesTable({ runs: all }: Pick<Result, 'runs'>): ReportTable | undefined {
   const runs = compared(all);
   const quantities = quantitiesOf(runs).filter(
     (it) => it.listed && runs.some((run) => finalValue(run, it) !== undefined),
@@ -85,7 +85,7 @@ export function targetColumns(
 export const isTargeted = ({ experiment, runs }: Result) =>
   experiment.target !== undefined || runs.some(({ reached }) => reached !== undefined);
 
-export function targetTable(result: Result): Table | undefined {
+export function targetTable(result: Result): ReportTable | undefined {
   const runs = compared(result.runs);
   const { target } = result.experiment;
   if (!isTargeted(result)) return undefined;

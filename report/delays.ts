@@ -3,7 +3,7 @@ import type { LinkResult, Result, RunResult } from '../core/result.js';
 import { counted } from '../core/text.js';
 import { formatCount, formatNumber, formatRange, groupBy } from './format.js';
 import { meanDelay, measuredLinks, type MeasuredLink } from './result-tables.js';
-import { tableOf, type Table } from './table.js';
+import { tableOf, type ReportTable } from './table.js';
 
 const MOST_ROWS = 8;
 
@@ -64,7 +64,7 @@ function namesOf(links: MeasuredLink[][]): string {
 }
 
 /** Pools the links by the delay asked of them, or by bands where those are many. */
-export function delaysTable({ runs, graph }: Result): Table | undefined {
+export function delaysTable({ runs, graph }: Result): ReportTable | undefined {
   const directions = directionsOf(runs);
   if (!directions.some(isDelayed)) return undefined;
   const links = linksOf(directions, graph.directed);

@@ -9,7 +9,7 @@ import { PAGE_STYLE } from './page-style.js';
 import { describeExperiment, describeGraph, remarksOn, noPredictionRemarks } from './remarks.js';
 import type { Remarks } from './remarks.js';
 import { growthTable, modelTable, runsFootnote, runsTable } from './result-tables.js';
-import type { Column, Table } from './table.js';
+import type { Column, ReportTable } from './table.js';
 
 export type DrawnFigure = Figure & { svg: string };
 
@@ -20,7 +20,7 @@ const LARGEST_YAML = 100_000;
 const escaped = (raw: string) => raw.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const text = (raw: string) => escaped(plain(raw));
 
-function tableHtml(table: Table | undefined): string {
+function tableHtml(table: ReportTable | undefined): string {
   if (!table?.columns.length) return '';
   const { title, columns } = table;
   const kinds = ({ words }: Column, cell: string) => {

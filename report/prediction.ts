@@ -2,10 +2,13 @@ import type { AlgorithmPrediction, Prediction } from '../core/theory/types.js';
 import { formatCount, formatDb, formatNumber } from './format.js';
 import { byLabel } from './names.js';
 import { nearOne, shared, noPredictionRemarks } from './remarks.js';
-import { keyColumns, shown, tableOf, type Table } from './table.js';
+import { keyColumns, shown, tableOf, type ReportTable } from './table.js';
 import { paragraphs, remarksText, tableText } from './terminal.js';
 
-export function levelsTable(runs: AlgorithmPrediction[], targetDb: number | undefined): Table {
+export function levelsTable(
+  runs: AlgorithmPrediction[],
+  targetDb: number | undefined,
+): ReportTable {
   const goal = `for ${targetDb} dB`;
   return tableOf<AlgorithmPrediction>(
     runs,
@@ -52,7 +55,7 @@ export function levelsTable(runs: AlgorithmPrediction[], targetDb: number | unde
   );
 }
 
-function approximationsTable(runs: AlgorithmPrediction[]): Table {
+function approximationsTable(runs: AlgorithmPrediction[]): ReportTable {
   const cell = (run: AlgorithmPrediction) => shown(run.approximateSteadyStateMsd, formatDb);
   return tableOf<AlgorithmPrediction>(
     runs.filter((run) => run.approximateSteadyStateMsd !== undefined),
@@ -72,7 +75,7 @@ function quantitiesOf({ quantities: q }: AlgorithmPrediction): string | undefine
 }
 
 /** Each term stands alone, and never in dB: a sum of them would read as a level. */
-function ordersTable(runs: AlgorithmPrediction[]): Table {
+function ordersTable(runs: AlgorithmPrediction[]): ReportTable {
   const terms = runs.flatMap((run) => (run.orders ?? []).map((order) => ({ ...run, ...order })));
   return tableOf<(typeof terms)[number]>(
     terms,

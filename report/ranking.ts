@@ -1,6 +1,6 @@
 /** What tuning judges a run by, and the order in which that puts an algorithm's values. */
 import { setPath } from '../core/experiment/paths.js';
-import type { Target } from '../core/experiment/types.js';
+import type { CurveTarget } from '../core/experiment/types.js';
 import { reachedOf } from '../core/metrics/curves.js';
 import { onValidationRows } from '../core/metrics/test-scores.js';
 import type { Result, RunResult } from '../core/result.js';
@@ -39,7 +39,7 @@ export interface Criterion {
 }
 
 /** A sweep may give each run its own. */
-function targetOf({ experiment: { target } }: Result, run: RunResult): Target | undefined {
+function targetOf({ experiment: { target } }: Result, run: RunResult): CurveTarget | undefined {
   const own = { target };
   for (const [path, value] of Object.entries(run.parameters))
     if (/^target(\.|$)/.test(path)) setPath(own, path, value);
@@ -52,7 +52,7 @@ const endOf = (run: RunResult, quantity: Quantity) =>
   (quantity.name === 'msd' && run.status === 'completed' ? run.msdBelow : undefined);
 
 /** The last value may be inside by luck, so the later half of those since the first touch must be too. */
-function missOf(run: RunResult, quantity: Quantity, target: Target): number | undefined {
+function missOf(run: RunResult, quantity: Quantity, target: CurveTarget): number | undefined {
   const end = endOf(run, quantity);
   if (end === undefined) return undefined;
   const outside = (value: number) =>

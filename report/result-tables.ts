@@ -11,7 +11,7 @@ import {
 } from './compared.js';
 import { extent, formatBytes, formatCount, formatDb, formatNumber, formatRange } from './format.js';
 import { runName } from './names.js';
-import { keyColumns, shown, tableOf, type ColumnOf, type Table } from './table.js';
+import { keyColumns, shown, tableOf, type ColumnOf, type ReportTable } from './table.js';
 
 /** The last values of a run that stopped early are not final ones. */
 export function finalOf(run: RunResult, curve: number[] | null | undefined): number | undefined {
@@ -76,7 +76,7 @@ export const trafficColumn: ColumnOf<Compared> = {
   cell: amount((run) => (run.iterations.length > 0 ? run.bytes : undefined), formatBytes),
 };
 
-export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>): Table {
+export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>): ReportTable {
   const runs = compared(all);
   const final = (curve: (run: RunResult) => number[] | null | undefined, format = formatNumber) =>
     amount((run) => finalOf(run, curve(run)), format);
@@ -158,7 +158,7 @@ export function meanDelay(links: MeasuredLink[]): number {
   return sum(links, (link) => link.measuredMs * link.messages) / (messages || 1);
 }
 
-export function growthTable({ growth, runs }: Result): Table | undefined {
+export function growthTable({ growth, runs }: Result): ReportTable | undefined {
   if (!growth?.length) return undefined;
   const exponent = (fit: Compared<Growth>, key: 'regretExponent' | 'discrepancyExponent') =>
     withInterval(
@@ -211,7 +211,7 @@ const MOST_MODELS = 12;
 const MOST_TERMS = 41;
 
 /** A row for each term and a column for each model. */
-export function modelTable(result: Result): Table | undefined {
+export function modelTable(result: Result): ReportTable | undefined {
   // Models of several seeds have no meaningful mean, and would crowd out the other algorithms.
   const seed = result.runs[0]?.parameters.seed;
   const all = modelsOf({

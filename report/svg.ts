@@ -26,7 +26,7 @@ export interface Drawn {
 }
 
 /** Of one panel, in pixels. */
-export interface Layout {
+export interface PanelLayout {
   width: number;
   height: number;
   columns: number;
@@ -37,7 +37,7 @@ const TITLE = 18;
 export const columnsFor = (panels: number) => (panels === 4 ? 2 : Math.min(3, panels));
 
 /** At the width of a paper's column or a phone's screen, a panel's text is still legible. */
-const usualLayout = (panels: number): Layout => ({
+const usualLayout = (panels: number): PanelLayout => ({
   width: 480,
   height: 330,
   columns: columnsFor(panels),

@@ -12,7 +12,7 @@ export interface Column {
   cells: string[];
 }
 
-export interface Table {
+export interface ReportTable {
   title?: string;
   columns: Column[];
 }
@@ -26,7 +26,7 @@ export function tableOf<Row>(
   rows: readonly Row[],
   columns: ColumnOf<Row>[],
   title?: string,
-): Table {
+): ReportTable {
   return {
     title,
     columns: columns.flatMap(({ cell, ...column }) => {

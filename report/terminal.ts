@@ -2,7 +2,7 @@
 import { plain } from '../core/text.js';
 import { shorten, widthOf } from './format.js';
 import type { Remarks } from './remarks.js';
-import type { Column, Table } from './table.js';
+import type { Column, ReportTable } from './table.js';
 
 const COLUMNS = 100;
 const GAP = '  ';
@@ -51,7 +51,7 @@ function split(keys: string[][], values: string[][], room: number): string[][][]
 }
 
 /** A table too wide for the terminal goes on below, under its key columns again. */
-export function tableText({ title, columns }: Table): string {
+export function tableText({ title, columns }: ReportTable): string {
   if (columns.length === 0) return '';
   const withUnits = columns.some((column) => column.unit);
   const keysAt = (most: number) =>

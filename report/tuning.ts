@@ -9,7 +9,7 @@ import { extent, formatBytes, formatCount, formatNumber, groupBy } from './forma
 import { settingName } from './names.js';
 import { criterionOf, isCost, lastingCost, meanOf, ranked } from './ranking.js';
 import type { Candidate, Criterion } from './ranking.js';
-import { shown, tableOf, type Table } from './table.js';
+import { shown, tableOf, type ReportTable } from './table.js';
 
 const FORMATS = { iterations: formatCount, seconds: formatNumber, bytes: formatBytes };
 
@@ -20,7 +20,7 @@ export interface Tuning {
   /** For each algorithm that has any score. */
   best: Candidate[];
   warnings: string[];
-  table: Table;
+  table: ReportTable;
 }
 
 /** The lowest values that these can have, so that a grid cannot be widened past them. */
@@ -67,7 +67,7 @@ function costWarning(best: Candidate, criterion: Criterion): string | false {
     : `At its best values ${best.label} only touches the target, and at none does it end inside, so it ${instead}`;
 }
 
-function bestTable(best: Candidate[], criterion: Criterion): Table {
+function bestTable(best: Candidate[], criterion: Criterion): ReportTable {
   const { by, quantity, rises, value } = criterion;
   const shared = Object.keys(best[0]?.repeats[0].parameters ?? {}).filter(
     (path) => !path.startsWith('algorithms.'),

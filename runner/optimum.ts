@@ -20,7 +20,7 @@ import {
   isLinearModel,
   isPerAgent,
   isStream,
-  type Start,
+  type Experiment,
 } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import { norm } from '../core/solvers/line-search.js';
@@ -69,7 +69,7 @@ export function optimumKey({ experiment, algorithm, catalogue }: RunPlan) {
 }
 
 /** Of some coordinates of the agents' mean start. Local minimizers are sought with a sum of 0. */
-function startSum(start: Start, places: number[], dimension: number): number {
+function startSum(start: Experiment['start'], places: number[], dimension: number): number {
   if (typeof start === 'string') return 0;
   const points = (isPerAgent(start) ? start : [start]).map((it) => pointOf(it, dimension));
   return mean(Float64Array.from(points, (w) => places.reduce((sum, i) => sum + w[i], 0)));

@@ -11,7 +11,7 @@ import { inSweep } from '../core/experiment/sweep.js';
 import { splitSeedOf } from '../core/data/table-fields.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
-import { agree } from '../formats/shares/agreement.js';
+import { mergeSchemas } from '../formats/shares/merge-schemas.js';
 import { checkFirstIndices } from '../formats/sniff/first-index.js';
 import { checkOrders } from '../formats/shares/headers.js';
 import { notesOnOverlap, type TestAnswer } from '../formats/shares/training-rows.js';
@@ -70,7 +70,7 @@ async function agreed(
   if (holdoutDraws ?? holdoutByKey)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
   if (record?.mergedSpellings) checkNoneMerged(summaries);
-  const table = agree(summaries, { data, cost: catalogue.cost(cost.kind), agents });
+  const table = mergeSchemas(summaries, { data, cost: catalogue.cost(cost.kind), agents });
   setup = { ...setup, table };
   const { dimension, width } = shapeOf(setup, catalogue);
   checkSize(experiment, catalogue, dimension, width);

@@ -11,7 +11,7 @@ import {
   sampledIterations,
   type Spacing,
 } from '../core/measurement/sampling.js';
-import type { Need } from '../core/metrics/types.js';
+import type { MetricNeed } from '../core/metrics/types.js';
 import { KERNEL_PRICE } from '../core/objectives/classifier-loss.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import { checkCompression } from '../core/wrappers/check.js';
@@ -29,7 +29,7 @@ const EVALUATION_WORK = 5e9;
 function offered(
   { experiment, algorithm, catalogue }: RunPlan,
   prepared: Prepared,
-): Record<Need, boolean> {
+): Record<MetricNeed, boolean> {
   const { data, truth } = experiment;
   const { setup, summaries, optimum, drifts } = prepared;
   const regret = hasRegret(experiment, algorithm);
@@ -53,7 +53,7 @@ function offered(
   };
 }
 
-const applicable = ({ catalogue }: RunPlan, has: Record<Need, boolean>) =>
+const applicable = ({ catalogue }: RunPlan, has: Record<MetricNeed, boolean>) =>
   [...catalogue.metrics.values()].filter(({ needs = [] }) => needs.every((need) => has[need]));
 
 /** None where the run has nothing that could be evaluated. */

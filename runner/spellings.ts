@@ -4,7 +4,7 @@ import { InputError } from '../core/errors.js';
 import { listed } from '../core/text.js';
 import { NOT_BY_PLACE } from '../formats/shares/headers.js';
 import { labelsOf } from '../formats/shares/labels.js';
-import { both, quoted, shortest, twinsIn, ZEROS_APART } from '../formats/tables/names.js';
+import { both, quoted, shortest, lookalikesIn, ZEROS_APART } from '../formats/tables/names.js';
 
 /** Each category's values, over all agents. */
 function categoriesOf(summaries: ShardSummary[]): Map<string, string[]> {
@@ -25,7 +25,7 @@ export function notesOnSpellings(summaries: ShardSummary[]): string[] {
     ...categoriesOf(summaries),
   ];
   return columns.flatMap(([column, names]) => {
-    const groups = twinsIn(names).map((twins) => twins.map(quoted).join(' ≠ '));
+    const groups = lookalikesIn(names).map((twins) => twins.map(quoted).join(' ≠ '));
     return groups.length > 0
       ? `Values of ${quoted(column)} that look alike are kept apart: ${listed(groups, 4)}.`
       : [];
@@ -40,10 +40,10 @@ const changed = (what: string, then = 'took them for one') =>
 
 /** For a record that has `mergedSpellings`. */
 export function checkNoneMerged(summaries: ShardSummary[]): void {
-  const [labels] = twinsIn(labelsOf(summaries));
+  const [labels] = lookalikesIn(labelsOf(summaries));
   if (labels) throw changed(`the labels ${both(labels)} are now told apart.`);
   for (const [column, values] of categoriesOf(summaries)) {
-    const [twins] = twinsIn(values, shortest);
+    const [twins] = lookalikesIn(values, shortest);
     if (twins) throw changed(`the values ${both(twins)} of ${quoted(column)} are now told apart.`);
   }
 }

@@ -8,7 +8,7 @@ import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
 import { Attempt } from './attempt.js';
 import { Collector } from './collector.js';
-import { FalseStarts } from './false-starts.js';
+import { LaunchRetries } from './launch-retries.js';
 import { fetchIterates } from './iterates.js';
 import { liveOf } from './live.js';
 import { waitingFor, type NodePool, type Watcher } from './node-pool.js';
@@ -33,7 +33,7 @@ export class Supervisor implements Watcher {
   private readonly places: Map<string, number>;
   protected attempt?: Attempt;
   private readonly rollback: Rollback;
-  private readonly falseStarts = new FalseStarts();
+  private readonly launchRetries = new LaunchRetries();
   protected failure?: string;
   private stall?: { atMs: number; reason: string };
   /** `performance.now()` at the run's time 0. */
@@ -165,7 +165,7 @@ export class Supervisor implements Watcher {
     await this.cluster.awaitNodes();
     const sessions = this.present as NodeSession[];
     if (!sessions.every(Boolean)) throw new Disconnected();
-    this.falseStarts.check(sessions, this.stallTimeoutMs);
+    this.launchRetries.check(sessions, this.stallTimeoutMs);
     const halt = { run: state.key };
     const replies = await Promise.all(sessions.map((it) => pool.request(it, { halt })));
     const from = this.startingPoint(replies, sessions);
@@ -185,7 +185,7 @@ export class Supervisor implements Watcher {
     );
     await pool.until(() => this.isIntact() && attempt.links.allUp);
 
-    this.falseStarts.clear();
+    this.launchRetries.clear();
     state.startedAt ??= Date.now();
     state.attempt = id;
     this.commit(attempt);

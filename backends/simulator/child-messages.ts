@@ -5,7 +5,7 @@ import type { Finished, Task } from '../../runner/experiment-runner.js';
 import type { Prepared } from '../../runner/prepared.js';
 import type { ReplayRecord } from '../../runner/record.js';
 
-export interface Access {
+export interface SimulationAccess {
   plugins: PluginFile[];
   dataDir?: string;
   /** Where its live streams' rows are recorded. */
@@ -13,7 +13,7 @@ export interface Access {
 }
 
 export interface ToSimulation {
-  start?: Task & Access;
+  start?: Task & SimulationAccess;
   /** Whether it leaves most of its processor time to others. */
   slowed?: boolean;
   cancel?: true;

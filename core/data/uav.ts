@@ -15,10 +15,15 @@ const parameters = {
   noise: { type: 'number', default: 0.02, min: 0, description: 'Of each direction, in radians.' },
 } satisfies Parameters;
 
-export type Scene = Values<typeof parameters>;
+export type UavParameters = Values<typeof parameters>;
 
 /** Where a camera is: each flies its own small loop, and the loops stand on a ring. */
-export function cameraAt(scene: Scene, index: number, agents: number, round: number): number[] {
+export function cameraAt(
+  scene: UavParameters,
+  index: number,
+  agents: number,
+  round: number,
+): number[] {
   const station = (2 * Math.PI * index) / agents;
   const phase = station + (2 * Math.PI * round) / scene.period;
   const x = scene.range * Math.cos(station) + scene.loopRadius * Math.cos(phase);

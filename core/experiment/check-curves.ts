@@ -3,7 +3,7 @@ import { hasRegret, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
-import type { Need } from '../metrics/types.js';
+import type { MetricNeed } from '../metrics/types.js';
 import { listed, suggestion } from '../text.js';
 import { driftOf, isFile, isStream, type Experiment } from './types.js';
 
@@ -16,7 +16,7 @@ const hasTestRows = ({ data }: Experiment) =>
 export function lacking(
   experiment: Experiment,
   catalogue: Catalogue,
-): Partial<Record<Need, string | false>> {
+): Partial<Record<MetricNeed, string | false>> {
   const { data, algorithms } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
   const l1 = lambdaOf(experiment.cost, catalogue) > 0;

@@ -10,7 +10,7 @@ export type { Topology, WeightRule } from '../graph/schema.js';
 export type { FileData, StreamData } from '../data/table-schema.js';
 export * from '../data/spec.js';
 export type Domain = z.output<typeof schema.domain>;
-export type Target = NonNullable<Experiment['target']>;
+export type CurveTarget = NonNullable<Experiment['target']>;
 export { valuesOf } from '../parameters.js';
 
 export type StepSize = z.output<typeof schema.stepSize>;
@@ -53,6 +53,5 @@ export type ExperimentInput = z.input<typeof schema.common> & {
   algorithms: ({ name: string } & Partial<AlgorithmSpec>)[];
 };
 
-export type Start = Experiment['start'];
-export const isPerAgent = (start: Start): start is number[][] =>
+export const isPerAgent = (start: Experiment['start']): start is number[][] =>
   Array.isArray(start) && Array.isArray(start[0]);

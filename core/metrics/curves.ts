@@ -1,5 +1,5 @@
 /** Reads any curve of a run by its name, wherever the result keeps it. */
-import type { Target } from '../experiment/types.js';
+import type { CurveTarget } from '../experiment/types.js';
 import type { Curve, RunResult } from '../result.js';
 import { builtInMetrics } from './index.js';
 
@@ -20,7 +20,7 @@ export function costsAt(run: RunResult, iterations: number[]) {
 }
 
 /** The first sample of its curve that meets the target, or null. */
-export function reachedOf(run: RunResult, target: Target): RunResult['reached'] {
+export function reachedOf(run: RunResult, target: CurveTarget): RunResult['reached'] {
   const { below = Infinity, above = -Infinity } = target;
   const curve = curveNamed(run, target.curve);
   const i = curve?.mean.findIndex((it) => it !== null && it <= below && it >= above) ?? -1;

@@ -16,7 +16,7 @@ export const NEEDS = [
   'validationNumbers',
   'timeout',
 ] as const;
-export type Need = (typeof NEEDS)[number];
+export type MetricNeed = (typeof NEEDS)[number];
 
 /** One agent in one trial. */
 export interface AgentPoint {
@@ -69,7 +69,7 @@ export interface Metric {
   title?: string;
   /** Of its figure. By default logarithmic where its values are positive and far apart. */
   scale?: Scale;
-  needs?: readonly Need[];
+  needs?: readonly MetricNeed[];
   /** On each agent, at every sampled iteration. It takes the run's time, so keep it short. */
   measure?(agent: AgentPoint): number;
   /** Of the agents' measures. The mean by default. */

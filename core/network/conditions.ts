@@ -12,7 +12,7 @@ import { describeChange } from './words.js';
 
 type Cut = LinkConditions['cuts'][number];
 type Partition = Network['partitions'][number];
-export type Happening = Omit<RunEvent, 'iteration'>;
+export type NetworkEvent = Omit<RunEvent, 'iteration'>;
 
 function checkSize({ changes = [], ...network }: Network, live: LiveChange[], graph: Graph): void {
   const count = changes.length + live.length;
@@ -169,11 +169,11 @@ export class Conditions {
   }
 
   /** What changes and when, in order. Changes of one moment are one event, or none if they cancel. */
-  happenings(): Happening[] {
+  happenings(): NetworkEvent[] {
     const [start, ...changes] = this.moments;
     const lasting = [start, ...changes.filter(({ atMs }, i) => atMs !== changes[i + 1]?.atMs)];
     const order = (name: string) => this.names.agent(name, 'network');
-    const all: Happening[] = lasting.slice(1).flatMap((moment, i) => {
+    const all: NetworkEvent[] = lasting.slice(1).flatMap((moment, i) => {
       const words = describeChange(lasting[i].network, moment, order);
       return words ? { seconds: moment.atMs / 1000, ...words, network: moment.network } : [];
     });

@@ -1,6 +1,13 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { addScaled } from '../vector.js';
-import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import {
+  inner,
+  lineSearch,
+  moved,
+  norm,
+  type SmoothFunction,
+  type SearchPoint,
+} from './line-search.js';
 import { OutOfBudget } from './types.js';
 
 const MEMORY = 12;
@@ -35,7 +42,7 @@ function directionFrom(gradient: Float64Array, pairs: Pair[]): Float64Array {
 export class QuasiNewton {
   private pairs: Pair[] = [];
 
-  learn(from: Point, to: Point): void {
+  learn(from: SearchPoint, to: SearchPoint): void {
     const [step, change] = [moved(to.w, -1, from.w), moved(to.gradient, -1, from.gradient)];
     const product = inner(step, change);
     if (product > 0 && this.pairs.push({ step, change, product }) > MEMORY) this.pairs.shift();
@@ -64,7 +71,7 @@ export class QuasiNewton {
 /** Limited-memory BFGS, until the gradient is `small` or stops shrinking, or the budget ends. Gives the best point. */
 export async function lbfgs(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   small: number,
   maybeYield: MaybeYield,
 ) {

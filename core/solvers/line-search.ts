@@ -2,7 +2,7 @@ import { dot } from '../vector.js';
 import type { Evaluation } from './types.js';
 
 export type SmoothFunction = (w: Float64Array, hessian: boolean) => Promise<Evaluation>;
-export type Point = Evaluation & { w: Float64Array };
+export type SearchPoint = Evaluation & { w: Float64Array };
 
 export const inner = (a: Float64Array, b: Float64Array) => dot(a, 0, b, 0, a.length);
 export const norm = (a: Float64Array) => Math.sqrt(inner(a, a));
@@ -18,10 +18,10 @@ const TRIES = 60;
  */
 export async function lineSearch(
   objective: SmoothFunction,
-  from: Point,
+  from: SearchPoint,
   direction: Float64Array,
   flatness: number,
-): Promise<Point> {
+): Promise<SearchPoint> {
   const initial = inner(from.gradient, direction);
   let low = { length: 0, slope: initial, point: from };
   let high = { length: Infinity, slope: Infinity };

@@ -8,7 +8,14 @@ import { addScaled } from '../vector.js';
 import { curvatureOf, diagonalOf } from './curvature.js';
 import { offsetOf, withGauge, type Gauge } from './gauge.js';
 import { lbfgs } from './lbfgs.js';
-import { inner, lineSearch, moved, norm, type SmoothFunction, type Point } from './line-search.js';
+import {
+  inner,
+  lineSearch,
+  moved,
+  norm,
+  type SmoothFunction,
+  type SearchPoint,
+} from './line-search.js';
 import { ProjectedSolver } from './projected.js';
 import { flatAt, orthantWise, proximalNewton, residualOf } from './proximal.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from './types.js';
@@ -187,7 +194,7 @@ function dependent(flat: number[], { coordinates, l2 }: SolverOptions): NoOptimu
 /** One Newton step, then more with the same factor while they still remove rounding. */
 async function refinedSolve(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   options: SolverOptions,
   maybeYield: MaybeYield,
 ) {
@@ -209,7 +216,7 @@ async function refinedSolve(
 
 async function dampedNewton(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   options: SolverOptions,
   maybeYield: MaybeYield,
 ) {
@@ -265,7 +272,7 @@ function levelsOff(options: SolverOptions): NoOptimum {
 }
 
 /** Throws unless the point meets the optimality conditions, to a billionth of the first gradient. */
-function checkOptimal(point: Point, start: Point, l1: L1, { l2 }: SolverOptions): void {
+function checkOptimal(point: SearchPoint, start: SearchPoint, l1: L1, { l2 }: SolverOptions): void {
   if (norm(residualOf(point, l1)) <= 1e-9 * norm(start.gradient)) return;
   throw new NoOptimum(
     `the proximal solver found no point that meets the optimality conditions; ${remedy(l2)}`,
@@ -275,7 +282,7 @@ function checkOptimal(point: Point, start: Point, l1: L1, { l2 }: SolverOptions)
 
 async function checkedProximal(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   options: SolverOptions,
   maybeYield: MaybeYield,
   l1: L1,
@@ -294,13 +301,13 @@ async function checkedProximal(
 /** Without a Hessian, the evidence for a unique minimizer is that two starts end at one point. */
 async function withoutHessian(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   options: SolverOptions,
   maybeYield: MaybeYield,
   l1?: L1,
 ) {
   const { l2 } = options;
-  const descend = (from: Point, small: number) =>
+  const descend = (from: SearchPoint, small: number) =>
     l1
       ? orthantWise(objective, from, l1, small, maybeYield)
       : lbfgs(objective, from, small, maybeYield);

@@ -3,7 +3,7 @@ import type { Projection } from '../agent/domain.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { L1 } from '../objectives/l1.js';
 import { dot } from '../vector.js';
-import { inner, moved, norm, type Point, type SmoothFunction } from './line-search.js';
+import { inner, moved, norm, type SearchPoint, type SmoothFunction } from './line-search.js';
 
 const NEWTON_STEPS = 50;
 const ITERATIONS = 200_000;
@@ -98,7 +98,7 @@ export class ProjectedSolver {
   }
 
   /** The first of ever nearer points on the way to `goal` that is no higher, but for rounding. */
-  private async descend(from: Point, goal: Float64Array): Promise<Float64Array> {
+  private async descend(from: SearchPoint, goal: Float64Array): Promise<Float64Array> {
     const whole = (value: number, w: Float64Array) => value + (this.l1?.value(w) ?? 0);
     const before = whole(from.value, from.w);
     const way = moved(goal, -1, from.w);

@@ -4,7 +4,7 @@ import { softThreshold, type L1 } from '../objectives/l1.js';
 import { addTwiceScaled } from '../vector.js';
 import { curvatureOf, diagonalOf } from './curvature.js';
 import { QuasiNewton } from './lbfgs.js';
-import { inner, moved, norm, type Point, type SmoothFunction } from './line-search.js';
+import { inner, moved, norm, type SearchPoint, type SmoothFunction } from './line-search.js';
 import { OutOfBudget } from './types.js';
 
 const NEWTON_STEPS = 100;
@@ -14,7 +14,7 @@ const QUASI_NEWTON = { iterations: 20_000, patience: 200 };
 const HALVINGS = 50;
 
 /** The smallest subgradient of the whole cost. It is zero exactly at a minimizer. */
-export const residualOf = ({ w, gradient }: Pick<Point, 'w' | 'gradient'>, { weights }: L1) =>
+export const residualOf = ({ w, gradient }: Pick<SearchPoint, 'w' | 'gradient'>, { weights }: L1) =>
   gradient.map((g, i) =>
     w[i] === 0 ? softThreshold(g, weights[i]) : g + Math.sign(w[i]) * weights[i],
   );
@@ -41,7 +41,7 @@ function curvatureOn(
  * is as large as λ can be nonzero in any minimizer, so it is unique if the Hessian is regular on them.
  */
 export async function flatAt(
-  { w, gradient, hessian }: Point,
+  { w, gradient, hessian }: SearchPoint,
   { weights }: L1,
   maybeYield: MaybeYield,
 ) {
@@ -52,7 +52,11 @@ export async function flatAt(
 }
 
 /** The minimizer of the quadratic model at a point, plus λ ‖w‖₁. */
-async function minimizeModel(point: Point, l1: L1, maybeYield: MaybeYield): Promise<Float64Array> {
+async function minimizeModel(
+  point: SearchPoint,
+  l1: L1,
+  maybeYield: MaybeYield,
+): Promise<Float64Array> {
   const { weights } = l1;
   const [w, gradient, hessian] = [point.w.slice(), point.gradient.slice(), point.hessian!];
   const n = w.length;
@@ -91,7 +95,7 @@ async function minimizeModel(point: Point, l1: L1, maybeYield: MaybeYield): Prom
 async function backtrack(
   objective: SmoothFunction,
   l1: L1,
-  from: Point,
+  from: SearchPoint,
   at: (length: number) => Float64Array,
 ) {
   const before = from.value + l1.value(from.w);
@@ -117,11 +121,11 @@ async function backtrack(
 /** Proximal Newton steps. The point that it gives has its Hessian. */
 export async function proximalNewton(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   l1: L1,
   quadratic: boolean,
   maybeYield: MaybeYield,
-): Promise<Point> {
+): Promise<SearchPoint> {
   let point = start;
   for (let i = 0, last = Infinity; i < NEWTON_STEPS; i++) {
     const [from, goal] = [point.w, await minimizeModel(point, l1, maybeYield)];
@@ -143,7 +147,7 @@ export async function proximalNewton(
 /** Orthant-wise L-BFGS, until the residual is `small` or stops shrinking, or the budget ends. Gives the best point. */
 export async function orthantWise(
   objective: SmoothFunction,
-  start: Point,
+  start: SearchPoint,
   l1: L1,
   small: number,
   maybeYield: MaybeYield,

@@ -7,7 +7,7 @@ import { total } from './mean.js';
 import { modelOf, type Model } from './model.js';
 import { lectureTerms } from './orders.js';
 import { randomNetworkOf } from './random-network.js';
-import { Unsettled, type Recursion } from './recursion.js';
+import { NoConvergence, type Recursion } from './recursion.js';
 import { mixesUnevenly, whyNoPrediction, type TheoryInput } from './scope.js';
 import { steadyMsd } from './steady.js';
 import { bestTrackingStep, largestStableStep } from './steps.js';
@@ -41,7 +41,7 @@ async function recursionOf(input: TheoryInput, maybeYield: MaybeYield) {
 
 function unlessUnsettled<T>(finding: Promise<T>): Promise<T | undefined> {
   return finding.catch((error) => {
-    if (error instanceof Unsettled) return undefined;
+    if (error instanceof NoConvergence) return undefined;
     throw error;
   });
 }

@@ -9,7 +9,7 @@ import { addScaled, mean, meanOf } from '../vector.js';
 import { total, type Split } from './mean.js';
 import { problemOf, type Constants } from './problem.js';
 import { RandomMixing } from './random-mixing.js';
-import { Unsettled, type Effort, type Recursion } from './recursion.js';
+import { NoConvergence, type Effort, type Recursion } from './recursion.js';
 import type { TheoryInput } from './scope.js';
 
 /** Averaging keeps every rounding error, so a curve under this share of its start is one. */
@@ -102,7 +102,7 @@ class RandomNetwork implements Recursion {
   private async balance(stepSize: number, source: Float64Array): Promise<Float64Array> {
     const loss = (x: Float64Array) => moved(x, -1, this.next(stepSize, x));
     const found = await gmres(loss, source, this.maybeYield);
-    if (!found) throw new Unsettled();
+    if (!found) throw new NoConvergence();
     return found;
   }
 
@@ -125,7 +125,7 @@ class RandomNetwork implements Recursion {
     if (this.constants.drift > 0) return null;
     const trajectory = this.trajectory(0, AVERAGING);
     const limit = await trajectory.at(Infinity);
-    if (!limit && !trajectory.hasVanished()) throw new Unsettled();
+    if (!limit && !trajectory.hasVanished()) throw new NoConvergence();
     return limit ? total(limit) : 0;
   }
 

@@ -23,4 +23,4 @@ export interface Recursion {
 }
 
 /** A limit that could not be found in the work allowed. */
-export class Unsettled extends Error {}
+export class NoConvergence extends Error {}

@@ -1,8 +1,8 @@
 /** Sending an experiment's text with its files. */
-import type { ExperimentSummary, Source, ValidationReport } from '../../core/status.js';
+import type { ExperimentSummary, SubmittedSource, ValidationReport } from '../../core/status.js';
 import { call, experimentPath } from './client.js';
 
-export type Upload = Source['files'][number];
+export type Upload = SubmittedSource['files'][number];
 export type Engine = ExperimentSummary['engine'];
 
 export const blobOf = ({ base64 }: Upload) =>
@@ -18,7 +18,7 @@ export function uploadOf(file: File): Promise<Upload> {
   });
 }
 
-function bodyOf({ text, files }: Source): string | FormData {
+function bodyOf({ text, files }: SubmittedSource): string | FormData {
   if (files.length === 0) return text;
   const form = new FormData();
   // As a plain field, its line ends would be changed.
@@ -27,14 +27,14 @@ function bodyOf({ text, files }: Source): string | FormData {
   return form;
 }
 
-export const submit = (source: Source, engine: Engine) =>
+export const submit = (source: SubmittedSource, engine: Engine) =>
   call<ExperimentSummary>(`experiments?simulate=${engine === 'simulator'}`, {
     method: 'POST',
     body: bodyOf(source),
   });
 
 /** For either engine: the page itself says if it has too many agents for real nodes. */
-export const validate = (source: Source, signal: AbortSignal) =>
+export const validate = (source: SubmittedSource, signal: AbortSignal) =>
   call<ValidationReport>('validate?simulate=true', {
     method: 'POST',
     body: bodyOf(source),
@@ -42,4 +42,4 @@ export const validate = (source: Source, signal: AbortSignal) =>
   });
 
 export const sourceOf = (id: string, signal?: AbortSignal) =>
-  call<Source>(experimentPath(id, 'source'), { signal });
+  call<SubmittedSource>(experimentPath(id, 'source'), { signal });

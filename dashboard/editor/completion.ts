@@ -2,7 +2,7 @@
 import { startCompletion, type Completion, type CompletionSource } from '@codemirror/autocomplete';
 import { isScalar } from 'yaml';
 import { helpOn } from './help.js';
-import { choicesOf, fieldsOf, placeAt, type Place, type Schema } from './schema.js';
+import { choicesOf, fieldsOf, placeAt, type YamlToken, type Schema } from './schema.js';
 
 /** Stands for the word being typed, so that the text parses. */
 const CURSOR = 'CURSOR';
@@ -16,7 +16,7 @@ function sweepablePaths(value: unknown, path: string[] = []): string[] {
   return Object.entries(value).flatMap(([key, it]) => sweepablePaths(it, [...path, key]));
 }
 
-function keysAt({ keys, map, forms, document }: Place, hasColon: boolean): Completion[] {
+function keysAt({ keys, map, forms, document }: YamlToken, hasColon: boolean): Completion[] {
   const swept = keys.length === 2 && keys[0] === 'sweep';
   const names = swept
     ? ['seed', ...sweepablePaths(document.toJS())]
@@ -39,7 +39,7 @@ function keysAt({ keys, map, forms, document }: Place, hasColon: boolean): Compl
     });
 }
 
-function valuesAt({ values }: Place): Completion[] {
+function valuesAt({ values }: YamlToken): Completion[] {
   const all = values.flatMap((form) =>
     (form.type === 'boolean' ? [true, false] : choicesOf(form)).map((value) => ({
       // As YAML, a sign such as "," needs its quotes.

@@ -1,12 +1,12 @@
 /** Edits that have not been started, kept for as long as the tab, by the address of what they began from. */
-import type { Source } from '../../core/status.js';
+import type { SubmittedSource } from '../../core/status.js';
 import { tabStorage } from '../api/token.js';
 
-export interface Draft extends Source {
+export interface Draft extends SubmittedSource {
   /** Of what it began from. */
   title: string;
   /** Edits that were undone, and can be brought back. The latest is first. */
-  undone: Source[];
+  undone: SubmittedSource[];
 }
 
 const PREFIX = 'peergrad.drafts.';

@@ -22,7 +22,7 @@ export interface Schema {
 }
 
 /** A key or a plain value in the text. */
-export interface Place {
+export interface YamlToken {
   scalar: Scalar;
   document: Document;
   isKey: boolean;
@@ -73,9 +73,9 @@ export function fieldsOf(forms: Schema[], key: string): Schema[] {
   });
 }
 
-export function placeAt(schema: Schema, text: string, offset: number): Place | undefined {
+export function placeAt(schema: Schema, text: string, offset: number): YamlToken | undefined {
   const document = parseDocument(text, { uniqueKeys: false });
-  let place: Place | undefined;
+  let place: YamlToken | undefined;
   visit(document, {
     Scalar(role, scalar, ancestors) {
       const [from, to] = scalar.range!;

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { LIMITS } from '../../core/limits.js';
-import type { Source } from '../../core/status.js';
+import type { SubmittedSource } from '../../core/status.js';
 import { counted } from '../../core/text.js';
 import { pause, useAction, useLoaded } from '../api/hooks.js';
 import { connectedCount, type Overview } from '../api/overview.js';
@@ -19,7 +19,7 @@ import { Uploads } from './uploads.js';
 const TYPING_MS = 300;
 
 /** What a draft begins from. */
-export interface Original extends Source {
+export interface Original extends SubmittedSource {
   address: string;
   title: string;
 }
@@ -32,7 +32,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-const differ = (a: Source, b: Source) =>
+const differ = (a: SubmittedSource, b: SubmittedSource) =>
   a.text !== b.text ||
   a.files.length !== b.files.length ||
   a.files.some(({ base64 }, i) => base64 !== b.files[i].base64);
@@ -43,13 +43,13 @@ function useDraft({ address, title, text, files }: Original) {
   const { undone = [] } = draft ?? {};
   const source = draft ? { text: draft.text, files: draft.files } : original;
   const edited = differ(source, original);
-  const keep = (shown: Source, undone: Source[]) => {
+  const keep = (shown: SubmittedSource, undone: SubmittedSource[]) => {
     keepDraft(address, { title, ...shown, undone: undone.filter((it) => differ(it, shown)) });
     setDraft(allDrafts().get(address));
   };
   return {
     ...source,
-    edit: (more: Partial<Source>) => keep({ ...source, ...more }, undone),
+    edit: (more: Partial<SubmittedSource>) => keep({ ...source, ...more }, undone),
     undo: edited && (() => keep(original, [source, ...undone])),
     restore:
       undone[0] && (() => keep(undone[0], [...undone.slice(1), ...(edited ? [source] : [])])),

@@ -7,7 +7,7 @@ import type { Live } from '../../core/status.js';
 import { call, experimentPath } from '../api/client.js';
 import { useAction } from '../api/hooks.js';
 import { Notice } from '../parts/states.js';
-import { keyOf, linkOf, type Target } from './scene.js';
+import { keyOf, linkOf, type NetworkElement } from './scene.js';
 
 let last: Promise<unknown> = Promise.resolve();
 
@@ -18,7 +18,15 @@ function disturb(id: string, body: Disturbance): Promise<unknown> {
   return done;
 }
 
-export function Disturb({ id, live, selected }: { id: string; live: Live; selected?: Target }) {
+export function Disturb({
+  id,
+  live,
+  selected,
+}: {
+  id: string;
+  live: Live;
+  selected?: NetworkElement;
+}) {
   const [ms, setMs] = useState('200');
   const { run, error } = useAction([ms, selected && keyOf(selected)]);
   const send = (it: Disturbance) => run(() => disturb(id, it));

@@ -1,6 +1,6 @@
 /** Where agents stand in the picture, and what a pointer is on. */
 import { extent } from '../../report/format.js';
-import type { Pair, Target } from './scene.js';
+import type { LinkEnds, NetworkElement } from './scene.js';
 
 export type Place = [number, number];
 
@@ -54,9 +54,9 @@ function nearest<T>(items: Iterable<T>, away: (item: T) => number, reach: number
 }
 
 /** By nearness, so that a finger can pick a thin line. */
-export function targetAt(point: Place, { places, radius }: Geometry, edges: Pair[]) {
+export function targetAt(point: Place, { places, radius }: Geometry, edges: LinkEnds[]) {
   const at = (name: string) => places.get(name)!;
-  const found: Target | undefined =
+  const found: NetworkElement | undefined =
     nearest(places.keys(), (name) => distance(point, at(name)), radius + 4) ??
     nearest(edges, ([a, b]) => distanceToSegment(point, at(a), at(b)), 14);
   return found;

@@ -8,15 +8,23 @@ import { Loading } from '../parts/states.js';
 import { errorRange, Key } from './colours.js';
 import { Disturb } from './disturb.js';
 import { Picture } from './picture.js';
-import { factsOn, keyOf, nameOf, pairsOf, sceneAfter, stragglersOf, type Target } from './scene.js';
+import {
+  factsOn,
+  keyOf,
+  nameOf,
+  pairsOf,
+  sceneAfter,
+  stragglersOf,
+  type NetworkElement,
+} from './scene.js';
 
 /** Of a simulation, which can be far larger than a real network, and cannot be disturbed. */
 const MOST_LISTED = 5000;
 
 interface PickerProps {
   graph: GraphSummary;
-  selected?: Target;
-  onSelect: (target?: Target) => void;
+  selected?: NetworkElement;
+  onSelect: (target?: NetworkElement) => void;
 }
 
 /** The picture's clicks, for the keyboard and for crowded graphs. */
@@ -51,7 +59,7 @@ interface Props {
 }
 
 export function NetworkPanel({ id, result, run, live }: Props) {
-  const [wanted, onSelect] = useState<Target>();
+  const [wanted, onSelect] = useState<NetworkElement>();
   // A run's own graph comes anew with every update.
   const graph = useMemo(
     () => run.graph ?? result.graph,

@@ -7,7 +7,7 @@ import { groupBy, shorten, widthOf } from '../../report/format.js';
 import { placeOf } from '../plots/axes.js';
 import { agentColours, linkColour, slowness } from './colours.js';
 import { along, arrowhead, chevron, geometryOf, targetAt, type Place } from './geometry.js';
-import { factsOn, nameOf, type Pair, type Scene, type Target } from './scene.js';
+import { factsOn, nameOf, type LinkEnds, type Scene, type NetworkElement } from './scene.js';
 
 const MOST_LONG_NAMES = 40;
 const LEAST_NAMED_RADIUS = 8;
@@ -25,8 +25,8 @@ interface Props {
   share: number;
   range?: Range;
   stragglers?: Set<string>;
-  selected?: Target;
-  onSelect?: (target?: Target) => void;
+  selected?: NetworkElement;
+  onSelect?: (target?: NetworkElement) => void;
 }
 
 function Cross({ at, size }: { at: Place; size: number }) {
@@ -41,7 +41,7 @@ function Cross({ at, size }: { at: Place; size: number }) {
 
 export function Picture(props: Props) {
   const { graph, scene, width, share, range, stragglers, selected, onSelect } = props;
-  const [hovered, setHovered] = useState<Target>();
+  const [hovered, setHovered] = useState<NetworkElement>();
   const shape = useMemo(
     () => JSON.stringify([graph.agents, graph.edges, graph.directed, graph.positions]),
     [graph],
@@ -54,7 +54,7 @@ export function Picture(props: Props) {
   );
   const { radius, places } = geometry;
   const at = (name: string) => places.get(name)!;
-  const segment = ([a, b]: Pair) => `M${at(a)}L${at(b)}`;
+  const segment = ([a, b]: LinkEnds) => `M${at(a)}L${at(b)}`;
   const pathOf = (links: Scene['links']) => links.map(({ between }) => segment(between)).join('');
   const under = (event: MouseEvent) => targetAt(placeOf(event), geometry, graph.edges);
 
@@ -84,8 +84,8 @@ export function Picture(props: Props) {
   const crossSize = Math.max(width / 70, 0.45 * radius);
   const inside = radius >= LEAST_NAMED_RADIUS && graph.agents.every((it) => widthOf(it) <= 2);
   const below = !inside && graph.agents.length <= MOST_LONG_NAMES;
-  const isDrawn = (target: Target) => [target].flat().every((name) => places.has(name));
-  const halo = (target: Target | undefined, kind: string) => {
+  const isDrawn = (target: NetworkElement) => [target].flat().every((name) => places.has(name));
+  const halo = (target: NetworkElement | undefined, kind: string) => {
     if (target === undefined || !isDrawn(target)) return null;
     const isAgent = typeof target === 'string';
     const d = segment(isAgent ? [target, target] : target);

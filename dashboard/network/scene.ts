@@ -15,17 +15,17 @@ import {
 import { meanDelay, measuredLinks } from '../../report/result-tables.js';
 
 export type Scene = Pick<Live, 'agents' | 'links'>;
-export type Pair = [string, string];
+export type LinkEnds = [string, string];
 /** An agent by its name, or a link by its ends. */
-export type Target = string | Pair;
+export type NetworkElement = string | LinkEnds;
 
-export const keyOf = (target: Target) =>
+export const keyOf = (target: NetworkElement) =>
   JSON.stringify(typeof target === 'string' ? target : target.toSorted());
-export const nameOf = (target: Target) =>
+export const nameOf = (target: NetworkElement) =>
   plain(typeof target === 'string' ? `Agent ${target}` : `Link ${target.join('–')}`);
 
 /** Two opposite arcs are one link. */
-export const pairsOf = ({ edges, directed }: GraphSummary): Pair[] =>
+export const pairsOf = ({ edges, directed }: GraphSummary): LinkEnds[] =>
   directed ? [...groupBy(edges, keyOf).values()].map(([pair]) => pair) : edges;
 
 export function sceneAfter(graph: GraphSummary, run?: RunResult): Scene {
@@ -58,11 +58,11 @@ export function stragglersOf(network: Network): Set<string> {
   return new Set(Object.keys(agents).filter((name) => paceOf(network, name) > usual));
 }
 
-export function linkOf({ links }: Scene, [a, b]: Pair) {
+export function linkOf({ links }: Scene, [a, b]: LinkEnds) {
   return links.find(({ between }) => between.includes(a) && between.includes(b));
 }
 
-export function factsOn(scene: Scene, target: Target): string {
+export function factsOn(scene: Scene, target: NetworkElement): string {
   if (typeof target !== 'string') {
     const { state = 'up', measuredMs = null, askedMs, inUse } = linkOf(scene, target) ?? {};
     if (state !== 'up') return state;

@@ -2,12 +2,12 @@
 import { useState } from 'preact/hooks';
 import { counted, plain } from '../../core/text.js';
 import type { Remarks } from '../../report/remarks.js';
-import type { Table } from '../../report/table.js';
+import type { ReportTable } from '../../report/table.js';
 
 /** Laying out more with each new run of a large sweep would stall the page. */
 const FIRST_ROWS = 100;
 
-export function TableView({ table }: { table?: Table }) {
+export function TableView({ table }: { table?: ReportTable }) {
   const [whole, setWhole] = useState(false);
   if (!table?.columns.length) return null;
   const { title = 'Runs', columns } = table;

@@ -1,14 +1,14 @@
 import type { Drawing, Range } from '../../report/figures/frame.js';
 
 /** Between an axis's values and the drawing's own pixels. */
-export interface Axis {
+export interface PixelAxis {
   pixel: (value: number) => number;
   value: (pixel: number) => number;
   /** The least and the greatest pixel. */
   span: Range;
 }
 
-export function axisOf(drawing: Drawing, name: 'x' | 'y'): Axis {
+export function axisOf(drawing: Drawing, name: 'x' | 'y'): PixelAxis {
   const { apply, invert, range } = drawing.scale(name)!;
   const span = [...range!].sort((a, b) => a - b) as Range;
   return { pixel: apply, value: invert!, span };
@@ -17,7 +17,7 @@ export function axisOf(drawing: Drawing, name: 'x' | 'y'): Axis {
 export const clamp = (pixel: number, [low, high]: Range) => Math.min(high, Math.max(low, pixel));
 
 /** The values between two pixels, unless they are too close for an axis to tell apart. */
-export function valuesBetween(axis: Axis, a: number, b: number): Range | undefined {
+export function valuesBetween(axis: PixelAxis, a: number, b: number): Range | undefined {
   const [low, high] = [a, b].map(axis.value).sort((x, y) => x - y);
   return high - low > 1e-5 * Math.max(Math.abs(low), Math.abs(high)) ? [low, high] : undefined;
 }

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Growth, RunResult } from '../../core/result.js';
-import { scaleOf, type View } from '../../report/figures/series.js';
+import { scaleOf, type CurveView } from '../../report/figures/series.js';
 import { sweepAxis, sweepChart, sweepFigure, sweptRuns } from '../../report/figures/sweep.js';
 import { shorten } from '../../report/format.js';
 import { shortPath, sweptPaths } from '../../report/names.js';
@@ -39,8 +39,8 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
   const { iterationsOnly, virtual, unlabelled, together, growth } = manner;
   const [labelled, setLabelled] = useState(!unlabelled);
   const [final, setFinal] = useState(false);
-  const [chosenAxes, setAxes] = useState<Omit<View, 'quantity'>>();
-  const axes: Omit<View, 'quantity'> = chosenAxes ?? firstAxisOf(runs);
+  const [chosenAxes, setAxes] = useState<Omit<CurveView, 'quantity'>>();
+  const axes: Omit<CurveView, 'quantity'> = chosenAxes ?? firstAxisOf(runs);
   const view = useMemo(
     () => ({ logX: Boolean(quantity.logX), ...axes, quantity, virtual }),
     [quantity, virtual, axes.x, axes.logX, axes.logY],

@@ -1,23 +1,23 @@
 /** The curves' values at one place on the x axis. */
 import type { Trace } from '../../report/figures/chart.js';
-import { scaleOf, type Point, type View } from '../../report/figures/series.js';
+import { scaleOf, type SeriesPoint, type CurveView } from '../../report/figures/series.js';
 import { formatBytes, formatCount, formatNumber, shorten } from '../../report/format.js';
-import type { Axis } from './axes.js';
+import type { PixelAxis } from './axes.js';
 
 const MOST_ROWS = 10;
 /** A curve that ends further than this from the cursor has no value there. */
 const REACH = 12;
 
-export type Reading = Pick<Trace, 'name' | 'colour'> & { point: Point };
+export type TraceReading = Pick<Trace, 'name' | 'colour'> & { point: SeriesPoint };
 
 /** Where there are many curves, those nearest to the cursor. */
 export function readingsAt(
   [across, down]: [number, number],
   traces: Trace[],
-  x: Axis,
-  y: Axis,
-): Reading[] {
-  const away = (point: Point) => Math.abs(x.pixel(point.x) - across);
+  x: PixelAxis,
+  y: PixelAxis,
+): TraceReading[] {
+  const away = (point: SeriesPoint) => Math.abs(x.pixel(point.x) - across);
   const all = traces.flatMap(({ name, colour, points: drawn }) => {
     const points = drawn.filter((point) => Number.isFinite(point.y));
     if (points.length === 0 || across > x.pixel(points.at(-1)!.x) + REACH) return [];
@@ -27,7 +27,7 @@ export function readingsAt(
       point: points.reduce((best, it) => (away(it) < away(best) ? it : best)),
     };
   });
-  const height = ({ point }: Reading) => Math.abs(y.pixel(point.y) - down);
+  const height = ({ point }: TraceReading) => Math.abs(y.pixel(point.y) - down);
   const nearest = all.toSorted((a, b) => height(a) - height(b)).slice(0, MOST_ROWS);
   return all.filter((reading) => nearest.includes(reading));
 }
@@ -38,7 +38,7 @@ const X_TEXT = {
   bytes: formatBytes,
 };
 
-export function Readout({ readings, view }: { readings: Reading[]; view: View }) {
+export function Readout({ readings, view }: { readings: TraceReading[]; view: CurveView }) {
   const text = (value: number) =>
     scaleOf(view) === 'db' ? `${value.toFixed(2)} dB` : formatNumber(value, 4);
   return (

@@ -15,7 +15,7 @@ import { digestOf } from '../../system/digest.js';
 import { onceFor } from '../../core/once.js';
 import { yielder } from '../../system/yielder.js';
 import { fingerprintOf } from './fingerprint.js';
-import type { Locate } from './locate.js';
+import type { Locate } from '../shares/source.js';
 import {
   answer,
   sameRows,

@@ -2,8 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../core/errors.js';
-
-export type Locate = (path: string) => Promise<string>;
+import type { Locate } from '../shares/source.js';
 
 /** For the user's own command, which may read whatever the user may. */
 export const relativeTo =

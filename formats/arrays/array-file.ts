@@ -13,7 +13,7 @@ import { labelKey, quoted } from '../tables/names.js';
 import { LARGEST, marksMissing } from '../tables/numbers.js';
 import type { Deal, ReadSetting, SplitKeys, TableSource } from '../shares/source.js';
 import type { ArrayReader } from './array-reader.js';
-import { ArrayStore, type Layout } from './array-store.js';
+import { ArrayStore, type ArrayLayout } from './array-store.js';
 import { asLabel, holdsText, keptAs } from './cells.js';
 import { readLabelFile } from './label-file.js';
 import { inLabels, type Arrays } from './open-array.js';
@@ -74,7 +74,7 @@ export class ArrayFile implements TableSource {
   readonly labels: string[];
   readonly room: number;
   digest = '';
-  private readonly layout: Layout;
+  private readonly layout: ArrayLayout;
   private readonly target?: number;
   /** The place of the split column. */
   private readonly split?: number;

@@ -7,7 +7,7 @@ import type { Arrangement, RowStore, Statistics } from '../shares/source.js';
 import type { ArrayHeader } from './header.js';
 
 /** What all the shares of one array have in common. */
-export interface Layout {
+export interface ArrayLayout {
   header: ArrayHeader;
   /** The cells in a row, and the places of the features among them. */
   columns: number;
@@ -23,7 +23,7 @@ export class ArrayStore implements RowStore {
   constructor(
     readonly count: number,
     readonly cells: Cells,
-    private readonly layout: Layout,
+    private readonly layout: ArrayLayout,
   ) {
     this.targets = new Float64Array(count);
   }

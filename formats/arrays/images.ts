@@ -17,7 +17,7 @@ export const pooledRange = (arrays: About[]): Range =>
 const isNormalized = ([least, greatest]: Range) => least < -OVERSHOOT.black * greatest;
 
 /** What takes the pixels to [0, 1]. Undefined for images that have been centred already. */
-export function whiteOf(arrays: About[]): number | undefined {
+export function pixelScale(arrays: About[]): number | undefined {
   const range = pooledRange(arrays);
   const [, greatest] = range;
   if (isNormalized(range)) return undefined;

@@ -1,10 +1,10 @@
 /** A line for each agent: its name, and then its neighbours. */
 import type { TopologyOf } from '../../core/graph/schema.js';
 import { checkSize } from '../../core/graph/simple.js';
-import type { Cells } from '../delimited.js';
+import type { CellGrid } from '../delimited.js';
 import { emptyListing, fault, type Listing } from './listing.js';
 
-export const namesOf = ({ rows }: Cells) =>
+export const namesOf = ({ rows }: CellGrid) =>
   rows.map(({ line, cells }) => {
     const [first, ...rest] = cells;
     return {
@@ -15,7 +15,7 @@ export const namesOf = ({ rows }: Cells) =>
   });
 
 export function readAdjacencyList(
-  cells: Cells,
+  cells: CellGrid,
   { path: shown, directed }: TopologyOf<'file'>,
 ): Listing {
   const listing = emptyListing();

@@ -1,5 +1,5 @@
 /** One edge in each row. */
-import type { Cells } from '../delimited.js';
+import type { CellGrid } from '../delimited.js';
 import { emptyListing, fault, weightOf, type Listing } from './listing.js';
 import { shapeOf, type Grid } from './matrix.js';
 
@@ -23,7 +23,7 @@ export interface EdgeLayout {
 
 /** `attributes` has, by line, the weight that networkx wrote after an edge. */
 export function readEdgeList(
-  { rows, number }: Cells,
+  { rows, number }: CellGrid,
   layout: EdgeLayout,
   attributes: Map<number, number>,
   shown: string,

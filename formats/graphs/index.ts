@@ -8,7 +8,7 @@ import { readMatrixMarket } from './matrix-market.js';
 import { listingOf, squareMatrix, type Contents, type Grid } from './matrix.js';
 import { readNodeLink } from './node-link.js';
 import { readPajek } from './pajek.js';
-import { settle } from './settle.js';
+import { canonicalEdges } from './canonical-edges.js';
 import { readTabular } from './tabular.js';
 
 /** An XML parser's tree takes many times the text's memory. */
@@ -60,6 +60,6 @@ export async function parseGraph(
     typeof contents === 'string'
       ? await list(contents.replace(/\r\n?/g, '\n'), file, notes)
       : listArray(contents, file);
-  const edges = settle(listing, file, notes);
+  const edges = canonicalEdges(listing, file, notes);
   return { kind: 'edges', edges, source: file.path, ...(file.directed && { directed: true }) };
 }

@@ -7,7 +7,7 @@ import { sniffPositions } from '../sniff/graphs/positions.js';
 import { isMissing, isTotal } from '../tables/numbers.js';
 import { fault, quoted } from './listing.js';
 import { shapeOf, type Contents } from './matrix.js';
-import { checkNames } from './settle.js';
+import { checkNames } from './canonical-edges.js';
 
 type Geometric = TopologyOf<'geometric'>;
 

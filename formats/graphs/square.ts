@@ -1,6 +1,6 @@
 /** A square matrix in rows of cells, whose row k and column k are the same thing. */
 import { counted, listed } from '../../core/text.js';
-import { plainName, type Cells, type Row } from '../delimited.js';
+import { plainName, type CellGrid, type Row } from '../delimited.js';
 import { fault, quoted } from './listing.js';
 import { addEntry, type Matrix } from './matrix.js';
 
@@ -60,7 +60,7 @@ export function readSquare(all: Row[], layout: SquareLayout, shown: string): Squ
 }
 
 /** An empty cell, a dash or an x on the diagonal is 0. */
-export function matrixOf({ labels, rows }: Square, { number }: Cells, shown: string): Matrix {
+export function matrixOf({ labels, rows }: Square, { number }: CellGrid, shown: string): Matrix {
   const matrix: Matrix = { size: rows.length, labels, entries: [] };
   rows.forEach(({ line, cells }, k) =>
     cells.forEach((cell, l) => {

@@ -8,7 +8,7 @@ import { sniffSquare } from '../sniff/graphs/square.js';
 import { fault } from './listing.js';
 import { readMatrixMarket } from './matrix-market.js';
 import { squareMatrix, type Contents, type Matrix } from './matrix.js';
-import { checkNames } from './settle.js';
+import { checkNames } from './canonical-edges.js';
 import { matrixOf, readSquare } from './square.js';
 
 /** What a solver, or 32-bit floats, may leave where 0 or equality was meant. */

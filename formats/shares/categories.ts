@@ -5,7 +5,14 @@ import type { FileData } from '../../core/data/table-schema.js';
 import { lineFor } from '../sniff/sniffed.js';
 import { TOO_MANY_VALUES } from '../sniff/text-columns.js';
 import { TABLE_LIMITS } from '../tables/limits.js';
-import { both, compareLabels, isCaseMeant, quoted, roughKey, twinsIn } from '../tables/names.js';
+import {
+  both,
+  compareLabels,
+  isCaseMeant,
+  quoted,
+  roughKey,
+  lookalikesIn,
+} from '../tables/names.js';
 
 /** The line that adds a column to those that the user has listed. */
 export const listing = (column: string, { categories = [] }: FileData) =>
@@ -24,7 +31,7 @@ export function valuesOf(
       `the column ${quoted(column)} ${TOO_MANY_VALUES.why}. List it in data.ignore, or list the features without it`,
       'data.features',
     );
-  const twins = !asWritten && twinsIn(values, roughKey).find((it) => !isCaseMeant(it));
+  const twins = !asWritten && lookalikesIn(values, roughKey).find((it) => !isCaseMeant(it));
   if (!twins) return values;
   throw new InputError(
     `the column ${quoted(column)} holds both ${both(twins)}. Spell them alike if they are one value. ` +

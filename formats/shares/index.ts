@@ -15,7 +15,7 @@ import type { Table } from '../tables/table.js';
 import { keysOf } from './row-keys.js';
 import { makeShare, marksByKey, marksByPlace, type Share } from './share.js';
 import type {
-  Keep,
+  ReserveMemory,
   Locate,
   Part,
   ReadSetting,
@@ -57,7 +57,7 @@ export function checkRoom(numbers: number, shown: string): void {
 }
 
 /** Counts numbers as they are kept, and refuses too many. */
-function counter(shown: string, kept = { numbers: 0 }, copies = 1): Keep {
+function counter(shown: string, kept = { numbers: 0 }, copies = 1): ReserveMemory {
   return (numbers) => checkRoom((kept.numbers += numbers * copies), shown);
 }
 
@@ -92,7 +92,7 @@ interface Opened {
   source: TableSource;
   own: FileData;
   group: number[];
-  keep: Keep;
+  keep: ReserveMemory;
   /** The rows that this process judges, where other processes judge the rest. */
   part?: Part;
 }

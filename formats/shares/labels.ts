@@ -10,7 +10,7 @@ import {
   labelKey,
   quoted,
   roughKey,
-  twinsIn,
+  lookalikesIn,
 } from '../tables/names.js';
 import { PLAIN_LABELS, positivesAmong, toPaste } from './positives.js';
 
@@ -30,11 +30,11 @@ export const labelsOf = (summaries: ShardSummary[]) =>
 
 /** Refuses labels that are alike where no file tells such labels apart, since each may have its own way to write one class. */
 function checkAcrossFiles(summaries: ShardSummary[], column: string): void {
-  const twins = twinsIn(labelsOf(summaries)).find((it) => !isCaseMeant(it));
+  const twins = lookalikesIn(labelsOf(summaries)).find((it) => !isCaseMeant(it));
   if (!twins) return;
   const inFile = ({ digest }: ShardSummary) =>
     labelsOf(summaries.filter((it) => it.digest === digest));
-  if (summaries.some((it) => twinsIn(inFile(it)).length > 0)) return;
+  if (summaries.some((it) => lookalikesIn(inFile(it)).length > 0)) return;
   const [first, second] = twins.map(
     (label) => `${quoted(label)} in ${summaries.find((it) => it.labels.includes(label))!.source}`,
   );
@@ -72,7 +72,7 @@ export function agreeOnClasses(summaries: ShardSummary[]): Pick<TablePlan, 'clas
     );
   checkAcrossFiles(summaries, column);
   const unlike = [...new Map(labels.map((it) => [labelKey(it), it])).values()];
-  const [twins] = twinsIn(unlike, roughKey);
+  const [twins] = lookalikesIn(unlike, roughKey);
   if (twins)
     throw new InputError(
       `${column} holds both ${both(twins)}, which would be two classes. Spell them alike, or further apart`,
@@ -95,7 +95,7 @@ export function agreeOnLabels(
   }
 
   const { labels, column, all } = severalLabels(summaries);
-  const twins = twinsIn(labels);
+  const twins = lookalikesIn(labels);
   if (told === undefined && labels.length > 2) {
     const later = labels.filter((it) => labelKey(it) === labelKey(labels.at(-1)!));
     const advice =

@@ -18,7 +18,7 @@ export interface ReadSetting {
 }
 
 /** Is told of the doubles that rows take, as they are kept. */
-export type Keep = (numbers: number) => void;
+export type ReserveMemory = (numbers: number) => void;
 
 /** Picks some of a file's rows, by their places from 0. */
 export type Part = (row: number) => boolean;
@@ -76,9 +76,9 @@ export interface TableSource {
   readonly room: number;
   describe(): Omit<ShardSummary, keyof Statistics | 'rows' | 'heldOut' | 'labels' | 'digest'>;
   /** Where judging rows takes long, the processes that share a file each judge a part. */
-  unusableIn?(part: Part, keep: Keep): Promise<Unusable | undefined>;
+  unusableIn?(part: Part, keep: ReserveMemory): Promise<Unusable | undefined>;
   /** It judges all rows, unless it is `told` of all parts. */
-  keys(keep: Keep, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys>;
+  keys(keep: ReserveMemory, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys>;
   /** The rows of each of the `owners`, once `keys` has been called. */
-  fill(dealt: Deal, owners: number[], keep: Keep): Promise<Map<number, RowStore>>;
+  fill(dealt: Deal, owners: number[], keep: ReserveMemory): Promise<Map<number, RowStore>>;
 }

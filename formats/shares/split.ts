@@ -6,7 +6,7 @@ import { counted, listed } from '../../core/text.js';
 import { dealClasses } from './dirichlet.js';
 import { dealFewClasses } from './few-classes.js';
 import { shuffle } from './shuffle.js';
-import { compareLabels, labelKey, nameOfCell, quoted, twinsIn } from '../tables/names.js';
+import { compareLabels, labelKey, nameOfCell, quoted, lookalikesIn } from '../tables/names.js';
 import { valueOf } from '../tables/numbers.js';
 import type { Deal, SplitKeys } from './source.js';
 
@@ -51,7 +51,7 @@ function agentsOf(
   const byName = new Map(agents.map((name, k) => [nameOfCell(name, valueOf(name)), k]));
   const byKey = new Map(agents.map((name, k) => [labelKey(name), k]));
   // A value finds an agent whose name is only alike, unless that would join it to another value.
-  const twins = new Set(twinsIn(values).flat());
+  const twins = new Set(lookalikesIn(values).flat());
   const owners = values.map(
     (value) => byName.get(value) ?? (twins.has(value) ? -1 : (byKey.get(labelKey(value)) ?? -1)),
   );

@@ -8,7 +8,7 @@ import type { FileData } from '../../core/data/table-schema.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { readingOf } from '../sniff/reading.js';
 import { LONE_VALUE, loneValues, wordAmongCodes } from '../sniff/text-columns.js';
-import { Faults, type Fault } from '../tables/faults.js';
+import { Faults, type RowFault } from '../tables/faults.js';
 import { LabelCodes } from '../tables/label-codes.js';
 import { quoted } from '../tables/names.js';
 import { openTable } from '../tables/open.js';
@@ -17,7 +17,7 @@ import { settingsFor } from '../tables/settings.js';
 import type { Cell, StoredTable, Table } from '../tables/table.js';
 import { KeyColumn } from './key-column.js';
 import { RowBuffer } from './row-buffer.js';
-import type { Deal, Keep, Part, ReadSetting, SplitKeys, TableSource } from './source.js';
+import type { Deal, ReserveMemory, Part, ReadSetting, SplitKeys, TableSource } from './source.js';
 import { ENTRY, SparseBuffer } from './sparse-buffer.js';
 
 /** What one pass over a file has found. */
@@ -119,14 +119,14 @@ export class TableFile implements TableSource {
   }
 
   /** Parses the `wanted` rows, and gives `keys` a cell of every row. */
-  private async pass(wanted: Part, keep: Keep, keys?: KeyColumn): Promise<Pass> {
+  private async pass(wanted: Part, keep: ReserveMemory, keys?: KeyColumn): Promise<Pass> {
     const { table, reader, setting } = this;
     const store = reader.sparse
       ? new SparseBuffer(reader.width - 1, setting)
       : new RowBuffer(reader);
     const numbers = new Float64Array(reader.width);
     let cells: Cell[] | string | undefined;
-    const put = (row: unknown): Fault | undefined => {
+    const put = (row: unknown): RowFault | undefined => {
       if (store instanceof SparseBuffer) {
         const read = reader.readSparse(row);
         if ('problem' in read) return read;
@@ -186,7 +186,7 @@ export class TableFile implements TableSource {
   }
 
   /** The first pass, over `part` of the rows or over all. */
-  private async judge(keep: Keep, part?: Part) {
+  private async judge(keep: ReserveMemory, part?: Part) {
     if (this.judged && (this.judged.whole || part)) return this.judged;
     const keys = new KeyColumn(this.reader, isByTarget(this.setting.data.split));
     const { faults, unusable, ...kept } = await this.pass(part ?? (() => true), keep, keys);
@@ -195,12 +195,12 @@ export class TableFile implements TableSource {
     return (this.judged = { whole: !part, keys, faults, unusable });
   }
 
-  async unusableIn(part: Part, keep: Keep): Promise<Unusable | undefined> {
+  async unusableIn(part: Part, keep: ReserveMemory): Promise<Unusable | undefined> {
     const { whole, faults, unusable } = await this.judge(keep, part);
     return whole ? undefined : { digest: this.digest, ...faults.told(unusable) };
   }
 
-  async keys(keep: Keep, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys> {
+  async keys(keep: ReserveMemory, shared?: { part: Part; told: Unusable[] }): Promise<SplitKeys> {
     if (shared) await this.judge(keep, shared.part);
     // What others found holds only for the same file.
     const trusted = shared?.told.every(({ digest }) => digest === this.digest) ? shared : undefined;
@@ -231,7 +231,7 @@ export class TableFile implements TableSource {
     return new Map([...shares].map(([k, own]) => [k, store.select(Int32Array.from(own))]));
   }
 
-  async fill(dealt: Deal, owners: number[], keep: Keep) {
+  async fill(dealt: Deal, owners: number[], keep: ReserveMemory) {
     const shares = this.keptShares(dealt, owners);
     if (shares) return shares;
     const own = new Set(owners);

@@ -1,6 +1,6 @@
 /** Finds what a table's columns are from its first rows: the target, those to leave out, and the categories. */
 import { splitColumnOf } from '../../core/data/table-fields.js';
-import { distinctNames, locator, type Columns } from '../tables/columns.js';
+import { distinctNames, locator, type TableHeader } from '../tables/columns.js';
 import { labelKey, quoted } from '../tables/names.js';
 import { isMissing, isTotal, mayBeName } from '../tables/numbers.js';
 import type { ReadSettings } from '../tables/settings.js';
@@ -11,7 +11,7 @@ import type { Sniffed } from './sniffed.js';
 import { targetDoubt, isTargetName } from './target.js';
 import { hasFewValues, kindOf } from './text-columns.js';
 
-export interface Sample {
+export interface RowSample {
   rows: string[][];
   /** The file has no other rows. */
   whole: boolean;
@@ -39,8 +39,8 @@ function hasMeanAsName(firsts: string[]): boolean {
 }
 
 export function sniffColumns(
-  table: Columns & Pick<Table, 'declared' | 'numbers'>,
-  sample: Sample,
+  table: TableHeader & Pick<Table, 'declared' | 'numbers'>,
+  sample: RowSample,
   given: ReadSettings,
   shown: string,
 ): Sniffed & { guesses: Guesses } {
@@ -145,7 +145,7 @@ export function sniffColumns(
 
 /** The same for an array, whose `rows` have only numbers. `features` and `target` are places. */
 export function sniffArrayColumns(
-  table: Columns,
+  table: TableHeader,
   rows: number[][],
   { features, target }: { features: number[]; target?: number },
   given: ReadSettings,

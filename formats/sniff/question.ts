@@ -1,7 +1,7 @@
 /** One refusal for all the columns that need a setting, with the lines to paste. */
 import { InputError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
-import { distinctNames, locator, type Columns } from '../tables/columns.js';
+import { distinctNames, locator, type TableHeader } from '../tables/columns.js';
 import { quoted } from '../tables/names.js';
 import type { ReadSettings } from '../tables/settings.js';
 import { lineFor } from './sniffed.js';
@@ -22,7 +22,7 @@ const MOST_EXPLAINED = 8;
 
 export function question(
   doubts: Doubt[],
-  table: Columns,
+  table: TableHeader,
   given: ReadSettings,
   shown: string,
   live = false,

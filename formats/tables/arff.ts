@@ -4,7 +4,7 @@ import { checkWidth, headSize } from './limits.js';
 import { linesOf } from './lines.js';
 import { quoted } from './names.js';
 import { Numbers } from './numbers.js';
-import type { Declared, OpenFile, StoredTable } from './table.js';
+import type { DeclaredRole, OpenFile, StoredTable } from './table.js';
 
 interface Attribute {
   name: string;
@@ -144,7 +144,7 @@ export async function arffTable(file: OpenFile): Promise<StoredTable<string>> {
     type === 'numeric' ? '0' : ([...values][0] ?? ''),
   );
   const nominal = [...attributes.keys()].filter((place) => attributes[place].values);
-  const declared = new Map<number, Declared>();
+  const declared = new Map<number, DeclaredRole>();
   attributes.forEach(({ type }, place) => {
     if (type === 'nominal') declared.set(place, 'a category');
     if (type === 'date') declared.set(place, 'a timestamp');

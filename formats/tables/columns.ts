@@ -20,8 +20,8 @@ export interface Selection {
   categories: Set<number>;
 }
 
-export type Column = string | number;
-export type Columns = Pick<Table, 'columns' | 'named' | 'format'>;
+export type ColumnRef = string | number;
+export type TableHeader = Pick<Table, 'columns' | 'named' | 'format'>;
 
 export function distinctNames(columns: string[]): string[] {
   const taken = new Set<string>();
@@ -43,10 +43,10 @@ export function givenNames(columns: ReadSettings['columns'], width: number, show
 }
 
 /** Goes between the places of columns and what settings call them. */
-export function locator({ columns, named, format }: Columns, shown: string) {
+export function locator({ columns, named, format }: TableHeader, shown: string) {
   const find = finder(columns);
   const repeated = new Set(columns.filter((name, i) => find(name) !== i));
-  function placeOf(column: Column, field: string): number {
+  function placeOf(column: ColumnRef, field: string): number {
     const refuse = (why: string) => new InputError(`${shown} ${why}`, `data.${field}`);
     const byNumber = typeof column === 'number' && format !== 'libsvm';
     if (byNumber && column <= columns.length) return column - 1;
@@ -65,17 +65,17 @@ export function locator({ columns, named, format }: Columns, shown: string) {
     throw refuse(`has no column ${quoted(name)}. It has ${all}.${suggestion(name, columns)}`);
   }
   return {
-    placeOf: (column: Column | undefined, field: string) =>
+    placeOf: (column: ColumnRef | undefined, field: string) =>
       column === undefined ? undefined : placeOf(column, field),
-    placesOf: (list: Column[] | undefined, field: string) =>
+    placesOf: (list: ColumnRef[] | undefined, field: string) =>
       (list ?? []).map((column, i) => placeOf(column, `${field}.${i}`)),
-    columnAt: (place: number): Column =>
+    columnAt: (place: number): ColumnRef =>
       columns[place] === '' || repeated.has(columns[place]) ? place + 1 : columns[place],
   };
 }
 
 /** `listedPlaces` stand for a layout's columns, in its order. */
-function layoutOf(table: Columns, cost: GeneralCost, shown: string, listedPlaces?: number[]) {
+function layoutOf(table: TableHeader, cost: GeneralCost, shown: string, listedPlaces?: number[]) {
   const places = listedPlaces ?? (table.named ? undefined : table.columns.map((_, i) => i));
   const pool = places ?? table.columns.map((_, i) => i);
   const find = finder(pool.map((i) => table.columns[i]));
@@ -95,7 +95,7 @@ function layoutOf(table: Columns, cost: GeneralCost, shown: string, listedPlaces
 }
 
 export function selectColumns(
-  table: Columns,
+  table: TableHeader,
   settings: ReadSettings,
   cost: Cost,
   shown: string,

@@ -5,7 +5,7 @@ import { counted, listed } from '../../core/text.js';
 import { quoted } from './names.js';
 
 /** Why a row cannot be used. */
-export interface Fault {
+export interface RowFault {
   column?: string;
   problem: string;
   /** The cell is a word, so its column may not be meant as a number at all. */
@@ -26,7 +26,7 @@ export class Faults {
     private readonly unit: 'line' | 'row' = 'line',
   ) {}
 
-  add(line: number, { column, problem, word, amongCodes }: Fault): void {
+  add(line: number, { column, problem, word, amongCodes }: RowFault): void {
     const where = column === undefined ? '' : `, column ${quoted(column)}`;
     this.first ??= { line, text: `${this.shown}, ${this.unit} ${line}${where}: ${problem}`, word };
     this.count++;

@@ -55,7 +55,10 @@ export const roughKey = (label: string | number | boolean) =>
   );
 
 /** The groups of two or more names that have one `key`. */
-export function twinsIn(names: string[], key: (name: string) => string = labelKey): string[][] {
+export function lookalikesIn(
+  names: string[],
+  key: (name: string) => string = labelKey,
+): string[][] {
   const groups = new Map<string, string[]>();
   for (const name of names) if (!groups.get(key(name))?.push(name)) groups.set(key(name), [name]);
   return [...groups.values()].filter((group) => group.length > 1);

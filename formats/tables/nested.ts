@@ -3,7 +3,7 @@ import { checkWidth } from './limits.js';
 import type { Cell } from './table.js';
 
 /** Null for a single value. */
-export type Shape = null | Shape[] | Map<string, Shape>;
+export type JsonShape = null | JsonShape[] | Map<string, JsonShape>;
 
 const DEEPEST = 8;
 
@@ -13,7 +13,7 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 const isAbsent = (value: unknown) => value === undefined || value === null || Number.isNaN(value);
 
 /** The least shape that holds all the `values`. */
-export function shapeOf(values: unknown[], shown: string, depth = 0): Shape {
+export function shapeOf(values: unknown[], shown: string, depth = 0): JsonShape {
   if (depth > DEEPEST) return null;
   const shapeAt = (wholes: object[], key: string | number) =>
     shapeOf(
@@ -33,7 +33,7 @@ export function shapeOf(values: unknown[], shown: string, depth = 0): Shape {
   return new Map([...keys].map((key) => [key, shapeAt(records, key)]));
 }
 
-export function namesOf(shape: Shape, name: string): string[] {
+export function namesOf(shape: JsonShape, name: string): string[] {
   if (shape === null) return [name];
   const parts = Array.isArray(shape) ? shape.map((part, i) => [i + 1, part] as const) : [...shape];
   return parts.flatMap(([key, part]) => namesOf(part, `${name}.${key}`));
@@ -42,7 +42,7 @@ export function namesOf(shape: Shape, name: string): string[] {
 /** Adds a cell for each of the shape's columns. False if the value has more than those. */
 export function flatten(
   value: unknown,
-  shape: Shape,
+  shape: JsonShape,
   cells: Cell[],
   cellOf: (value: unknown) => Cell,
 ): boolean {

@@ -17,16 +17,16 @@ import type { MaybeYield } from '../../core/maybe-yield.js';
 import { counted } from '../../core/text.js';
 import { TABLE_LIMITS } from './limits.js';
 import { checkChunks, checkPages, extentOf } from './parquet-pages.js';
-import type { Declared } from './table.js';
+import type { DeclaredRole } from './table.js';
 
 /** A column as the file has it. It may hold lists or records. */
 export interface Field {
   name: string;
-  declared?: Declared;
+  declared?: DeclaredRole;
 }
 
 /** Rows of one row group. */
-export interface Stretch {
+export interface RowRange {
   start: number;
   end: number;
   chunks: ColumnMetaData[];
@@ -120,7 +120,7 @@ export class ParquetFile {
   readonly fields: Field[];
   /** The columns that hold single values, at any depth. */
   readonly leaves: number;
-  readonly groups: Stretch[] = [];
+  readonly groups: RowRange[] = [];
   readonly rows: number = 0;
   private readonly checked = new Set<ColumnMetaData>();
 
@@ -165,7 +165,7 @@ export class ParquetFile {
     }
   }
 
-  private async decode(columns: string[], { start, end }: Stretch): Promise<ArrayLike<unknown>[]> {
+  private async decode(columns: string[], { start, end }: RowRange): Promise<ArrayLike<unknown>[]> {
     const { file, metadata } = this;
     const pages = new Map(columns.map((name) => [name, [] as DecodedArray[]]));
     await parquetRead({
@@ -195,7 +195,7 @@ export class ParquetFile {
   }
 
   /** The values of each of the `fields`, from the first row of a group on. */
-  async read(fields: Field[], rows: Stretch): Promise<ArrayLike<unknown>[]> {
+  async read(fields: Field[], rows: RowRange): Promise<ArrayLike<unknown>[]> {
     const refuse = (error: unknown) => Promise.reject(damaged(error, this.shown));
     const names = fields.map(({ name }) => name);
     const wanted = new Set(names);

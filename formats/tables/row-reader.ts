@@ -4,7 +4,7 @@ import type { Guesses } from '../sniff/columns.js';
 import type { Doubt } from '../sniff/question.js';
 import { filledLater, numberAmongNames, TOO_MANY_VALUES } from '../sniff/text-columns.js';
 import { selectColumns, type Selection } from './columns.js';
-import type { Fault } from './faults.js';
+import type { RowFault } from './faults.js';
 import { TABLE_LIMITS } from './limits.js';
 import { labelKey, nameOfCell, quoted } from './names.js';
 import {
@@ -125,7 +125,7 @@ export class RowReader<Row = unknown> {
     return codes.get(name);
   }
 
-  private fault(given: Cell, place: number): Fault {
+  private fault(given: Cell, place: number): RowFault {
     const { names, target } = this.selection;
     const column = names[place];
     const cell = String(given);
@@ -146,7 +146,7 @@ export class RowReader<Row = unknown> {
   }
 
   /** Fills `row` from `cells`, which `table.cells` gave, or says why it cannot. */
-  read(cells: Cell[] | string, row: Float64Array): Fault | undefined {
+  read(cells: Cell[] | string, row: Float64Array): RowFault | undefined {
     if (typeof cells === 'string') return { problem: cells };
     const { features, target, split, names } = this.selection;
     const { settings, guesses, ask, cost } = this.reading;
@@ -179,7 +179,7 @@ export class RowReader<Row = unknown> {
   }
 
   /** The same for a reader that is `sparse`, in time that follows the row's entries. */
-  readSparse(written: Row): SparseRow | Fault {
+  readSparse(written: Row): SparseRow | RowFault {
     const pairs = this.table.pairs!(written);
     if (typeof pairs === 'string') return { problem: pairs };
     const { label, places, cells } = pairs;

@@ -7,7 +7,7 @@ import type { ReadSettings } from './settings.js';
 /** Text is trimmed, and is empty where a cell is missing. A format that has numbers gives them as they are. */
 export type Cell = string | number;
 
-export type Declared = 'a category' | Suspicion;
+export type DeclaredRole = 'a category' | Suspicion;
 
 /** The columns of a table, and how one of its rows is cut into them. */
 export interface Table<Row = unknown> {
@@ -17,7 +17,7 @@ export interface Table<Row = unknown> {
   named: boolean;
   numbers: Numbers;
   /** What the file itself says that a column is, by its place. */
-  declared?: ReadonlyMap<number, Declared>;
+  declared?: ReadonlyMap<number, DeclaredRole>;
   indices?: Indices;
   /** The values that it lists for its categories. Such a one as `NA` is then no missing cell. */
   declaredValues?: ReadonlySet<string>;

@@ -3,7 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { ExperimentEvents } from '../../core/status.js';
 import type { Job } from '../job.js';
-import { jsonParts, type Parts } from '../json-parts.js';
+import { jsonParts, type JsonParts } from '../json-parts.js';
 import type { Queue } from '../queue.js';
 import { flag, queryOf, type ById } from './requests.js';
 import { operation, served } from './schemas.js';
@@ -22,7 +22,7 @@ const eventsQuery = z.strictObject({
 const KEEP_ALIVE_MS = 10_000;
 
 /** An event's data is made only if it is sent. */
-type Event = [name: keyof ExperimentEvents, data: () => Parts | undefined];
+type Event = [name: keyof ExperimentEvents, data: () => JsonParts | undefined];
 
 const event = (name: Event[0], value: () => unknown): Event => [
   name,

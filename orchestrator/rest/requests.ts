@@ -3,7 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/schema/explain.js';
-import type { Source } from '../../core/status.js';
+import type { SubmittedSource } from '../../core/status.js';
 import { unreadable } from '../../formats/text.js';
 import { Refusal } from '../refusal.js';
 
@@ -33,7 +33,7 @@ export function textOf({ body, headers }: FastifyRequest): string {
 }
 
 /** A form has the experiment in its part `experiment`, and a file in each other part. */
-export async function sourceOf(request: FastifyRequest): Promise<Source> {
+export async function sourceOf(request: FastifyRequest): Promise<SubmittedSource> {
   const type = request.headers['content-type'] ?? '';
   if (!/^multipart\/form-data/i.test(type)) return { text: textOf(request), files: [] };
   const form = await new Response(request.body as BodyInit, { headers: { 'content-type': type } })

@@ -1,13 +1,13 @@
 /** What a plot of curves or of a sweep shows, whether it is drawn as SVG or written for pgfplots. */
 import type { Range } from './frame.js';
 import type { LegendEntry } from './legend.js';
-import type { Point } from './series.js';
+import type { SeriesPoint } from './series.js';
 import type { Style } from './style.js';
 import type { Axis } from './ticks.js';
 
 export interface Trace extends Style {
   /** What is not to be drawn is NaN. */
-  points: (Point & { oscillating?: boolean })[];
+  points: (SeriesPoint & { oscillating?: boolean })[];
   /** The points that get its symbol. */
   markers: Trace['points'];
 }
@@ -31,5 +31,5 @@ export const crossing = <T extends { x: number }>(points: T[], [from, to]: Range
     x < from ? points[i + 1]?.x > from : x <= to || points[i - 1]?.x < to,
   );
 
-export const has = ({ points }: Pick<Trace, 'points'>, key: keyof Point) =>
+export const has = ({ points }: Pick<Trace, 'points'>, key: keyof SeriesPoint) =>
   points.some((point) => Number.isFinite(point[key]));

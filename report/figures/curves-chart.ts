@@ -6,10 +6,17 @@ import { crossing, has, type Chart } from './chart.js';
 import { eventsOf, type PlacedEvent } from './events.js';
 import { padded, type Range } from './frame.js';
 import type { LegendEntry } from './legend.js';
-import { isRunaway, pointsOf, scaleOf, type Point, type Series, type View } from './series.js';
+import {
+  isOffScale,
+  pointsOf,
+  scaleOf,
+  type SeriesPoint,
+  type Series,
+  type CurveView,
+} from './series.js';
 import { MOST_DISTINCT } from './style.js';
 
-export interface CurveOptions extends View {
+export interface CurveOptions extends CurveView {
   /** The axis of seconds is the simulator's. */
   virtual?: boolean;
   /** A zoom, in the axes' units. */
@@ -23,7 +30,7 @@ export interface CurvesChart extends Chart {
   events: PlacedEvent[];
 }
 
-type Trace = Series & { points: Point[] };
+type Trace = Series & { points: SeriesPoint[] };
 
 const MOST_POINTS = 20_000;
 const ROUNDING_DB = -250;
@@ -31,7 +38,7 @@ const MARKERS = 5;
 const isShown = Number.isFinite;
 
 /** The least and the greatest of all that is drawn of the points, if anything is. */
-function spanOf(points: Point[], floor: number): number[] {
+function spanOf(points: SeriesPoint[], floor: number): number[] {
   let [least, greatest] = [Infinity, -Infinity];
   for (const { y, low, high, predicted, level } of points) {
     for (const value of [y, low, high, level, Math.max(floor, predicted)]) {
@@ -43,15 +50,15 @@ function spanOf(points: Point[], floor: number): number[] {
   return [least, greatest].filter(isShown);
 }
 
-function yRange(all: Trace[], xDomain: Range, view: View): Range {
+function yRange(all: Trace[], xDomain: Range, view: CurveView): Range {
   const log = scaleOf(view) === 'log';
   const traces = all.map(({ run, points }) => ({ run, points: crossing(points, xDomain) }));
   // A prediction can fall for ever, where a measured curve ends in rounding.
   const [lowest] = extent(traces.map(({ points }) => extent(points.map(({ y }) => y))[0]));
   const floor = scaleOf(view) === 'db' && lowest < ROUNDING_DB ? lowest : -Infinity;
   const valuesOf = ({ points }: Pick<Trace, 'points'>) => spanOf(points, floor);
-  const blown = traces.filter(({ run }) => isRunaway(run, view));
-  const bounded = traces.filter(({ run }) => !isRunaway(run, view)).flatMap(valuesOf);
+  const blown = traces.filter(({ run }) => isOffScale(run, view));
+  const bounded = traces.filter(({ run }) => !isOffScale(run, view)).flatMap(valuesOf);
   if (bounded.length === 0) return padded(blown.flatMap(valuesOf), 0.05, log);
   const starts = blown.flatMap(({ points }) => points.find(({ y }) => isShown(y))?.y ?? []);
   const [low, high] = padded([...bounded, ...starts], 0.05, log);
@@ -59,7 +66,12 @@ function yRange(all: Trace[], xDomain: Range, view: View): Range {
 }
 
 /** Spaced along the axis, and staggered so that the markers of curves that coincide all show. */
-function markersOf(points: Point[], [from, to]: Range, phase: number, log?: boolean): Point[] {
+function markersOf(
+  points: SeriesPoint[],
+  [from, to]: Range,
+  phase: number,
+  log?: boolean,
+): SeriesPoint[] {
   const shown = points.filter(({ y }) => isShown(y));
   const markers = Array.from({ length: MARKERS }, (_, i) => {
     const share = (i + phase) / MARKERS;
@@ -99,8 +111,8 @@ function timeLabel(series: Series[], virtual = false): string {
 }
 
 /** Trials that blow up differ so much that their band would fill the frame, or be cut off by it. */
-function keepsBand({ run, points }: Trace, view: View, [bottom, top]: Range): boolean {
-  if (!isRunaway(run, view)) return true;
+function keepsBand({ run, points }: Trace, view: CurveView, [bottom, top]: Range): boolean {
+  if (!isOffScale(run, view)) return true;
   return run.status !== 'diverged' && !points.some(({ low, high }) => low < bottom || high > top);
 }
 
@@ -135,7 +147,7 @@ export function curvesChart(series: Series[], given: CurveOptions): CurvesChart 
       const { legend: text, colour, symbol } = trace;
       return { text: text!, colour, symbol, remark: remarkOn(trace), line: 'solid' };
     });
-  const some = (key: keyof Point) => traces.some((trace) => has(trace, key));
+  const some = (key: keyof SeriesPoint) => traces.some((trace) => has(trace, key));
   if (some('predicted')) legend.push({ text: 'exact prediction', line: 'dashed' });
   if (some('level')) legend.push({ text: 'approximate steady state', line: 'dashDot' });
   if (some('high')) legend.push({ text: '95% confidence', line: 'band' });

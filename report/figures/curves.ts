@@ -7,7 +7,7 @@ import { eventLines, heightOf, labelsMark, labelsOf } from './events.js';
 import { border, chartAxis, draw, MARGINS, nearFrame, notice, X_INSET } from './frame.js';
 import type { Canvas, Drawing } from './frame.js';
 import { DASH_DOT, DASHES } from './legend.js';
-import type { Point } from './series.js';
+import type { SeriesPoint } from './series.js';
 
 const MOST_EVENTS = 60;
 /** Events' labels take their room from the plot down to this height, and then add to it. */
@@ -26,9 +26,9 @@ export function curvesFigure(
   const { x, y, traces, legend, events } = chart;
   const marginTop = MARGINS.marginTop + headroom;
   const height = Math.max(canvas.height, Math.min(canvas.height, LEAST_HEIGHT) + headroom);
-  const near = (key: keyof Point) => (point: Point) =>
+  const near = (key: keyof SeriesPoint) => (point: SeriesPoint) =>
     Math.max(y.log ? y.domain[0] / 1e6 : -Infinity, nearFrame(point[key], y.domain));
-  const having = (key: keyof Point) => traces.filter((trace) => has(trace, key));
+  const having = (key: keyof SeriesPoint) => traces.filter((trace) => has(trace, key));
   const at = { x: 'x', y: near('y'), clip: true };
   const theory = { strokeWidth: 1.1, strokeLinecap: 'butt', clip: true };
   const marks: Plot.Markish[] = [

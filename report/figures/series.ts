@@ -13,7 +13,7 @@ export interface Series extends Style {
 }
 
 /** NaN stands for a value that the axis cannot show, and leaves a gap. */
-export interface Point {
+export interface SeriesPoint {
   x: number;
   y: number;
   low: number;
@@ -23,7 +23,7 @@ export interface Point {
   level: number;
 }
 
-export interface View {
+export interface CurveView {
   quantity: Quantity;
   x: XAxis;
   logX?: boolean;
@@ -36,14 +36,14 @@ export function seriesOf(runs: readonly RunResult[]): Series[] {
   return stylesOf(runs).map((style, i) => ({ ...style, run: runs[i] }));
 }
 
-export function scaleOf({ quantity, logY }: Pick<View, 'quantity' | 'logY'>) {
+export function scaleOf({ quantity, logY }: Pick<CurveView, 'quantity' | 'logY'>) {
   const { scale } = quantity;
   if (scale === 'db' || logY === undefined) return scale;
   return logY ? 'log' : 'linear';
 }
 
 /** Its values would flatten all other curves, so the axis does not stretch to hold them. */
-export function isRunaway(run: RunResult, view: View): boolean {
+export function isOffScale(run: RunResult, view: CurveView): boolean {
   return run.status === 'diverged' || (Boolean(run.oscillating) && scaleOf(view) === 'linear');
 }
 
@@ -51,12 +51,12 @@ export function isRunaway(run: RunResult, view: View): boolean {
 export const nearsZero = (low: number | null | undefined, mean: number | null) =>
   low != null && mean !== null && mean > 0 && low < mean / 10;
 
-type Values = Partial<Record<Exclude<keyof Point, 'x'>, number | null>>;
+type Values = Partial<Record<Exclude<keyof SeriesPoint, 'x'>, number | null>>;
 
 function heightsOf(
   { y = null, low, high, predicted, level }: Values,
   scale: Scale,
-): Omit<Point, 'x'> {
+): Omit<SeriesPoint, 'x'> {
   const placed = (value: number | null | undefined) => {
     if (value == null || (scale !== 'linear' && value <= 0)) return NaN;
     return scale === 'db' ? (decibels(value) as number) : value;
@@ -70,7 +70,7 @@ function heightsOf(
   };
 }
 
-export function pointsOf(run: RunResult, view: View): Point[] {
+export function pointsOf(run: RunResult, view: CurveView): SeriesPoint[] {
   const scale = scaleOf(view);
   const curve = curveAgainst(run, view.quantity, view.x);
   if (!curve) return [];
@@ -86,8 +86,8 @@ export function pointsOf(run: RunResult, view: View): Point[] {
 /** Where a run's curve ends, as the tables give it. */
 export function finalPoint(
   run: RunResult,
-  view: Pick<View, 'quantity' | 'logY'>,
-): Omit<Point, 'x'> {
+  view: Pick<CurveView, 'quantity' | 'logY'>,
+): Omit<SeriesPoint, 'x'> {
   const { iterations, mean, low, high, predicted = [] } = view.quantity.of(run)!;
   const end = (values: (number | null)[]) => finalLevel(run, { iterations, mean: values });
   const values = { y: end(mean), low: end(low), high: end(high), predicted: end(predicted) };

@@ -12,7 +12,7 @@ import { has, UNDER_PREDICTION, type Chart } from './chart.js';
 import { border, chartAxis, draw, nearFrame, padded } from './frame.js';
 import type { Canvas, Drawing, Range } from './frame.js';
 import { DASH_DOT, DASHES, type LegendEntry } from './legend.js';
-import { finalPoint, type Point } from './series.js';
+import { finalPoint, type SeriesPoint } from './series.js';
 import { stylesOf } from './style.js';
 import type { Axis } from './ticks.js';
 
@@ -86,7 +86,7 @@ function guideThrough({ x, y }: { x: number; y: number }, to: number, exponent: 
 }
 
 const GAP = { y: NaN, low: NaN, high: NaN, predicted: NaN, level: NaN };
-type End = Omit<Point, 'x'> & { oscillating?: boolean };
+type End = Omit<SeriesPoint, 'x'> & { oscillating?: boolean };
 
 /** Runs that differ in the swept field. One that did not complete leaves a gap in their line. */
 function lineThrough(runs: RunResult[], ends: (End & { x: number })[], path: string, x: Axis) {
@@ -182,7 +182,7 @@ export function sweepChart(all: readonly RunResult[], options: SweepOptions): Ch
 }
 
 export function sweepFigure(canvas: Canvas, { x, y, traces, guide, legend }: Chart): Drawing {
-  const near = (key: keyof Point) => (point: Point) => nearFrame(point[key], y.domain);
+  const near = (key: keyof SeriesPoint) => (point: SeriesPoint) => nearFrame(point[key], y.domain);
   const dashed = { x: 'x', strokeWidth: 1.1, strokeDasharray: DASHES, clip: true };
   const marks = [
     traces.map(({ points, markers, colour: stroke, symbol }) => [

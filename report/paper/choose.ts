@@ -21,7 +21,7 @@ import {
 } from '../quantities.js';
 import { runsFootnote, statusColumn, trafficColumn } from '../result-tables.js';
 import type { Drawn, DrawnPanel } from '../svg.js';
-import { keyColumns, tableOf, type Table } from '../table.js';
+import { keyColumns, tableOf, type ReportTable } from '../table.js';
 
 export interface Choices {
   /** Labels, in the order wanted. */
@@ -45,7 +45,7 @@ export interface PaperFigure extends Drawn {
   panels: (DrawnPanel & { chart: Chart })[];
 }
 
-export type PaperTable = Table & { name: string; footnote?: string };
+export type PaperTable = ReportTable & { name: string; footnote?: string };
 
 const refusal = (option: string, asked: string, what: string, known: string[]) =>
   new InputError(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FalseStarts } from '../../dist/backends/cluster/false-starts.js';
+import { FalseStarts } from '../../dist/backends/cluster/launch-retries.js';
 import { Rollback } from '../../dist/backends/cluster/rollback.js';
 
 function runAt(samples) {

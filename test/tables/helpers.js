@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { countOf, readerOf } from '../../core/data/row-set.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
-import { agree } from '../../formats/shares/agreement.ts';
+import { mergeSchemas } from '../../formats/shares/merge-schemas.ts';
 import { fileDataSchema } from '../../core/data/table-schema.ts';
 import { AgentFiles } from '../../formats/shares/index.ts';
 
@@ -44,7 +44,7 @@ export async function loadFrom(folder, fields, options = {}) {
   const unusable = found.every(Boolean) ? found : undefined;
   const shares = (await Promise.all(files.map((it) => it.shares({ seed, unusable })))).flat();
   const summaries = JSON.parse(JSON.stringify(shares.map((share) => share.summary)));
-  const plan = JSON.parse(JSON.stringify(agree(summaries, setting)));
+  const plan = JSON.parse(JSON.stringify(mergeSchemas(summaries, setting)));
   const parts = shares.map((share) => share.rows(plan));
   return {
     plan,

@@ -3,7 +3,7 @@ import { bearing } from '../../core/objectives/bearing.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
 import { scoreOf, scoreSum } from '../../core/objectives/score.ts';
-import { agree } from '../../formats/shares/agreement.ts';
+import { mergeSchemas } from '../../formats/shares/merge-schemas.ts';
 import { resolveTableData } from '../../core/data/table-defaults.ts';
 import * as model from '../../runner/table-model.ts';
 import { fileDataSchema } from '../../core/data/table-schema.ts';
@@ -192,7 +192,7 @@ describe('agreement', () => {
     const space = await bearings('1,2,3,4,5,6\n');
     const data = fileDataSchema.parse({ kind: 'file', path: '{agent}' });
     const setting = { data, cost: bearing, agents: ['a', 'b'] };
-    expect(() => agree([...flat.summaries, ...space.summaries], setting)).toThrow('agent b');
+    expect(() => mergeSchemas([...flat.summaries, ...space.summaries], setting)).toThrow('agent b');
   });
 
   test.each([leastSquares, bearing])('defaults for $name can be resolved again', (cost) => {

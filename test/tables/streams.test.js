@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
-import { agree } from '../../formats/shares/agreement.ts';
+import { mergeSchemas } from '../../formats/shares/merge-schemas.ts';
 import { describeTable } from '../../runner/table-model.ts';
 import { streamDataSchema } from '../../core/data/table-schema.ts';
 import { openStream } from '../../formats/streams/index.ts';
@@ -23,7 +23,7 @@ async function open(fields, options = {}) {
     signal: options.signal ?? new AbortController().signal,
   });
   onTestFinished(stream.close);
-  const plan = agree([stream.summary], { data, cost, agents: ['0'] });
+  const plan = mergeSchemas([stream.summary], { data, cost, agents: ['0'] });
   const rows = stream.rows(plan);
   async function read(first, count = 1) {
     if (!(await rows.wait(first, count))) return undefined;

@@ -1,6 +1,6 @@
 /** What edge lists, matrices, positions and delay tables share: titles, row names and the two ends. */
 import { listed } from '../../../core/text.js';
-import { plainName, type Cells, type Row } from '../../delimited.js';
+import { plainName, type CellGrid, type Row } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';
 
 /** In small letters. A capital after a small letter starts a word. */
@@ -27,7 +27,7 @@ export function endColumns([{ cells }, ...body]: Row[]): number[] | undefined {
 }
 
 /** Gives R's header the empty cell that it leaves out above the row names, which count upwards. */
-export function withCorner(cells: Cells): Cells {
+export function withCorner(cells: CellGrid): CellGrid {
   const [top, ...body] = cells.rows;
   const lacksOne =
     body.length > 1 &&
@@ -49,7 +49,7 @@ export const isIndexed = ([{ cells: top }, ...body]: Row[]) =>
   (top[0] === '' || new Set(body.map((row) => row.cells[0])).size === body.length);
 
 /** A list of links without such a column. */
-export function withoutRowNames(given: Cells): Cells {
+export function withoutRowNames(given: CellGrid): CellGrid {
   const cells = withCorner(given);
   const [corner, ...names] = cells.rows[0].cells;
   const worded = corner === '' || names.every((cell) => cells.number(cell) === undefined);
@@ -57,7 +57,7 @@ export function withoutRowNames(given: Cells): Cells {
   return { ...cells, rows: cells.rows.map((row) => ({ ...row, cells: row.cells.slice(1) })) };
 }
 
-export function withoutTitle(cells: Cells, shown: string, notes: string[]): Cells {
+export function withoutTitle(cells: CellGrid, shown: string, notes: string[]): CellGrid {
   if (cells.rows.length === 0) throw fault(shown, undefined, 'it has no rows.');
   const start = cells.rows.findIndex((row) => row.cells.slice(1).some(Boolean));
   const advice = 'Separate them by spaces, tabs, commas, semicolons or bars.';

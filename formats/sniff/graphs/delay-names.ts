@@ -39,7 +39,7 @@ export const isUnitColumn = (name: string) =>
   /\bunits?$/.test(spaced(name)) && wordsOf(name).slice(0, -1).every(isTime);
 export const isOtherQuantity = (name: string) => OTHER_QUANTITY.test(spaced(name));
 
-export function wayIn(name: string): 'round' | 'one' | 'either' | undefined {
+export function tripKindIn(name: string): 'round' | 'one' | 'either' | undefined {
   const one = ONE_WAY.test(spaced(name)) || /\/ ?2\b/.test(name);
   if (ROUND_TRIP.test(spaced(name))) return one ? 'either' : 'round';
   return one ? 'one' : undefined;
@@ -54,7 +54,9 @@ const sureUnits = (words: string[]) =>
   });
 
 const saysTime = (name: string) =>
-  SAYS_TIME.test(spaced(name)) || wayIn(name) !== undefined || sureUnits(wordsOf(name)).length > 0;
+  SAYS_TIME.test(spaced(name)) ||
+  tripKindIn(name) !== undefined ||
+  sureUnits(wordsOf(name)).length > 0;
 
 /** Whether a column's name is that of a time, or says nothing of what it holds, as `mean` and `V3` do. */
 const isDelay = (name: string) =>
@@ -69,7 +71,7 @@ const namesUnit = (remark: string) =>
   });
 
 /** The words that describe a file's numbers. */
-export interface Names {
+export interface DelayLabels {
   /** The name of their column, or the matrix's corner. */
   heading: string;
   /** The names of all columns, if it is a long table. */
@@ -79,7 +81,7 @@ export interface Names {
 }
 
 /** The unit of the times that give none of their own. */
-export function sniffUnit({ heading, header, remarks }: Names, file: DelayFile): Unit {
+export function sniffUnit({ heading, header, remarks }: DelayLabels, file: DelayFile): Unit {
   const ask = (name: string, doubt: string, column = '') =>
     new InputError(
       `${quoted(name)} in ${file.path} ${doubt} add to network.delay ${column}${lineFor('unit', 'ms')}`,
@@ -111,24 +113,24 @@ export function sniffUnit({ heading, header, remarks }: Names, file: DelayFile):
 
 /** The heading decides. Other words only raise the question. */
 export function sniffRoundTrip(
-  { heading, header, remarks }: Names,
+  { heading, header, remarks }: DelayLabels,
   { path }: DelayFile,
   notes: string[],
 ): boolean {
-  const way = wayIn(heading);
+  const way = tripKindIn(heading);
   if (way === 'round')
     notes.push(`The times of ${quoted(heading)} are round trips, so each way takes half.`);
   if (way === 'round' || way === 'one') return way === 'round';
   // Any file of measurements may be called pings.csv.
   const hint = [heading, ...header, ...remarks, basename(path).replace(/ping/gi, '')].find(
-    (name) => (wayIn(name) ?? 'one') !== 'one',
+    (name) => (tripKindIn(name) ?? 'one') !== 'one',
   );
   const advice = `add to network.delay ${lineFor('roundTrip', true)}`;
   if (hint) {
     const detail = `${quoted(hint)} suggests that ${path} holds round trips. If it does, ${advice}. If they are one way, add ${lineFor('roundTrip', false)}`;
     throw new InputError(detail, 'network.delay.roundTrip');
   }
-  if (wayIn(basename(path)) === 'round')
+  if (tripKindIn(basename(path)) === 'round')
     notes.push(`The times are taken as one way. For round trips, ${advice}`);
   return false;
 }

@@ -2,12 +2,12 @@
 import { InputError } from '../../../core/errors.js';
 import type { DelayFile } from '../../../core/network/delay-schema.js';
 import { listed, suggestion } from '../../../core/text.js';
-import { plainName, type Cells } from '../../delimited.js';
+import { plainName, type CellGrid } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';
 import type { SquareLayout } from '../../graphs/square.js';
 import { lineFor } from '../sniffed.js';
 import { endColumns, withoutRowNames } from './cells.js';
-import { isOtherQuantity, isUnitColumn, unitCalled, wayIn, wordsOf } from './delay-names.js';
+import { isOtherQuantity, isUnitColumn, unitCalled, tripKindIn, wordsOf } from './delay-names.js';
 import { sniffSquare } from './square.js';
 
 export interface LongLayout {
@@ -19,7 +19,7 @@ export interface LongLayout {
 }
 
 /** `heading` is the name of the column of times or the matrix's corner, and `header` has all names. */
-export type DelayRows = { cells: Cells; heading: string; header: string[] } & (
+export type DelayRows = { cells: CellGrid; heading: string; header: string[] } & (
   { square: SquareLayout } | { square?: undefined; long: LongLayout }
 );
 
@@ -41,8 +41,8 @@ function timeColumn(header: string[], numeric: number[], file: DelayFile): numbe
   }
   const times = numeric.filter((at) => !isOtherQuantity(header[at] ?? ''));
   const [way, opposite] = file.roundTrip ? ['round', 'one'] : ['one', 'round'];
-  const wanted = times.filter((at) => wayIn(header[at] ?? '') === way);
-  const left = times.filter((at) => wanted.length === 0 || wayIn(header[at]) !== opposite);
+  const wanted = times.filter((at) => tripKindIn(header[at] ?? '') === way);
+  const left = times.filter((at) => wanted.length === 0 || tripKindIn(header[at]) !== opposite);
   const called = (pattern: RegExp) =>
     left.filter((at) => wordsOf(header[at] ?? '').some((word) => pattern.test(word)));
   const found = [numeric, left, ...PREFERRED.map(called), wanted].find((it) => it.length === 1);
@@ -51,7 +51,7 @@ function timeColumn(header: string[], numeric: number[], file: DelayFile): numbe
   throw refuse(`${choices}. Say which to use, by adding to network.delay a line like ${example}`);
 }
 
-function sniffLong({ rows, number }: Cells, file: DelayFile, notes: string[]): DelayRows {
+function sniffLong({ rows, number }: CellGrid, file: DelayFile, notes: string[]): DelayRows {
   const top = rows[0].cells;
   const named = endColumns(rows);
   const headed = named || top.slice(1).every((cell) => cell && number(cell) === undefined);
@@ -76,7 +76,7 @@ function sniffLong({ rows, number }: Cells, file: DelayFile, notes: string[]): D
   return { cells: { rows: body, number }, heading: header[time] ?? '', header, long };
 }
 
-export function sniffDelayRows(cells: Cells, file: DelayFile, notes: string[]): DelayRows {
+export function sniffDelayRows(cells: CellGrid, file: DelayFile, notes: string[]): DelayRows {
   const square = sniffSquare(cells);
   const top = cells.rows[0].cells;
   const inner = cells.rows.slice(square?.header ? 1 : 0, 5).map((it) => it.cells.map(cells.number));

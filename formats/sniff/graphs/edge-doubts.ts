@@ -1,10 +1,10 @@
 /** Rows that would pass for a list of edges, and give another graph than the one that was saved. */
 import { isWhole } from '../../tables/numbers.js';
-import type { Cells } from '../../delimited.js';
+import type { CellGrid } from '../../delimited.js';
 import { fault, quoted } from '../../graphs/listing.js';
 
 /** Refuses a first row that could give the number of nodes and of edges. */
-export function checkCounts({ rows: [first, ...rest] }: Cells, shown: string): void {
+export function checkCounts({ rows: [first, ...rest] }: CellGrid, shown: string): void {
   if (rest.length < 2 || !first.cells.every(isWhole)) return;
   const names = new Set(rest.flatMap((row) => row.cells.slice(0, 2)));
   const pairs = new Set(rest.map((row) => row.cells.slice(0, 2).sort().join('\n')));
@@ -26,7 +26,7 @@ export function checkCounts({ rows: [first, ...rest] }: Cells, shown: string): v
 }
 
 /** Under its counts, METIS has the neighbours of agent k on line k, without the agent. */
-export function checkNotMetis({ rows: [first, ...rest] }: Cells, shown: string): void {
+export function checkNotMetis({ rows: [first, ...rest] }: CellGrid, shown: string): void {
   if (rest.length < 4 || first.cells[0] !== String(rest.length)) return;
   const around = rest.map(({ cells }) => new Set(cells.filter(Boolean).map(Number)));
   const entries = around.reduce((sum, own) => sum + own.size, 0);
@@ -38,7 +38,7 @@ export function checkNotMetis({ rows: [first, ...rest] }: Cells, shown: string):
 }
 
 /** pandas writes its index also with no header. Taken for one end, it makes loops or stands beside two names. */
-export function checkNotIndexed({ rows, number }: Cells, shown: string): void {
+export function checkNotIndexed({ rows, number }: CellGrid, shown: string): void {
   const start = Number(rows[0].cells[0]);
   const indexed =
     rows.length > 2 &&
@@ -56,7 +56,7 @@ export function checkNotIndexed({ rows, number }: Cells, shown: string): void {
   throw fault(shown, undefined, `its first column may only number the rows. ${advice}`);
 }
 
-export function checkNoArrows({ rows }: Cells, shown: string): void {
+export function checkNoArrows({ rows }: CellGrid, shown: string): void {
   const row = rows.find(({ cells }) => cells.length > 2 && /^(<?[-=]+>?|[→↔])$/.test(cells[1]));
   if (row)
     throw fault(shown, row.line, `${quoted(row.cells[1])} is no agent. Write only the two names.`);

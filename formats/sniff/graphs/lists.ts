@@ -1,5 +1,5 @@
 /** Whether rows are an adjacency list. */
-import type { Cells } from '../../delimited.js';
+import type { CellGrid } from '../../delimited.js';
 import { namesOf } from '../../graphs/adjacency-list.js';
 import { isFiller } from '../../tables/dialect.js';
 import { isNumeric } from '../../tables/numbers.js';
@@ -20,7 +20,7 @@ export function withoutColons(text: string): string {
 }
 
 /** It is 'perhaps' where they could as well be edges with weights. */
-function isAdjacencyList(cells: Cells): boolean | 'perhaps' {
+function isAdjacencyList(cells: CellGrid): boolean | 'perhaps' {
   if (cells.rows.every((row) => /:$/.test(row.cells[0]) || row.cells[1] === ':')) return true;
   const rows = namesOf(cells);
   const around = new Map(rows.map(({ own, neighbours }) => [own, new Set(neighbours)]));
@@ -47,7 +47,7 @@ function isAdjacencyList(cells: Cells): boolean | 'perhaps' {
 }
 
 /** With the rows below any header. `header` is the user's word on the first row. */
-export function sniffList(all: Cells, header: boolean | undefined) {
+export function sniffList(all: CellGrid, header: boolean | undefined) {
   const [first, ...rest] = namesOf(all).map(({ own, neighbours }) => [own, ...neighbours]);
   const own = new Set(first);
   const apart = rest.length > 2 && !rest.some((names) => names.some((it) => own.has(it)));

@@ -1,7 +1,7 @@
 /** Which columns of a table of positions hold the names and the coordinates. */
 import type { TopologyOf } from '../../../core/graph/schema.js';
 import { counted, listed } from '../../../core/text.js';
-import { plainName, type Cells } from '../../delimited.js';
+import { plainName, type CellGrid } from '../../delimited.js';
 import { fault } from '../../graphs/listing.js';
 import { isMissing, isWhole } from '../../tables/numbers.js';
 import { couldBeHeader } from '../first-row.js';
@@ -46,7 +46,7 @@ export function axesIn(header: string[], fewest = 2) {
   return sets.some(({ rest }) => !rest) ? [sets.find(({ rest }) => !rest)!] : sets;
 }
 
-function byNames(header: string[], { rows, number }: Cells, shown: string) {
+function byNames(header: string[], { rows, number }: CellGrid, shown: string) {
   const [found, ...others] = axesIn(header, header.length > 2 ? 2 : 1);
   if (!found || others.length > 0) {
     const what = `${found ? 'several sets of' : 'no'} coordinates are among ${listed(header)}`;
@@ -68,7 +68,7 @@ function byNames(header: string[], { rows, number }: Cells, shown: string) {
 }
 
 /** The header that the file lacks: `x y`, `name x y`, `x y z` or `name x y z`. */
-function bareHeader({ rows, number }: Cells, onEarth: boolean, shown: string): string[] {
+function bareHeader({ rows, number }: CellGrid, onEarth: boolean, shown: string): string[] {
   const refusal = (why: string, example: string) =>
     fault(
       shown,
@@ -102,7 +102,7 @@ function bareHeader({ rows, number }: Cells, onEarth: boolean, shown: string): s
 
 /** `above` is the line before the first row, which may be a comment such as "# name lat lon". An array has none. */
 export function sniffPositions(
-  cells: Cells,
+  cells: CellGrid,
   above: string | undefined,
   { columns, distance }: TopologyOf<'geometric'>,
   shown: string,

@@ -1,7 +1,7 @@
 /** Whether a graph file's rows are edges, a matrix or an adjacency list, and how they are laid out. */
 import type { TopologyOf } from '../../../core/graph/schema.js';
 import { counted } from '../../../core/text.js';
-import { cellsOf, plainName, type Cells } from '../../delimited.js';
+import { cellsOf, plainName, type CellGrid } from '../../delimited.js';
 import type { EdgeLayout } from '../../graphs/edge-list.js';
 import { fault, quoted, weightKey } from '../../graphs/listing.js';
 import { withTuplesQuoted } from '../../graphs/networkx.js';
@@ -15,7 +15,7 @@ import { isSurelyAdjacency, sniffSquare } from './square.js';
 import { askZeros, sniffZero } from './zeros.js';
 
 type File = TopologyOf<'file'>;
-type Rows = { cells: Cells } & (
+type Rows = { cells: CellGrid } & (
   | { format: 'adjacency-list' }
   | { format: 'adjacency'; layout: SquareLayout }
   | { format: 'edges'; layout: EdgeLayout; strayFirst: boolean }
@@ -29,7 +29,7 @@ const KONECT = /^\s*%\s*(sym|asym|bip)\b/i;
 const FLOAT = /^(\d+\.0+|\d\.\d+e\+\d+)$/;
 
 /** A first row that joins two names seen nowhere else is no edge, if it reads as a header. */
-function hasHeader({ rows: [first, ...rest], number }: Cells, named?: number[]): boolean {
+function hasHeader({ rows: [first, ...rest], number }: CellGrid, named?: number[]): boolean {
   // pandas leaves the levels of an index unnamed.
   if (first.cells[0] === '' && first.cells[1] === '') return true;
   const ends = named ?? [0, 1];
@@ -43,7 +43,7 @@ function hasHeader({ rows: [first, ...rest], number }: Cells, named?: number[]):
 }
 
 /** A column of another name is asked about, if it is the only one and would take edges out. */
-function weightColumn(header: string[], ends: number[], { rows, number }: Cells, file: File) {
+function weightColumn(header: string[], ends: number[], { rows, number }: CellGrid, file: File) {
   const others = [...header.keys()].filter((at) => !ends.includes(at));
   const called =
     others.find((at) => wordsIn(header[at]).some((word) => /^weights?$/.test(word))) ??
@@ -62,7 +62,7 @@ function weightColumn(header: string[], ends: number[], { rows, number }: Cells,
 
 /** `marked` says that the file's own marks show every row to be an edge. */
 function sniffEdges(
-  given: Cells,
+  given: CellGrid,
   file: File,
   text: string,
   marked: boolean,

@@ -1,10 +1,10 @@
 /** Whether rows of cells are a square matrix, and where its labels stand. */
-import type { Cells } from '../../delimited.js';
+import type { CellGrid } from '../../delimited.js';
 import { labelKey, type SquareLayout } from '../../graphs/square.js';
 import { isMissing } from '../../tables/numbers.js';
 import { endColumns, isIndexed } from './cells.js';
 
-export function sniffSquare({ rows, number }: Cells): SquareLayout | undefined {
+export function sniffSquare({ rows, number }: CellGrid): SquareLayout | undefined {
   if (rows.length < 2 || endColumns(rows)) return undefined;
   const isText = (cell = '') => !isMissing(cell) && number(cell) === undefined;
   const [top, ...body] = rows.map((row) => row.cells);

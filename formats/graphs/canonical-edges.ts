@@ -78,7 +78,7 @@ function withoutZeros(listing: Listing, file: File) {
 }
 
 /** The edges by name, in agent order, so that one graph gives the same list in every format. */
-export function settle(listing: Listing, file: File, notes: string[]): Pair[] {
+export function canonicalEdges(listing: Listing, file: File, notes: string[]): Pair[] {
   const names = namesOf(listing, file, notes);
   const { remark, ...kept } = withoutZeros(listing, file);
   const refusal = (detail: string) =>

@@ -3,7 +3,7 @@ import { MOST_RETURNS } from './node-pool.js';
 import type { NodeSession } from './node-session.js';
 
 /** Counts the launches that each node has broken off. In a rolling restart, each breaks off one. */
-export class FalseStarts {
+export class LaunchRetries {
   private sessions: NodeSession[] = [];
   private readonly byNode = new Map<string, { count: number; sinceMs: number }>();
 

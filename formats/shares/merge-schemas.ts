@@ -5,7 +5,7 @@ import { resolveTableData } from '../../core/data/table-defaults.js';
 import type { FileData, TableData } from '../../core/data/table-schema.js';
 import type { Cost } from '../../core/plugin.js';
 import { listed } from '../../core/text.js';
-import { describeArray, pooledRange, whiteOf, whyApart } from '../arrays/images.js';
+import { describeArray, pooledRange, pixelScale, whyApart } from '../arrays/images.js';
 import { indicatorMoments, listing, valuesOf } from './categories.js';
 import { checkHeaders } from './headers.js';
 import { agreeOnClasses, agreeOnLabels } from './labels.js';
@@ -97,7 +97,7 @@ function sharedColumns(summaries: ShardSummary[], { data, agents }: TableSetting
 }
 
 function pixelsOf(columns: string[], summaries: ShardSummary[], notes: string[]): Feature[] {
-  const white = whiteOf(summaries.map(({ array }) => array!));
+  const white = pixelScale(summaries.map(({ array }) => array!));
   if (white === undefined)
     notes.push('The images have negative pixels, so they are used as they are.');
   else if (white > 1) notes.push(`The pixels are divided by ${Number(white.toPrecision(6))}.`);
@@ -199,7 +199,7 @@ function chooseFeatures(
 }
 
 /** Refuses, by name, agents whose tables cannot be read as one. */
-export function agree(summaries: ShardSummary[], given: TableSetting): TablePlan {
+export function mergeSchemas(summaries: ShardSummary[], given: TableSetting): TablePlan {
   const { cost, agents } = given;
   const data = resolveTableData(given.data, cost);
   checkFiles(summaries, { data, cost, agents });
