@@ -2,7 +2,8 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const powers = 'Powers differ in the last bit between Node.js versions: use exp and log.';
+const APPROXIMATE = '^(a?(sin|cos|tan)h?|atan2|cbrt|exp|expm1|hypot|log|log10|log1p|log2|pow)$';
+const message = 'Its last bit differs between JavaScript engines. Use core/math.ts.';
 
 export default typescript.config(
   { ignores: ['dist', '**/generated', 'results'] },
@@ -29,10 +30,27 @@ export default typescript.config(
       'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'setTimeout'],
       'no-restricted-properties': [
         'error',
-        { object: 'Math', property: 'pow', message: powers },
         { object: 'Math', property: 'random', message: 'Use a seeded stream.' },
       ],
-      'no-restricted-syntax': ['error', { selector: '[operator="**"]', message: powers }],
+    },
+  },
+  {
+    files: ['{core,formats,node,backends}/**', 'examples/plugins/**'],
+    // No iterate or random number depends on these, which judge, predict or estimate.
+    ignores: [
+      'core/statistics/**',
+      'core/theory/{index,mean}.ts',
+      'core/solvers/gmres.ts',
+      'core/experiment/result-size.ts',
+      'formats/shares/{training-rows,unlike-shares}.ts',
+    ],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: `[object.name="Math"][property.name=/${APPROXIMATE}/]`, message },
+        { selector: 'VariableDeclarator[init.name="Math"]', message },
+        { selector: '[operator=/^\\*\\*=?$/]:not([left.value=2][right.type="Literal"])', message },
+      ],
     },
   },
 );

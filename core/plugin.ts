@@ -9,6 +9,7 @@ export type { AgentPoint, EvaluatedPoint } from './metrics/types.js';
 export { defineCompressor, type BitReader, type BitWriter } from './compression/types.js';
 export * from './objectives/types.js';
 export type { Compressor, Metric, Parameter, Parameters, Random, Values };
+export { cos, exp, log, log1p, sin } from './math.js';
 export { addScaled, dot, squaredDistance } from './vector.js';
 
 export interface Neighbour {

@@ -1,4 +1,5 @@
 import alea from 'seedrandom/lib/alea.js';
+import { exp, log } from './math.js';
 import { stretchesOf } from './vector.js';
 
 const TWO_TO_MINUS_32 = 2.3283064365386963e-10;
@@ -7,12 +8,12 @@ const TWO_TO_MINUS_32 = 2.3283064365386963e-10;
 const LAYERS = 256;
 const TAIL = 3.654152885361009;
 const AREA = 0.004928673233974655;
-const density = (x: number) => Math.exp(-0.5 * x * x);
+const density = (x: number) => exp(-0.5 * x * x);
 export const edge = new Float64Array(LAYERS + 1);
 edge[0] = AREA / density(TAIL);
 edge[1] = TAIL;
 for (let i = 1; i < LAYERS - 1; i++) {
-  edge[i + 1] = Math.sqrt(-2 * Math.log(AREA / edge[i] + density(edge[i])));
+  edge[i + 1] = Math.sqrt(-2 * log(AREA / edge[i] + density(edge[i])));
 }
 export const height = edge.map(density);
 
@@ -123,9 +124,8 @@ export class Random {
       return y < density(x) ? x : 0;
     }
     for (;;) {
-      const beyond = -Math.log(1 - this.uniform()) / TAIL;
-      if (-2 * Math.log(1 - this.uniform()) > beyond * beyond)
-        return Math.sign(x) * (TAIL + beyond);
+      const beyond = -log(1 - this.uniform()) / TAIL;
+      if (-2 * log(1 - this.uniform()) > beyond * beyond) return Math.sign(x) * (TAIL + beyond);
     }
   }
 }

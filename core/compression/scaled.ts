@@ -1,4 +1,5 @@
 /** The compressors that send one scale, and a few bits for each coordinate. */
+import { log } from '../math.js';
 import { absoluteSum, dot } from '../vector.js';
 import { defineCompressor, type BitReader, type BitWriter } from './types.js';
 
@@ -61,7 +62,7 @@ export const quantize = defineCompressor({
   parameters,
   bits: (size, { bits }) => 32 + bits * size,
   // The error is even over a level's width, and a Gaussian vector's largest square is about 2 ln M.
-  contraction: (size, { bits }) => 1 / (1 + Math.log(size) / (6 * levelsOf(bits) * levelsOf(bits))),
+  contraction: (size, { bits }) => 1 / (1 + log(size) / (6 * levelsOf(bits) * levelsOf(bits))),
   encode(v, out, { bits }) {
     let largest = 0;
     for (const x of v) largest = Math.max(largest, Math.abs(x));

@@ -1,3 +1,4 @@
+import { cos, sin } from '../math.js';
 import { defineSource, type Parameters, type Values } from '../plugin.js';
 
 const parameters = {
@@ -26,8 +27,8 @@ export function cameraAt(
 ): number[] {
   const station = (2 * Math.PI * index) / agents;
   const phase = station + (2 * Math.PI * round) / scene.period;
-  const x = scene.range * Math.cos(station) + scene.loopRadius * Math.cos(phase);
-  const y = scene.range * Math.sin(station) + scene.loopRadius * Math.sin(phase);
+  const x = scene.range * cos(station) + scene.loopRadius * cos(phase);
+  const y = scene.range * sin(station) + scene.loopRadius * sin(phase);
   return scene.dimension === 2 ? [x, y] : [x, y, scene.altitude];
 }
 

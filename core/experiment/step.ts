@@ -1,3 +1,4 @@
+import { exp, log } from '../math.js';
 import type { StepSize } from './types.js';
 
 /** The step of an iteration, counted from 0, in a run of `iterations`. */
@@ -6,5 +7,5 @@ export function stepAt(stepSize: StepSize, iteration: number, iterations: number
   if (stepSize.kind === 'horizon') return stepSize.scale / Math.sqrt(iterations);
   const { initial, offset, power } = stepSize;
   const base = 1 + iteration / offset;
-  return initial / (power === 1 ? base : Math.exp(power * Math.log(base)));
+  return initial / (power === 1 ? base : exp(power * log(base)));
 }

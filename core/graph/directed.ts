@@ -1,5 +1,6 @@
 /** What a graph needs beyond an undirected one, where its edges go one way. */
 import { Matrix } from 'ml-matrix';
+import { exp, log } from '../math.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Graph, Weights } from './types.js';
 
@@ -98,9 +99,9 @@ export async function directedMixingRate(
   for (let i = 0, exponent = 1; i < SQUARINGS; i++, exponent *= 2) {
     const norm = power.norm('frobenius');
     if (norm < 1e-14) return 0;
-    logRate += Math.log(norm) / exponent;
+    logRate += log(norm) / exponent;
     power = power.div(norm).mmul(power);
     await maybeYield();
   }
-  return Math.exp(logRate);
+  return exp(logRate);
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { log, log1p } from '../math.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import type { Random } from '../random.js';
 import { counted } from '../text.js';
@@ -11,9 +12,9 @@ const YIELD_EVERY = 4096;
 export function erdosRenyi(size: number, p: number, random: Random): Ends {
   const ends: Ends = [];
   if (p === 0) return ends;
-  const logMiss = Math.log1p(-p);
+  const logMiss = log1p(-p);
   for (let high = 1, low = -1; ;) {
-    low += 1 + Math.floor(Math.log(1 - random.uniform()) / logMiss);
+    low += 1 + Math.floor(log(1 - random.uniform()) / logMiss);
     while (low >= high && high < size) low -= high++;
     if (high >= size) return ends;
     ends.push(low, high);

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { cos, sin } from '../math.js';
 import type { TopologyOf } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { counted, listed, sortNames } from '../text.js';
@@ -42,7 +43,7 @@ export async function within(
 
 function onUnitSphere([longitude, latitude]: number[]): number[] {
   const [east, north] = [longitude * RADIANS, latitude * RADIANS];
-  return [Math.cos(north) * Math.cos(east), Math.cos(north) * Math.sin(east), Math.sin(north)];
+  return [cos(north) * cos(east), cos(north) * sin(east), sin(north)];
 }
 
 /** Agents in the order of `chosen` if it lists names; otherwise all that have a position. */
@@ -86,6 +87,6 @@ export async function placed(
     (point) => point.length !== 2 || Math.abs(point[0]) > 360 || Math.abs(point[1]) > 90,
     'distance: great-circle needs [longitude, latitude] in degrees.',
   );
-  const chord = 2 * Math.sin(Math.min(topology.radius / EARTH_KM, Math.PI) / 2);
+  const chord = 2 * sin(Math.min(topology.radius / EARTH_KM, Math.PI) / 2);
   return { agents, positions, ends: await within(positions.map(onUnitSphere), chord, maybeYield) };
 }

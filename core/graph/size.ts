@@ -33,7 +33,7 @@ export function topologySize(topology: Topology): { agents: number; edges: numbe
     case 'ring':
       return sized(agents);
     case 'exponential':
-      return sized(agents * Math.ceil(Math.log2(agents)));
+      return sized(agents * (32 - Math.clz32(agents - 1)));
     case 'path':
     case 'star':
       return sized(agents - 1);

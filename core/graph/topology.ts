@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { log } from '../math.js';
 import { isDirected, type Topology, type TopologyOf } from './schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { Random } from '../random.js';
@@ -80,7 +81,7 @@ function connected(sketch: Sketch, keepLargest: boolean, advice: string, notes: 
 }
 
 /** The chance of an edge at which about a third of the draws are connected. */
-const threshold = (size: number) => Math.log(size) / size;
+const threshold = (size: number) => log(size) / size;
 const raiseTo = (value: number) => `Raise it to about ${Number(value.toPrecision(2))} or more.`;
 
 async function geometric(topology: TopologyOf<'geometric'>, context: Context): Promise<Sketch> {

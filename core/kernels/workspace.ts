@@ -1,5 +1,6 @@
 /** Matrix products, mixing and sampling in WebAssembly. `assembly/` has their source, and says why their bits never vary. */
 import type { GaussianLaw } from '../data/linear-model.js';
+import { exp, log } from '../math.js';
 import { edge, height, type Random } from '../random.js';
 import { binary } from './generated/binary.js';
 
@@ -45,7 +46,7 @@ export class Workspace {
   constructor() {
     compiled ??= new WebAssembly.Module(Uint8Array.from(binary));
     if (!Workspace.hasRoom()) throw new RangeError('there is no room for WebAssembly');
-    const imports = { sampling: { exp: Math.exp, log: Math.log } };
+    const imports = { sampling: { exp, log } };
     this.kernels = new WebAssembly.Instance(compiled, imports).exports as unknown as Kernels;
     const { memory, edges, heights } = this.kernels;
     new Float64Array(memory.buffer, edges.value).set(edge);

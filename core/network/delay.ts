@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { exp, log } from '../math.js';
 import type { DelayLaw } from './delay-schema.js';
 import { onceFor } from '../once.js';
 import type { Random } from '../random.js';
@@ -12,11 +13,11 @@ function draw(law: DelayLaw, random: Random): number {
     case 'normal':
       return Math.max(0, law.meanMs + law.stdMs * random.normal());
     case 'exponential':
-      return -law.meanMs * Math.log(1 - random.uniform());
+      return -law.meanMs * log(1 - random.uniform());
     case 'lognormal':
-      return law.medianMs * Math.exp(law.sigma * random.normal());
+      return law.medianMs * exp(law.sigma * random.normal());
     case 'pareto':
-      return law.minMs * Math.exp(-Math.log(1 - random.uniform()) / law.shape);
+      return law.minMs * exp(-log(1 - random.uniform()) / law.shape);
   }
 }
 
@@ -28,7 +29,7 @@ function clippedMean(mean: number, deviation: number): number {
   const step = 1 / 32;
   let sum = 0;
   for (let z = -8 + step / 2; z < 8; z += step) {
-    sum += Math.max(0, mean + deviation * z) * Math.exp(-0.5 * z * z);
+    sum += Math.max(0, mean + deviation * z) * exp(-0.5 * z * z);
   }
   return (sum * step) / Math.sqrt(2 * Math.PI);
 }
@@ -44,7 +45,7 @@ export const meanDelay = onceFor((law: DelayLaw): number => {
     case 'exponential':
       return law.meanMs;
     case 'lognormal':
-      return law.medianMs * Math.exp((law.sigma * law.sigma) / 2);
+      return law.medianMs * exp((law.sigma * law.sigma) / 2);
     case 'pareto':
       return (law.minMs * law.shape) / (law.shape - 1);
   }

@@ -1,3 +1,4 @@
+import { log } from '../math.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve } from './cholesky.js';
 import type { Constraint } from './constraints.js';
@@ -81,7 +82,7 @@ export class Barrier {
       if (!slacks.every((slack, c) => slack >= SLACK_KEPT * before[c])) continue;
       const losses = await evaluate(x);
       const eased = slacks.reduce(
-        (sum, slack, c) => sum + Math.log(slack / before[c]) - tethers[c] * (slack - before[c]),
+        (sum, slack, c) => sum + log(slack / before[c]) - tethers[c] * (slack - before[c]),
         0,
       );
       const fall = from.value - losses.value + mu * eased;

@@ -1,22 +1,23 @@
 import type { AgentModel } from '../data/linear-model.js';
+import { exp, log1p } from '../math.js';
 import type { Evaluation } from '../solvers/types.js';
 import { dot } from '../vector.js';
 
 const ROOT_TWO_PI = Math.sqrt(2 * Math.PI);
-const density = (z: number) => Math.exp(-0.5 * z * z) / ROOT_TWO_PI;
+const density = (z: number) => exp(-0.5 * z * z) / ROOT_TWO_PI;
 
 /** At u ≥ 0: softplus(u) − u, and the sigmoid's slope. Both fade like exp(−u). */
 function logisticAt(u: number) {
-  const tail = Math.exp(-u);
-  return { excess: Math.log1p(tail), slope: tail / ((1 + tail) * (1 + tail)) };
+  const tail = exp(-u);
+  return { excess: log1p(tail), slope: tail / ((1 + tail) * (1 + tail)) };
 }
 
 // The trapezoid rule on x = exp(t − exp(−t)) integrates over x > 0 to rounding; 2 counts x < 0.
 const SPACING = 0.1;
 const rule = Array.from({ length: 76 }, (_, i) => {
   const t = (i - 36) * SPACING;
-  const x = Math.exp(t - Math.exp(-t));
-  const weight = 2 * SPACING * x * (1 + Math.exp(-t));
+  const x = exp(t - exp(-t));
+  const weight = 2 * SPACING * x * (1 + exp(-t));
   return { x, weight, density: density(x), logistic: logisticAt(x) };
 });
 

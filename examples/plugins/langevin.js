@@ -1,6 +1,6 @@
 // Decentralized Langevin dynamics with several local steps, on a loss that is not convex.
 // It shows what an algorithm may draw and log, and a metric of one's own.
-import { defineAlgorithm, defineLinearCost, defineMetric, dot } from 'peergrad/plugin';
+import { defineAlgorithm, defineLinearCost, defineMetric, dot, exp } from 'peergrad/plugin';
 
 const langevin = defineAlgorithm({
   name: 'langevin',
@@ -29,7 +29,7 @@ const langevin = defineAlgorithm({
   },
 });
 
-const wrong = (prediction, y) => 1 / (1 + Math.exp(y * prediction));
+const wrong = (prediction, y) => 1 / (1 + exp(y * prediction));
 
 const sigmoid = defineLinearCost({
   name: 'sigmoid',

@@ -24,7 +24,9 @@ export const byteSize = ({ type }: ArrayHeader) =>
 function fromHalf(bits: number): number {
   const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
   const size =
-    exponent === 31 ? NaN : (Math.min(exponent, 1) + fraction) * 2 ** (Math.max(exponent, 1) - 15);
+    exponent === 31
+      ? NaN
+      : ((Math.min(exponent, 1) + fraction) * (1 << Math.max(exponent, 1))) / 32768;
   return bits >> 15 ? -size : size;
 }
 

@@ -1,24 +1,25 @@
 /** Deals each class's rows out in shares that are drawn from a symmetric Dirichlet law. */
+import { exp, log } from '../../core/math.js';
 import type { Random } from '../../core/random.js';
 import { shuffle } from './shuffle.js';
 
 /** The logarithm of a Gamma(α) draw, by Marsaglia and Tsang. For a small α the draw itself would round to 0. */
 function logGamma(alpha: number, random: Random): number {
-  const boost = alpha < 1 ? Math.log(1 - random.uniform()) / alpha : 0;
+  const boost = alpha < 1 ? log(1 - random.uniform()) / alpha : 0;
   const d = alpha + Number(alpha < 1) - 1 / 3;
   for (;;) {
     const x = random.normal();
     const root = 1 + x / Math.sqrt(9 * d);
     const v = root * root * root;
-    if (v > 0 && Math.log(1 - random.uniform()) < (x * x) / 2 + d * (1 - v + Math.log(v)))
-      return Math.log(d * v) + boost;
+    if (v > 0 && log(1 - random.uniform()) < (x * x) / 2 + d * (1 - v + log(v)))
+      return log(d * v) + boost;
   }
 }
 
 export function dirichlet(alpha: number, size: number, random: Random): number[] {
   const logs = Array.from({ length: size }, () => logGamma(alpha, random));
   const highest = logs.reduce((a, b) => Math.max(a, b));
-  const draws = logs.map((it) => Math.exp(it - highest));
+  const draws = logs.map((it) => exp(it - highest));
   const total = draws.reduce((a, b) => a + b);
   return draws.map((it) => it / total);
 }

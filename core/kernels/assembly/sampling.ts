@@ -3,7 +3,7 @@
  * multiply-with-carry generator of 32 bits, so it is stepped in integers here, which is exact and quicker.
  */
 
-// The host's own, since another library's may round otherwise.
+// Those of core/math.ts, since AssemblyScript's round otherwise.
 declare function exp(x: f64): f64;
 declare function log(x: f64): f64;
 
