@@ -14,9 +14,9 @@ import type { Channel, Driver } from './channel.js';
 import type { Checkpoints } from './checkpoints.js';
 import type { Connection, Target } from './connection.js';
 import { CreditChannel } from './credit-channel.js';
+import type { LinkScope } from './frames.js';
 import { Reporter, type Uplink } from './reporter.js';
 import { RingChannel } from './ring-channel.js';
-import { Transmitter } from './transmitter.js';
 
 /** Samples from one checkpoint to the next: about twenty in a run. */
 const CHECKPOINT_SAMPLES = 25;
@@ -42,7 +42,7 @@ export class Attempt implements Driver {
   readonly exchanges: number;
   readonly alarm = new Alarm();
   readonly channels: Channel[];
-  readonly transmitter: Transmitter;
+  readonly scope: LinkScope;
   readonly reporter: Reporter;
   originMs = 0;
   started = false;
@@ -70,7 +70,7 @@ export class Attempt implements Driver {
     this.exchanges = settings.exchanges;
     this.hub = neighbours[0]?.index === HUB;
     this.peers = assignment.peers;
-    this.transmitter = new Transmitter(this.id, this.exchanges);
+    this.scope = { attempt: this.id, exchanges: this.exchanges };
     this.conditions = JSON.parse(assignment.conditionsJson);
     this.channels = this.conditions.links.map((conditions, j) =>
       this.channelTo(j, new Link(conditions, settings.seed, index, neighbours[j].index)),

@@ -1,14 +1,12 @@
-import type { Socket, TcpNetConnectOpts } from 'node:net';
+import type { Socket } from 'node:net';
 import { WebSocket, type ClientOptions } from 'ws';
 import { messageOf } from '../core/errors.js';
-import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
+import { MAX_LINK_FRAME_BYTES, type wire } from '../proto/codec.js';
 import { bearer, isLoopback } from '../system/http.js';
 import { isUnproven, linkKey, requiring } from '../system/keyed-tls.js';
 import { backOffMs, Liveness, SOCKET_OPTIONS } from '../system/liveness.js';
 import type { Trust } from '../system/route.js';
-import { FrameReader } from './frame-reader.js';
-import type { Frame } from './frame.js';
-import { LinkSocket } from './link-socket.js';
+import { framesOf, Reassembler, type LinkMessage, type LinkScope } from './frames.js';
 
 /** A link that answers no ping for this long is opened anew: TCP's own retries take far longer. */
 const SILENCE_MS = 4000;
@@ -18,8 +16,8 @@ const DOUBT_MS = 1000;
 export const KEYED_PATH = '/keyed';
 
 export interface ConnectionEvents {
-  /** The bytes hold only until it returns. It throws to have the socket closed. */
-  frame(bytes: Uint8Array, start: number, end: number): void;
+  /** A payload is valid until this returns. If it throws, the socket is dropped and opened anew. */
+  message(message: LinkMessage): void;
   opened(): void;
   closed?(): void;
 }
@@ -29,10 +27,7 @@ export interface Target extends Trust {
   secret: string;
 }
 
-const connect = ({ host, port, timeout }: TcpNetConnectOpts) =>
-  new LinkSocket().setTimeout(timeout!).connect({ host, port });
-
-/** An edge's one WebSocket, opened again whenever it breaks. */
+/** Carries whole messages over an edge's one WebSocket, which is opened again whenever it breaks. */
 export class Connection {
   /** Why it last failed. */
   error = '';
@@ -45,8 +40,14 @@ export class Connection {
   private retry?: NodeJS.Timeout;
   private failures = 0;
   private closed = false;
+  private readonly reassembler: Reassembler;
 
-  constructor(private readonly events: ConnectionEvents) {}
+  constructor(
+    private readonly scope: LinkScope,
+    private readonly events: ConnectionEvents,
+  ) {
+    this.reassembler = new Reassembler(scope, (message) => events.message(message));
+  }
 
   get up(): boolean {
     return this.socket !== undefined && this.liveness!.silentMs < DOUBT_MS;
@@ -56,9 +57,17 @@ export class Connection {
     return this.stream?.bytesRead ?? 0;
   }
 
-  send(frame: Frame): void {
-    if (this.socket?.readyState === WebSocket.OPEN)
-      frame.writeTo(this.stream!, this.dialling !== undefined);
+  /** The connection's share of a link's report. */
+  report(): wire.ILinkReport {
+    const { frames, transitMs, progress } = this.reassembler;
+    return { up: this.up, error: this.error, frames, transitMs, progress };
+  }
+
+  /** Does nothing while there is no socket. The payload may be overwritten once this returns. */
+  send(message: LinkMessage): void {
+    const { socket } = this;
+    if (socket?.readyState !== WebSocket.OPEN) return;
+    for (const frame of framesOf(this.scope, message)) socket.send(frame);
   }
 
   /** Opens it, and keeps it open. A later target serves from the next try on. */
@@ -86,7 +95,9 @@ export class Connection {
       headers: bearer(secret),
       maxPayload: MAX_LINK_FRAME_BYTES,
       handshakeTimeout: SILENCE_MS,
-      ...(address.startsWith('ws:') && { createConnection: connect }),
+      // Masks guard proxies against browsers' scripts. Here they would only cost a pass over every
+      // byte, and `ws` would write them into a frame that other neighbours share.
+      generateMask: (mask: Buffer) => mask.writeUInt32LE(0),
     } as ClientOptions);
     this.dialling = socket;
     socket.on('error', (error: NodeJS.ErrnoException) => {
@@ -119,20 +130,14 @@ export class Connection {
     });
     socket.on('error', (error) => drop(error.message));
     socket.on('close', () => drop('the connection was closed'));
-    const take = (bytes: Uint8Array, start: number, end: number) => {
+    socket.on('message', (frame: Buffer) => {
       try {
-        if (this.socket === socket) this.events.frame(bytes, start, end);
+        if (this.socket === socket) this.reassembler.take(frame);
       } catch (error) {
         drop(messageOf(error));
       }
-    };
-    socket.on('message', (bytes: Buffer) => take(bytes, 0, bytes.length));
-    // `ws` has no hook for this, so the reader goes in front of the listener that it has just added.
-    const [toWs] = stream.listeners('data') as ((bytes: Buffer) => void)[];
-    const reader = new FrameReader(!this.dialling, take, toWs.bind(stream));
-    const read = reader.read.bind(reader);
-    stream.on('data', read).off('data', toWs);
-    if (stream instanceof LinkSocket) stream.onRead = read;
+    });
+    this.reassembler.restart();
     this.events.opened();
   }
 
@@ -140,7 +145,8 @@ export class Connection {
   drop(error: string): void {
     const { socket } = this;
     if (!socket) return;
-    [this.socket, this.error] = [undefined, error];
+    this.socket = undefined;
+    this.error = error;
     socket.terminate();
     if (!this.closed) this.events.closed?.();
   }

@@ -1,7 +1,6 @@
 /** A thread that tells an agent's neighbours that it lives, while a slow gradient holds up its links. */
 import { parentPort } from 'node:worker_threads';
 import { Connection, type Target } from './connection.js';
-import { Transmitter } from './transmitter.js';
 
 export interface HeartbeatTask {
   attempt: number;
@@ -23,7 +22,8 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
   clearInterval(timer);
   if (attempt !== current) {
     for (const connection of connections) connection.close();
-    connections = targets.map(() => new Connection({ frame() {}, opened() {} }));
+    const scope = { attempt, exchanges: 1 };
+    connections = targets.map(() => new Connection(scope, { message() {}, opened() {} }));
     current = attempt;
   }
   connections.forEach((connection, j) => {
@@ -31,7 +31,6 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
     connection.patienceMs = Infinity;
     connection.dial(targets[j]);
   });
-  const transmitter = new Transmitter(attempt, 1);
   let ticks = board[0];
   const openings = board.subarray(1 + targets.length);
   const seen = openings.slice();
@@ -44,7 +43,7 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
     const held = board[0] === ticks;
     ticks = board[0];
     for (const [j, connection] of held ? connections.entries() : [])
-      if (Date.now() < board[1 + j]) transmitter.notify(connection, {});
+      if (Date.now() < board[1 + j]) connection.send({ notice: {} });
   };
   if (targets.length > 0) timer = setInterval(beat, everyMs);
 });

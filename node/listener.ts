@@ -17,7 +17,6 @@ import {
 import { accepting, linkKey } from '../system/keyed-tls.js';
 import { SOCKET_OPTIONS } from '../system/liveness.js';
 import { KEYED_PATH, type Connection } from './connection.js';
-import { LinkSocket } from './link-socket.js';
 
 export interface ListenOptions {
   /** By default the interface by which the node reaches the orchestrator. */
@@ -81,16 +80,16 @@ export class Listener {
       await once(server.listen(port, listenHost(host)), 'listening').catch((error) => {
         throw listenError(host, port, error);
       });
-      [this.server, this.host] = [server, host];
+      this.server = server;
+      this.host = host;
     }
     const ownPort = own.port ?? (this.server!.address() as AddressInfo).port;
     return `${plain ? 'ws' : 'wss'}://${own.host}:${ownPort}${keyed ? KEYED_PATH : ''}`;
   }
 
-  private upgrade(request: IncomingMessage, accepted: Socket, head: Buffer): void {
+  private upgrade(request: IncomingMessage, stream: Socket, head: Buffer): void {
     const connection = this.edges.admit(bearerOf(request), request.url!.replace(KEYED_PATH, ''));
-    if (!connection) return refuseUpgrade(accepted, 401);
-    const stream = LinkSocket.take(accepted);
+    if (!connection) return refuseUpgrade(stream, 401);
     this.sockets.handleUpgrade(request, stream, head, (socket) => connection.adopt(socket, stream));
   }
 

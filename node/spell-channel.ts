@@ -21,14 +21,9 @@ export interface SpellDriver extends Driver {
 
 /** A link under `neighbourTimeoutMs`. Nothing is sent twice: a link that fails is given up, and agreed on anew. */
 export class SpellChannel extends QueuedChannel {
+  declare protected readonly driver: SpellDriver;
   /** From the neighbour's heartbeat thread, which speaks while a gradient holds up the rest of its node. */
-  readonly heartbeats = new Connection({
-    frame: () => {
-      this.silentMs = 0;
-      this.connection.excuse();
-    },
-    opened: () => this.driver.linkOpened(),
-  });
+  readonly heartbeats: Connection;
   /** The last round that has been used, that under way and the next. */
   protected readonly mostEarly = 3;
   /** Counted in ticks, so that a pause of this node is not held against the neighbour. */
@@ -39,12 +34,19 @@ export class SpellChannel extends QueuedChannel {
   private theirOffer?: { life: number; round: number };
 
   constructor(
-    protected override readonly driver: SpellDriver,
+    driver: SpellDriver,
     j: number,
     link: Link,
     private readonly timeoutMs: number,
   ) {
     super(driver, j, link);
+    this.heartbeats = new Connection(driver.scope, {
+      message: () => {
+        this.silentMs = 0;
+        this.connection.excuse();
+      },
+      opened: () => driver.linkOpened(),
+    });
     this.connection.patienceMs = Math.max(this.connection.patienceMs, 2 * timeoutMs);
     if (!driver.spells.open(j)) this.silentMs = Infinity;
   }

@@ -9,7 +9,8 @@ export const LINK_VERSION = 3;
 export const HEARTBEAT_PATH = '/heartbeat';
 /** The WebSocket close code of a node that must not try again. */
 export const REFUSED = 4000;
-export const MAX_LINK_FRAME_BYTES = FRAME_BYTES + 64;
+/** It leaves room for fields that this release does not know. */
+export const MAX_LINK_FRAME_BYTES = FRAME_BYTES + 4096;
 export const MAX_CONTROL_FRAME_BYTES = 128 * 1024 * 1024;
 
 export class WrongVersion extends Error {
@@ -21,6 +22,20 @@ export class WrongVersion extends Error {
 function versioned<T extends { version?: number | null }>(message: T, version: number): T {
   if (message.version !== version) throw new WrongVersion(message.version ?? 0, version);
   return message;
+}
+
+/** Its `values` are a view of the frame. */
+export function decodeIterate(frame: Uint8Array): wire.Iterate {
+  let iterate: wire.Iterate;
+  try {
+    iterate = wire.Iterate.decode(frame);
+  } catch (error) {
+    // Another version may lack a field that this one requires.
+    const { instance } = error as { instance?: wire.Iterate };
+    if (instance?.version) versioned(instance, LINK_VERSION);
+    throw new Error('a malformed frame came', { cause: error });
+  }
+  return versioned(iterate, LINK_VERSION);
 }
 
 export const encodeFromNode = (body: wire.IFromNode) =>

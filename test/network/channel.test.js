@@ -28,10 +28,10 @@ test('a hundred messages delayed 50 ms all leave at 50 ms, not one after another
     agent: { outbox, bytes: 100 },
     originMs: 1000,
     alarm: { at: (at, call) => calls.push({ at, call }) },
-    transmitter: { transmit: (_, sequence) => sent(sequence) },
   };
   const phases = [{ atMs: 0, delay: { kind: 'constant', ms: 50 }, loss: 0 }];
   const channel = new RingChannel(driver, 0, new Link({ phases, cuts: [] }, 1, 0, 1));
+  channel.connection.send = ({ sequence }) => sent(sequence);
   while (outbox.next++ < 100) channel.post(now);
   expect(calls.map(({ at }) => at)).toEqual(new Array(100).fill(1050));
 

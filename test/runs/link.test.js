@@ -5,13 +5,13 @@ import { afterAll, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { Catalogue } from '../../dist/core/catalogue.js';
 import { Connection } from '../../dist/node/connection.js';
+import { framesOf } from '../../dist/node/frames.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
 import { Assignments } from '../../dist/backends/cluster/assignments.js';
 import * as codec from '../../dist/proto/codec.js';
 import { small } from '../support/experiments.js';
 import { cleanUp, eventually, start } from '../support/processes.js';
-import { framesOf } from '../wire/frames.js';
 
 afterAll(cleanUp);
 
@@ -36,8 +36,11 @@ test("a neighbour's malformed, oversized or foreign frame closes that link alone
   await eventually(() => heard.some(({ reply }) => reply));
   control.send(codec.encodeToNode({ start: { attempt: 5 } }));
 
-  const iterate = (key) =>
-    framesOf({ attempt: 5, iteration: 0, exchange: 0, ...key }, new Float64Array(2), 0)[0];
+  const iterate = ({ attempt = 5, iteration = 0, exchange = 0 }) =>
+    framesOf(
+      { attempt, exchanges: 2 },
+      { sequence: 2 * iteration + exchange, payload: new Uint8Array(16) },
+    )[0];
   const link = async () => {
     const socket = new WebSocket(registration.address, {
       headers: { authorization: `Bearer ${assignment.peers[0].secret}` },
@@ -72,7 +75,7 @@ test('a link whose handshake gets no answer is dialled again', async () => {
   const accepted = [];
   const server = createServer((socket) => accepted.push(socket.on('error', () => {})));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const connection = new Connection({ frame() {}, opened() {} });
+  const connection = new Connection({ attempt: 1, exchanges: 1 }, { message() {}, opened() {} });
   connection.dial({ address: `ws://127.0.0.1:${server.address().port}`, secret: 's' });
   await eventually(() => accepted.length === 2);
   expect(connection.error).toMatch(/timed out/);

@@ -96,7 +96,7 @@ test('a connection that has sent nothing, or half a handshake, does not hold up 
 });
 
 test('a link has TLS unless it stays on loopback, and opens only with the secret of its edge', async () => {
-  const quiet = () => new Connection({ frame() {}, opened() {} });
+  const quiet = () => new Connection({ attempt: 1, exchanges: 1 }, { message() {}, opened() {} });
   const [near, far] = [quiet(), quiet()];
   const edges = { secrets: ['another', 'ours'], admit: vi.fn(() => far) };
   const [local, keyed] = [{}, { advertise: 'node.test' }].map((it) => new Listener(it, edges));

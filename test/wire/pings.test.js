@@ -14,7 +14,7 @@ import { silent } from '../../dist/system/log.js';
 const PINGS = 2400;
 
 function connection() {
-  const made = new Connection({ frame() {}, opened() {} });
+  const made = new Connection({ attempt: 1, exchanges: 1 }, { message() {}, opened() {} });
   onTestFinished(() => made.close());
   return made;
 }
