@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { count, label, pair } from '../schema/fields.js';
+import { targetSchema } from '../metrics/target-schema.js';
+import { domainSchema } from '../solvers/domain-schema.js';
+import { coordinate, count, label, pair, point } from '../schema/fields.js';
 import { LIMITS } from '../limits.js';
 import { networkSchema } from '../network/schema.js';
 import { scheduleSchema } from '../schedule/schema.js';
@@ -37,13 +39,6 @@ const byAgent = { agents: z.record(z.string(), roundsDelay).optional() };
 export const feedbackDelay = z.discriminatedUnion('kind', [
   constantRounds.extend(byAgent),
   uniformRounds.extend(byAgent),
-]);
-
-export const coordinate = z.number().min(-1e50).max(1e50);
-const point = z.union([coordinate, z.array(coordinate).min(1)]);
-export const domain = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('ball'), radius: coordinate.positive() }),
-  z.strictObject({ kind: z.literal('box'), min: point, max: point }),
 ]);
 
 const gamma = z.number().positive().describe('The bound on ‖x_i − x_j‖².');
@@ -88,15 +83,10 @@ export const common = z.strictObject({
     .describe(
       'How often the loss and the test scores are evaluated: by default 20 times for a file.',
     ),
-  target: z
-    .strictObject({
-      curve: z.string().min(1).max(200).describe('Its name, such as msd, loss or testAccuracy.'),
-      below: z.number().optional(),
-      above: z.number().optional(),
-    })
+  target: targetSchema
     .optional()
     .describe('Reports the iterations, seconds and bytes until a curve first reaches a level.'),
-  domain: domain
+  domain: domainSchema
     .optional()
     .describe('The set in which w° is sought, and on which the iterates are projected.'),
   proximity: z

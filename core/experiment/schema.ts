@@ -2,15 +2,8 @@ import { z } from 'zod';
 import type { Catalogue } from '../catalogue.js';
 import type { Algorithm, Cost, DataSource } from '../plugin.js';
 import { optionSchemas } from '../wrappers/options.js';
-import {
-  common,
-  coordinate,
-  feedbackDelay,
-  rounds,
-  roundsDelay,
-  stepSize,
-} from './common-schema.js';
-import { count, declared, label } from '../schema/fields.js';
+import { common, feedbackDelay, rounds, roundsDelay, stepSize } from './common-schema.js';
+import { coordinate, count, declared, label } from '../schema/fields.js';
 import { LIMITS } from '../limits.js';
 import { fileDataSchema, streamDataSchema } from '../data/table-schema.js';
 

@@ -9,8 +9,8 @@ export type { Schedule } from '../schedule/schema.js';
 export type { Topology, WeightRule } from '../graph/schema.js';
 export type { FileData, StreamData } from '../data/table-schema.js';
 export * from '../data/spec.js';
-export type Domain = z.output<typeof schema.domain>;
-export type CurveTarget = NonNullable<Experiment['target']>;
+export type { Domain } from '../solvers/domain-schema.js';
+export type { CurveTarget } from '../metrics/target-schema.js';
 export { valuesOf } from '../parameters.js';
 
 export type StepSize = z.output<typeof schema.stepSize>;

@@ -1,5 +1,5 @@
 /** Reads any curve of a run by its name, wherever the result keeps it. */
-import type { CurveTarget } from '../experiment/types.js';
+import type { CurveTarget } from './target-schema.js';
 import type { Curve, RunResult } from '../result.js';
 import { builtInMetrics } from './index.js';
 

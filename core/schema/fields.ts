@@ -6,7 +6,8 @@ export const count = (max: number) => z.int().min(1).max(max);
 export const milliseconds = z.number().min(0).max(LIMITS.delayMs);
 export const probability = z.number().min(0).max(1);
 export const filePath = z.string().min(1).max(4096);
-
+export const coordinate = z.number().min(-1e50).max(1e50);
+export const point = z.union([coordinate, z.array(coordinate).min(1)]);
 const text = z.string().trim().min(1).max(200);
 /** YAML reads the name 3 as a number. */
 export const label = z.union([text, z.number()]).transform(String).pipe(z.string());

@@ -1,4 +1,4 @@
-import type { Domain } from '../experiment/types.js';
+import type { Domain } from './domain-schema.js';
 import { dot, squaredDistance } from '../vector.js';
 
 /** c(x) ≤ 0 on the agents' stacked points. */

@@ -1,5 +1,5 @@
 import { projectionOn } from '../agent/domain.js';
-import type { Domain } from '../experiment/types.js';
+import type { Domain } from './domain-schema.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { L1 } from '../objectives/l1.js';
 import { Random } from '../random.js';
