@@ -14,8 +14,6 @@ const MANIFEST = '.peergrad-files.json';
 const EXPORTS = '.peergrad-exports.json';
 const PAGE = 'report.html';
 
-const RELEASED_MARK = /^<svg [^>]*color="#1a1a1a"|· peergrad<\/title>/;
-
 const digestOf = (contents: string | Uint8Array) => sha256(contents).toString('hex');
 const digestAt = (path: string) =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? digestOf(readFileSync(path)) : '';
@@ -55,27 +53,11 @@ export async function reportFilesIn(folder: string): Promise<Digests> {
   try {
     if (existsSync(join(folder, MANIFEST)))
       return JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8'));
-    const result = await readResult(join(folder, 'result.json'));
-    if (result.runs[0].wireBytes !== undefined) return {};
-    // The first release kept no list. Its tables can be made again, and it wrote its page and figures before them.
+    // With no list, a file is peergrad's only if the folder's result gives the same bytes again.
     const { reportFiles, REPORT_FILE_NAMES } = await import('../report/index.js');
-    const tables = reportFiles(result);
-    const writtenMs = (name: string) =>
-      statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    const isDrawn = (name: string) =>
-      writtenMs(name) <= writtenMs('runs.csv') &&
-      RELEASED_MARK.test(readFileSync(join(folder, name), 'utf8'));
-    const names = REPORT_FILE_NAMES.filter((name) => existsSync(join(folder, name)));
-    return Object.fromEntries(
-      names.map((name) => [
-        name,
-        name.endsWith('.csv')
-          ? digestOf(tables[name] ?? '')
-          : isDrawn(name)
-            ? digestAt(join(folder, name))
-            : '',
-      ]),
-    );
+    if (!REPORT_FILE_NAMES.some((name) => existsSync(join(folder, name)))) return {};
+    const files = Object.entries(reportFiles(await readResult(join(folder, 'result.json'))));
+    return Object.fromEntries(files.map(([name, contents]) => [name, digestOf(contents)]));
   } catch {
     return {};
   }

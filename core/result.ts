@@ -242,9 +242,7 @@ const runResult = z.object({
   seconds: number,
   messages: number,
   bytes: number.describe("Of one trial, like `bytesSent` and a link's `bytes`."),
-  wireBytes: number
-    .optional()
-    .describe('Of all trials together. The first release wrote none, and had this in `bytes`.'),
+  wireBytes: number.describe('Of all trials together.'),
   staleness: z
     .object({ mean: number, max: number, atBound: number })
     .describe('In rounds. `atBound` is the share of messages used at the largest age allowed.'),

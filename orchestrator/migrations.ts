@@ -12,7 +12,7 @@ import {
   upgradeRun,
   upgradeRunRecord,
 } from '../runner/upgrade.js';
-import { preparedWithOldDefaults } from '../runner/upgrade-settings.js';
+import { hadDenseSums, preparedWithOldDefaults } from '../runner/upgrade-settings.js';
 import type { Database, Migration } from './database.js';
 import { split } from './json-parts.js';
 import { blobOf, numbersIn } from './samples.js';
@@ -83,16 +83,19 @@ const version2: Migration = (db) => {
   }
 };
 
-/** A sample names its curves, and holds one after another. It had these six for each trial in turn. */
+/** All that the first release measured. */
+const FIRST_CURVES = [
+  'msd',
+  'centroidError',
+  'disagreement',
+  'regret',
+  'discrepancy',
+  'distanceToTruth',
+];
+
+/** A sample names its curves, and holds one after another. It had them for each trial in turn. */
 const version3: Migration = (db) => {
-  const names = [
-    'msd',
-    'centroidError',
-    'disagreement',
-    'regret',
-    'discrepancy',
-    'distanceToTruth',
-  ];
+  const names = FIRST_CURVES;
   db.exec('ALTER TABLE samples ADD COLUMN curves TEXT');
   type Row = { row: number; counters: ArrayBuffer; trials: ArrayBuffer };
   for (const row of db.all<Row>('SELECT rowid AS row, counters, trials FROM samples')) {
@@ -124,6 +127,15 @@ const version4: Migration = (db) => {
   }
 };
 
+/** Says how a run under way is sampled. The first release stored neither its place nor its curves. */
+function stateSampling(db: Database, id: string, index: number, hasTable: boolean): void {
+  // A table's distance to the truth was in other units.
+  const metrics = FIRST_CURVES.filter((name) => name !== 'distanceToTruth' || !hasTable);
+  const sql = `UPDATE experiments SET fleet = json_set(fleet, '$.run', json_patch(?, fleet -> 'run'))
+     WHERE id = ? AND json_type(fleet, '$.run') = 'object'`;
+  db.run(sql, JSON.stringify({ index, metrics, points: 0, spacing: 'even' }), id);
+}
+
 /** Results and records have format version 2. An experiment keeps the meaning that it was accepted with. */
 const version5: Migration = (db) => {
   for (const { id } of db.all<{ id: string }>('SELECT id FROM experiments')) {
@@ -133,12 +145,21 @@ const version5: Migration = (db) => {
     const read = <T>(kind: string) =>
       kinds.includes(kind) ? (JSON.parse(textOf(db, id, kind)) as T) : undefined;
     const result = read<Result>('result');
-    const reading = result
-      ? readingInResult(result)
-      : readingInProblems(read<StoredPrepared>('prepared')?.problems ?? []);
-    rewrite(db, id, 'experiment', () => upgradeExperiment(experiment, reading));
+    const problems = read<StoredPrepared>('prepared')?.problems ?? [];
+    const reading = result ? readingInResult(result) : readingInProblems(problems);
+    const setups = problems.map(({ setup }) => setup);
+    rewrite(db, id, 'experiment', () =>
+      upgradeExperiment(experiment, reading, hadDenseSums(setups)),
+    );
     if (kinds.includes('prepared')) rewrite(db, id, 'prepared', preparedWithOldDefaults);
-    for (const kind of kinds.filter((it) => it.startsWith('run ')))
+    const finished = kinds.filter((it) => it.startsWith('run '));
+    stateSampling(
+      db,
+      id,
+      finished.length,
+      setups.some(({ table }) => table),
+    );
+    for (const kind of finished)
       rewrite<Finished>(db, id, kind, ({ result, record }) => ({
         result: upgradeRun(result, experiment, record?.optimum),
         record: upgradeRunRecord(record),

@@ -82,7 +82,7 @@ export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>
     amount((run) => finalOf(run, curve(run)), format);
   const signed = (name: 'regret' | 'discrepancy') => (run: Compared) =>
     withInterval(run, (it) => finalOf(it, it[name]), formatNumber);
-  const trials = runs.some(({ bytes, wireBytes = 0 }) => wireBytes > bytes);
+  const trials = runs.some(({ bytes, wireBytes }) => wireBytes > bytes);
   const secondsOn = (wanted: Result['engine']) => (run: Compared) =>
     (run.engine ?? engine) === wanted && amount((it) => it.seconds)(run);
   const percent = (share: number) => `${Math.round(100 * share)}%`;

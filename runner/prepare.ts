@@ -4,7 +4,6 @@ import { optionsOf } from '../core/run-options.js';
 import { shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import type { Unusable } from '../core/data/unusable.js';
-import { InputError } from '../core/errors.js';
 import { checkSize } from '../core/experiment/check-size.js';
 import { LIMITS, within } from '../core/limits.js';
 import { inSweep } from '../core/experiment/sweep.js';
@@ -23,19 +22,7 @@ import { noteOnZeros, optimumKey, solved } from './optimum.js';
 import { checkWithDimension, checkWritable, type ExperimentPlan, type RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
 import type { RunRecord } from './record.js';
-import { checkNoneMerged, checkNoneMergedInTest, notesOnSpellings } from './spellings.js';
-
-async function testsOf(setup: Setup, backend: Backend, record?: RunRecord) {
-  const check = record?.mergedSpellings ? checkNoneMergedInTest : () => {};
-  const tests = await askJson<TestAnswer>(backend, setup, { kind: 'test-summary' }).catch(
-    (error) => {
-      if (error instanceof InputError) check(error.detail);
-      throw error;
-    },
-  );
-  for (const note of tests.flatMap((it) => it.notes)) check(note);
-  return tests;
-}
+import { notesOnSpellings } from './spellings.js';
 
 /** A file's problem depends on a seed only through the rows that it picks, so runs with other seeds can share it. */
 const problemSeedOf = ({ data, seed }: Experiment) =>
@@ -53,8 +40,7 @@ async function agreed(
   const { cost, data } = experiment;
   const seed = problemSeedOf(experiment);
   const { agents } = graph;
-  const sparseSums = isFile(data) ? (record ? record.sparseSums : true) : undefined;
-  let setup: Setup = { id, seed, cost, data, agents, sparseSums };
+  let setup: Setup = { id, seed, cost, data, agents };
   if (!isFile(data) && !isStream(data))
     return { setup, dimension: shapeOf(setup, catalogue).dimension, notes: [] };
 
@@ -69,12 +55,13 @@ async function agreed(
   // The moments are of the rows that are not held out.
   if (holdoutDraws ?? holdoutByKey)
     summaries = await askJson<ShardSummary>(backend, setup, { kind: 'summary' });
-  if (record?.mergedSpellings) checkNoneMerged(summaries);
   const table = mergeSchemas(summaries, { data, cost: catalogue.cost(cost.kind), agents });
   setup = { ...setup, table };
   const { dimension, width } = shapeOf(setup, catalogue);
   checkSize(experiment, catalogue, dimension, width);
-  const tests = data.test ? await testsOf(setup, backend, record) : [];
+  const tests = data.test
+    ? await askJson<TestAnswer>(backend, setup, { kind: 'test-summary' })
+    : [];
   // A recorded run has had this settled.
   if (!record) checkFirstIndices([...summaries, ...tests]);
   if (isFile(data) || data.test)

@@ -37,10 +37,6 @@ export interface RunRecord {
   holdoutDraws?: number[];
   /** Where their files overlapped. */
   holdoutByKey?: true;
-  /** As in the run's setup. */
-  sparseSums?: boolean;
-  /** Version 1 took labels that differ in case for one, and numbers that differ in their closing zeros. */
-  mergedSpellings?: boolean;
   stream?: StreamRecord;
   /** Under the horizon where a stream ended. */
   iterations: number;
@@ -107,7 +103,6 @@ export async function recordOf(
     names: namesOf(prepared),
     holdoutDraws: prepared.setup.holdoutDraws,
     holdoutByKey: prepared.setup.holdoutByKey,
-    sparseSums: prepared.setup.sparseSums,
     stream,
     iterations: lastIteration(run.settings),
     spacing: run.spacing,
@@ -140,7 +135,7 @@ export function follow(run: Run, record: RunRecord): void {
       'data.path',
     );
   }
-  run.measureAsBefore(record.spacing);
+  run.setSampling(record.spacing);
   run.endAt(record.iterations);
   if (settings.compress && record.consensusStep)
     settings.compress.consensusStep = record.consensusStep;

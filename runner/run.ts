@@ -116,8 +116,8 @@ export class Run {
     return new Aggregator({ ...prepared, settings, neighbourhoods, catalogue: plan.catalogue });
   }
 
-  /** Takes the measurements that an earlier process began it with, or that a record has. */
-  measureAsBefore(spacing: Spacing, metrics = this.settings.metrics, points = this.points): void {
+  /** Makes it measure as a stored state or a record says, in place of what its plan gives. */
+  setSampling(spacing: Spacing, metrics = this.settings.metrics, points = this.points): void {
     const { settings } = this;
     const last = lastIteration(settings);
     this.spacing = spacing;

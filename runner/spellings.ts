@@ -1,10 +1,8 @@
 /** What a run says of labels and categories' values that are spelt nearly alike. */
 import type { ShardSummary } from '../core/data/table-types.js';
-import { InputError } from '../core/errors.js';
 import { listed } from '../core/text.js';
-import { NOT_BY_PLACE } from '../formats/shares/headers.js';
 import { labelsOf } from '../formats/shares/labels.js';
-import { both, quoted, shortest, lookalikesIn, ZEROS_APART } from '../formats/tables/names.js';
+import { lookalikesIn, quoted } from '../formats/tables/names.js';
 
 /** Each category's values, over all agents. */
 function categoriesOf(summaries: ShardSummary[]): Map<string, string[]> {
@@ -30,27 +28,4 @@ export function notesOnSpellings(summaries: ShardSummary[]): string[] {
       ? `Values of ${quoted(column)} that look alike are kept apart: ${listed(groups, 4)}.`
       : [];
   });
-}
-
-const changed = (what: string, then = 'took them for one') =>
-  new InputError(
-    `${what} The release that recorded this run ${then}, so this one cannot replay it.`,
-    'data',
-  );
-
-/** For a record that has `mergedSpellings`. */
-export function checkNoneMerged(summaries: ShardSummary[]): void {
-  const [labels] = lookalikesIn(labelsOf(summaries));
-  if (labels) throw changed(`the labels ${both(labels)} are now told apart.`);
-  for (const [column, values] of categoriesOf(summaries)) {
-    const [twins] = lookalikesIn(values, shortest);
-    if (twins) throw changed(`the values ${both(twins)} of ${quoted(column)} are now told apart.`);
-  }
-}
-
-/** The same for a note or a refusal about its test file. */
-export function checkNoneMergedInTest(message: string): void {
-  const upTo = (words: string) => message.slice(0, message.indexOf(words) + words.length);
-  if (message.includes(ZEROS_APART)) throw changed(upTo(ZEROS_APART));
-  if (message.includes(NOT_BY_PLACE)) throw changed(upTo(NOT_BY_PLACE), 'matched them so');
 }

@@ -11,6 +11,13 @@ const PROJECTED = ['saddle-point', 'online-gradient'];
 /** Its `l2` covered the intercepts and biases too. */
 const penalizingAll = (cost: CostSpec): CostSpec => ({ ...cost, l2Intercept: true });
 
+/** The first release summed every sparse table in full. The second marked its records and setups, which did not. */
+export const hadDenseSums = (stored: (object | null)[]) =>
+  stored.some(Boolean) && !stored.some((it) => it && 'sparseSums' in it);
+
+const summedInFull = (data: Data, denseSums: boolean): Data =>
+  denseSums && isFile(data) ? { ...data, denseSums } : data;
+
 /** What the agents of an experiment under way had agreed on holds each run's cost. */
 export function preparedWithOldDefaults({ problems, places }: StoredPrepared): StoredPrepared {
   const upgraded = problems.map(({ setup, ...rest }) => ({
@@ -18,13 +25,16 @@ export function preparedWithOldDefaults({ problems, places }: StoredPrepared): S
     setup: {
       ...setup,
       cost: penalizingAll(setup.cost),
-      data: withOldColumns(setup.data, readingInProblems([{ setup, ...rest }])),
+      data: summedInFull(
+        withOldColumns(setup.data, readingInProblems([{ setup, ...rest }])),
+        hadDenseSums([setup]),
+      ),
     },
   }));
   return { problems: upgraded, places };
 }
 
-export function withOldDefaults(experiment: Experiment): Experiment {
+export function withOldDefaults(experiment: Experiment, denseSums: boolean): Experiment {
   const { cost, data, domain, algorithms, sweep } = experiment;
   const swept = (paths: RegExp) => Object.keys(sweep ?? {}).some((path) => paths.test(path));
   const hasTable = isFile(data) || isStream(data) || swept(/^data(\.kind)?$/);
@@ -37,7 +47,8 @@ export function withOldDefaults(experiment: Experiment): Experiment {
     // Standardizing centred the features even where there was no intercept.
     const mayLackIntercept = given.intercept === false || swept(/^data\.intercept$/);
     const mayStandardize = given.standardize !== false || swept(/^data\.standardize$/);
-    return mayLackIntercept && mayStandardize ? { ...given, centre: true } : given;
+    const centred = mayLackIntercept && mayStandardize ? { ...given, centre: true } : given;
+    return summedInFull(centred, denseSums);
   };
   const upgradeAlgorithm = (spec: AlgorithmSpec): AlgorithmSpec => {
     // A plugin's ran on any network unless it declared one, and without the domain unless it accepted one.

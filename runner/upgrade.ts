@@ -14,7 +14,7 @@ import {
   withOldColumns,
   type OldReading,
 } from './upgrade-columns.js';
-import { withOldDefaults } from './upgrade-settings.js';
+import { hadDenseSums, withOldDefaults } from './upgrade-settings.js';
 
 /** Figures that version 1 defined in another way. */
 interface Redefinition {
@@ -23,7 +23,7 @@ interface Redefinition {
   note?: string;
 }
 
-/** Only the first release wrote no `wireBytes`. */
+/** Only the first release wrote no `wireBytes`: it had them in `bytes`. */
 const isFirst = (run: RunResult) => run.wireBytes === undefined;
 
 function isPeriodic({ label }: RunResult, { algorithms, schedule }: Experiment): boolean {
@@ -73,12 +73,16 @@ const REDEFINITIONS: Redefinition[] = [
   },
 ];
 
-export function upgradeExperiment(experiment: Experiment, reading: OldReading): Experiment {
+export function upgradeExperiment(
+  experiment: Experiment,
+  reading: OldReading,
+  denseSums = false,
+): Experiment {
   const data = withOldColumns(
     experiment.data,
     readsOneTable(experiment) ? reading : UNKNOWN_READING,
   );
-  return withOldDefaults({ ...experiment, data });
+  return withOldDefaults({ ...experiment, data }, denseSums);
 }
 
 /** `swept` is the experiment as version 1 stored it, and `optimum` is the run's w°. */
@@ -93,6 +97,7 @@ export function upgradeRun(
   const unstable = notes.some((note) => note.endsWith('its expected MSD grows without bound.'));
   const run = concluded({ ...stored, notes, ...(unstable && { unstable }) }, experiment, optimum);
   const found = REDEFINITIONS.filter(({ applies }) => applies(run, experiment));
+  run.wireBytes ??= run.bytes;
   if (found.length === 0) return run;
   return {
     ...run,
@@ -102,7 +107,7 @@ export function upgradeRun(
 }
 
 export function upgradeRunRecord(record: RunRecord | null): RunRecord | null {
-  return record && { ...record, spacing: 'even', mergedSpellings: true };
+  return record && { ...record, spacing: 'even' };
 }
 
 export function upgradeResult(result: Result): Result {
@@ -121,7 +126,7 @@ export function upgradeRecord(record: ReplayRecord, reading: OldReading): Replay
     ...record,
     formatVersion: REPLAY_FORMAT_VERSION,
     upgraded: true,
-    experiment: upgradeExperiment(record.experiment, reading),
+    experiment: upgradeExperiment(record.experiment, reading, hadDenseSums(record.runs)),
     runs: record.runs.map(upgradeRunRecord),
   };
 }

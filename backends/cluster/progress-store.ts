@@ -8,19 +8,19 @@ import type { Run } from '../../runner/run.js';
 import { digestOf } from '../../system/digest.js';
 
 export interface RunState {
-  /** The run's place in the experiment. Version 1 has none, and never outlived its run. */
-  index?: number;
+  /** The run's place in the experiment. */
+  index: number;
   /** Names the run's checkpoints on the nodes. */
   key: string;
   attempt: number;
   /** By the wall clock, in milliseconds. */
   startedAt?: number;
   iterations: number;
-  /** What its nodes measure, and how often it is evaluated. Version 1 has neither. */
-  metrics?: string[];
-  points?: number;
-  /** Of its samples, at which the checkpoints are taken. Where it is unset, they are even. */
-  spacing?: Spacing;
+  /** What its nodes measure, and how often it is evaluated. */
+  metrics: string[];
+  points: number;
+  /** Of its samples, at which the checkpoints are taken. */
+  spacing: Spacing;
   events: RunEvent[];
   placed: Record<number, number>;
   /** Under `neighbourTimeoutMs`, by agent. */
@@ -51,8 +51,8 @@ export const unstored = (pool: string[]): ProgressStore => ({
 
 /** Makes a run the one that is stored. If an earlier process began it, it goes on with that one's state. */
 export function takeUp(cluster: ClusterState, run: Run): RunState {
-  const { index, settings, prepared, plan } = run;
-  const earlier = (cluster.run?.index ?? index) === index ? cluster.run : undefined;
+  const { index, settings, prepared } = run;
+  const earlier = cluster.run?.index === index ? cluster.run : undefined;
   const state = (cluster.run = earlier ?? {
     index,
     key: digestOf([prepared.setup.id, index]),
@@ -67,16 +67,8 @@ export function takeUp(cluster: ClusterState, run: Run): RunState {
   run.events = state.events;
   run.placed = state.placed;
   if (earlier) {
-    // Version 1 measured a table's distance to the truth in other units.
-    const comparable = (name: string) => name !== 'distanceToTruth' || !prepared.setup.table;
-    const ownFields = settings.metrics.filter(
-      (it) => plan.catalogue.metric(it).field && comparable(it),
-    );
-    run.measureAsBefore(
-      earlier.spacing ?? 'even',
-      earlier.metrics ?? ownFields,
-      earlier.points ?? 0,
-    );
+    const metrics = earlier.metrics.filter((name) => settings.metrics.includes(name));
+    run.setSampling(earlier.spacing, metrics, earlier.points);
   }
   return state;
 }

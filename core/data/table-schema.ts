@@ -90,6 +90,10 @@ export const fileDataSchema = z.strictObject({
     .describe(
       'Whether standardizing subtracts the mean. By default it does if there is an intercept or a constant column.',
     ),
+  denseSums: z
+    .boolean()
+    .optional()
+    .describe('Gives a sparse table of any width the bits of the same table in CSV, more slowly.'),
   holdout: z
     .number()
     .min(0)

@@ -116,10 +116,10 @@ export class DataHost {
 
   /** They are read once, however many seeds deal their rows out. */
   private filesOf(setup: Setup, data: FileData, indices: number[]): Promise<AgentFiles> {
-    const { id, cost, agents, sparseSums } = setup;
+    const { id, cost, agents } = setup;
     return this.files.get(digestOf([id, data, cost.kind, agents, indices]), async () => {
       const { AgentFiles } = await import('../shares/index.js');
-      const setting = { data, cost: this.catalogue.cost(cost.kind), agents, sparseSums };
+      const setting = { data, cost: this.catalogue.cost(cost.kind), agents };
       return AgentFiles.open(setting, indices, this.access.locate, yielder(this.closing.signal));
     });
   }

@@ -30,8 +30,6 @@ export interface Setup extends Problem {
   holdoutByKey?: true;
   /** What each agent found in its part of a shared file. It only saves every agent from judging all rows. */
   unusable?: Unusable[];
-  /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
-  sparseSums?: boolean;
 }
 
 /** A fingerprint ends with that of any test rows, which one stored at version 1 lacks. */

@@ -4,14 +4,12 @@ import { InputError } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import { lineFor } from '../sniff/sniffed.js';
 
-export const NOT_BY_PLACE = 'so their columns are not matched by place.';
-
 /** The files that are `unnamed` are told to take the `header` of the one that is `named`. */
 export function needsNames(named: string, header: string[] | undefined, unnamed: string[]) {
   const columns = header ?? ['NAME', 'NAME', '…'];
   const files = Object.fromEntries(unnamed.map((path) => [path, { columns }]));
   return new InputError(
-    `${named} has a header, and there is none in ${listed(unnamed)}, ${NOT_BY_PLACE} ` +
+    `${named} has a header, and there is none in ${listed(unnamed)}, so their columns are not matched by place. ` +
       `Give the names in the order of ${listed(unnamed)}. If it is that of ${named}, add to data ${lineFor('files', files)}`,
     'data.columns',
   );

@@ -13,8 +13,6 @@ export type Locate = (path: string) => Promise<string>;
 export interface ReadSetting {
   data: FileData;
   cost: Cost;
-  /** Lets sparse rows be `wide`. What was stored at version 1 had none that were. */
-  sparseSums?: boolean;
 }
 
 /** Is told of the doubles that rows take, as they are kept. */

@@ -74,7 +74,7 @@ export class SparseBuffer implements RowStore {
 
   private isWide(features: number): boolean {
     const large = features > WIDE || this.count * features > TABLE_LIMITS.numbers;
-    return large && this.setting.sparseSums === true;
+    return large && !this.setting.data.denseSums;
   }
 
   private nonzerosOf(rows: Int32Array): number {

@@ -12,7 +12,7 @@ import { needsNames } from './headers.js';
 import { checkRoom, openSource, readWhole, type Locate } from './index.js';
 import { targetsOf } from './labels.js';
 import { streamSigns } from './positives.js';
-import { areOneNumber, both, finder, matchOf, quoted, ZEROS_APART } from '../tables/names.js';
+import { areOneNumber, both, finder, matchOf, quoted } from '../tables/names.js';
 import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './source.js';
 import { settingsFor } from '../tables/settings.js';
@@ -81,7 +81,7 @@ function onZeros(unseen: string[], known: string[]): string {
     known.filter((it) => areOneNumber(it, name)).map((it) => [name, it]),
   );
   return twins.length > 0
-    ? ` ${both(twins[0])} ${ZEROS_APART} Spell them alike if they are one.`
+    ? ` ${both(twins[0])} are told apart by their closing zeros. Spell them alike if they are one.`
     : '';
 }
 
@@ -152,11 +152,11 @@ async function read(files: Files, training: Training, locate: Locate, maybeYield
   const shown = files.path;
   const { ignore } = summary.settings?.[summary.source] ?? {};
   const { target } = summary.array ? settingsFor(data, summary.source) : data;
-  const own = { kind: 'file', split: 'none', holdout: 0, ignore, target };
+  const own = { kind: 'file', split: 'none', holdout: 0, denseSums: false, ignore, target };
   const whole = { ...data, ...files, ...own } as FileData;
   const sparse = summary.format === 'libsvm';
   const used = columnsOf(plan);
-  const setting = { data: sparse ? { ...whole, features: used } : whole, cost, sparseSums: true };
+  const setting = { data: sparse ? { ...whole, features: used } : whole, cost };
   const file = await openSource(setting, locate, maybeYield, (table) =>
     matching(table, shown, training),
   );

@@ -36,8 +36,6 @@ export const shortest = (name: string) => (isNumber(name) ? String(Number(name))
 /** Whether two names are those of one number, as "1.1" and "1.10" are. */
 export const areOneNumber = (a: string, b: string) => a !== b && shortest(a) === shortest(b);
 
-export const ZEROS_APART = 'are told apart by their closing zeros.';
-
 /** The same for names that are alike but for case, spacing or closing zeros. Such names are still two. */
 export function labelKey(label: string | number | boolean): string {
   const text = String(label);

@@ -53,7 +53,6 @@ const recordSchema = z.looseObject({
           .partial()
           .optional(),
         holdoutByKey: z.literal(true).optional(),
-        sparseSums: z.boolean().optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),
         consensusStep: z.number().positive().optional(),

@@ -274,9 +274,16 @@ describe('the replay of a version 1 record', () => {
     return stdout + stderr;
   }
 
-  test('names the labels that it merged', async () => {
-    expect(await replayed(['no', 'yes', 'yes'], ['no', 'yes', 'Yes'], 'logistic')).toMatch(
-      /"Yes" and "yes" are now told apart. The release that recorded this run took them for one/,
+  test.each([
+    ['logistic', /holds 3 labels.*"Yes".*An earlier release recorded this run/],
+    ['softmax', /(holds|not what the recorded run read).*An earlier release recorded this run/],
+  ])('is refused under %s where it merged labels', async (kind, refusal) => {
+    expect(await replayed(['no', 'yes', 'yes'], ['no', 'yes', 'Yes'], kind)).toMatch(refusal);
+  });
+
+  test('is refused where it merged numbers that differ in their closing zeros', async () => {
+    expect(await replayed(['1.1', '1.1', '2'], ['1.1', '1.10', '2'], 'softmax')).toMatch(
+      /not what the recorded run read.*An earlier release recorded this run/,
     );
   });
 

@@ -29,7 +29,6 @@ export async function loadFrom(folder, fields, options = {}) {
     cost,
     seed,
     agents,
-    sparseSums: true,
   };
   const open = (wanted) =>
     AgentFiles.open(
