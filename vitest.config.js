@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** Suites that need more than Node.js, each run by its own npm script. */
@@ -33,7 +34,16 @@ export default defineConfig({
           ...timeouts,
         },
       },
-      { test: { name: 'slow', include: filesIn(slow), sequence: { groupOrder: 1 }, ...timeouts } },
+      {
+        test: {
+          name: 'slow',
+          include: filesIn(slow),
+          // These wait for other processes about half of the time.
+          maxWorkers: 2 * availableParallelism(),
+          sequence: { groupOrder: 1 },
+          ...timeouts,
+        },
+      },
       ...suites.map((name) => suite(name)),
       suite('firefox', { include: filesIn(['browser']), env: { TEST_BROWSER: 'firefox' } }),
     ],

@@ -21,18 +21,18 @@ test("a killed node finds its checkpoints from any folder, and another orchestra
   startNode(theirs, '0', home);
   const experiment = small({
     topology: { kind: 'path', agents: 2 },
-    iterations: 1500,
-    network: { computeMs: 3 },
+    iterations: 500,
+    network: { computeMs: 30 },
   });
   const id = await ours.submit(experiment);
-  await ours.reached(id, 0.3);
+  await ours.holdAt(id, 0.06);
   const saved = () =>
     readdirSync(home, { recursive: true }).filter((it) => /checkpoints.*\.checkpoint$/.test(it));
   await eventually(() => saved().length >= 2);
   await nodes[0].stop();
   await theirs.run(small({ topology: { kind: 'path', agents: 1 } }));
   startNode(ours, '0', home);
-  const result = await ours.result(id);
+  const result = await ours.finish(id);
   const kinds = result.runs[0].events.map(({ kind }) => kind);
   expect(kinds).toContain('rollback');
   expect(kinds).not.toContain('start-over');

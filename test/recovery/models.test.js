@@ -44,13 +44,13 @@ test.each([
     { kind: 'file', path: 'narrow', standardize: false },
   ],
 ])('a kill changes no bit of %s on %j', async (name, cost, data) => {
-  const fields = { iterations: 110, trials: 2, batch: 3, network: { computeMs: 20 } };
+  const fields = { iterations: 200, trials: 2, batch: 3, network: { computeMs: 25 } };
   const experiment = small({ ...fields, cost, data, algorithms: named([name], 0.02) });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.35);
+  await cluster.holdAt(id, 0.14);
   await cluster.killOnceSaved('2');
   cluster.startNode('2');
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
   expect(bitsOf(result)).toEqual(
     JSON.parse(JSON.stringify(bitsOf(await simulate(experiment, { folder })))),

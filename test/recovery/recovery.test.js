@@ -1,7 +1,7 @@
 import { rmSync, truncateSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
-import { bitsOf, named, online, small } from '../support/experiments.js';
+import { bitsOf, faultsOf, named, online, small } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
 import { cleanUp, eventually, sleep } from '../support/processes.js';
 
@@ -11,14 +11,22 @@ afterAll(() => cluster.stop().then(cleanUp));
 
 const late = { linkDelay: { kind: 'uniform', max: 3 }, feedbackDelay: { kind: 'uniform', max: 2 } };
 const paced = (algorithms, fields) =>
-  online({ iterations: 1000, trials: 2, algorithms, network: { computeMs: 4 }, ...fields });
+  online({ iterations: 500, trials: 2, algorithms, network: { computeMs: 30 }, ...fields });
 
-/** Runs an experiment with a fault a third of the way in, and gives the first run's events. */
-async function undisturbedBy(experiment, fault) {
+/** The share of a run by which every agent has made its first checkpoint. */
+const SAVED = 0.06;
+
+/** Deals a fault to the first run, and gives its events. It is held by a cut, unless it is to be `moving`. */
+async function undisturbedBy(experiment, fault, { moving = false } = {}) {
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.3 / experiment.algorithms.length);
+  const progress = SAVED / experiment.algorithms.length;
+  await (moving ? cluster.reached(id, progress) : cluster.holdAt(id, progress));
   await fault(id);
-  const result = await cluster.result(id);
+  return faultsOf({ events: await eventsOf(await cluster.finish(id), experiment) });
+}
+
+/** The first run's events, of a result that has the simulator's bits. */
+async function eventsOf(result, experiment) {
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment)));
   const { elapsedSeconds, events } = result.runs[0];
   expect(elapsedSeconds).toEqual(elapsedSeconds.toSorted((a, b) => a - b));
@@ -48,7 +56,7 @@ test.each([
 ])(
   'a node that comes back with %s makes the run start over, and the result says so',
   async (_, damage) => {
-    const events = await undisturbedBy(paced(named(['aug-dgm'], 0.05), { iterations: 600 }), () =>
+    const events = await undisturbedBy(paced(named(['aug-dgm'], 0.05)), () =>
       restart(['3'], damage),
     );
     expect(events).toMatchObject([
@@ -59,12 +67,13 @@ test.each([
 
 test('broken links and control connections resume with no rollback', async () => {
   let dropped = 0;
-  const events = await undisturbedBy(paced(named(['next'], 0.05)), async () => {
+  const drop = async () => {
     for (let i = 0; i < 12; i++, await sleep(90)) {
       const { link, control } = cluster.proxies.get(String(i % 4));
       dropped += link.drop() + (i % 3 === 0 ? control.drop() : 0);
     }
-  });
+  };
+  const events = await undisturbedBy(paced(named(['next'], 0.05)), drop, { moving: true });
   expect(dropped).toBeGreaterThan(8);
   expect(events).toEqual([]);
 });
@@ -74,13 +83,14 @@ test.each(['SIGKILL', 'SIGTERM'])(
   async (signal) => {
     let queued;
     const events = await undisturbedBy(
-      paced(named(['extra', 'dgd'], 0.05), { iterations: 600 }),
+      paced(named(['extra', 'dgd'], 0.05)),
       async () => {
         queued = await cluster.submit(small());
         const { ended } = cluster.orchestrator;
         await cluster.restartOrchestrator(signal, () => sleep(500));
         expect((await ended).status).toBe(signal === 'SIGTERM' ? 0 : null);
       },
+      { moving: true },
     );
     expect(events.map(({ kind }) => kind)).toEqual(['resumed']);
     expect((await cluster.until(queued)).status).toBe('completed');
@@ -88,42 +98,44 @@ test.each(['SIGKILL', 'SIGTERM'])(
 );
 
 test('centralized outlives its hub and a node together', async () => {
-  const events = await undisturbedBy(paced(named(['centralized'], 0.05)), () =>
-    cluster.restartOrchestrator('SIGKILL', () => restart(['0'])),
+  const events = await undisturbedBy(
+    paced(named(['centralized'], 0.05)),
+    () => cluster.restartOrchestrator('SIGKILL', () => restart(['0'])),
+    { moving: true },
   );
   expect(events.map(({ kind }) => kind)).toEqual(['resumed', 'rollback']);
 });
 
 test('a live cut that heals, a slow link and a straggler are logged, and change no bit', async () => {
-  const events = await undisturbedBy(paced(named(['diging'], 0.05)), async (id) => {
-    const change = (body) => cluster.call('PUT', `/api/experiments/${id}/network`, body);
-    const progress = async () => (await cluster.get(`/api/experiments/${id}`)).progress;
-    expect(await change({ links: [{ between: [0, 1], cut: true }] })).toMatchObject({
-      computeMs: 4,
-    });
-    await sleep(1500);
-    const held = await progress();
-    await sleep(600);
-    expect(await progress()).toBe(held);
-    await change({
-      links: [{ from: 0, to: 1, delay: { kind: 'constant', ms: 1 }, loss: 0.3 }],
-      computeMs: { agents: { 2: 1 } },
-    });
+  const experiment = paced(named(['diging'], 0.05));
+  const id = await cluster.submit(experiment);
+  await cluster.reached(id, SAVED);
+  const change = (body) => cluster.change(id, body);
+  const progress = async () => (await cluster.get(`/api/experiments/${id}`)).progress;
+  expect(await change({ links: [{ between: [0, 1], cut: true }] })).toMatchObject({
+    computeMs: 30,
   });
+  await sleep(1500);
+  const held = await progress();
+  await sleep(600);
+  expect(await progress()).toBe(held);
+  await change({
+    links: [{ from: 0, to: 1, delay: { kind: 'constant', ms: 1 }, loss: 0.3 }],
+    computeMs: { agents: { 2: 1 } },
+  });
+  const events = await eventsOf(await cluster.result(id), experiment);
   expect(events.map(({ kind }) => kind)).toEqual(['cut', 'network', 'heal']);
-  expect(events[0].iteration).toBeGreaterThanOrEqual(300);
+  expect(events[0].iteration).toBeGreaterThanOrEqual(SAVED * 500);
 });
 
 test('a run whose staleness depends on timing starts over', async () => {
-  const id = await cluster.submit(
-    paced([{ name: 'dgd', stepSize: 0.05, maxStaleness: 3 }], { iterations: 600 }),
-  );
-  await cluster.reached(id, 0.3);
+  const id = await cluster.submit(paced([{ name: 'dgd', stepSize: 0.05, maxStaleness: 3 }]));
+  await cluster.holdAt(id, SAVED);
   await cluster.nodes.get('2').stop();
   await cluster.revive('2');
-  const [{ status, events }] = (await cluster.result(id)).runs;
-  expect(status).toBe('completed');
-  expect(events.at(-1)).toMatchObject({
+  const [run] = (await cluster.finish(id)).runs;
+  expect(run.status).toBe('completed');
+  expect(faultsOf(run).at(-1)).toMatchObject({
     kind: 'start-over',
     detail: expect.stringContaining('depends on timing'),
   });
@@ -136,9 +148,9 @@ test('a delay longer than the stall timeout is not taken for death', async () =>
 
 test('a node that stays paused fails the run by name, keeps the curves, and serves again afterwards', async () => {
   const id = await cluster.submit(
-    paced(named(['dgd', 'extra'], 0.05), { network: { computeMs: 4, stallTimeoutMs: 3000 } }),
+    paced(named(['dgd', 'extra'], 0.05), { network: { computeMs: 30, stallTimeoutMs: 3000 } }),
   );
-  await cluster.reached(id, 0.1);
+  await cluster.reached(id, SAVED / 2);
   const { child } = cluster.nodes.get('2');
   child.kill('SIGSTOP');
   await eventually(async () => (await cluster.get('/api/nodes'))[2].status === 'lost');
@@ -146,7 +158,7 @@ test('a node that stays paused fails the run by name, keeps the curves, and serv
   child.kill('SIGCONT');
   expect(runs.map(({ status }) => status)).toEqual(['failed', 'failed']);
   expect(runs[0].reason).toMatch(/^node 2 has been gone for longer than network.stallTimeoutMs/);
-  expect(runs[0].iterations.at(-1)).toBeGreaterThanOrEqual(200);
+  expect(runs[0].iterations.at(-1)).toBeGreaterThanOrEqual(SAVED * 500);
   await cluster.registered(4);
   expect(bitsOf(await cluster.run(small()))).toEqual(bitsOf(await simulate(small())));
 });

@@ -5,7 +5,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { simulate } from '../../dist/index.js';
 import { Liveness } from '../../dist/system/liveness.js';
 import { Cluster } from '../support/cluster.js';
-import { bitsOf, named, small } from '../support/experiments.js';
+import { bitsOf, faultsOf, named, small } from '../support/experiments.js';
 import { cleanUp, eventually, root, scratch, written } from '../support/processes.js';
 
 afterEach(cleanUp);
@@ -21,14 +21,15 @@ async function interrupted(whileDown) {
   const id = await cluster.submit(
     small({
       ...{
-        iterations: 700,
+        iterations: 500,
         topology: { kind: 'path', agents: 2 },
         data: { kind: 'file', path: 'rows.csv' },
       },
-      ...{ algorithms: named(['dgd', 'extra'], 0.05), network: { computeMs: 5 } },
+      algorithms: named(['extra'], 0.05),
+      sweep: { 'network.computeMs': [0, 30] },
     }),
   );
-  await cluster.reached(id, 0.7);
+  await cluster.holdAt(id, 0.55);
   await Promise.all([cluster.orchestrator.stop(), cluster.nodes.get('1').stop()]);
   whileDown?.(folder);
   await cluster.startOrchestrator();
@@ -55,10 +56,10 @@ const plugins = [join(root, 'examples/plugins/admm.ts')];
 const flags = ['--plugin', ...plugins];
 const paced = (name) =>
   small({
-    iterations: 700,
+    iterations: 500,
     topology: { kind: 'path', agents: 2 },
     algorithms: named([name], 0.05),
-    network: { computeMs: 5, stallTimeoutMs: 10_000 },
+    network: { computeMs: 30, stallTimeoutMs: 10_000 },
   });
 
 async function restart(cluster, orchestratorArgs) {
@@ -71,16 +72,16 @@ async function restart(cluster, orchestratorArgs) {
 async function parked() {
   const cluster = await Cluster.start(2, { orchestratorArgs: flags, nodeArgs: flags });
   const id = await cluster.submit(paced('admm'));
-  await cluster.reached(id, 0.3);
+  await cluster.holdAt(id, 0.06);
   await restart(cluster, []);
   return { cluster, id };
 }
 
 /** The kinds of its events, once it has ended with the simulator's bits. */
 async function eventsOf(cluster, id) {
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(result.experiment, { plugins })));
-  return result.runs[0].events.map(({ kind }) => kind);
+  return faultsOf(result.runs[0]).map(({ kind }) => kind);
 }
 
 test('a restart without the plugin loses nothing, and no restart blames a healthy node', async () => {
@@ -96,7 +97,7 @@ test('a restart without the plugin loses nothing, and no restart blames a health
 test('an experiment that began meanwhile goes on, and the parked one then starts over', async () => {
   const { cluster, id } = await parked();
   const later = await cluster.submit(paced('diffusion'));
-  await cluster.reached(later, 0.3);
+  await cluster.holdAt(later, 0.06);
   await restart(cluster, flags);
   expect(await eventsOf(cluster, later)).toEqual(['resumed']);
   expect(await eventsOf(cluster, id)).toContain('start-over');

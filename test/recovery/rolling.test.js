@@ -12,18 +12,16 @@ afterAll(cleanUp);
 
 const experiment = small({
   topology: { kind: 'ring', agents: NODES },
-  iterations: 500,
+  iterations: 200,
   algorithms: named(['extra', 'dgd'], 0.05),
-  network: { computeMs: 10 },
+  network: { computeMs: 25 },
 });
-const pace = (id, computeMs) =>
-  cluster.call('PUT', `/api/experiments/${id}/network`, { computeMs });
 
-/** From a third of the way in, it is as slow as a long run: it cannot make up for a restart before the next. */
+/** From its first checkpoint on, it is as slow as a long run: it cannot make up for a restart before the next. */
 async function longRun() {
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.15);
-  await pace(id, 60_000);
+  await cluster.reached(id, 0.07);
+  await cluster.change(id, { computeMs: 60_000 });
   return id;
 }
 
@@ -47,10 +45,7 @@ test.each([
   const id = await longRun();
   for (const name of cluster.nodes.keys()) await restart(id, name, { wipe });
   expect(await cluster.get(`/api/experiments/${id}`)).toMatchObject({ status: 'running' });
-  await pace(id, 0);
-  // The iteration under way would still take its minute.
-  await restart(id, '0');
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment)));
   expect(result.runs[0].events.filter((it) => it.kind === kind).length).toBeGreaterThan(10);
 });

@@ -17,17 +17,17 @@ const usesOf = ({ runs }) =>
 
 test.each(NETWORKS)('under $kind, broken links and a kill change no bit', async ({ network }) => {
   const experiment = small({
-    ...{ ...network, iterations: 110, trials: 3, algorithms: named(['push-diging'], 0.01) },
+    ...{ ...network, iterations: 200, trials: 3, algorithms: named(['push-diging'], 0.01) },
     data: { kind: 'linear-model', dimension: 2, drift: 0.001 },
-    network: { computeMs: 15, delay: { kind: 'exponential', meanMs: 1 } },
+    network: { computeMs: 25, delay: { kind: 'exponential', meanMs: 1 } },
   });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.1);
+  await cluster.reached(id, 0.03);
   for (const { link } of cluster.proxies.values()) link.drop();
-  await cluster.reached(id, 0.35);
+  await cluster.holdAt(id, 0.14);
   await cluster.killOnceSaved('1');
   await cluster.revive('1');
-  const [result, wanted] = [await cluster.result(id), await simulate(experiment)];
+  const [result, wanted] = [await cluster.finish(id), await simulate(experiment)];
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
   expect(bitsOf(result)).toEqual(bitsOf(wanted));
   expect(usesOf(result)).toEqual(usesOf(wanted));
@@ -55,12 +55,11 @@ test('a sender that waits for nobody stays within its credit of a slow receiver'
       schedule: { kind: 'sequence', edges },
     },
     ...{ iterations: 400, algorithms: named(['push-pull'], 0.001) },
-    network: { computeMs: { agents: { 1: 8 } } },
+    network: { computeMs: { agents: { 1: 20 } } },
   });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.2);
-  const pace = (ms) =>
-    cluster.call('PUT', `/api/experiments/${id}/network`, { computeMs: { agents: { 1: ms } } });
+  await cluster.reached(id, 0.1);
+  const pace = (ms) => cluster.change(id, { computeMs: { agents: { 1: ms } } });
   const iterations = async () => (await cluster.live(id)).agents.map(({ iteration }) => iteration);
   // Reports differ in age, so the lead is read once all agents stand still.
   await pace(2000);

@@ -24,11 +24,11 @@ const common = {
 const streamed = (iterations, computeMs = 0) =>
   small({ ...common, iterations, data: { kind: 'stream', path: '-' }, network: { computeMs } });
 
-async function expectRows(cluster, id, first, count) {
+async function expectRows(result, first, count) {
   const path = written('rows.csv', HEADER + lines(first, count));
   const data = { kind: 'file', path, order: 'file', standardize: false };
   const [wanted] = (await simulate(small({ ...common, iterations: count, data }))).runs;
-  expect((await cluster.result(id)).runs[0].finalIterates).toEqual(wanted.finalIterates);
+  expect(result.runs[0].finalIterates).toEqual(wanted.finalIterates);
 }
 
 function startOn(cluster, path) {
@@ -52,16 +52,16 @@ test('on a pipe that outlasts it, within an experiment and between two', async (
     await cluster.nodes.get('0').stop();
     startNode();
   }
-  await expectRows(cluster, first, 0, 2500);
+  await expectRows(await cluster.finish(first), 0, 2500);
   await writing;
   await cluster.nodes.get('0').stop();
   startNode();
-  await expectRows(cluster, await cluster.submit(streamed(499)), 2500, 499);
+  await expectRows(await cluster.run(streamed(499)), 2500, 499);
   // A stop is the user's own, and the pipe may then get other rows.
   await cluster.nodes.get('0').stop('SIGTERM');
   startNode();
   await pipe.writeFile(HEADER + lines(5000, 50));
-  await expectRows(cluster, await cluster.submit(streamed(50)), 5000, 50);
+  await expectRows(await cluster.run(streamed(50)), 5000, 50);
   await pipe.close();
 });
 
@@ -75,18 +75,18 @@ test('with a new writer, whose later experiments get none of the old lines', asy
   cluster.nodes.get('0').child.stdin.write(`${HEADER}${lines(0, 500)}0.12`);
   await cluster.reached(id, 0.1);
   await restart(HEADER + lines(500, 300));
-  await expectRows(cluster, id, 0, 700);
+  await expectRows(await cluster.finish(id), 0, 700);
   await restart(HEADER + lines(5000, 50));
-  await expectRows(cluster, await cluster.submit(streamed(50)), 5000, 50);
+  await expectRows(await cluster.run(streamed(50)), 5000, 50);
 });
 
 test('on a file', async () => {
   const cluster = await Cluster.start(0);
   const path = written('rows.csv', HEADER + lines(0, 2000));
   startOn(cluster, path);
-  const id = await cluster.submit(streamed(5000, 2));
+  const id = await cluster.submit(streamed(5000, 4));
   await cluster.reached(id, 0.05);
   await cluster.nodes.get('0').stop();
   startOn(cluster, path);
-  await expectRows(cluster, id, 0, 2000);
+  await expectRows(await cluster.finish(id), 0, 2000);
 });

@@ -31,14 +31,14 @@ test.each([
   [{ name: 'diffusion', linkDelay: { kind: 'uniform', max: 2 }, ...all }, {}],
 ])('a kill changes no bit of %j', async (algorithm, fields) => {
   const experiment = small({
-    ...{ data, iterations: 110, trials: 3, batch: 2, network: { computeMs: 20 }, ...fields },
+    ...{ data, iterations: 200, trials: 3, batch: 2, network: { computeMs: 25 }, ...fields },
     algorithms: [{ stepSize: 0.02, ...algorithm }],
   });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.35);
+  await cluster.holdAt(id, 0.14);
   await cluster.killOnceSaved('2');
   await cluster.revive('2');
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { folder })));
 });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
-import { bitsOf, named, small } from '../support/experiments.js';
+import { bitsOf, small } from '../support/experiments.js';
 import { cleanUp, eventually, sleep } from '../support/processes.js';
 
 let cluster;
@@ -10,7 +10,7 @@ afterAll(cleanUp);
 
 const HOUR = 3_600_000;
 const paced = (fields, network) =>
-  small({ iterations: 300, network: { computeMs: 10, ...network }, ...fields });
+  small({ iterations: 300, network: { computeMs: 20, ...network }, ...fields });
 
 async function begin(experiment) {
   const id = await cluster.submit(experiment);
@@ -23,7 +23,7 @@ async function begin(experiment) {
 }
 
 test('healing and recovering end waits of an hour, change no bit, and leave the next run undisturbed', async () => {
-  const experiment = paced({ algorithms: named(['diffusion', 'dgd'], 0.05) });
+  const experiment = paced({ iterations: 200, sweep: { 'network.computeMs': [20, 0] } });
   const { id, disturb, live } = await begin(experiment);
   await disturb('slow', { link: [0, 1], ms: HOUR });
   await live(({ agents }) => String(agents[0].waitingFor) === '1');
@@ -57,7 +57,7 @@ test('a cut outlasts the stall timeout and a restart of the orchestrator', async
   await cluster.startOrchestrator();
   await live(({ links }) => links[0].state === 'cut');
   expect((await disturb('heal-all')).stallTimeoutMs).toBe(6000);
-  expect((await cluster.until(id)).status).toBe('completed');
+  expect((await cluster.finish(id)).runs[0].status).toBe('completed');
 });
 
 test('an agent that is cut off by hand may be absent for longer than the stall timeout', async () => {
@@ -75,9 +75,7 @@ test('an agent that is cut off by hand may be absent for longer than the stall t
 });
 
 test('a disturbance holds in later runs that have its link, and a wrong one names its field', async () => {
-  const { id, path, disturb } = await begin(
-    paced({ iterations: 200, sweep: { 'topology.agents': [4, 3] } }),
-  );
+  const { id, path, disturb } = await begin(paced({ sweep: { 'topology.agents': [4, 3] } }));
   const wrong = await cluster.fetch(`${path}/disturbances`, 'POST', {
     action: 'cut',
     link: [0, 2],
@@ -85,6 +83,9 @@ test('a disturbance holds in later runs that have its link, and a wrong one name
   expect(await wrong.json()).toMatchObject({ status: 400, field: 'link' });
   await disturb('slow', { link: [2, 3], ms: 1 });
   await disturb('slow', { link: [0, 1], ms: 2 });
+  await cluster.change(id, { computeMs: 0 });
   const { runs } = await cluster.result(id);
-  expect(runs[1].events).toMatchObject([{ seconds: 0, detail: '0–1 delay 2 ms' }]);
+  expect(runs[1].events).toMatchObject([
+    { seconds: 0, detail: expect.stringContaining('0–1 delay 2 ms') },
+  ]);
 });

@@ -21,13 +21,15 @@ written('test.csv', tableOf(rowsOf(30, 100)), folder);
 const plugins = [join(root, 'examples/plugins/langevin.js')];
 const experimentOf = (fields, data = { test: { path: 'test.csv' } }) =>
   small({
-    ...{ iterations: 1000, trials: 2, topology: { kind: 'path', agents: 3 } },
+    ...{ iterations: 300, trials: 2, topology: { kind: 'path', agents: 3 } },
     cost: { kind: 'logistic', l2: 0.05 },
     data: { kind: 'file', path: 'train.csv', order: 'file', ...data },
     algorithms: [{ name: 'langevin', stepSize: 0.01, steps: 3 }],
-    network: { computeMs: 4 },
     ...fields,
   });
+
+// Each iteration takes three batches.
+const network = { computeMs: 8 };
 
 let cluster;
 beforeAll(async () => {
@@ -40,15 +42,20 @@ beforeAll(async () => {
 afterAll(cleanUp);
 
 test('draws, batches, logs and evaluated points outlive a killed node and a killed orchestrator', async () => {
-  const experiment = experimentOf({ start: 'local', target: { curve: 'suboptimality', below: 1 } });
+  const experiment = experimentOf({
+    network,
+    start: 'local',
+    target: { curve: 'suboptimality', below: 1 },
+  });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.25);
+  await cluster.holdAt(id, 0.1);
   await cluster.killOnceSaved('1');
   cluster.startNode('1');
-  await cluster.reached(id, 0.6);
+  await cluster.change(id, { links: [] });
+  await cluster.holdAt(id, 0.25);
   await cluster.orchestrator.stop();
   await cluster.startOrchestrator();
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { folder, plugins })));
   const [{ events, curves }] = result.runs;
   expect(events.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['rollback', 'resumed']));
@@ -60,31 +67,28 @@ test('draws, batches, logs and evaluated points outlive a killed node and a kill
   const report = `/api/experiments/${id}/reports/curves`;
   expect((await cluster.get(report)).runs[0].curves.loss).toMatchObject(curves.loss);
   expect(await (await cluster.fetch(`${report}?format=csv`)).text()).toContain(
-    ',squared gradient,1000,',
+    ',squared gradient,300,',
   );
   expect(await (await cluster.fetch(`${report}?format=svg`)).text()).toContain('Test accuracy');
   expect(JSON.stringify(await cluster.get('/docs/json'))).toContain('worstTestRmse');
 });
 
 test('a node that comes back without the iterates that it had put aside makes them again', async () => {
-  const experiment = experimentOf({ iterations: 600 });
+  const experiment = experimentOf({ network });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.4);
+  await cluster.holdAt(id, 0.2);
   await cluster.nodes.get('2').stop();
   rmSync(join(cluster.stateOf('2'), 'iterates'), { recursive: true });
   cluster.startNode('2');
-  const result = await cluster.result(id);
+  const result = await cluster.finish(id);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { folder, plugins })));
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('start-over');
 });
 
 test('a cancelled run has the held-out scores that it had come to', async () => {
-  const experiment = experimentOf(
-    { iterations: 2000, cost: { kind: 'sigmoid' } },
-    { holdout: 0.3 },
-  );
+  const experiment = experimentOf({ network, cost: { kind: 'sigmoid' } }, { holdout: 0.3 });
   const id = await cluster.submit(experiment);
-  await cluster.reached(id, 0.15);
+  await cluster.holdAt(id, 0.2);
   await cluster.call('POST', `/api/experiments/${id}/cancel`);
   const [{ status, msd, curves }] = (await cluster.result(id)).runs;
   const whole = (await simulate(experiment, { folder, plugins })).runs[0].curves.testAccuracy;
@@ -151,7 +155,7 @@ test('a node that cannot write the iterates that it puts aside says so, and the 
   const iterates = join(cluster.stateOf('0'), 'iterates');
   rmSync(iterates, { recursive: true });
   writeFileSync(iterates, '');
-  const experiment = experimentOf({ iterations: 200 });
+  const experiment = experimentOf({ iterations: 40, network });
   const result = await cluster.result(await cluster.submit(experiment));
   rmSync(iterates);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment, { folder, plugins })));

@@ -126,6 +126,26 @@ export class Cluster {
       throw new Error(`it is already ${summary.status}: ${summary.detail}`);
   }
 
+  /** Changes the network of a running experiment, once the orchestrator answers. */
+  change(id, fields) {
+    return eventually(() => this.call('PUT', `/api/experiments/${id}/network`, fields));
+  }
+
+  /**
+   * Cuts the link between agents 0 and 1, which holds a lock-step run for as long as a fault takes.
+   * Give the run a slow `computeMs` and hold it early: `finish` makes up for the pace.
+   */
+  async holdAt(id, progress) {
+    await this.reached(id, progress);
+    await this.call('POST', `/api/experiments/${id}/disturbances`, { action: 'cut', link: [0, 1] });
+  }
+
+  /** Heals every link, lets the agents go at full speed, and gives the result. */
+  async finish(id) {
+    await this.change(id, { links: [], computeMs: 0 });
+    return this.result(id);
+  }
+
   async result(id) {
     await this.until(id);
     return this.get(`/api/experiments/${id}/result`);

@@ -60,6 +60,10 @@ export const bitsOf = ({ optimum, runs }) => ({
   runs: runs.map((run) => Object.fromEntries(TIMELESS.map((key) => [key, run[key]]))),
 });
 
+/** A run's events, without the changes of the network by which a test holds and paces it. */
+export const faultsOf = ({ events }) =>
+  events.filter(({ kind }) => !['cut', 'heal', 'network'].includes(kind));
+
 export const decibels = (x) => 10 * Math.log10(x);
 export const byLabel = ({ runs }) => Object.fromEntries(runs.map((run) => [run.label, run]));
 
