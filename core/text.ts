@@ -8,13 +8,18 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** A swap of two neighbouring letters is one edit. */
 function editDistance(a: string, b: string): number {
+  let before: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {
     const next = [i];
     for (let j = 1; j <= b.length; j++) {
       next[j] = Math.min(row[j] + 1, next[j - 1] + 1, row[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
+      if (a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1])
+        next[j] = Math.min(next[j], before[j - 2] + 1);
     }
+    before = row;
     row = next;
   }
   return row[b.length];
@@ -29,7 +34,9 @@ export function suggestion(word: string, choices: readonly string[]): string {
     const known = choice.toLowerCase();
     const prefixed = typed.length > 2 && known.startsWith(typed);
     const distance = Math.min(editDistance(typed, known), prefixed ? 2 : Infinity);
-    if (distance < least) [best, least] = [choice, distance];
+    // Any two short words are few edits apart, so at least half of the letters must stay.
+    const isNear = 2 * distance <= Math.max(typed.length, known.length);
+    if (isNear && distance < least) [best, least] = [choice, distance];
   }
   return best && ` Did you mean "${best}"?`;
 }

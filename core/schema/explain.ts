@@ -116,5 +116,6 @@ export function parseWith<S extends z.ZodType>(schema: S, input: unknown, field?
   if (path.length === 0) throw new InputError(`the experiment ${message}`);
   const at = path.join('.');
   const unknown = PLUGGABLE.test(at) && / is not one of .*\.$/.test(message);
-  throw new InputError(unknown ? `${message} Your own needs its --plugin.` : message, at);
+  const files = at === 'data.kind' ? ' A file of any format is kind: file.' : '';
+  throw new InputError(unknown ? `${message}${files} Your own needs its --plugin.` : message, at);
 }

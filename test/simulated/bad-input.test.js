@@ -43,6 +43,10 @@ test.each([
     /^algorithms.0.stepSize.inital: unknown key/,
   ],
   [{ iterations: 2.5 }, /^iterations: must be a whole number/],
+  [{ data: { kind: 'csv' } }, /^data.kind: "csv" is not one of [^?]* is kind: file\. Your own/],
+  [{ data: { kind: 'uva' } }, /^data.kind: .*Did you mean "uav"\?$/],
+  [{ cost: { kind: 'map' } }, /^cost.kind: .*Did you mean "mlp"\?$/],
+  [{ cost: { kind: 'nll' } }, /^cost.kind: "nll" is not one of [^?]*$/],
   [{ batch: 'ful' }, /^batch: .*Did you mean "full"/],
   [{ topology: undefined }, /^topology: is missing/],
   [
