@@ -20,6 +20,7 @@ import { disturbanceRoutes } from './disturbances.js';
 import { eventRoutes } from './events.js';
 import { experimentRoutes } from './experiments.js';
 import { describeApi } from './openapi.js';
+import { validatorOf } from './requests.js';
 import { resultRoutes } from './results.js';
 import { serviceRoutes } from './service.js';
 
@@ -91,7 +92,7 @@ export async function buildApp({
     frameworkErrors: (_error, _request, reply) =>
       sendProblem(new Refusal(400, 'the URL is malformed.'), reply),
   });
-  app.setValidatorCompiler(() => () => true);
+  app.setValidatorCompiler(validatorOf);
   app.setSerializerCompiler(() => (data) => plainJson(JSON.stringify(data)));
   app.removeAllContentTypeParsers();
   // Each route reads its own, so one that takes no body minds no type.

@@ -5,7 +5,7 @@ import type { ExperimentEvents } from '../../core/status.js';
 import type { Job } from '../job.js';
 import { jsonParts, type JsonParts } from '../json-parts.js';
 import type { Queue } from '../queue.js';
-import { flag, queryOf, type ById } from './requests.js';
+import { flag, type ById, type WithQuery } from './requests.js';
 import { operation, served } from './schemas.js';
 import { sendParts } from './stream.js';
 
@@ -95,11 +95,11 @@ export function eventRoutes(app: FastifyInstance, queue: Queue): void {
     served('Server-sent events.', 'text/event-stream'),
     { query: eventsQuery },
   );
-  app.get<ById>(
+  app.get<ById & WithQuery<typeof eventsQuery>>(
     '/api/experiments/:id/events',
     { ...about, exposeHeadRoute: false },
     (request, reply) => {
-      const { only, incremental } = queryOf(request, eventsQuery);
+      const { only, incremental } = request.query;
       const { id } = queue.summary(request.params.id);
       const events = eventsOf(queue, id, incremental, () => reply.raw.destroyed);
       reply.headers({ 'cache-control': 'no-store', 'x-accel-buffering': 'no' });

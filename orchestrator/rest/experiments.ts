@@ -9,7 +9,7 @@ import { yielder } from '../../system/yielder.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
 import { readSubmission } from '../submission.js';
-import { flag, queryOf, sourceOf, type ById } from './requests.js';
+import { flag, sourceOf, type ById, type WithQuery } from './requests.js';
 import { experimentBody as body, many, one, operation } from './schemas.js';
 
 const submissionOf = async (request: FastifyRequest) => readSubmission(await sourceOf(request));
@@ -42,7 +42,7 @@ const validateQuery = z.strictObject({
 export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
   const state = one('ExperimentSummary', "The experiment's state.");
 
-  app.post(
+  app.post<WithQuery<typeof submitQuery>>(
     '/api/experiments',
     operation('submitExperiment', 'Queue an experiment', state, {
       body,
@@ -50,7 +50,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       status: 202,
     }),
     async (request, reply) => {
-      const { simulate } = queryOf(request, submitQuery);
+      const { simulate } = request.query;
       const job = await queue.submit(await submissionOf(request), engineOf(simulate));
       // Relative, so that it holds under a proxy's prefix.
       return reply.code(202).header('location', `../api/experiments/${job.id}`).send(job.summary);
@@ -90,7 +90,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
     },
   );
 
-  app.post(
+  app.post<WithQuery<typeof validateQuery>>(
     '/api/validate',
     operation(
       'validateExperiment',
@@ -99,7 +99,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       { body, query: validateQuery },
     ),
     async (request, reply) => {
-      const { nodes, simulate } = queryOf(request, validateQuery);
+      const { nodes, simulate } = request.query;
       const maybeYield = yielderFor(reply);
       const submission = await submissionOf(request);
       const planned = await queue.check(submission, engineOf(simulate), maybeYield);
@@ -108,7 +108,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
     },
   );
 
-  app.post(
+  app.post<WithQuery<typeof predictQuery>>(
     '/api/predict',
     operation(
       'predictExperiment',
@@ -117,7 +117,7 @@ export function experimentRoutes(app: FastifyInstance, queue: Queue): void {
       { body, query: predictQuery },
     ),
     async (request, reply) => {
-      const { targetDb, nodes } = queryOf(request, predictQuery);
+      const { targetDb, nodes } = request.query;
       const maybeYield = yielderFor(reply);
       const withAgents: WithAgents = async (runs, work) => {
         if (!nodes)

@@ -2,9 +2,10 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
 import type { Catalogue } from '../../core/catalogue.js';
 import { VERSION } from '../../system/package.js';
-import { componentsOf } from './schemas.js';
+import { componentsOf, jsonSchemaOf } from './schemas.js';
 
 /** Call it before the routes are added. */
 export async function describeApi(app: FastifyInstance, catalogue: Catalogue): Promise<void> {
@@ -18,6 +19,14 @@ export async function describeApi(app: FastifyInstance, catalogue: Catalogue): P
       },
       components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
       security: [{ token: [] }],
+    },
+    transform({ schema, url }) {
+      const query = schema?.querystring;
+      return {
+        schema:
+          query instanceof z.ZodType ? { ...schema, querystring: jsonSchemaOf(query) } : schema,
+        url,
+      };
     },
     // The plugin would rewrite the schemas, and cannot take a relative server.
     transformObject(document) {

@@ -1,5 +1,5 @@
 /** What a request carries: its query, and a body of text or of a form with files. */
-import type { FastifyRequest } from 'fastify';
+import type { FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import { z } from 'zod';
 import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/schema/explain.js';
@@ -8,6 +8,7 @@ import { unreadable } from '../../formats/text.js';
 import { Refusal } from '../refusal.js';
 
 export type ById = { Params: { id: string } };
+export type WithQuery<S extends z.ZodType> = { Querystring: z.output<S> };
 
 const TEXT_TYPES = /^(application\/(json|yaml|x-yaml)|text\/(yaml|plain))\s*(;|$)/i;
 
@@ -15,8 +16,18 @@ const TEXT_TYPES = /^(application\/(json|yaml|x-yaml)|text\/(yaml|plain))\s*(;|$
 export const flag = (usual: boolean, description: string) =>
   z.stringbool().default(usual).meta({ type: 'boolean', description });
 
-export const queryOf = <S extends z.ZodType>({ query }: FastifyRequest, schema: S) =>
-  parseWith(schema, { ...(query as object) }, 'query');
+/** Checks a route's query against its schema. A body is YAML or a form, which its route has the queue check. */
+export const validatorOf: FastifySchemaCompiler<unknown> =
+  ({ schema }) =>
+  (query) => {
+    try {
+      return schema instanceof z.ZodType
+        ? { value: parseWith(schema, { ...query }, 'query') }
+        : true;
+    } catch (error) {
+      return { error: error as InputError };
+    }
+  };
 
 function decoded(bytes: Uint8Array | ArrayBuffer): string {
   try {

@@ -7,7 +7,7 @@ import { paced, split } from '../json-parts.js';
 import type { Queue } from '../queue.js';
 import { Refusal } from '../refusal.js';
 import { Renderer, type ReportRequest } from '../renderer.js';
-import { queryOf, type ById } from './requests.js';
+import type { ById, WithQuery } from './requests.js';
 import { anObject, many, one, operation, served } from './schemas.js';
 import { sendParts } from './stream.js';
 
@@ -78,13 +78,10 @@ export function resultRoutes(app: FastifyInstance, queue: Queue): void {
   for (const kind of REPORT_KINDS) {
     const formats = served('Its curves.', 'application/json', 'text/csv', 'image/svg+xml');
     const id = `get${kind[0].toUpperCase()}${kind.slice(1)}Report`;
-    app.get<ById>(
+    app.get<ById & WithQuery<typeof reportQuery>>(
       `/api/experiments/:id/reports/${kind}`,
       operation(id, `The ${kind} report`, formats, { query: reportQuery }),
-      async (request, reply) => {
-        const { format } = queryOf(request, reportQuery);
-        return sendReport(reply, request.params.id, { format, kind });
-      },
+      ({ params, query }, reply) => sendReport(reply, params.id, { format: query.format, kind }),
     );
   }
 

@@ -88,7 +88,7 @@ export function operation(
   return {
     schema: {
       ...{ operationId, summary, ...(body && { body }) },
-      ...(query && { querystring: jsonSchemaOf(query) }),
+      ...(query && { querystring: query }),
       response: { [status]: response ?? { type: 'null', description: 'Done.' }, default: problem },
     },
   };
