@@ -96,13 +96,13 @@ export abstract class Job extends EventEmitter<{ changed: [] }> {
     this.emit('changed');
   }
 
-  /** `takeUp` gives its runner, which goes on from what an earlier process stored. */
-  protected async perform(takeUp: (task: Task) => Promise<Runner> | Runner): Promise<void> {
+  /** `makeRunner` gives its runner, which goes on from what an earlier process stored. */
+  protected async perform(makeRunner: (task: Task) => Promise<Runner> | Runner): Promise<void> {
     const { signal } = this.controller;
     this.started = true;
     this.update({ status: 'running', detail: 'building the graph' });
     try {
-      const runner = (this.runner = await takeUp(await this.task()));
+      const runner = (this.runner = await makeRunner(await this.task()));
       const result = await runner.runAll().finally(() => this.release());
       const verdict = statusOf(result);
       const progress = verdict.status === 'completed' ? 1 : runner.progress;

@@ -50,7 +50,7 @@ export const unstored = (pool: string[]): ProgressStore => ({
 });
 
 /** Makes a run the one that is stored. If an earlier process began it, it goes on with that one's state. */
-export function takeUp(cluster: ClusterState, run: Run): RunState {
+export function storedStateOf(cluster: ClusterState, run: Run): RunState {
   const { index, settings, prepared } = run;
   const earlier = cluster.run?.index === index ? cluster.run : undefined;
   const state = (cluster.run = earlier ?? {

@@ -13,7 +13,7 @@ import { fetchIterates } from './iterates.js';
 import { liveOf } from './live.js';
 import { waitingFor, type NodePool, type Watcher } from './node-pool.js';
 import { Disconnected, type NodeSession } from './node-session.js';
-import { takeUp, type ProgressStore, type RunState } from './progress-store.js';
+import { storedStateOf, type ProgressStore, type RunState } from './progress-store.js';
 import { Rollback, usableCheckpoints, type Fault } from './rollback.js';
 
 const COMMIT_MS = 500;
@@ -52,7 +52,7 @@ export class Supervisor implements Watcher {
   ) {
     this.rollback = new Rollback(run, nodes);
     this.places = new Map(nodes.map((name, k) => [name, k]));
-    this.state = takeUp(progressStore.state, run);
+    this.state = storedStateOf(progressStore.state, run);
   }
 
   /** Takes over from an earlier process, if that had started the run. */
