@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { WebSocket, type ClientOptions } from 'ws';
 import { messageOf } from '../core/errors.js';
@@ -14,6 +15,9 @@ const SILENCE_MS = 4000;
 const DOUBT_MS = 1000;
 /** In the address of a node that proves itself by the edge's secret, and not by a certificate. */
 export const KEYED_PATH = '/keyed';
+
+/** Names a socket, so that both ends' reports of it can be matched. */
+export const SOCKET_ID_HEADER = 'peergrad-socket';
 
 export interface ConnectionEvents {
   /** A payload is valid until this returns. If it throws, the socket is dropped and opened anew. */
@@ -34,6 +38,9 @@ export class Connection {
   patienceMs = SILENCE_MS;
   private target?: Target;
   private socket?: WebSocket;
+  private socketId = '';
+  /** The frames that were given to this socket. */
+  private sent = 0;
   private stream?: Socket;
   private liveness?: Liveness;
   private dialling?: WebSocket;
@@ -60,14 +67,16 @@ export class Connection {
   /** The connection's share of a link's report. */
   report(): wire.ILinkReport {
     const { frames, transitMs, progress } = this.reassembler;
-    return { up: this.up, error: this.error, frames, transitMs, progress };
+    return { up: this.up, error: this.error, socketId: this.socketId, frames, transitMs, progress };
   }
 
   /** Does nothing while there is no socket. The payload may be overwritten once this returns. */
   send(message: LinkMessage): void {
     const { socket } = this;
     if (socket?.readyState !== WebSocket.OPEN) return;
-    for (const frame of framesOf(this.scope, message)) socket.send(frame);
+    const frames = framesOf(this.scope, message);
+    for (const frame of frames) socket.send(frame);
+    this.sent += frames.length;
   }
 
   /** Opens it, and keeps it open. A later target serves from the next try on. */
@@ -89,10 +98,11 @@ export class Connection {
     const { address, secret, ca } = this.target!;
     clearTimeout(this.retry);
     const keyed = new URL(address).pathname.startsWith(KEYED_PATH);
+    const id = randomUUID();
     const socket = new WebSocket(address, {
       ...SOCKET_OPTIONS,
       ...(keyed ? requiring(linkKey(secret)) : { ca }),
-      headers: bearer(secret),
+      headers: { ...bearer(secret), [SOCKET_ID_HEADER]: id },
       maxPayload: MAX_LINK_FRAME_BYTES,
       handshakeTimeout: SILENCE_MS,
       // Masks guard proxies against browsers' scripts. Here they would only cost a pass over every
@@ -107,7 +117,7 @@ export class Connection {
           : error.message || String(error.code);
     });
     socket.once('upgrade', (response) =>
-      socket.once('open', () => this.adopt(socket, response.socket)),
+      socket.once('open', () => this.adopt(socket, response.socket, id)),
     );
     socket.once('close', () => {
       if (this.closed || this.dialling !== socket) return;
@@ -116,21 +126,31 @@ export class Connection {
   }
 
   /** Takes an open socket, in place of any that the other end has given up on. */
-  adopt(socket: WebSocket, stream: Socket): void {
+  adopt(socket: WebSocket, stream: Socket, id: string): void {
     this.socket?.terminate();
     if (this.closed) return socket.terminate();
     const drop = (error: string) =>
       this.socket === socket ? this.drop(error) : socket.terminate();
     this.socket = socket;
+    this.socketId = id;
+    this.sent = 0;
     this.stream = stream;
     this.failures = 0;
     this.error = '';
-    this.liveness = new Liveness(socket, stream, (silentMs) => {
+    const onSilence = (silentMs: number) => {
       if (silentMs >= this.patienceMs) drop('it answered no ping');
+    };
+    this.liveness = new Liveness(socket, stream, onSilence, () => `sent=${this.sent}`);
+    let received = 0;
+    // Damage to a frame's header can make it vanish and leave the rest of the stream sound.
+    socket.on('ping', (data) => {
+      const [, sent] = /^sent=(\d+)$/.exec(data.toString()) ?? [];
+      if (sent && Number(sent) > received) drop('a frame was lost on its way');
     });
     socket.on('error', (error) => drop(error.message));
     socket.on('close', () => drop('the connection was closed'));
     socket.on('message', (frame: Buffer) => {
+      received++;
       try {
         if (this.socket === socket) this.reassembler.take(frame);
       } catch (error) {

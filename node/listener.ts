@@ -16,7 +16,7 @@ import {
 } from '../system/http.js';
 import { accepting, linkKey } from '../system/keyed-tls.js';
 import { SOCKET_OPTIONS } from '../system/liveness.js';
-import { KEYED_PATH, type Connection } from './connection.js';
+import { KEYED_PATH, SOCKET_ID_HEADER, type Connection } from './connection.js';
 
 export interface ListenOptions {
   /** By default the interface by which the node reaches the orchestrator. */
@@ -90,7 +90,10 @@ export class Listener {
   private upgrade(request: IncomingMessage, stream: Socket, head: Buffer): void {
     const connection = this.edges.admit(bearerOf(request), request.url!.replace(KEYED_PATH, ''));
     if (!connection) return refuseUpgrade(stream, 401);
-    this.sockets.handleUpgrade(request, stream, head, (socket) => connection.adopt(socket, stream));
+    const id = String(request.headers[SOCKET_ID_HEADER] ?? '');
+    this.sockets.handleUpgrade(request, stream, head, (socket) =>
+      connection.adopt(socket, stream, id),
+    );
   }
 
   close(): void {

@@ -24,7 +24,11 @@ interface Edge {
   /** How long it has been down, or has owed a message, since it last carried one. */
   stalledMs: number;
   progress: number;
+  /** For each socket that it has had, what each end last reported of it. */
+  sockets: Map<string, [Transit?, Transit?]>;
 }
+
+type Transit = Pick<wire.LinkReport, 'frames' | 'transitMs'>;
 
 interface Recent {
   askedMs?: number;
@@ -42,9 +46,26 @@ const meanSince = (
   return more > 0 ? (now[sum] - (before?.[sum] ?? 0)) / more : undefined;
 };
 
+/**
+ * The mean time on the real network, as half a round trip. The clocks' difference cancels only between the
+ * two directions of one socket, since the next may lead to a new process with another clock.
+ */
+function meanTransitMs({ sockets }: Edge): number | undefined {
+  let frames = 0;
+  let sumMs = 0;
+  for (const [a, b] of sockets.values()) {
+    if (!a?.frames || !b?.frames) continue;
+    frames += a.frames + b.frames;
+    sumMs += ((a.frames + b.frames) * (a.transitMs / a.frames + b.transitMs / b.frames)) / 2;
+  }
+  return frames > 0 ? Math.max(0, sumMs / frames) : undefined;
+}
+
 /** What the nodes say about their links during one attempt. */
 export class LinkWatch {
   private readonly edges: Edge[];
+  /** By agent, and by the neighbour's place. */
+  private readonly edgesAt: Edge[][];
   private readonly reports: wire.LinkReport[][];
   private readonly recent: Recent[][];
   private readonly reportAgesMs: number[];
@@ -56,7 +77,10 @@ export class LinkWatch {
       ends: [end(k, l), end(l, k)],
       stalledMs: 0,
       progress: 0,
+      sockets: new Map(),
     }));
+    this.edgesAt = neighbours.map(() => []);
+    for (const edge of this.edges) for (const { k, j } of edge.ends) this.edgesAt[k][j] = edge;
     this.reports = neighbours.map(() => []);
     this.recent = neighbours.map(() => []);
     this.reportAgesMs = neighbours.map(() => 0);
@@ -75,33 +99,43 @@ export class LinkWatch {
   }
 
   update(k: number, links: wire.ILinkReport[]): void {
-    this.recent[k] = (links as wire.LinkReport[]).map((now, j) => {
-      const latest = (sum: keyof Recent) =>
-        meanSince(now, this.at({ k, j }), sum) ?? this.recent[k][j]?.[sum];
+    const reports = links as wire.LinkReport[];
+    this.recent[k] = reports.map((now, j) => {
+      const before = this.at({ k, j });
+      const recent = this.recent[k][j];
+      const latest = (sum: keyof Recent) => meanSince(now, before, sum) ?? recent?.[sum];
+      const sameSocket = now.socketId === before?.socketId;
       return {
         askedMs: latest('askedMs'),
         heldMs: latest('heldMs'),
-        transitMs: latest('transitMs'),
+        transitMs: sameSocket ? latest('transitMs') : meanSince(now, undefined, 'transitMs'),
       };
     });
-    this.reports[k] = links as wire.LinkReport[];
+    this.edgesAt[k].forEach(({ ends, sockets }, j) => {
+      if (!reports[j]) return;
+      const { socketId, frames, transitMs } = reports[j];
+      const pair = sockets.get(socketId) ?? [];
+      pair[ends[0].k === k ? 0 : 1] = { frames, transitMs };
+      sockets.set(socketId, pair);
+    });
+    this.reports[k] = reports;
     this.reportAgesMs[k] = 0;
   }
 
-  /** The real network's share of a delay is half a round trip, so clocks need not agree. */
   counts(): Run['links'] {
     const counts: Run['links'] = this.reports.map((links) =>
       links.map(({ messages, lost, askedMs, heldMs, use }) => ({
-        ...{ messages, lost, askedMs, heldMs },
+        messages,
+        lost,
+        askedMs,
+        heldMs,
         use: (use as wire.LinkUse | null) ?? undefined,
       })),
     );
-    for (const { ends } of this.edges) {
-      const [a, b] = ends.map(
-        (end) => this.at(end) && meanSince(this.at(end)!, undefined, 'transitMs'),
-      );
-      if (a === undefined || b === undefined) continue;
-      for (const { k, j } of ends) counts[k][j].transitMs = Math.max(0, (a + b) / 2);
+    for (const edge of this.edges) {
+      const transitMs = meanTransitMs(edge);
+      if (transitMs !== undefined)
+        for (const { k, j } of edge.ends) counts[k][j].transitMs = transitMs;
     }
     return counts;
   }
@@ -149,10 +183,10 @@ export class LinkWatch {
     const error =
       this.at(ends[0])?.error ||
       (this.isUp(edge) ? 'it connects, but no message arrives' : 'no answer');
-    return (
-      `link ${link} is down: node ${from?.name} cannot reach node ${to?.name} at ${to?.registration.address} (${error}). ` +
-      `If its neighbours cannot use that address, start ${to?.name} with --advertise HOST[:PORT].`
-    );
+    const fault = `link ${link} is down: node ${from?.name} cannot reach node ${to?.name} at ${to?.registration.address} (${error}).`;
+    // An address by which messages have come is not the cause.
+    if (edge.progress > 0) return fault;
+    return `${fault} If its neighbours cannot use that address, start ${to?.name} with --advertise HOST[:PORT].`;
   }
 
   live(nowMs: number): Live['links'] {
@@ -169,12 +203,13 @@ export class LinkWatch {
       const outdated = recent.some(
         ({ askedMs }, i) => askedMs !== undefined && Math.abs(askedMs - asked[i]) > ROUNDING_MS,
       );
+      const comparable = !outdated && this.at(a)?.socketId === this.at(b)?.socketId;
       const heard = edge.ends.map((end) => this.at(end)?.use?.heard ?? 0);
       return {
         ...(scheduleIn(plan.experiment) && { inUse: Math.max(...heard) }),
         between: [neighbourhoods[a.k].name, neighbourhoods[b.k].name],
         askedMs: mean(asked),
-        measuredMs: outdated || Number.isNaN(total) ? null : Math.max(0, total),
+        measuredMs: comparable && !Number.isNaN(total) ? Math.max(0, total) : null,
         state: conditions.isCut(a.k, b.k, nowMs) ? 'cut' : this.isUp(edge) ? 'up' : 'down',
       };
     });

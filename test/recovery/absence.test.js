@@ -57,6 +57,8 @@ test.each([
     expect(new Set(run.curves.agentsPresent.mean)).toEqual(new Set([4, 3]));
     expect(run.events.find(({ kind }) => kind === 'new-life').detail).toMatch(origin);
     expect(kindsOf(run)).not.toContain('rollback');
+    // The new process has another clock.
+    for (const { measuredMs } of run.links) expect(measuredMs).toBeGreaterThan(0);
     expect(decibels(run.msd.at(-1))).toBeLessThan(-150);
     expect(await cluster.replay(id)).toMatch(/The replay equals .* bit for bit/);
   },

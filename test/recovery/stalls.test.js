@@ -5,6 +5,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { simulate } from '../../dist/index.js';
 import { Cluster } from '../support/cluster.js';
 import { bitsOf, small } from '../support/experiments.js';
+import { FragileCluster } from '../support/fragile.js';
 import { cleanUp } from '../support/processes.js';
 import { freePort } from '../support/proxy.js';
 
@@ -80,6 +81,26 @@ test('one that breaks as often, but carries something each time, only slows the 
   const result = await cluster.run(experiment());
   expect(result.runs[0].seconds).toBeGreaterThan(2);
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment())));
+});
+
+test.each([
+  ['short', 2, 1, 0x40],
+  ['long', 10_000, 7, 0x08],
+])('a damaged length of a %s message changes no bit', async (_, dimension, at, flip) => {
+  const cluster = await FragileCluster.start(2);
+  onTestFinished(() => cluster.stop());
+  const { link } = cluster.proxies.get('1');
+  let frames = 0;
+  link.tamper = (part) => {
+    if (part[0] === 0x82 && part[1] >= 0x80 && ++frames === 5) part[at] ^= flip;
+  };
+  const damaged = experiment({
+    data: { kind: 'linear-model', dimension },
+    trials: 1,
+    network: { stallTimeoutMs: 20_000 },
+  });
+  expect(bitsOf(await cluster.run(damaged))).toEqual(bitsOf(await simulate(damaged)));
+  expect(link.accepted).toBe(2);
 });
 
 test.each([
