@@ -10,7 +10,7 @@ import {
 import { NETWORK_NEEDS, type Parameters, type Plugin } from './plugin.js';
 import { listed, suggestion } from './text.js';
 
-const TYPES = ['number', 'integer', 'numbers', 'boolean', 'string'];
+const TYPES = ['number', 'integer', 'numbers', 'integers', 'boolean', 'string'];
 /** Fields that the experiment already has in those places. */
 const TAKEN = [
   'name',

@@ -2,6 +2,7 @@
 export type Parameter = { description: string; optional?: true } & (
   | { type: 'number' | 'integer'; default?: number; min?: number; above?: number; max?: number }
   | { type: 'numbers'; default?: number[] }
+  | { type: 'integers'; default?: number[]; min?: number; above?: number; max?: number }
   | { type: 'boolean'; default?: boolean }
   | { type: 'string'; default?: string; oneOf?: string[] }
 );
@@ -11,6 +12,7 @@ interface ValueTypes {
   number: number;
   integer: number;
   numbers: number[];
+  integers: number[];
   boolean: boolean;
   string: string;
 }

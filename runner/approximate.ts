@@ -24,13 +24,18 @@ const EFFORTS = {
 /** Runs on one problem share them. */
 const answered = new WeakMap<Prepared, AtOptimum[]>();
 
-async function atOptimum(prepared: Prepared, backend: Backend): Promise<AtOptimum[]> {
+async function atOptimum(
+  prepared: Prepared,
+  { catalogue }: RunPlan,
+  backend: Backend,
+): Promise<AtOptimum[]> {
   if (!answered.has(prepared)) {
     const { setup, optimum } = prepared;
     const points = setup.agents.map(() => optimum!);
     const costs = await oracleOf(backend, setup)(points, true);
     // Nothing moves the iterates along that direction, but a flat one would keep the sums from fading.
-    for (const { hessian } of costs) addCurvature(hessian!, shiftableIn(setup), setup.cost.l2);
+    const shiftable = shiftableIn(setup, catalogue);
+    for (const { hessian } of costs) addCurvature(hessian!, shiftable, setup.cost.l2);
     const noises = await backend.ask(setup, { kind: 'covariance' }, points);
     answered.set(
       prepared,
@@ -79,7 +84,7 @@ export async function approximate(
   const stepSize = stepAt(plan.algorithm.stepSize, 0, plan.experiment.iterations);
   const msd = await linearizedSteadyMsd(
     plan,
-    await atOptimum(prepared, backend),
+    await atOptimum(prepared, plan, backend),
     stepSize,
     maybeYield,
   );

@@ -98,8 +98,9 @@ async function scoresOf(
 }
 
 /** The mean of the agents' first trial, in the file's units. */
-export const meanModel = ({ setup }: Prepared, finals: Final[]) =>
-  setup.table && modelInFileUnits(setup, meanOf(finals.map(({ iterate }) => iterate)));
+export const meanModel = ({ prepared: { setup }, plan }: Run, finals: Final[]) =>
+  setup.table &&
+  modelInFileUnits(setup, meanOf(finals.map(({ iterate }) => iterate)), plan.catalogue);
 
 /** `known` saves asking again, if it starts with the same models. */
 export async function holdoutScore(

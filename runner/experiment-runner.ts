@@ -287,7 +287,7 @@ export class ExperimentRunner {
         : recorded?.runs[run.index]?.stopped?.status === 'cancelled';
       // A stream's rows may never come again, so what was learnt from them is kept.
       if (!findings.executed) findings.stoppedAt = run.stopAtLatest();
-      if (findings.stoppedAt) findings.model = meanModel(run.prepared, findings.stoppedAt);
+      if (findings.stoppedAt) findings.model = meanModel(run, findings.stoppedAt);
       // Its notes say so if this fails too.
       if (!this.lost && !controller.signal.aborted)
         await evaluate(run, backend, this.maybeYield).catch(() => undefined);

@@ -1,5 +1,6 @@
 /** Where a cost has no closed form on generated data, w° is fitted to some rows, and so has an error of its own. */
 import { domainOf } from '../core/run-options.js';
+import type { Catalogue } from '../core/catalogue.js';
 import { hasClosedForm, lambdaOf } from '../core/data/problem.js';
 import { isOutside } from '../core/experiment/check-points.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
@@ -19,8 +20,8 @@ const MARGIN = 10;
 const CHANCE = 20;
 
 /** Under `batch: full` the agents descend on those very rows, whose fit is then their exact w°. */
-export const fitsOtherRows = ({ data, cost, batch }: Experiment) =>
-  !isFile(data) && !isStream(data) && !hasClosedForm({ data, cost }) && batch !== 'full';
+export const fitsOtherRows = ({ data, cost, batch }: Experiment, catalogue: Catalogue) =>
+  !isFile(data) && !isStream(data) && !hasClosedForm({ data, cost }, catalogue) && batch !== 'full';
 
 /** The one point that the experiment or all agents declare, unless a penalty or the domain moves w° off it. */
 async function declaredPoint({ setup, dimension }: Prepared, plan: RunPlan, backend: Backend) {

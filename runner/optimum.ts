@@ -1,10 +1,12 @@
 /** Finds w°, and the agents' own minimizers, or says why there are none. */
 import type { Delayed, Setup } from '../formats/agent-data/queries.js';
 import { domainOf, hasRegret } from '../core/run-options.js';
+import type { Catalogue } from '../core/catalogue.js';
 import { pointOf, projectionOn } from '../core/agent/domain.js';
 import { localModel, modelStream } from '../core/data/linear-model.js';
 import {
   biasesIn,
+  costOf,
   hasClosedForm,
   l1Of,
   lambdaOf,
@@ -23,6 +25,7 @@ import {
   type Experiment,
 } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
+import { traitsOf } from '../core/objectives/traits.js';
 import { norm } from '../core/solvers/line-search.js';
 import { findOptimum, meanCost, type SolverOptions } from '../core/solvers/optimum.js';
 import { NoOptimum, OutOfBudget, type Oracle, type Work } from '../core/solvers/types.js';
@@ -43,8 +46,9 @@ import { classesOf } from './table-model.js';
  */
 const SOLVER_BUDGET = 1.2e10;
 
-const SHIFTS =
-  'softmax is the same if one vector is added to every class; set cost.l2, say to 0.001';
+const shiftsOf = (kind: string) =>
+  `${kind} is the same if one vector is added to every class; set cost.l2, say to 0.001`;
+const OWN_PENALTY = "the solver takes l1, but not a cost's own penalty";
 
 export function oracleOf(backend: Backend, setup: Setup, delayed?: Delayed): Oracle {
   return async (points, hessian) => {
@@ -59,12 +63,12 @@ export function oracleOf(backend: Backend, setup: Setup, delayed?: Delayed): Ora
 
 /** What decides a run's w°, beside its cost and its data. */
 export function optimumKey({ experiment, algorithm, catalogue }: RunPlan) {
-  const { cost, start, optimum, truth } = experiment;
+  const { start, optimum, truth } = experiment;
   return {
     optimum,
     domain: domainOf(experiment, algorithm, catalogue),
-    start: cost.kind === 'softmax' && start,
-    truth: fitsOtherRows(experiment) && [truth],
+    start: (costOf(experiment, catalogue).shiftInvariant ?? false) && start,
+    truth: fitsOtherRows(experiment, catalogue) && [truth],
   };
 }
 
@@ -75,12 +79,16 @@ function startSum(start: Experiment['start'], places: number[], dimension: numbe
   return mean(Float64Array.from(points, (w) => places.reduce((sum, i) => sum + w[i], 0)));
 }
 
-/** Why `logistic` or `softmax` has no minimizer on the rows of some agents, though it has `l2`. */
-function lackingClass({ setup, summaries }: Prepared, agents: number[]): string | undefined {
+/** Why a cost that needs every class has no minimizer on the rows of some agents, though it has `l2`. */
+function lackingClass(
+  { setup, summaries }: Prepared,
+  agents: number[],
+  catalogue: Catalogue,
+): string | undefined {
   const { cost, table } = setup;
   const classes = classesOf(summaries);
-  const applies = cost.kind === 'logistic' || cost.kind === 'softmax';
-  if (!classes || !applies || sparedByL2(setup).length === 0) return undefined;
+  const applies = costOf(setup, catalogue).needsEveryClass;
+  if (!classes || !applies || sparedByL2(setup, catalogue).length === 0) return undefined;
   const present = classes.labels.map((_, c) => agents.some((k) => classes.rows[k][c] > 0));
   const lacking = (what: string) =>
     `no training row is of ${what}, so an intercept falls without end; set cost.l2${cost.l2 > 0 ? '' : ' and cost.l2'}Intercept: true`;
@@ -118,19 +126,22 @@ function solverOptions(
   agents: number,
 ): SolverOptions {
   const bounded = plan.experiment.optimum !== 'always';
-  const lambda = lambdaOf(setup.cost, plan.catalogue);
-  const places = shiftableIn(setup);
+  const { catalogue } = plan;
+  const cost = costOf(setup, catalogue);
+  const lambda = lambdaOf(setup.cost, catalogue);
+  const places = shiftableIn(setup, catalogue);
+  // These curve along an intercept, once it is known that no class is lacking.
+  const curves = cost.squaredError ?? cost.needsEveryClass;
   const sum = startSum(plan.experiment.start, places, dimension);
   return {
     agents,
     dimension,
-    quadratic: plan.catalogue.cost(setup.cost.kind).quadratic ?? false,
+    quadratic: cost.quadratic ?? false,
     l2: setup.cost.l2,
-    // A built-in loss curves along an intercept, unless a class is lacking.
-    unheld: plan.catalogue.isPlugged('cost', setup.cost.kind) ? sparedByL2(setup) : [],
+    unheld: curves ? [] : sparedByL2(setup, catalogue),
     gauge: places.length > 0 ? { places, sum } : undefined,
-    l1: lambda > 0 ? { lambda, biases: biasesIn(setup) } : undefined,
-    coordinates: setup.table?.classes ? undefined : setup.table?.coordinates,
+    l1: lambda > 0 ? { lambda, biases: biasesIn(setup, catalogue) } : undefined,
+    coordinates: traitsOf(cost).comparable ? setup.table?.coordinates : undefined,
     budget: bounded ? (SOLVER_BUDGET * agents) / setup.agents.length : undefined,
   };
 }
@@ -138,8 +149,8 @@ function solverOptions(
 /** What generated rows stand for, where a cost has no closed form on them. */
 async function referenceOf({ setup }: Prepared, plans: RunPlan[], backend: Backend) {
   const { data, agents } = setup;
-  if (setup.table || hasClosedForm(setup)) return { drifts: false, notes: [] };
   const [{ catalogue }] = plans;
+  if (setup.table || hasClosedForm(setup, catalogue)) return { drifts: false, notes: [] };
   const count = referenceRows(agents.length, shapeOf(setup, catalogue).width);
   const rounds = Math.max(...plans.map(({ experiment }) => experiment.iterations));
   const drifts =
@@ -179,12 +190,13 @@ async function localStarts(prepared: Prepared, plans: RunPlan[], backend: Backen
   const { data, cost, seed, agents } = setup;
   const refusal = (why: string) =>
     new InputError(`local needs one minimizer for each agent. ${why}`, 'start');
+  const [{ catalogue }] = plans;
   let starts: number[][];
-  if (isLinearModel(data) && cost.kind === 'least-squares' && cost.l2 === 0 && !cost.l1) {
+  if (isLinearModel(data) && costOf(setup, catalogue).squaredError && cost.l2 === 0 && !cost.l1) {
     starts = agents.map((_, k) => localModel(data, k, modelStream(seed, k)));
   } else {
     for (const [k, agent] of agents.entries()) {
-      const lacking = lackingClass(prepared, [k]);
+      const lacking = lackingClass(prepared, [k], catalogue);
       if (lacking) throw refusal(`For agent ${agent}, ${lacking}.`);
     }
     const options = solverOptions(prepared, plans[0], 1);
@@ -217,7 +229,8 @@ export async function solved(
     return { ...prepared, noOptimum: why };
   };
   const { kind } = setup.cost;
-  const { convex: declared, quadratic } = first.catalogue.cost(kind);
+  const definition = first.catalogue.cost(kind);
+  const { convex: declared, quadratic, shiftInvariant } = definition;
   const plugged = first.catalogue.isPlugged('cost', kind);
   const notConvex = `the cost ${kind} is not convex${declared === false ? '' : '. If you know that it is, declare convex: true in it'}`;
   // A replay repeats the run as it was, and does not try a plugin's cost again.
@@ -236,9 +249,11 @@ export async function solved(
   const local = plans.filter(({ experiment }) => experiment.start === 'local');
   if (local.length > 0 && (drifts || !convex))
     throw new InputError('local needs a convex cost that does not change with the round.', 'start');
-  const shifts = kind === 'softmax' && setup.cost.l2 === 0;
-  if (local.length > 0 && shifts)
-    throw new InputError(`local needs one minimizer for each agent, but ${SHIFTS}.`, 'start');
+  const unsolvable =
+    (traitsOf(definition).proximal && OWN_PENALTY) ||
+    (shiftInvariant && setup.cost.l2 === 0 && shiftsOf(kind));
+  if (local.length > 0 && unsolvable)
+    throw new InputError(`local needs one minimizer for each agent, but ${unsolvable}.`, 'start');
   if (local.length > 0) prepared.localStarts = await localStarts(agreed, local, backend);
 
   const domain = domainOf(first.experiment, first.algorithm, first.catalogue);
@@ -250,8 +265,8 @@ export async function solved(
   if (drifts || first.experiment.optimum === 'never') return prepared;
   if (record) return without('the recorded run had none');
   if (!convex) return without(notConvex);
-  if (shifts) return without(SHIFTS);
-  const lacking = lackingClass(agreed, [...setup.agents.keys()]);
+  if (unsolvable) return without(unsolvable);
+  const lacking = lackingClass(agreed, [...setup.agents.keys()], first.catalogue);
   if (lacking) return without(lacking);
   const works = await askJson<Work>(backend, setup, { kind: 'work' });
   const total = (part: keyof Work) => works.reduce((sum, work) => sum + work[part], 0);
@@ -266,7 +281,7 @@ export async function solved(
     if (driftsToBoundary(optimum, plans))
       return without("the drift may take it to the domain's boundary. Widen the domain");
     if (!(await isConvex(agreed, first, backend, optimum))) return without(notConvex);
-    if (!fitsOtherRows(first.experiment)) return { ...prepared, optimum };
+    if (!fitsOtherRows(first.experiment, first.catalogue)) return { ...prepared, optimum };
     const cost = meanCost(oracle, { ...options, budget: undefined }, maybeYield);
     return { ...prepared, ...(await judgeFit(agreed, optimum, cost, first, backend, maybeYield)) };
   } catch (error) {
@@ -287,7 +302,7 @@ export function noteOnZeros(
 ): string[] {
   const l1 = l1Of(setup, catalogue);
   if (!l1 || !optimum) return [];
-  const all = counted(dimension - biasesIn(setup).length, 'coefficient');
+  const all = counted(dimension - biasesIn(setup, catalogue).length, 'coefficient');
   return [
     `With l1 = ${setup.cost.l1}, w° is zero in ${l1.zeros(optimum).toLocaleString('en-US')} of its ${all}.`,
   ];

@@ -49,7 +49,7 @@ async function predict({ plan, settings }: Run, findings: Findings, ended: Abort
 async function findReferences(run: Run, findings: Findings, context: RunContext): Promise<void> {
   const { backend, comparisons, maybeYield } = context;
   const { setup } = run.prepared;
-  if (setup.cost.kind === 'bearing') {
+  if (run.plan.catalogue.cost(setup.cost.kind).localizes) {
     const query = { kind: 'camera-path', iterations: lastIteration(run.settings) } as const;
     findings.cameraPaths = await askJson<CameraPath>(backend, setup, query);
   }
@@ -102,7 +102,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     findings.executed = true;
     context.onActivity(`evaluating ${label}`);
     const present = ofThosePresent(run, finals);
-    findings.model = run.complete ? meanModel(prepared, present) : undefined;
+    findings.model = run.complete ? meanModel(run, present) : undefined;
     const scored = await evaluate(run, backend, maybeYield);
     if (findings.model)
       findings.model.holdout = await holdoutScore(prepared, present, backend, scored);

@@ -1,7 +1,7 @@
 /** Has the agents agree on their data, and finds w°. */
 import type { Setup } from '../formats/agent-data/queries.js';
 import { optionsOf } from '../core/run-options.js';
-import { shapeOf } from '../core/data/problem.js';
+import { lossOf, shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import type { Unusable } from '../core/data/unusable.js';
 import { checkSize } from '../core/experiment/check-size.js';
@@ -100,13 +100,11 @@ async function agreed(
 }
 
 /** SAGA keeps something of every row. */
-function checkRowGradients(plan: RunPlan, { setup, summaries = [], dimension }: Prepared): void {
+function checkRowGradients(plan: RunPlan, { setup, summaries = [] }: Prepared): void {
   const { experiment, algorithm, catalogue, place } = plan;
   if (!optionsOf(algorithm, catalogue).estimator || experiment.batch === 'full') return;
   const rows = summaries.reduce((sum, it) => sum + it.rows!, 0);
-  const { kind } = experiment.cost;
-  const whole = kind === 'mlp' || 'layouts' in catalogue.cost(kind);
-  const each = whole ? dimension : (setup.table!.classes?.length ?? 1);
+  const each = lossOf(setup, catalogue).slopes;
   const what = 'the count of numbers that SAGA keeps (trials × rows × the numbers of a gradient)';
   within(
     experiment.trials * rows * each,

@@ -77,7 +77,7 @@ export function resultOf(
     experiment: withSettings(experimentPlan.experiment, prepared),
     graph: summaryOfGraph(experimentPlan.runPlans[0].graph),
     optimum: optimumOf(prepared[0]),
-    model: optimum && modelInFileUnits(setup, optimum),
+    model: optimum && modelInFileUnits(setup, optimum, experimentPlan.runPlans[0].catalogue),
     notes: notesOf(experimentPlan, prepared),
     runs,
     growth: growth.length > 0 ? growth : undefined,

@@ -1,5 +1,6 @@
 import { optionsOf } from '../core/run-options.js';
 import { LIMITS } from '../core/limits.js';
+import { traitsOf } from '../core/objectives/traits.js';
 import { stepAt } from '../core/experiment/step.js';
 import { isStream, type Experiment } from '../core/experiment/types.js';
 import { isEmpty } from '../core/measurement/sample.js';
@@ -133,12 +134,14 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
   const delayed = result.links.some(({ askedMs, lost }) => askedMs > 0 || lost > 0);
   const step = stepAt(algorithm.stepSize, 0, horizon);
   const platforms = new Set([PLATFORM, ...result.agents.flatMap(({ platform }) => platform ?? [])]);
+  const cost = plan.catalogue.cost(plan.experiment.cost.kind);
   const furthest = stoppedAt.reduce((most, { iteration }) => Math.max(most, iteration), 0);
   const notes = [
     furthest > result.iterations.at(-1)! &&
       `Some agents had come as far as iteration ${furthest.toLocaleString('en-US')}. The last sample and the model take each where it stopped.`,
     cold && whyCold(plan.experiment),
-    plan.experiment.cost.kind === 'mlp' &&
+    traitsOf(cost).drawsStart &&
+      cost.convex === false &&
       typeof plan.experiment.start === 'number' &&
       'From one number for every weight, the units of a layer stay alike for ever. Leave start out to draw the weights.',
     platforms.size > 1 &&

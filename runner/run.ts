@@ -67,7 +67,7 @@ export class Run {
     this.history = new MetricHistory(
       graph.agents,
       experiment.trials,
-      experiment.cost.kind === 'bearing',
+      catalogue.cost(experiment.cost.kind).localizes ?? false,
     );
     this.conditions = new Conditions(experiment.network, graph);
   }

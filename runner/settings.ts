@@ -1,7 +1,7 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
 import { domainOf, exchangesOf, hasRegret, measuresOnly, optionsOf } from '../core/run-options.js';
 import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
-import { hasClosedForm, lambdaOf, referenceRows } from '../core/data/problem.js';
+import { hasClosedForm, lambdaOf, nonSmoothTerm, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import { pointsOf } from '../core/experiment/check-curves.js';
@@ -12,7 +12,7 @@ import {
   type Spacing,
 } from '../core/measurement/sampling.js';
 import type { MetricNeed } from '../core/metrics/types.js';
-import { KERNEL_PRICE } from '../core/objectives/classifier-loss.js';
+import { traitsOf } from '../core/objectives/traits.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import { checkCompression } from '../core/wrappers/check.js';
 import { closingOf } from './period.js';
@@ -43,7 +43,7 @@ function offered(
     truth: truth !== undefined || (!setup.table && (regret || !isLinearModel(data))),
     regret,
     cost: !isStream(data) && !drifts,
-    smooth: !l1,
+    smooth: !nonSmoothTerm(setup.cost, catalogue),
     l1,
     timeout: optionsOf(algorithm, catalogue).neighbourTimeoutMs !== undefined,
     testClasses: tested && classes,
@@ -67,9 +67,13 @@ export function wantedPoints(plan: RunPlan, prepared: Prepared): number {
 }
 
 /** Of one weight on one row, where a multiplication in JavaScript is 1. */
-function priceOf({ setup: { table }, summaries }: Prepared, rows: number): number {
-  const dense = table?.classes ? KERNEL_PRICE : 1;
-  if (summaries?.[0].nonzeros === undefined) return dense;
+function priceOf(
+  { catalogue }: RunPlan,
+  { setup: { table, cost }, summaries }: Prepared,
+  rows: number,
+): number {
+  const { price: dense, skipsZeros } = traitsOf(catalogue.cost(cost.kind));
+  if (!skipsZeros || summaries?.[0].nonzeros === undefined) return dense;
   const entries = summaries.reduce((sum, it) => sum + (it.nonzeros ?? 0), rows);
   return Math.min(dense, (2 * entries) / (rows * table!.dimension));
 }
@@ -86,7 +90,7 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   const fitting = fittingPoints(plan, prepared);
   const wanted = Math.min(wantedPoints(plan, prepared), fitting < 2 ? 0 : fitting);
   if (experiment.evaluate) return wanted;
-  const generated = hasClosedForm(setup) ? 1 : referenceRows(agents, dimension + 1);
+  const generated = hasClosedForm(setup, plan.catalogue) ? 1 : referenceRows(agents, dimension + 1);
   const rows = summaries?.reduce((sum, it) => sum + (it.rows ?? 0), 0) ?? agents * generated;
   const scored = (purpose: Purpose) =>
     testRowsOf(summaries, setup.holdoutDraws, purpose)?.count ?? 0;
@@ -94,7 +98,10 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
   const work = 3 * rows + agents * (scored('test') + scored('validation'));
   const { batch, iterations } = experiment;
   const training = 3 * iterations * (batch === 'full' ? rows : agents * batch);
-  const budget = Math.max(EVALUATION_WORK / (perTrial * priceOf(prepared, rows)), 2 * training);
+  const budget = Math.max(
+    EVALUATION_WORK / (perTrial * priceOf(plan, prepared, rows)),
+    2 * training,
+  );
   return Math.min(wanted, Math.max(2, Math.floor(budget / work)));
 }
 

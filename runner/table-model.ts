@@ -1,27 +1,31 @@
 /** A table's model, and the table itself, in the user's terms. */
+import type { Catalogue } from '../core/catalogue.js';
 import type { Problem } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import { testRowsOf } from '../core/data/test-rows.js';
 import { unstandardized } from '../core/data/units.js';
+import { traitsOf } from '../core/objectives/traits.js';
 import type { FittedModel } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { describeArray } from '../formats/arrays/images.js';
 import { labelsOf } from '../formats/shares/labels.js';
 
-/** Undefined for a general cost, whose w is in its own units. A network's weights belong to no one column. */
+/** Undefined for a general cost, whose w is in its own units. The weights of a model that is not linear belong to no one column. */
 export function modelInFileUnits(
   { table, cost }: Problem,
   w: Float64Array,
+  catalogue: Catalogue,
 ): FittedModel | undefined {
   if (!table || table.target === null) return undefined;
   const { target, labels, classes, features, dimension } = table;
+  if (!traitsOf(catalogue.cost(cost.kind)).linear)
+    return { target, coefficients: [], ...(labels && { labels }) };
   const linear = (own: Float64Array) => {
     const terms = unstandardized(table, own);
     const coefficients = features.map(({ column }, i) => ({ column, value: terms[i] }));
     return { coefficients, intercept: terms.at(-1)! };
   };
   if (!classes) return { target, ...linear(w), ...(labels && { labels }) };
-  if (cost.kind === 'mlp') return { target, coefficients: [] };
   const byClass = classes.map((label, c) => ({ label, ...linear(w.subarray(c * dimension)) }));
   return { target, coefficients: [], classes: byClass };
 }

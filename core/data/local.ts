@@ -104,7 +104,7 @@ export async function localData(
       return true;
     },
   };
-  if (hasClosedForm(problem)) return generated;
+  if (hasClosedForm(problem, catalogue)) return generated;
   const count = referenceRows(agents.length, width);
   const rows = new Float64Array(count * width);
   const random = new Random([seed, 'reference', index]);

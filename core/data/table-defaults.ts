@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { traitsOf } from '../objectives/traits.js';
 import type { Cost } from '../plugin.js';
 import { isByClass } from './table-fields.js';
 import type { TableData } from './table-schema.js';
@@ -24,6 +25,12 @@ export function resolveTableData<Data extends TableData>(given: Data, cost: Cost
     if (data.kind === 'file' && data.categories) refuse('categories', why);
     if (data.kind === 'file' && data.labels) refuse('labels', why);
     if (data.split === 'sorted') refuse('split', `the ${cost.name} cost has no target to sort by`);
+  }
+  if (!traitsOf(cost).predicts) {
+    const why = `the ${cost.name} cost has no predict, so it cannot be scored`;
+    if (data.test) refuse('test', why);
+    if (data.kind === 'file' && data.holdout > 0) refuse('holdout', why);
+    if (data.kind === 'file' && data.validation) refuse('validation', why);
   }
   if (data.positive !== undefined && !(linear && cost.target === 'class')) {
     refuse('positive', `applies to a two-class cost such as logistic, not to ${cost.name}`);

@@ -94,7 +94,7 @@ export interface Feature {
 
 /** What all agents agree on. */
 export interface TablePlan {
-  /** The features and the intercept: M, for any cost but `softmax` and `mlp`. */
+  /** The features and the intercept: M, for any cost but a model, which has its own size. */
   dimension: number;
   /** Numbers in a row: the M features then the target for a linear cost, else the cost's layout. */
   width: number;
@@ -113,7 +113,7 @@ export interface TablePlan {
   positives?: string[];
   /** Every label of the training rows, where a test file is checked against them. */
   allLabels?: string[];
-  /** For `softmax` and `mlp`: the labels in order. A row's target is its label's place here. */
+  /** For the target `classes`: the labels in order. A row's target is its label's place here. */
   classes?: string[];
   /** Of images: the darkest and the brightest pixel, where a test file is checked against them. */
   pixels?: [number, number];

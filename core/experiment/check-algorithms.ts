@@ -1,6 +1,7 @@
 import { hasRegret, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf } from '../data/problem.js';
+import { nonSmoothTerm } from '../data/problem.js';
+import { traitsOf } from '../objectives/traits.js';
 import { InputError } from '../errors.js';
 import type { AlgorithmSpec, Experiment } from './types.js';
 
@@ -11,16 +12,18 @@ function checkProximal(
   experiment: Experiment,
   catalogue: Catalogue,
 ) {
+  const term = nonSmoothTerm(experiment.cost, catalogue);
+  if (!term) return;
   const { name, accepts } = catalogue.algorithm(spec.name);
   if (!(accepts?.l1 ?? catalogue.isPlugged('algorithm', name))) {
     const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.l1);
     throw new InputError(
-      `${name} has no proximal step, so it cannot take cost.l1. These can: ${able.map((it) => it.name).join(', ')}.`,
+      `${name} has no proximal step, so it cannot take ${term === 'l1' ? 'cost.l1' : `a cost with ${term}`}. These can: ${able.map((it) => it.name).join(', ')}.`,
       `${field}.name`,
     );
   }
   if (hasRegret(experiment, spec))
-    throw new InputError('regret needs a smooth cost, and this one has l1.', 'proximity');
+    throw new InputError(`regret needs a smooth cost, and this one has ${term}.`, 'proximity');
 }
 
 function checkDomain(spec: AlgorithmSpec, field: string, catalogue: Catalogue) {
@@ -48,7 +51,14 @@ function checkOne(
 ) {
   const { accepts, requires, waitsBecause } = catalogue.algorithm(spec.name);
   const refuse = (key: string, detail: string) => new InputError(detail, `${field}.${key}`);
-  if (lambdaOf(experiment.cost, catalogue) > 0) checkProximal(spec, field, experiment, catalogue);
+  checkProximal(spec, field, experiment, catalogue);
+  const cost = catalogue.cost(experiment.cost.kind);
+  if (optionsOf(spec, catalogue).estimator === 'saga' && !traitsOf(cost).rowGradients) {
+    throw refuse(
+      'estimator',
+      `saga needs each row's gradient. If the loss of ${cost.name} is a mean of one term for each row, declare rowGradients: true in it.`,
+    );
+  }
   if (experiment.domain) checkDomain(spec, field, catalogue);
   if (spec.linkDelay && spec.maxStaleness > 0) {
     throw refuse('linkDelay', 'give maxStaleness or linkDelay, not both.');

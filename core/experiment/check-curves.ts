@@ -1,7 +1,8 @@
 /** Whether an experiment can have the curves that it asks for. */
 import { hasRegret, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf } from '../data/problem.js';
+import { lambdaOf, nonSmoothTerm } from '../data/problem.js';
+import { traitsOf } from '../objectives/traits.js';
 import { InputError } from '../errors.js';
 import type { MetricNeed } from '../metrics/types.js';
 import { listed, suggestion } from '../text.js';
@@ -20,6 +21,7 @@ export function lacking(
   const { data, algorithms } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
   const l1 = lambdaOf(experiment.cost, catalogue) > 0;
+  const term = nonSmoothTerm(experiment.cost, catalogue);
   const untested = !hasTestRows(experiment) && 'test rows: set data.test or data.holdout';
   const unvalidated =
     !(isFile(data) && data.validation) && 'validation rows: set data.validation for a file';
@@ -29,7 +31,10 @@ export function lacking(
     `a cost on ${numbers ? 'numbers' : 'classes'}. This one has ${instead}`;
   return {
     optimum:
-      (isStream(data) || experiment.optimum === 'never' || cost.convex === false) &&
+      (isStream(data) ||
+        experiment.optimum === 'never' ||
+        cost.convex === false ||
+        traitsOf(cost).proximal) &&
       'a w°, and this experiment has none',
     truth: (isFile(data) || isStream(data)) && !experiment.truth && 'the field truth',
     regret:
@@ -37,7 +42,7 @@ export function lacking(
     cost:
       (isStream(data) && 'a fixed cost, and a live stream has none') ||
       (driftOf(data) > 0 && 'a fixed cost, and this one drifts'),
-    smooth: l1 && 'a smooth cost, and this one has l1',
+    smooth: term && `a smooth cost, and this one has ${term}`,
     l1: !l1 && 'cost.l1',
     timeout:
       !algorithms.some((it) => optionsOf(it, catalogue).neighbourTimeoutMs) && 'neighbourTimeoutMs',

@@ -1,6 +1,8 @@
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf } from '../data/problem.js';
+import { costOf, lambdaOf, shapeOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
+import { traitsOf } from '../objectives/traits.js';
+import type { Cost } from '../objectives/types.js';
 import { counted } from '../text.js';
 import { resolveTableData } from '../data/table-defaults.js';
 import { driftOf, isFile, isLinearModel, isStream, valuesOf } from './types.js';
@@ -22,7 +24,7 @@ function checkDrift({ cost, batch, algorithms }: Experiment, catalogue: Catalogu
       'needs a cost with no l1, under which w° moves with the models.',
       'data.drift',
     );
-  if (cost.kind !== 'least-squares')
+  if (!costOf({ cost }, catalogue).squaredError)
     throw new InputError(
       `needs the least-squares cost: under ${cost.kind}, it is not known where w° moves.`,
       'data.drift',
@@ -35,21 +37,36 @@ function checkDrift({ cost, batch, algorithms }: Experiment, catalogue: Catalogu
 }
 
 /** M, where it is known before any file is read. */
-export function generatedDimension({ data }: Experiment, catalogue: Catalogue): number | undefined {
+export function generatedDimension(
+  { cost, data }: Experiment,
+  catalogue: Catalogue,
+): number | undefined {
   if (isFile(data) || isStream(data)) return undefined;
-  return catalogue.source(data.kind).shape(valuesOf(data)).dimension;
+  return shapeOf({ cost, data }, catalogue).dimension;
 }
 
-function checkClassifier({ cost: { kind }, data, truth }: Experiment): void {
-  if (!isFile(data))
+/** Refuses the fields that need what the cost does not have. */
+function checkCost(cost: Cost, { cost: { kind, l1 }, data, truth, start }: Experiment): void {
+  const { comparable, drawsStart, proximal } = traitsOf(cost);
+  if ('target' in cost && cost.target === 'classes' && !isFile(data))
     throw new InputError(
       `the ${kind} cost needs a file, whose classes are known before the run, and not ${data.kind} data.`,
       'cost.kind',
     );
-  if (truth)
+  if (truth && !comparable)
     throw new InputError(
       `is for a model with one coefficient for each column, not ${kind}.`,
       'truth',
+    );
+  if (start === 'random' && !drawsStart)
+    throw new InputError(
+      `random is for a cost that draws its own start, as mlp does, and ${kind} has none.`,
+      'start',
+    );
+  if (proximal && l1 && !cost.parameters?.l1)
+    throw new InputError(
+      `does not go with the ${kind} cost, which has a proximal step of its own.`,
+      'cost.l1',
     );
 }
 
@@ -57,9 +74,7 @@ function checkClassifier({ cost: { kind }, data, truth }: Experiment): void {
 export function resolveData(experiment: Experiment, catalogue: Catalogue): void {
   const { data } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
-  if ('target' in cost && cost.target === 'classes') checkClassifier(experiment);
-  if (experiment.start === 'random' && cost.name !== 'mlp')
-    throw new InputError(`random is for the mlp cost, not ${cost.name}.`, 'start');
+  checkCost(cost, experiment);
   if (isStream(data)) {
     if (experiment.trials > 1) throw new InputError('a live stream has one trial.', 'trials');
     if (experiment.start === 'local')

@@ -3,7 +3,19 @@ import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from '../limits.js';
+import { isModel } from '../objectives/traits.js';
+import type { Cost } from '../objectives/types.js';
 import type { Experiment } from './types.js';
+
+/** The field to change if M is too large. A model's parameters that are whole numbers are taken for its sizes. */
+function sizeField(cost: Cost): string {
+  if (!isModel(cost)) return 'data.dimension';
+  if (cost.linear) return 'data';
+  const sizes = Object.entries(cost.parameters ?? {}).filter(
+    ([, { type }]) => type === 'integer' || type === 'integers',
+  );
+  return sizes.length === 1 ? `cost.${sizes[0][0]}` : 'cost';
+}
 
 /** The limits on products. A file's M, and the numbers in its rows, are given once they are known. */
 export function checkSize(
@@ -18,8 +30,7 @@ export function checkSize(
   const vector = trials * dimension;
   within(agents, LIMITS.agents, 'the number of agents', 'topology');
   within(edges, LIMITS.edges, 'the number of edges', 'topology');
-  const { kind } = experiment.cost;
-  const source = kind === 'mlp' ? 'cost.hidden' : kind === 'softmax' ? 'data' : 'data.dimension';
+  const source = sizeField(catalogue.cost(experiment.cost.kind));
   within(dimension, LIMITS.dimension, 'the dimension', source);
   within(vector, LIMITS.vector, 'trials × dimension', 'trials');
   within(agents * trials, LIMITS.streams, 'agents × trials', 'trials');

@@ -65,7 +65,7 @@ export const common = z.strictObject({
     .union([point, z.array(z.array(coordinate).min(1)).min(1), z.enum(['local', 'random'])])
     .optional()
     .describe(
-      "One number for every coordinate, a point, a point for each agent, or `local` for the minimizer of each agent's own cost. It is 0 by default, and for `mlp` it is `random`: one draw for each trial.",
+      "One number for every coordinate, a point, a point for each agent, or `local` for the minimizer of each agent's own cost. It is 0 by default, and for a cost that draws its own, as `mlp` does, it is `random`: one draw for each trial.",
     ),
   truth: z
     .array(coordinate)

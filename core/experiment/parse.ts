@@ -1,5 +1,6 @@
 import type { Catalogue } from '../catalogue.js';
 import { InputError } from '../errors.js';
+import { traitsOf } from '../objectives/traits.js';
 import { checkAlgorithms } from './check-algorithms.js';
 import { checkCurves } from './check-curves.js';
 import { resolveData } from './check-data.js';
@@ -42,7 +43,7 @@ export function parseExperiment(input: unknown, catalogue: Catalogue): Experimen
   const experiment = parseWith(schemas.get(catalogue)!, input) as Experiment;
   refuseUnreadFiles(experiment);
   const [data, start] = [{ ...experiment.data }, experiment.start];
-  experiment.start ??= experiment.cost.kind === 'mlp' ? 'random' : 0;
+  experiment.start ??= traitsOf(catalogue.cost(experiment.cost.kind)).drawsStart ? 'random' : 0;
   resolveData(experiment, catalogue);
   checkAlgorithms(experiment, catalogue);
   checkCurves(experiment, catalogue);

@@ -1,12 +1,13 @@
 /** How large a result's files can become, known before anything runs. */
 import { exchangesOf, hasRegret } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
+import { costOf, shapeOf } from '../data/problem.js';
 import type { TablePlan } from '../data/table-types.js';
 import { isDrawn, topologySize } from '../graph/index.js';
 import type { Graph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { CLOSING_POINTS, PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
-import { layersOf, sizeOf } from '../objectives/layers.js';
+import { isModel } from '../objectives/traits.js';
 import { lacking, pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from '../limits.js';
@@ -49,10 +50,11 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   );
   const ownOptimum = own(/^(topology|seed|cost|data|optimum)/);
   const dimension = table
-    ? sizeOf(layersOf(experiment.cost, table))
+    ? shapeOf({ ...experiment, table }, catalogue).dimension
     : generatedDimension(experiment, catalogue);
   const vector = NUMBER * (dimension ?? 1);
-  const terms = (experiment.cost.kind !== 'mlp' && table?.coordinates) || [];
+  const cost = costOf(experiment, catalogue);
+  const terms = ((!isModel(cost) || cost.linear) && table?.coordinates) || [];
   const classes = table?.classes ?? (table?.labels ? ['', ''] : []);
   const predictions = table?.classes?.length ?? 1;
   const model =
@@ -66,7 +68,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const points = pointsOf(experiment, catalogue);
   const evaluated = Math.min(samples, points && points + CLOSING_POINTS);
   const curvePoints = metrics.reduce((sum, it) => sum + (it.evaluate ? evaluated : samples), 0);
-  const viewed = experiment.cost.kind === 'bearing' ? agents : 0;
+  const viewed = cost.localizes ? agents : 0;
   const exchanges = exchangesOf(experiment, algorithm, catalogue);
   const links = exchanges > 0 ? 2 * (ENTRY.link * edges + ends) : 0;
   const { changes = [], ...network } = experiment.network;

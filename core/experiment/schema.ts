@@ -3,7 +3,7 @@ import type { Catalogue } from '../catalogue.js';
 import type { Algorithm, Cost, DataSource } from '../plugin.js';
 import { optionSchemas } from '../wrappers/options.js';
 import { common, feedbackDelay, rounds, roundsDelay, stepSize } from './common-schema.js';
-import { coordinate, count, declared, label } from '../schema/fields.js';
+import { coordinate, declared, label } from '../schema/fields.js';
 import { LIMITS } from '../limits.js';
 import { fileDataSchema, streamDataSchema } from '../data/table-schema.js';
 
@@ -41,15 +41,8 @@ function costSchema(cost: Cost) {
     .min(0)
     .optional()
     .describe('λ: adds λ ‖w‖₁, without intercepts and biases.');
-  const fields = declared(cost.parameters);
-  if (cost.name === 'mlp')
-    fields.hidden = z
-      .array(count(100_000))
-      .min(1)
-      .max(64)
-      .describe('The units of each ReLU layer.');
   return z
-    .strictObject({ kind: z.literal(cost.name), l2, l2Intercept, l1, ...fields })
+    .strictObject({ kind: z.literal(cost.name), l2, l2Intercept, l1, ...declared(cost.parameters) })
     .describe(cost.description);
 }
 

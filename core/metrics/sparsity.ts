@@ -8,5 +8,5 @@ export const zeroCoefficients: BuiltInMetric = {
   scale: 'linear',
   range: [0, Infinity],
   needs: ['l1'],
-  measure: ({ w, l1 }) => l1!.zeros(w),
+  measure: ({ w, l1 }) => l1!.zeros!(w),
 };

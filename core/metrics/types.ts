@@ -1,6 +1,6 @@
 /** A metric is one record. The result, tables, CSV, plots, REST schema and replay all loop over them. */
 import type { TablePlan } from '../data/table-types.js';
-import type { L1 } from '../objectives/l1.js';
+import type { Penalty } from '../objectives/l1.js';
 
 /** What a run must have for a metric to be taken in it. */
 export const NEEDS = [
@@ -27,7 +27,7 @@ export interface AgentPoint {
   /** The point that it should find, in the units of `table` if there is one. */
   readonly truth?: Float64Array;
   readonly table?: TablePlan;
-  readonly l1?: L1;
+  readonly l1?: Penalty;
   /** With regret: its delayed losses so far. */
   readonly totalLoss: number;
   /** With regret: the sum so far of ‖x_i − x_j‖² − γ, against its j-th neighbour. */

@@ -13,6 +13,7 @@ export const bearing = defineGeneralCost({
   description: 'Squared distance from w to the line through camera c along s.',
   convex: true,
   quadratic: true,
+  localizes: true,
   layouts: [
     { columns: ['cx', 'cy', 'cz', 'sx', 'sy', 'sz'], dimension: 3 },
     { columns: ['cx', 'cy', 'sx', 'sy'], dimension: 2 },

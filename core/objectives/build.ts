@@ -2,50 +2,44 @@
 import type { Catalogue } from '../catalogue.js';
 import { modelOfAgent } from '../data/linear-model.js';
 import { localData, type OwnRows } from '../data/local.js';
-import { hasClosedForm, l1Of, shapeOf, sparedByL2, type Problem } from '../data/problem.js';
+import { costOf, hasClosedForm, l1Of, lossOf, sparedByL2, type Problem } from '../data/problem.js';
 import { isSparse, type RowSet } from '../data/row-set.js';
-import { driftOf, valuesOf, type CostSpec, type LinearModelData } from '../experiment/types.js';
+import { driftOf, type LinearModelData } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import type { LinearCost } from '../plugin.js';
-import { ClassifierLoss } from './classifier-loss.js';
-import {
-  expectedLogisticCost,
-  expectedSquares,
-  meanOverRows,
-  meanOverStored,
-  withMoments,
-} from './exact.js';
+import { meanOverRows, meanOverStored, withMoments } from './exact.js';
 import { L2 } from './l2.js';
-import { layersOf } from './layers.js';
 import { Objective, type Parts } from './objective.js';
-import { rowLoss } from './row-loss.js';
-import { SparseLoss } from './sparse-loss.js';
+import { isModel, traitsOf } from './traits.js';
 
 /** Past this, taking the moments costs more than it is likely to save. */
 const MOMENTS_DIMENSION = 128;
 
 async function onRows(
-  { cost, rowLoss, dimension, data: { width, count } }: Parts,
-  spec: CostSpec,
+  { cost, rowLoss, data: { width, count, pick } }: Parts,
   rows: RowSet,
   maybeYield: MaybeYield,
 ): Promise<Partial<Parts>> {
   const inFull = meanOverRows(rowLoss, rows, width);
-  const pays = cost.quadratic && dimension <= Math.min(MOMENTS_DIMENSION, count!);
-  const moments = pays ? await withMoments(inFull, dimension, maybeYield) : undefined;
-  const stored =
-    rowLoss instanceof ClassifierLoss
-      ? rowLoss.on(rows)
-      : isSparse(rows) && new SparseLoss(cost as LinearCost, valuesOf(spec), rows);
-  if (!stored) return { exact: inFull, fast: moments };
-  const exact = meanOverStored(stored, count!);
+  const stored = rowLoss.on(rows);
+  const exact = stored ? meanOverStored(stored, count!) : inFull;
+  const pays = cost.quadratic && rowLoss.size <= Math.min(MOMENTS_DIMENSION, count!);
+  const moments = pays
+    ? await withMoments(isModel(cost) ? exact : inFull, rowLoss.size, maybeYield)
+    : undefined;
+  if (!stored) return { exact, fast: moments };
   const { work } = stored;
   // Sparse sums of centred rows round otherwise, and a table's iterates should not depend on its format.
-  const keepsBits = stored instanceof SparseLoss && isSparse(rows) && rows.centred && !rows.wide;
+  const keepsBits = !isModel(cost) && isSparse(rows) && rows.centred && !rows.wide;
   const fast = moments ?? (keepsBits ? inFull : exact);
   const evaluate: typeof exact.evaluate = (w, hessian, maybeYield) =>
     (hessian ? (moments ?? exact) : exact).evaluate(w, hessian, maybeYield);
-  return { exact, fast: { ...fast, evaluate }, work, stored: keepsBits ? undefined : stored };
+  // Generated batches are drawn anew, and not picked from these rows.
+  return {
+    exact,
+    fast: { ...fast, evaluate },
+    work,
+    stored: pick && !keepsBits ? stored : undefined,
+  };
 }
 
 export async function objectiveOf(
@@ -56,33 +50,26 @@ export async function objectiveOf(
   maybeYield: MaybeYield,
 ): Promise<Objective> {
   const { cost: spec, agents } = problem;
-  const cost = catalogue.cost(spec.kind);
-  const { dimension, width } = shapeOf(problem, catalogue);
+  const cost = costOf(problem, catalogue);
+  const rowLoss = lossOf(problem, catalogue);
   const data = await localData(problem, index, own, catalogue, maybeYield);
   const table = 'target' in cost ? problem.table : undefined;
-  const layers = table && layersOf(spec, table);
   const pooled = problem.table?.pooledRows;
   const parts: Parts = {
     cost,
-    dimension,
-    data,
+    data: traitsOf(cost).comparable ? data : { ...data, truth: undefined },
     table,
-    layers,
-    l2: new L2(spec.l2, dimension, sparedByL2(problem)),
-    l1: l1Of(problem, catalogue),
-    rowLoss:
-      'target' in cost && cost.target === 'classes'
-        ? new ClassifierLoss(layers!)
-        : rowLoss(cost, spec, dimension, width),
+    l2: new L2(spec.l2, rowLoss.size, sparedByL2(problem, catalogue)),
+    l1: rowLoss.penalty ?? l1Of(problem, catalogue),
+    rowLoss,
     weight: pooled ? (agents.length * data.count!) / pooled : 1,
   };
-  if (hasClosedForm(problem)) {
-    const expected = cost.name === 'logistic' ? expectedLogisticCost : expectedSquares;
+  if (hasClosedForm(problem, catalogue)) {
     const own = modelOfAgent(problem.data as LinearModelData, index);
     const [variance, curvature] = [driftOf(own), own.regressorVariance];
-    parts.exact = expected(own, Float64Array.from(data.truth!));
+    parts.exact = cost.expected!(own, Float64Array.from(data.truth!));
     if (variance > 0)
       parts.drift = { variance, curvature, follows: curvature / (curvature + spec.l2) };
-  } else if (data.rows) Object.assign(parts, await onRows(parts, spec, data.rows, maybeYield));
+  } else if (data.rows) Object.assign(parts, await onRows(parts, data.rows, maybeYield));
   return new Objective(parts);
 }

@@ -3,22 +3,73 @@ import { InputError } from '../errors.js';
 
 type Part = Record<string, unknown>;
 
-/** The keys that only a cost has: those that hold a function, and the others. */
-export const COST_FUNCTIONS = ['loss', 'slope', 'curvature', 'gradient', 'refuse'];
-export const COST_PROPERTIES = ['target', 'layouts', 'quadratic', 'convex', 'checkGradient'];
+const MODEL_FUNCTIONS = ['start', 'predict', 'addHessian', 'slopes', 'penalty', 'prox'];
+const MODEL_PROPERTIES = ['linear', 'rowGradients', 'inPlace'];
 
-export const requiredOfCost = (cost: Part) =>
-  'layouts' in cost ? ['loss', 'gradient'] : ['target', 'loss', 'slope', 'curvature'];
+/** The keys that only a cost has: those that hold a function, and the others. */
+export const COST_FUNCTIONS = [
+  'lossAndGradient',
+  'loss',
+  'slope',
+  'curvature',
+  'gradient',
+  'refuse',
+  ...MODEL_FUNCTIONS,
+];
+export const COST_PROPERTIES = [
+  'target',
+  'layouts',
+  'quadratic',
+  'convex',
+  'checkGradient',
+  'needsEveryClass',
+  'shiftInvariant',
+  'localizes',
+  ...MODEL_PROPERTIES,
+];
+
+const isModel = (cost: Part) => 'lossAndGradient' in cost || 'init' in cost;
+
+export function requiredOfCost(cost: Part): string[] {
+  if (isModel(cost)) return ['target', 'init', 'lossAndGradient'];
+  return 'layouts' in cost ? ['loss', 'gradient'] : ['target', 'loss', 'slope', 'curvature'];
+}
 
 const isLayout = (layout?: Part) =>
   Array.isArray(layout?.columns) && Number.isInteger(layout.dimension);
 
+function faultOfModel(model: Part): string | undefined {
+  const stray = ['layouts', 'slope', 'curvature', 'refuse'].find((key) => key in model);
+  const inPlace = model.inPlace as Part | undefined;
+  if (stray) return `has lossAndGradient, so it is a model, and a model has no ${stray}`;
+  if (!['number', 'class', 'classes'].includes(model.target as string))
+    return 'needs the target "number", "class" or "classes"';
+  if (!model.prox !== !model.penalty) return 'needs both penalty and prox, or neither';
+  if (model.slopes && !(model.linear && model.rowGradients))
+    return 'has slopes, which need linear: true and rowGradients: true';
+  if (inPlace && (typeof inPlace.price !== 'number' || typeof inPlace.work !== 'function'))
+    return 'needs a number for inPlace.price, and a function for inPlace.work';
+  return undefined;
+}
+
+function faultOf(cost: Part): string | undefined {
+  const { target, layouts } = cost;
+  if (cost.shiftInvariant && !(cost.linear && target === 'classes'))
+    return 'declares shiftInvariant, which needs linear: true and the target "classes"';
+  if (isModel(cost)) return faultOfModel(cost);
+  const stray = [...MODEL_FUNCTIONS, ...MODEL_PROPERTIES].find((key) => key in cost);
+  if (stray) return `has ${stray}, which only a model takes: see defineModel`;
+  if (layouts === undefined)
+    return target === 'number' || target === 'class'
+      ? undefined
+      : 'needs the target "number" or "class". For more classes, use defineModel';
+  return Array.isArray(layouts) && layouts.every(isLayout)
+    ? undefined
+    : "needs layouts such as [{ columns: ['x', 'y'], dimension: 2 }]";
+}
+
 /** Checks the values of a cost that has its required keys. */
-export function checkCost({ name, target, layouts }: Part): void {
-  if (layouts === undefined) {
-    if (target !== 'number' && target !== 'class')
-      throw new InputError(`${name} needs the target "number" or "class".`);
-  } else if (!Array.isArray(layouts) || !layouts.every(isLayout)) {
-    throw new InputError(`${name} needs layouts such as [{ columns: ['x', 'y'], dimension: 2 }].`);
-  }
+export function checkCost(cost: Part): void {
+  const fault = faultOf(cost);
+  if (fault) throw new InputError(`${cost.name} ${fault}.`);
 }

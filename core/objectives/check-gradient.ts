@@ -3,9 +3,10 @@ import { InputError } from '../errors.js';
 import { Random } from '../random.js';
 import { inner, moved, norm } from '../solvers/line-search.js';
 import { NEWTON_DIMENSION } from '../solvers/optimum.js';
-import { stretchesOf } from '../vector.js';
+import { concatenated, stretchesOf } from '../vector.js';
 import type { Objective } from './objective.js';
 import { orNaN, randomDirection } from './probing.js';
+import { isModel, traitsOf } from './traits.js';
 
 const ROWS = 6;
 const COORDINATES = 12;
@@ -14,21 +15,25 @@ const STEPS = [1e-3, 1e-5, 1e-7];
 
 const shown = (x: number) => String(Number(x.toPrecision(5)));
 
-/** The cost on one row. */
+/** The cost on one row, or a model on one batch. */
 class RowCheck {
+  private readonly count: number;
+
   constructor(
     private readonly objective: Objective,
     private readonly row: Float64Array,
     private readonly random: Random,
-  ) {}
+  ) {
+    this.count = row.length / objective.data.width;
+  }
 
   loss(w: Float64Array): number {
-    return this.objective.rowLoss.sum(w, 0, this.row, 0, 1);
+    return this.objective.rowLoss.mean(w, 0, this.row, 0, this.count);
   }
 
   private gradient(w: Float64Array): Float64Array {
     const gradient = new Float64Array(w.length);
-    this.objective.rowLoss.gradient(gradient, w, 0, this.row, 0, 1);
+    this.objective.rowLoss.gradient(gradient, w, 0, this.row, 0, this.count);
     return gradient;
   }
 
@@ -41,7 +46,7 @@ class RowCheck {
     const { objective, row, random } = this;
     const { cost, dimension } = objective;
     let points: Float64Array[];
-    if ('target' in cost) {
+    if ('slope' in cost) {
       const features = row.subarray(0, dimension);
       const squared = inner(features, features) || 1;
       // Many losses of a number change their form near a perfect fit.
@@ -55,7 +60,11 @@ class RowCheck {
       );
     } else {
       points = [0.1, 0.5, 1.5].map((scale) => randomDirection(random, dimension, scale));
-      points.push(points[1].map((x) => 0.1 + Math.abs(x)));
+      if (traitsOf(cost).drawsStart) {
+        const start = new Float64Array(dimension);
+        objective.drawStart(start, 0, random);
+        points = points.map((w) => moved(start, 1, w));
+      } else if (!isModel(cost)) points.push(points[1].map((x) => 0.1 + Math.abs(x)));
     }
     return points.filter((w) => Number.isFinite(orNaN(() => this.loss(w))));
   }
@@ -82,7 +91,7 @@ class RowCheck {
   private directions(w: Float64Array): [Float64Array, (given: string) => string][] {
     const { objective, row, random } = this;
     const { cost, dimension: n } = objective;
-    if ('target' in cost) {
+    if ('slope' in cost) {
       const features = row.subarray(0, n);
       const squared = inner(features, features);
       const at = `its slope is not the derivative of its loss. At the prediction ${shown(inner(w, features))}`;
@@ -98,7 +107,7 @@ class RowCheck {
     return [
       ...places.map((i): [Float64Array, (given: string) => string] => [
         new Float64Array(n).with(i, 1),
-        (it) => `${at}, it writes ${it} to out[${i}]`,
+        (it) => `${at}, it writes ${it} to ${isModel(cost) ? 'gradient' : 'out'}[${i}]`,
       ]),
       [randomDirection(random, n), (it) => `${at}, its slope along a random direction is ${it}`],
     ];
@@ -117,9 +126,33 @@ class RowCheck {
     }
   }
 
+  /** Batches of any size, and SAGA's single rows, must all stand for one cost. */
+  checkMeans(w: Float64Array): void {
+    const { objective, row, count } = this;
+    const { cost, rowLoss, data } = objective;
+    const once = this.loss(w);
+    const twice = rowLoss.mean(w, 0, concatenated([row, row]), 0, 2 * count);
+    if (Math.abs(twice - once) > 1e-4 * Math.abs(once))
+      throw this.refusal(
+        `must return the mean loss of a batch. It gives ${shown(once)} for some rows, and ${shown(twice)} for the same rows twice over. If that is meant, declare checkGradient: false in the cost.`,
+      );
+    if (!traitsOf(cost).rowGradients) return;
+    const slopes = new Float64Array(rowLoss.slopes);
+    const byRows = new Float64Array(w.length);
+    for (let at = 0; at < row.length; at += data.width) {
+      rowLoss.takeSlopes(slopes, 0, w, 0, row, at);
+      rowLoss.addSlopes(byRows, 0, 1 / count, slopes, row, at);
+    }
+    const whole = this.gradient(w);
+    if (norm(moved(byRows, -1, whole)) > 1e-4 * norm(whole) + 1e-12)
+      throw this.refusal(
+        `declares rowGradients: true, but the gradient of a batch is not the mean of those that ${'slopes' in cost ? 'its slopes give' : 'its single rows have'}.`,
+      );
+  }
+
   /** w° and `batch: full` take a quadratic's gradient for affine, with its Hessian as the slope. */
   checkQuadratic(a: Float64Array, b: Float64Array): void {
-    const { rowLoss, dimension: n } = this.objective;
+    const { cost, rowLoss, data, dimension: n } = this.objective;
     const middle = a.map((x, i) => (x + b[i]) / 2);
     const [first, last, between] = [a, b, middle].map((w) => this.gradient(w));
     const slack = 1e-6 * (norm(first) + norm(last));
@@ -127,11 +160,18 @@ class RowCheck {
       throw this.refusal('declares quadratic: true, but its gradient is not linear in w.');
     if (n > NEWTON_DIMENSION) return;
     const hessian = new Float64Array(n * n);
-    rowLoss.addHessian(hessian, a, this.row, 0);
+    for (let at = 0; at < this.row.length; at += data.width)
+      rowLoss.addHessian(hessian, a, this.row, at);
     const step = moved(b, -1, a);
-    const expected = stretchesOf(hessian, n).map((line, i) => first[i] + inner(line, step));
+    const expected = stretchesOf(hessian, n).map(
+      (line, i) => first[i] + inner(line, step) / this.count,
+    );
     if (norm(moved(last, -1, Float64Array.from(expected))) > slack)
-      throw this.refusal('has a curvature that is not the derivative of its slope.');
+      throw this.refusal(
+        isModel(cost)
+          ? 'has a Hessian that is not the derivative of its gradient.'
+          : 'has a curvature that is not the derivative of its slope.',
+      );
   }
 }
 
@@ -142,14 +182,16 @@ export function checkGradient(objective: Objective, rows: Float64Array): void {
   if (!wanted && !cost.quadratic) return;
   const random = new Random(['gradient']);
   const all = stretchesOf(rows, data.width);
-  const checks = all
-    .filter((_, i) => i % Math.ceil(all.length / ROWS) === 0)
-    .map((row) => new RowCheck(objective, row, random));
+  const some = all.filter((_, i) => i % Math.ceil(all.length / ROWS) === 0);
+  // A sum in place of a mean shows only on several rows.
+  const batches = isModel(cost) && some.length > 0 ? [concatenated(some)] : some;
+  const checks = batches.map((row) => new RowCheck(objective, row, random));
   let tried = 0;
   for (const check of checks) {
     const points = check.points();
     tried += points.length;
     if (wanted) for (const w of points) check.checkGradient(w);
+    if (wanted && isModel(cost) && points.length > 0) check.checkMeans(points[0]);
     if (cost.quadratic && points.length > 1) check.checkQuadratic(points[0], points.at(-1)!);
   }
   if (!wanted || tried > 0 || checks.length === 0) return;

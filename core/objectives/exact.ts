@@ -2,7 +2,7 @@
 import type { AgentModel } from '../data/linear-model.js';
 import { countOf, placesUpTo, readerOf, type RowSet } from '../data/row-set.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import type { Evaluation, Work } from '../solvers/types.js';
+import type { Evaluation } from '../solvers/types.js';
 import { expectedLogistic } from '../theory/logistic-expectation.js';
 import {
   addScaled,
@@ -11,7 +11,7 @@ import {
   scaledDifference,
   squaredDistance,
 } from '../vector.js';
-import { MeanLoss, type RowLoss } from './row-loss.js';
+import { MeanLoss, type RowLoss, type StoredLoss } from './row-loss.js';
 
 export interface ExactCost {
   /** Its Hessian is at hand. */
@@ -28,17 +28,12 @@ export interface ExactCost {
   ): Promise<Evaluation> | Evaluation;
 }
 
-/** Of rows that are read where they are kept, by their places. */
-export interface StoredLoss {
-  /** Of a pass over all rows. */
-  readonly work: Work;
-  /** Their mean loss at the point that starts at `at`. With `out`, it writes the gradient there at `at`. */
-  mean(w: Float64Array, at: number, places: Int32Array, out?: Float64Array): number;
-  /** Adds `scale` times that gradient to the point, with the same bits as in two passes. */
-  addGradient?(w: Float64Array, at: number, scale: number, places: Int32Array): void;
-  /** The rows that `addGradient` can take. */
-  readonly mostAtOnce: number;
-  addHessians(out: Float64Array, w: Float64Array, places: Int32Array): void;
+/** What is known of a built-in cost on the rows of `linear-model`. */
+export interface ClosedForm {
+  /** Its expectation over an agent's rows, which follow `model`. */
+  expected?(data: AgentModel, model: Float64Array): ExactCost;
+  /** The loss is ½ (y − hᵀw)², so the gradient is linear in the error and the local model is the minimizer. */
+  squaredError?: true;
 }
 
 /** Multiplications between turns of the event loop. */
@@ -90,7 +85,7 @@ export function meanOverRows(loss: RowLoss, rows: RowSet, width: number): ExactC
   if (rows instanceof Float64Array) {
     return {
       evaluate,
-      value: (w, at) => loss.sum(w, at, rows, 0, count) / count,
+      value: (w, at) => loss.mean(w, at, rows, 0, count),
       gradient: (out, w, at) => loss.gradient(out, w, at, rows, 0, count),
     };
   }
@@ -100,7 +95,7 @@ export function meanOverRows(loss: RowLoss, rows: RowSet, width: number): ExactC
     evaluate,
     value(w, at) {
       let sum = 0;
-      for (let row = 0; row < count; row++) sum += loss.sum(w, at, read(row), 0, 1);
+      for (let row = 0; row < count; row++) sum += loss.mean(w, at, read(row), 0, 1);
       return sum / count;
     },
     gradient(out, w, at) {

@@ -1,5 +1,14 @@
+/** A term of the cost that is not smooth. */
+export interface Penalty {
+  value(w: Float64Array): number;
+  /** The proximal step of every point in `v`, in place. */
+  prox(v: Float64Array, stepSize: number): void;
+  /** Only `L1` has it. */
+  zeros?(w: Float64Array): number;
+}
+
 /** λ ‖w‖₁, over all coordinates but the biases. */
-export class L1 {
+export class L1 implements Penalty {
   /** λ for each coordinate, or 0. */
   readonly weights: Float64Array;
 
@@ -13,7 +22,6 @@ export class L1 {
     return this.weights.reduce((sum, weight, i) => sum + weight * Math.abs(w[at + i]), 0);
   }
 
-  /** The proximal step of every point in `v`, in place. */
   prox(v: Float64Array, stepSize: number): void {
     const { weights } = this;
     for (let at = 0; at < v.length; at += weights.length)

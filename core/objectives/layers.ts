@@ -1,7 +1,6 @@
 /** Where a classifier's weights are in w: layer after layer, and in a layer unit after unit. */
-import type { TablePlan } from '../data/table-types.js';
-import type { CostSpec } from '../experiment/types.js';
 import type { Random } from '../random.js';
+import type { DataShape } from './types.js';
 
 export interface Layer {
   /** Where it starts in w. */
@@ -12,12 +11,11 @@ export interface Layer {
   biased: boolean;
 }
 
-/** A linear model is one layer of one unit. */
-export function layersOf(cost: CostSpec, { dimension, intercept, classes }: TablePlan): Layer[] {
-  const sizes = classes ? [...((cost.hidden ?? []) as number[]), classes.length] : [1];
+/** `sizes` are the units of each layer. A linear model has one layer. */
+export function layersOf({ features, intercept }: DataShape, sizes: number[]): Layer[] {
   let at = 0;
   return sizes.map((units, i) => {
-    const layer = { at, units, span: i ? sizes[i - 1] + 1 : dimension, biased: i > 0 || intercept };
+    const layer = { at, units, span: i ? sizes[i - 1] + 1 : features, biased: i > 0 || intercept };
     at += units * layer.span;
     return layer;
   });
@@ -34,10 +32,9 @@ export const biasesOf = (layers: Layer[]) =>
     );
 
 /** He's start: weights from N(0, 2 / inputs). It leaves the biases as they are. */
-export function drawWeights(w: Float64Array, from: number, layers: Layer[], random: Random): void {
+export function drawWeights(w: Float64Array, layers: Layer[], random: Random): void {
   for (const { at, units, span, biased } of layers) {
     const inputs = span - Number(biased);
-    for (let u = 0; u < units; u++)
-      random.normals(w, from + at + u * span, inputs, Math.sqrt(2 / inputs));
+    for (let u = 0; u < units; u++) random.normals(w, at + u * span, inputs, Math.sqrt(2 / inputs));
   }
 }

@@ -1,6 +1,7 @@
-import { defineLinearCost } from '../plugin.js';
+import type { LinearCost } from '../plugin.js';
+import { expectedSquares, type ClosedForm } from './exact.js';
 
-export const leastSquares = defineLinearCost({
+export const leastSquares: LinearCost & ClosedForm = {
   name: 'least-squares',
   description: '½ (y − hᵀw)²',
   target: 'number',
@@ -9,4 +10,6 @@ export const leastSquares = defineLinearCost({
   loss: (prediction, y) => 0.5 * (y - prediction) * (y - prediction),
   slope: (prediction, y) => prediction - y,
   curvature: () => 1,
-});
+  squaredError: true,
+  expected: expectedSquares,
+};

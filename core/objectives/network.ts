@@ -1,5 +1,6 @@
 /** The forward and the backward pass of `softmax` and `mlp`, a block of rows at a time. */
 import {
+  countOf,
   isPacked,
   isSparse,
   readCells,
@@ -9,9 +10,14 @@ import {
 } from '../data/row-set.js';
 import { matrixSpace, multiply } from '../kernels/matrix-space.js';
 import type { MatrixSpace } from '../kernels/workspace.js';
+import { exp, log1p } from '../math.js';
+import type { Work } from '../solvers/types.js';
 import { sizeOf, type Layer } from './layers.js';
+import { CALL } from './row-loss.js';
 import { addOwn, addShared, ownDot, sharedDot } from './sparse-loss.js';
 
+/** A multiplication in the kernels takes about this share of the time of one in JavaScript. */
+export const KERNEL_PRICE = 1 / 6;
 const BLOCK = { rows: 128, numbers: 1 << 20 };
 /** Under this share of nonzeros, the first layer is quicker entry by entry than in the kernels. */
 const SPARSE_SHARE = 0.1;
@@ -31,21 +37,14 @@ interface Placed extends Layer {
   outputs: number;
 }
 
-export interface Pass {
-  /** The sum over the rows. */
-  loss: number;
-  /** The rows whose own class has the highest score. Of equal scores, the first class wins. */
-  right: number;
-}
-
-export const isVerySparse = (rows: RowSet): rows is SparseRows =>
+const isVerySparse = (rows: RowSet): rows is SparseRows =>
   isSparse(rows) && rows.values.length < SPARSE_SHARE * rows.targets.length * rows.absent.length;
 
 export class Network {
   readonly dimension: number;
   private readonly layers: Placed[];
   /** The rows that it takes at once, which follow from the layers alone. */
-  readonly block: number;
+  private readonly block: number;
   /** Where those of packed rows go. */
   private readonly shifts: number;
   private readonly scales: number;
@@ -69,36 +68,40 @@ export class Network {
     this.labels = new Int32Array(block);
   }
 
+  /** Of a pass over all `rows`. */
+  work(rows: RowSet): Work {
+    const { dimension } = this;
+    const [{ units, span }] = this.layers;
+    const count = countOf(rows, span + 1);
+    const first = isVerySparse(rows)
+      ? 6 * rows.values.length * units
+      : count * span * (2 + 4 * units * KERNEL_PRICE);
+    const rest = 4 * (dimension - units * span) * KERNEL_PRICE + CALL * this.layers.at(-1)!.units;
+    return { gradient: first + count * rest, hessian: count * dimension * dimension };
+  }
+
   /**
-   * The model at `at` on the rows at `places`. With `out`, it writes their mean gradient there at `at`. With
+   * The mean loss on the rows at `places`. With an `out` of zeros, it writes their mean gradient there. With
    * `step` too, it writes the model plus `step` times that, for one block of rows that are not very sparse.
    */
   pass(
     w: Float64Array,
-    at: number,
     rows: RowSet,
     places: Int32Array,
     out?: Float64Array,
     step?: number,
-  ): Pass {
-    const space = (shared ??= matrixSpace()).reserve(this.size);
+  ): number {
+    const { space, inKernels, entries } = this.load(w, rows, out);
     const { numbers } = space;
-    const sparse = isVerySparse(rows) ? rows : undefined;
-    const inKernels = this.layers.slice(sparse ? 1 : 0);
     const result = step === undefined ? 'gradient' : 'weights';
-    for (const { at: from, units, span, weights, transposed, gradient } of inKernels) {
-      numbers.set(w.subarray(at + from, at + from + units * span), weights);
-      space.transpose(transposed, weights, units, span);
-      if (out && result === 'gradient') numbers.fill(0, gradient, gradient + units * span);
-    }
-    const entries = sparse && new SparseLayer(this.layers[0], sparse, w, at, numbers, out);
-    const pass = { loss: 0, right: 0 };
+    if (out && result === 'gradient')
+      for (const { gradient, units, span } of inKernels)
+        numbers.fill(0, gradient, gradient + units * span);
+    let loss = 0;
     for (let done = 0; done < places.length; done += this.block) {
       const some = places.subarray(done, done + this.block);
-      if (entries) entries.forward(some, this.labels);
-      else this.readBlock(space, rows, some);
-      this.forward(space, some.length);
-      this.score(numbers, some.length, 1 / places.length, pass);
+      this.forward(space, rows, some, entries);
+      loss = this.addLosses(loss, numbers, some.length, 1 / places.length);
       if (!out) continue;
       this.backward(space, some.length);
       entries?.backward(some);
@@ -106,9 +109,41 @@ export class Network {
         space.addTransposedProduct(to, outputs, inputs, units, some.length, span, step);
     }
     entries?.end();
-    for (const { at: to, [result]: from, units, span } of inKernels)
-      out?.set(numbers.subarray(from, from + units * span), at + to);
-    return pass;
+    for (const { at, [result]: from, units, span } of inKernels)
+      out?.set(numbers.subarray(from, from + units * span), at);
+    return loss / places.length;
+  }
+
+  /** Adds `step` times the gradient to `w`. False where that takes two passes. */
+  descend(w: Float64Array, rows: RowSet, places: Int32Array, step: number): boolean {
+    if (isVerySparse(rows) || places.length > this.block) return false;
+    this.pass(w, rows, places, w, step);
+    return true;
+  }
+
+  /** Writes the last layer's outputs for each of the rows at `places`. */
+  predict(w: Float64Array, rows: RowSet, places: Int32Array, out: Float64Array): void {
+    const { space, entries } = this.load(w, rows);
+    const { outputs, units } = this.layers.at(-1)!;
+    for (let done = 0; done < places.length; done += this.block) {
+      const some = places.subarray(done, done + this.block);
+      this.forward(space, rows, some, entries);
+      out.set(space.numbers.subarray(outputs, outputs + some.length * units), done * units);
+    }
+  }
+
+  /** Puts the weights in the workspace, except those of a first layer that reads sparse rows entry by entry. */
+  private load(w: Float64Array, rows: RowSet, out?: Float64Array) {
+    const space = (shared ??= matrixSpace()).reserve(this.size);
+    const entries = isVerySparse(rows)
+      ? new SparseLayer(this.layers[0], rows, w, space.numbers, out)
+      : undefined;
+    const inKernels = this.layers.slice(entries ? 1 : 0);
+    for (const { at, units, span, weights, transposed } of inKernels) {
+      space.numbers.set(w.subarray(at, at + units * span), weights);
+      space.transpose(transposed, weights, units, span);
+    }
+    return { space, inKernels, entries };
   }
 
   /** Takes the rows through the first layer. */
@@ -132,9 +167,16 @@ export class Network {
     multiply(space, outputs, inputs, transposed, places.length, span, units);
   }
 
-  /** Through the other layers. */
-  private forward(space: MatrixSpace, count: number): void {
+  private forward(
+    space: MatrixSpace,
+    rows: RowSet,
+    places: Int32Array,
+    entries?: SparseLayer,
+  ): void {
     const { numbers } = space;
+    const count = places.length;
+    if (entries) entries.forward(places, this.labels);
+    else this.readBlock(space, rows, places);
     for (let l = 1; l < this.layers.length; l++) {
       const { inputs, outputs, transposed, units, span } = this.layers[l];
       for (let r = 0, from = this.layers[l - 1].outputs, to = inputs; r < count; r++) {
@@ -149,8 +191,8 @@ export class Network {
     }
   }
 
-  /** Adds to the pass, and turns the last layer's outputs into `share` times the loss's slopes in them. */
-  private score(numbers: Float64Array, count: number, share: number, pass: Pass): void {
+  /** Adds the rows' losses to `sum`, and turns the last layer's outputs into `share` times the loss's slopes in them. */
+  private addLosses(sum: number, numbers: Float64Array, count: number, share: number): number {
     const { outputs, units } = this.layers.at(-1)!;
     for (let r = 0, at = outputs; r < count; r++, at += units) {
       const own = at + this.labels[r];
@@ -159,15 +201,15 @@ export class Network {
       const [highest, score] = [numbers[best], numbers[own]];
       let others = 0;
       for (let i = at; i < at + units; i++) {
-        numbers[i] = Math.exp(numbers[i] - highest);
+        numbers[i] = exp(numbers[i] - highest);
         if (i !== best) others += numbers[i];
       }
-      pass.loss += highest - score + Math.log1p(others);
-      pass.right += Number(best === own);
+      sum += highest - score + log1p(others);
       const scale = share / (1 + others);
       for (let i = at; i < at + units; i++) numbers[i] *= scale;
       numbers[own] -= share;
     }
+    return sum;
   }
 
   /** Turns the outputs of the earlier layers into slopes too. */
@@ -192,39 +234,37 @@ class SparseLayer {
     private readonly layer: Placed,
     private readonly rows: SparseRows,
     private readonly w: Float64Array,
-    private readonly at: number,
     private readonly numbers: Float64Array,
     private readonly out?: Float64Array,
   ) {
     const { units, span } = layer;
     this.slopes = new Float64Array(units);
-    this.shared = this.slopes.map((_, u) => sharedDot(rows, w, at + u * span));
-    out?.fill(0, at, at + units * span);
+    this.shared = this.slopes.map((_, u) => sharedDot(rows, w, u * span));
   }
 
   forward(places: Int32Array, labels: Int32Array): void {
-    const { rows, w, at, numbers, shared } = this;
+    const { rows, w, numbers, shared } = this;
     const { units, span, outputs } = this.layer;
     places.forEach((row, r) => (labels[r] = rows.targets[row]));
     for (let u = 0; u < units; u++)
       for (let r = 0; r < places.length; r++)
-        numbers[outputs + r * units + u] = shared[u] + ownDot(rows, places[r], w, at + u * span);
+        numbers[outputs + r * units + u] = shared[u] + ownDot(rows, places[r], w, u * span);
   }
 
   backward(places: Int32Array): void {
-    const { rows, out, at, numbers, slopes } = this;
+    const { rows, out, numbers, slopes } = this;
     const { units, span, outputs } = this.layer;
     for (let u = 0; u < units; u++) {
       for (let r = 0; r < places.length; r++) {
         const slope = numbers[outputs + r * units + u];
-        if (slope !== 0) addOwn(out!, at + u * span, slope, rows, places[r]);
+        if (slope !== 0) addOwn(out!, u * span, slope, rows, places[r]);
         slopes[u] += slope;
       }
     }
   }
 
   end(): void {
-    const { out, at, rows, layer } = this;
-    if (out) this.slopes.forEach((sum, u) => addShared(out, at + u * layer.span, sum, rows));
+    const { out, rows, layer } = this;
+    if (out) this.slopes.forEach((sum, u) => addShared(out, u * layer.span, sum, rows));
   }
 }

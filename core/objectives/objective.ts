@@ -7,11 +7,10 @@ import type { Cost } from '../plugin.js';
 import type { Random } from '../random.js';
 import type { Evaluation, Work } from '../solvers/types.js';
 import { copyScaled } from '../vector.js';
-import type { ExactCost, StoredLoss } from './exact.js';
-import type { L1 } from './l1.js';
+import type { ExactCost } from './exact.js';
+import type { Penalty } from './l1.js';
 import type { L2 } from './l2.js';
-import { drawWeights, type Layer } from './layers.js';
-import type { RowLoss } from './row-loss.js';
+import type { RowLoss, StoredLoss } from './row-loss.js';
 
 /** Each trial's rows for one gradient. */
 export interface Batch {
@@ -25,15 +24,13 @@ export interface Batch {
 
 export interface Parts {
   cost: Cost;
-  dimension: number;
   data: LocalData;
   rowLoss: RowLoss;
   /** What the loss is multiplied by, and its penalties are not. */
   weight: number;
   l2: L2;
-  l1?: L1;
+  l1?: Penalty;
   table?: TablePlan;
-  layers?: Layer[];
   drift?: DriftLaw;
   stored?: StoredLoss;
   exact?: ExactCost;
@@ -48,10 +45,10 @@ export class Objective {
   readonly data: LocalData;
   readonly rowLoss: RowLoss;
   readonly weight: number;
-  readonly l1?: L1;
+  /** `cost.l1`, or else the model's own penalty. */
+  readonly l1?: Penalty;
   /** Where w is a model of a table's columns. */
   readonly table?: TablePlan;
-  readonly layers?: Layer[];
   /** The cost here is that of iteration 0, where it moves. */
   readonly drift?: DriftLaw;
   /** Where a batch need not be copied out of the table. */
@@ -65,13 +62,12 @@ export class Objective {
 
   constructor(parts: Parts) {
     this.cost = parts.cost;
-    this.dimension = parts.dimension;
+    this.dimension = parts.rowLoss.size;
     this.data = parts.data;
     this.rowLoss = parts.rowLoss;
     this.weight = parts.weight;
     this.l1 = parts.l1;
     this.table = parts.table;
-    this.layers = parts.layers;
     this.drift = parts.drift;
     this.stored = parts.stored;
     this.l2 = parts.l2;
@@ -82,7 +78,7 @@ export class Objective {
 
   /** Draws the point of `start: random` into the zeros that start at `at`. */
   drawStart(w: Float64Array, at: number, random: Random): void {
-    drawWeights(w, at, this.layers!, random);
+    this.rowLoss.drawStart!(w, at, random);
   }
 
   /** A trial's loss at its point in `w`, for its regret. */
@@ -90,7 +86,7 @@ export class Objective {
     const { dimension, rowLoss, l2 } = this;
     const at = trial * dimension;
     const mean = batch.size
-      ? rowLoss.sum(w, at, batch.rows, batch.rowsAt(trial), batch.size) / batch.size
+      ? rowLoss.mean(w, at, batch.rows, batch.rowsAt(trial), batch.size)
       : this.fast!.value(w, at);
     return this.weight * mean + l2.value(w, at);
   }
@@ -125,10 +121,9 @@ export class Objective {
     const { size, rows, picked } = batch;
     if (this.l2.rho > 0 || this.weight !== 1) return false;
     if (picked) {
-      if (size > this.stored!.mostAtOnce) return false;
-      picked.forEach((places, trial) =>
-        this.stored!.addGradient!(w, trial * dimension, scale, places),
-      );
+      // The trials have batches of one size, so the first answers for all.
+      for (let trial = 0; trial < picked.length; trial++)
+        if (!this.stored!.addGradient?.(w, trial * dimension, scale, picked[trial])) return false;
     } else if (size === 0 && fast!.addGradient) {
       for (let at = 0; at < w.length; at += dimension) fast!.addGradient(w, at, scale);
     } else if (size === 1 && rowLoss.addGradient) {

@@ -1,42 +1,40 @@
 /** How a model does on test rows. */
-import { countOf, isSparse, readerOf, type RowSet } from '../data/row-set.js';
+import { countOf, type RowSet } from '../data/row-set.js';
 import { hasClasses, type TablePlan } from '../data/table-types.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import { dot } from '../vector.js';
-import { ClassifierLoss } from './classifier-loss.js';
 import { slicesOf } from './exact.js';
 import type { Objective } from './objective.js';
-import { ownDot, sharedDot } from './sparse-loss.js';
 
-/** Calls `visit` with each row's hᵀw and its target. */
-function predict(w: Float64Array, rows: RowSet, visit: (prediction: number, y: number) => void) {
-  const n = w.length;
-  if (isSparse(rows)) {
-    const shared = sharedDot(rows, w, 0);
-    return rows.targets.forEach((y, row) => visit(shared + ownDot(rows, row, w, 0), y));
-  }
-  const read = readerOf(rows, n + 1);
-  for (let row = 0, count = countOf(rows, n + 1); row < count; row++) {
-    const [full, at] = rows instanceof Float64Array ? [rows, row * (n + 1)] : [read(row), 0];
-    visit(dot(full, at, w, 0, n), full[at + n]);
-  }
+/** Of equal scores, the first wins. */
+function bestClass(scores: Float64Array, at: number, classes: number): number {
+  let best = 0;
+  for (let c = 1; c < classes; c++) if (scores[at + c] > scores[at + best]) best = c;
+  return best;
 }
 
 /** The rows that a model gets right, or its squared errors. Sums over the holders of the rows add up. */
 export async function scoreSum(
-  { rowLoss, data, table }: Objective,
+  { rowLoss, data: { width }, table }: Objective,
   w: Float64Array,
   rows: RowSet,
   maybeYield: MaybeYield,
 ): Promise<number> {
+  const { outputs } = rowLoss;
+  const { classes, labels } = table!;
+  const count = countOf(rows, width);
   let sum = 0;
-  if (rowLoss instanceof ClassifierLoss) {
-    for (const places of slicesOf(countOf(rows, data.width), rowLoss.work(rows).gradient)) {
-      sum += rowLoss.network.pass(w, 0, rows, places).right;
-      await maybeYield();
+  for (const places of slicesOf(count, rowLoss.on(rows)?.work.gradient ?? count * width)) {
+    const predicted = new Float64Array(places.length * outputs);
+    rowLoss.predict(predicted, w, rows, places);
+    for (let i = 0; i < places.length; i++) {
+      const row = places[i];
+      const y = rows instanceof Float64Array ? rows[(row + 1) * width - 1] : rows.targets[row];
+      if (classes) sum += Number(bestClass(predicted, i * outputs, outputs) === y);
+      else if (labels) sum += Number(predicted[i] > 0 === y > 0);
+      else sum += (predicted[i] - y) * (predicted[i] - y);
     }
-  } else if (table!.labels) predict(w, rows, (it, y) => (sum += Number(it > 0 === y > 0)));
-  else predict(w, rows, (it, y) => (sum += (it - y) * (it - y)));
+    await maybeYield();
+  }
   return sum;
 }
 

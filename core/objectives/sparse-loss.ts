@@ -5,8 +5,7 @@
 import type { SparseRows } from '../data/row-set.js';
 import type { LinearCost, Parameters, Values } from '../plugin.js';
 import { addTwiceScaled, dot } from '../vector.js';
-import type { StoredLoss } from './exact.js';
-import { CALL } from './row-loss.js';
+import { CALL, type StoredLoss } from './row-loss.js';
 
 /** The part of hᵀw that all rows share, for the weights that start at `at`. */
 export const sharedDot = ({ absent, centred }: SparseRows, w: Float64Array, at: number) =>
@@ -39,7 +38,6 @@ export function addOwn(
 
 /** A linear cost on sparse rows. Unless they are centred, it has the bits of the same rows in full. */
 export class SparseLoss implements StoredLoss {
-  readonly mostAtOnce = 0;
   readonly work = { gradient: 0, hessian: 0 };
 
   constructor(

@@ -23,14 +23,17 @@ export const name = z
   .pipe(z.string());
 export const pair = z.tuple([name, name]);
 
+const listOf = (number: z.ZodNumber) => z.array(number).min(1).max(64);
+
 function fromParameter(parameter: Parameter): z.ZodType {
   if (parameter.type === 'boolean') return z.boolean();
-  if (parameter.type === 'numbers') return z.array(z.number()).min(1).max(64);
+  if (parameter.type === 'numbers') return listOf(z.number());
   if (parameter.type === 'string') return parameter.oneOf ? z.enum(parameter.oneOf) : z.string();
-  let number = parameter.type === 'integer' ? z.int() : z.number();
+  let number = parameter.type === 'number' ? z.number() : z.int();
   if (parameter.above !== undefined) number = number.gt(parameter.above);
   else if (parameter.min !== undefined) number = number.min(parameter.min);
-  return parameter.max === undefined ? number : number.max(parameter.max);
+  if (parameter.max !== undefined) number = number.max(parameter.max);
+  return parameter.type === 'integers' ? listOf(number) : number;
 }
 
 /** The schema of the parameters that an algorithm, cost or data source declares. */

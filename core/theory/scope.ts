@@ -1,6 +1,6 @@
 import { domainOf, isLinked, optionsOf } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf } from '../data/problem.js';
+import { costOf, nonSmoothTerm } from '../data/problem.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
 import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
 import type { WeightedGraph } from '../graph/types.js';
@@ -54,7 +54,8 @@ function networkNeeded(input: TheoryInput): string | undefined {
 function formNeeded(input: TheoryInput, network: string | undefined): string | undefined {
   const { experiment, algorithm, catalogue } = input;
   const { stepSize, feedbackDelay } = algorithm;
-  if (lambdaOf(experiment.cost, catalogue) > 0) return 'a cost with no l1';
+  const term = nonSmoothTerm(experiment.cost, catalogue);
+  if (term) return `a cost with no ${term}`;
   const form = formOf(input);
   if (!form) return `a unified form, and ${algorithm.name} has none`;
   const { compress, localSteps, momentum } = optionsOf(algorithm, catalogue);
@@ -79,14 +80,15 @@ function formNeeded(input: TheoryInput, network: string | undefined): string | u
 
 /** Why the exact recursion does not describe this run, if it does not. */
 export function whyNoPrediction(input: TheoryInput): string | undefined {
-  const { experiment, graph } = input;
+  const { experiment, graph, catalogue } = input;
   const { data, cost } = experiment;
   const needs = (what: string) => `the exact recursion needs ${what}`;
   if (!isLinearModel(data)) {
     const source = isFile(data) ? 'a file' : isStream(data) ? 'a stream' : data.kind;
     return needs(`linear-model data, not ${source}`);
   }
-  if (cost.kind !== 'least-squares') return needs(`the least-squares cost, not ${cost.kind}`);
+  if (!costOf(experiment, catalogue).squaredError)
+    return needs(`the least-squares cost, not ${cost.kind}`);
   if (experiment.optimum === 'never') return needs('a w°, and optimum is never');
   if (cost.l2 > 0) return needs('a cost with no l2');
   const lack = formNeeded(input, networkNeeded(input));

@@ -2,7 +2,7 @@
 import { exchangesOf, hasRegret, isLinked, optionsOf } from '../run-options.js';
 import { largestAge, largestLag } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf } from '../data/problem.js';
+import { nonSmoothTerm } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { RunSpec } from '../experiment/sweep.js';
 import { isFile, isStream, valuesOf } from '../experiment/types.js';
@@ -59,7 +59,7 @@ function unmet({ experiment, algorithm, graph, catalogue }: Checked): Record<Nee
     'one exchange':
       exchangesOf(experiment, algorithm, catalogue) !== 1 && 'one exchange in each iteration',
     smooth:
-      lambdaOf(experiment.cost, catalogue) > 0 &&
+      nonSmoothTerm(experiment.cost, catalogue) &&
       'a cost with no l1: it lengthens the steps of the loss alone, so the run would end at another point than w°',
     table: !isFile(data) && `a file, whose rows come again, and not ${data.kind} data`,
     'rows at hand': isStream(data) && 'data that has every round at hand, not a live stream',

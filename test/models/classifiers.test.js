@@ -212,7 +212,10 @@ test.each([
   [{ cost: { kind: 'mlp' } }, /cost.hidden: is missing/],
   [{ cost: { kind: 'mlp', hidden: [0] } }, /cost.hidden.0: must be at least 1/],
   [{ cost: { kind: 'mlp', hidden: [2000, 2000] } }, /cost.hidden: the dimension is 4,016,003/],
-  [{ cost: { kind: 'softmax' }, start: 'random' }, /start: random is for the mlp cost/],
+  [
+    { cost: { kind: 'softmax' }, start: 'random' },
+    /start: random is for a cost that draws its own start/,
+  ],
   [{ start: 'local' }, /start: local needs a convex cost/],
   [{ start: [1, 2] }, /start: has 2 numbers, for 45 unknowns/],
   [{ truth: [1] }, /truth: is for a model with one coefficient/],

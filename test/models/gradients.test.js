@@ -2,7 +2,6 @@
 import { describe, expect, test } from 'vitest';
 import { Catalogue } from '../../core/catalogue.ts';
 import { objectiveOf } from '../../core/objectives/build.ts';
-import { biasesOf } from '../../core/objectives/layers.ts';
 import { gradientCovariance } from '../../core/objectives/covariance.ts';
 import { Random } from '../../core/random.ts';
 import { farthest } from '../support/experiments.js';
@@ -111,7 +110,7 @@ describe.each(Object.entries(DATA))('on %s', (_, fields) => {
       rowLoss.addSlopes(out, 0, weight, slopes, rows, r * data.width);
       return out;
     });
-    const biases = biasesOf(objective.layers);
+    const { biases } = rowLoss;
     const mean = (of) => each.reduce((sum, g) => sum + of(g), 0) / size;
     const means = times(n, (i) => mean((g) => g[i]));
     expect(

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { Catalogue } from '../../core/catalogue.ts';
+import { LinearLoss } from '../../core/objectives/linear-loss.ts';
 import { bearing } from '../../core/objectives/bearing.ts';
 import { leastSquares } from '../../core/objectives/least-squares.ts';
 import { logistic } from '../../core/objectives/logistic.ts';
@@ -205,11 +207,17 @@ describe('agreement', () => {
 });
 
 describe('the model', () => {
+  function sumOf(cost, table, w, rows) {
+    const rowLoss = new LinearLoss(cost, {}, w.length, []);
+    return scoreSum({ rowLoss, table, data: { width: w.length + 1 } }, w, rows, () => {});
+  }
+
   test("comes back in the file's units, and is scored on rows that it never saw", async () => {
     const { plan, parts, summaries } = await load(plane, { holdout: 0.25 }, three);
     const [a, b] = plan.features;
     const w = [3 * a.scale, -0.5 * b.scale, 7 + 3 * a.shift - 0.5 * b.shift];
-    expect(model.modelInFileUnits({ table: plan }, Float64Array.from(w))).toEqual({
+    const problem = { table: plan, cost: { kind: 'least-squares' } };
+    expect(model.modelInFileUnits(problem, Float64Array.from(w), new Catalogue())).toEqual({
       target: 'y',
       coefficients: [
         { column: 'a', value: expect.closeTo(3, 10) },
@@ -218,7 +226,7 @@ describe('the model', () => {
       intercept: expect.closeTo(7, 10),
     });
     const heldOut = Float64Array.from(parts.flatMap((it) => [...it.holdout]));
-    const sum = await scoreSum({ table: plan }, Float64Array.from(w.with(2, w[2] - 4)), heldOut);
+    const sum = await sumOf(leastSquares, plan, Float64Array.from(w.with(2, w[2] - 4)), heldOut);
     expect(scoreOf(plan, sum, 15)).toBeCloseTo(4, 10);
     const ys = parts.flatMap((it) => [...it.training, ...it.holdout].filter((_, i) => i % 4 === 3));
     expect(ys.sort()).toEqual(PLANE.map((row) => row[2]).sort());
@@ -237,6 +245,6 @@ describe('the model', () => {
   test('accuracy counts signs', async () => {
     const table = { labels: { positive: 'a', negative: 'b' } };
     const rows = Float64Array.of(1, 1, -1, -1, 2, -1, 3, 1);
-    expect(scoreOf(table, await scoreSum({ table }, Float64Array.of(1), rows), 4)).toBe(0.75);
+    expect(scoreOf(table, await sumOf(logistic, table, Float64Array.of(1), rows), 4)).toBe(0.75);
   });
 });
