@@ -48,7 +48,7 @@ export default typescript.config(
       'no-restricted-syntax': [
         'error',
         { selector: `[object.name="Math"][property.name=/${APPROXIMATE}/]`, message },
-        { selector: 'VariableDeclarator[init.name="Math"]', message },
+        { selector: `[init.name="Math"] Property[key.name=/${APPROXIMATE}/]`, message },
         { selector: '[operator=/^\\*\\*=?$/]:not([left.value=2][right.type="Literal"])', message },
       ],
     },
