@@ -126,7 +126,7 @@ onFile(
 )
   .option(
     '--by <what>',
-    'a curve, or the iterations, seconds or bytes to the target (default: msd, or else loss)',
+    'a curve, or the iterations, seconds, bytes or samples to the target (default: msd, or else loss)',
   )
   .option('--highest', "a plugin's curve is better when it is higher")
   .addOption(out())
@@ -160,7 +160,7 @@ program
   .option('--runs <labels>', 'only these, in this order; may repeat', gather)
   .option('--where <FIELD=VALUES>', 'only the runs with these swept values; may repeat', gather)
   .option('--curve <name>', 'such as msd, loss or testAccuracy')
-  .option('--x <axis>', 'iterations, seconds, bytes, or a swept field')
+  .option('--x <axis>', 'iterations, seconds, bytes, samples, or a swept field')
   .addOption(new Option('--x-scale <scale>').choices(['linear', 'log']))
   .addOption(new Option('--y-scale <scale>').choices(['linear', 'log', 'db']))
   .option('--x-limits <low,high>', "in the axis's units", limits)

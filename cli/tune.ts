@@ -9,11 +9,11 @@ import { hasEnded } from '../core/run-status.js';
 import { plain } from '../core/text.js';
 import { open, read } from '../runner/library/options.js';
 import { runAll, simulator } from '../runner/library/run.js';
-import { isCost } from '../report/ranking.js';
 import { describeSweep } from '../report/remarks.js';
 import { paragraphs, remarksText, tableText } from '../report/terminal.js';
 import { isOwn, TUNED, tunedYaml } from '../report/tuned.js';
 import { tuningOf } from '../report/tuning.js';
+import { isXAxis } from '../report/x-axes.js';
 import type { ExperimentPlan } from '../runner/plan.js';
 import { Output } from './output.js';
 import { present, warn } from './present.js';
@@ -30,14 +30,14 @@ function prepareFor(
       "tune needs values of an algorithm's field to choose from, such as algorithms.*.stepSize: [0.001, 0.01, 0.1].",
       'sweep',
     );
-  if (by && isCost(by) && !runPlans.every((plan) => plan.experiment.target))
+  if (by && isXAxis(by) && !runPlans.every((plan) => plan.experiment.target))
     throw new InputError(
       `--by ${by} needs a target, such as { curve: msd, below: 1.0e-3 }.`,
       'target',
     );
-  if (by && isCost(by) && new Set(runPlans.map((it) => it.experiment.target!.curve)).size > 1)
+  if (by && isXAxis(by) && new Set(runPlans.map((it) => it.experiment.target!.curve)).size > 1)
     throw new InputError(`--by ${by} needs a target on one curve.`, 'sweep');
-  if (!by || isCost(by)) return [];
+  if (!by || isXAxis(by)) return [];
   const evaluate = experiment.evaluate ?? { points: 2 };
   try {
     for (const plan of runPlans)
@@ -67,7 +67,7 @@ function validationFor(
   { runPlans, catalogue }: ExperimentPlan,
   { sweep }: ExperimentInput,
 ): string[] {
-  const curve = by && isCost(by) ? runPlans[0].experiment.target!.curve : by;
+  const curve = by && isXAxis(by) ? runPlans[0].experiment.target!.curve : by;
   const needs = curve ? catalogue.metrics.get(curve)?.needs : undefined;
   if (!needs?.includes('testClasses') && !needs?.includes('testNumbers')) return [];
   const refusal = (advice: string) =>

@@ -192,6 +192,11 @@ const runResult = z.object({
   disagreement: numbers.nullable(),
   elapsedSeconds: numbers,
   bytesSent: numbers,
+  samplesUsed: numbers
+    .optional()
+    .describe(
+      "The rows that one trial's gradients have read, as a mean over agents. Earlier releases did not count them.",
+    ),
   bands: z
     .record(text, band.optional())
     .optional()
@@ -204,7 +209,12 @@ const runResult = z.object({
     .optional()
     .describe('The first release wrote none.'),
   reached: z
-    .object({ iteration: number, seconds: number, bytes: number })
+    .object({
+      iteration: number,
+      seconds: number,
+      bytes: number,
+      samples: number.optional().describe('Absent if the run read no rows, or did not count them.'),
+    })
     .nullable()
     .optional()
     .describe(

@@ -138,6 +138,12 @@ function stateSampling(db: Database, id: string, index: number, hasTable: boolea
 
 /** Results and records have format version 2. An experiment keeps the meaning that it was accepted with. */
 const version5: Migration = (db) => {
+  type Row = { row: number; counters: ArrayBuffer; trials: number };
+  const samples = "SELECT rowid AS row, counters, curves ->> 'trials' AS trials FROM samples";
+  for (const { row, counters, trials } of db.all<Row>(samples)) {
+    const blob = blobOf(migrateCounters(numbersIn(counters), trials));
+    db.run('UPDATE samples SET counters = ? WHERE rowid = ?', blob, row);
+  }
   for (const { id } of db.all<{ id: string }>('SELECT id FROM experiments')) {
     const listing = 'SELECT kind FROM documents WHERE id = ?';
     const kinds = db.all<{ kind: string }>(listing, id).map(({ kind }) => kind);

@@ -1,7 +1,7 @@
 /** The runs as tables and figures compare them. The result and the CSV files keep every run as it was. */
 import { fieldOfAlgorithm } from '../core/experiment/paths.js';
 import { builtInMetrics } from '../core/metrics/index.js';
-import { curveNamed } from '../core/metrics/curves.js';
+import { COST_LISTS, curveNamed } from '../core/metrics/curves.js';
 import { onceFor } from '../core/once.js';
 import type { Curve, Growth, Result, RunResult } from '../core/result.js';
 import { confidence } from '../core/statistics/intervals.js';
@@ -75,8 +75,7 @@ function meanCurve(curves: (Curve | undefined)[], name: string): Curve | undefin
 }
 
 const LISTS = [
-  'elapsedSeconds',
-  'bytesSent',
+  ...Object.values(COST_LISTS),
   'predictedMsd',
   'predictedCentroidError',
   'predictedDisagreement',

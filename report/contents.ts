@@ -14,17 +14,18 @@ import { MOST_DISTINCT } from './figures/style.js';
 import { sweepAxis, sweepChart, sweepPanel, sweptRuns, theoremOn } from './figures/sweep.js';
 import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
-import {
-  firstAxisOf,
-  QUANTITIES,
-  quantitiesOf,
-  X_AXES,
-  xValues,
-  type Quantity,
-  type XAxis,
-} from './quantities.js';
+import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
 import { describeGraph } from './remarks.js';
 import type { Drawn, DrawnPanel } from './svg.js';
+import {
+  fileAgainst,
+  firstAxisOf,
+  leftOutOf,
+  whyOffAxis,
+  X_AXES,
+  X_AXIS_NAMES,
+  type XAxis,
+} from './x-axes.js';
 
 export type Section = 'sweep' | 'curves' | 'msd' | 'regret' | 'localization' | 'data' | 'network';
 
@@ -37,18 +38,13 @@ export interface Figure extends Drawn {
 
 const alone = (draw: DrawnPanel['draw']) => [{ draw }];
 
-const AGAINST = {
-  seconds: 'Against time, with start-up and evaluating left out.',
-  bytes: 'Against the bytes that all agents have sent for one trial.',
-};
 const SECTIONS: Record<string, Section> = {
   ...{ regret: 'regret', averageRegret: 'regret', discrepancy: 'regret' },
   distanceToTruth: 'localization',
 };
 const sectionOf = ({ name, listed }: Quantity) => (listed ? 'curves' : (SECTIONS[name] ?? 'msd'));
 const axesOf = ({ name, listed }: Quantity): XAxis[] =>
-  listed || name === 'msd' ? X_AXES : ['iterations'];
-const fileOf = ({ file }: Quantity, x: XAxis) => (x === 'iterations' ? file : `${file}-${x}`);
+  listed || name === 'msd' ? X_AXIS_NAMES : ['iterations'];
 /** Parts of other quantities get no figure against a swept value. */
 const isSwept = ({ name, listed }: Quantity) =>
   listed || ['regret', 'discrepancy', 'msd', 'distanceToTruth'].includes(name);
@@ -58,7 +54,7 @@ const viewName = (stem: string, index: number) => (index === 0 ? stem : `${stem}
 
 export const FIGURE_NAMES = [
   ...Object.values(QUANTITIES).flatMap((it) => [
-    ...axesOf(it).map((x) => fileOf(it, x)),
+    ...axesOf(it).map((x) => fileAgainst(it.file, x)),
     ...(isSwept(it) ? [`sweep-${it.file}`] : []),
   ]),
   ...['above', 'links', 'classes'].flatMap((stem) =>
@@ -93,7 +89,7 @@ export function curveFigures(
   return axes.flatMap((x) => {
     const { title, scale, of } = quantity;
     const measured = runs.filter((run) => of(run)?.mean.length);
-    const shown = measured.filter((run) => x === 'iterations' || xValues(run, x).at(-1));
+    const shown = measured.filter((run) => !whyOffAxis(run, x));
     if (shown.length === 0) return [];
     const view = {
       quantity,
@@ -103,12 +99,11 @@ export function curveFigures(
     };
     const kept = new Set(shown);
     const caption = sentences(
-      x === 'iterations' ? quantity.caption : AGAINST[x],
+      X_AXES[x].caption ?? quantity.caption,
       x !== 'iterations' &&
         shown.some((run) => repeatsOf(run).length > 1) &&
         `Seeds are compared at equal ${x}, as far as all of them got.`,
-      shown.length < measured.length &&
-        `Runs that ${x === 'bytes' ? 'sent nothing' : 'took no time'} are left out.`,
+      leftOutOf(measured, x),
       shown.some((run) => isOffScale(run, view)) &&
         shown.some((run) => !isOffScale(run, view)) &&
         'The axis is fitted to the stable runs.',
@@ -120,7 +115,7 @@ export function curveFigures(
         : aboutIntervals(shown, quantity),
     );
     return {
-      ...{ name: fileOf(quantity, x), section: sectionOf(quantity), title, caption },
+      ...{ name: fileAgainst(quantity.file, x), section: sectionOf(quantity), title, caption },
       ...drawnPanels(panels, view, (run) => kept.has(run)),
     };
   });

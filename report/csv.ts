@@ -90,6 +90,8 @@ function finalValues(run: RunResult): Columns {
     reachedIteration: run.reached?.iteration,
     reachedSeconds: run.reached?.seconds,
     reachedBytes: run.reached?.bytes,
+    reachedSamples: run.reached?.samples,
+    samplesUsed: run.samplesUsed?.at(-1),
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value]]));
 }

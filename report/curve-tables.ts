@@ -9,11 +9,12 @@ import {
   withInterval,
   type Compared,
 } from './compared.js';
-import { formatBytes, formatCount, formatDb, formatNumber } from './format.js';
+import { formatDb, formatNumber } from './format.js';
 import { sweptPaths } from './names.js';
 import { quantitiesOf, type Quantity } from './quantities.js';
 import { statusColumn } from './result-tables.js';
 import { keyColumns, tableOf, type ColumnOf, type ReportTable } from './table.js';
+import { X_AXES, X_AXIS_NAMES, type XAxis } from './x-axes.js';
 
 /** The level at the run's end. The last values of a run that stopped early are not final ones. */
 export function finalValue(run: RunResult, quantity: Quantity): number | undefined {
@@ -61,24 +62,27 @@ export function targetColumns(
   runs: Compared[],
   unit?: string,
 ): ColumnOf<Compared>[] {
-  const taken =
-    (key: 'iteration' | 'seconds' | 'bytes', format: (value: number) => string) =>
-    (run: Compared) =>
-      withInterval(run, ({ reached }) => reached?.[key], format, NOT_NEGATIVE);
   const timed = !unit || runs.some(({ seconds }) => seconds > 0);
-  return [
-    {
-      header: 'iterations',
-      unit,
-      cell: (run) => taken('iteration', formatCount)(run) ?? missedIn(run),
-    },
-    {
-      header: 'seconds',
+  const taken = (run: Compared, x: XAxis) =>
+    withInterval(
+      run,
+      ({ reached }) => reached?.[X_AXES[x].reached],
+      X_AXES[x].format,
+      NOT_NEGATIVE,
+    );
+  const special: Partial<Record<XAxis, Partial<ColumnOf<Compared>>>> = {
+    iterations: { cell: (run) => taken(run, 'iterations') ?? missedIn(run) },
+    seconds: {
       unit: [engine === 'simulator' && 'virtual', unit].filter(Boolean).join(', ') || undefined,
-      cell: (run) => timed && taken('seconds', formatNumber)(run),
+      cell: (run) => timed && taken(run, 'seconds'),
     },
-    { header: 'bytes', unit, cell: taken('bytes', formatBytes) },
-  ];
+  };
+  return X_AXIS_NAMES.map((x) => ({
+    header: x,
+    unit,
+    cell: (run) => taken(run, x),
+    ...special[x],
+  }));
 }
 
 /** A sweep may give a target that the experiment itself lacks. */

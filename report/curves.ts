@@ -1,5 +1,5 @@
 /** The reports of the MSD, the regret and the other curves, as data. */
-import { costsAt } from '../core/metrics/curves.js';
+import { COST_LISTS, costsAt, type RunCost } from '../core/metrics/curves.js';
 import type { Result, RunResult } from '../core/result.js';
 import { runsCsv, type Columns } from './csv.js';
 import { decibels } from './format.js';
@@ -64,13 +64,20 @@ function regretOf(run: RunResult) {
   };
 }
 
-/** Each with the seconds and bytes at its own iterations. */
-function curvesOf(run: RunResult) {
-  return Object.entries(run.curves ?? {}).map(([name, curve]) => {
-    const { seconds, bytes } = costsAt(run, curve.iterations);
-    return [name, { ...curve, elapsedSeconds: seconds, bytesSent: bytes }] as const;
-  });
-}
+/** The run's lists of what it had spent, at some of its sampled iterations. */
+const costListsAt = (run: RunResult, iterations: number[]) =>
+  Object.fromEntries(
+    Object.entries(COST_LISTS).map(([cost, list]) => [
+      list,
+      costsAt(run, cost as RunCost, iterations),
+    ]),
+  );
+
+/** Each with the costs at its own iterations. */
+const curvesOf = (run: RunResult) =>
+  Object.entries(run.curves ?? {}).map(
+    ([name, curve]) => [name, { ...curve, ...costListsAt(run, curve.iterations) }] as const,
+  );
 
 const PARTS = {
   msd: msdOf,
@@ -83,10 +90,10 @@ export function reportJson(result: Result, kind: ReportKind): unknown {
   const runs = result.runs.flatMap((run, index) => {
     if (!hasCurve(run, kind)) return [];
     const { label, algorithm, parameters, status, reason, notes, outsideGraph } = run;
-    const { iterations, elapsedSeconds, bytesSent } = run;
     return {
       ...{ run: index, label, algorithm, parameters, status, reason, notes, outsideGraph },
-      ...{ iterations, elapsedSeconds, bytesSent },
+      iterations: run.iterations,
+      ...costListsAt(run, run.iterations),
       ...PARTS[kind](run),
     };
   });
@@ -110,16 +117,21 @@ const COLUMNS: Record<'msd' | 'regret', (run: RunResult) => Columns> = {
   }),
 };
 
+/** `samplesUsed` comes last, so that the other columns keep the places that scripts know. */
+function rowsAt(run: RunResult, iterations: number[], values: Columns): Columns {
+  const { samplesUsed, ...costs } = costListsAt(run, iterations);
+  return { iteration: iterations, ...costs, ...values, samplesUsed };
+}
+
 /** A row for each point of each curve, since they have iterations of their own. */
 function curveRows(run: RunResult): Columns {
-  const curves = curvesOf(run);
-  const column = (key: 'iterations' | 'elapsedSeconds' | 'bytesSent' | 'mean' | 'low' | 'high') =>
+  const curves = Object.entries(run.curves ?? {});
+  const column = (key: 'mean' | 'low' | 'high') =>
     curves.flatMap(([, curve]) => curve.iterations.map((_, i) => curve[key][i]));
+  const iterations = curves.flatMap(([, curve]) => curve.iterations);
   return {
-    curve: curves.flatMap(([name, { iterations }]) => iterations.map(() => name)),
-    iteration: column('iterations'),
-    ...{ elapsedSeconds: column('elapsedSeconds'), bytesSent: column('bytesSent') },
-    ...{ mean: column('mean'), low: column('low'), high: column('high') },
+    curve: curves.flatMap(([name, curve]) => curve.iterations.map(() => name)),
+    ...rowsAt(run, iterations, { mean: column('mean'), low: column('low'), high: column('high') }),
   };
 }
 
@@ -127,8 +139,6 @@ function curveRows(run: RunResult): Columns {
 export function reportCsv(result: Result, kind: ReportKind): string {
   return runsCsv(result, (run) => {
     if (!hasCurve(run, kind)) return undefined;
-    if (kind === 'curves') return curveRows(run);
-    const { iterations, elapsedSeconds, bytesSent } = run;
-    return { iteration: iterations, elapsedSeconds, bytesSent, ...COLUMNS[kind](run) };
+    return kind === 'curves' ? curveRows(run) : rowsAt(run, run.iterations, COLUMNS[kind](run));
   });
 }

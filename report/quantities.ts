@@ -1,9 +1,10 @@
-/** What can be plotted of a run, and against what. It all follows from the metrics' records. */
-import { costsAt, curveNamed } from '../core/metrics/curves.js';
+/** What can be plotted of a run. It all follows from the metrics' records. */
+import { curveNamed } from '../core/metrics/curves.js';
 import { builtInMetrics } from '../core/metrics/index.js';
 import type { BuiltInMetric, Scale } from '../core/metrics/types.js';
 import type { Curve, RunResult } from '../core/result.js';
 import { extent, shorten } from './format.js';
+import { fileAgainst, X_AXIS_NAMES } from './x-axes.js';
 
 export interface Quantity {
   /** The curve's name in a run. */
@@ -20,23 +21,6 @@ export interface Quantity {
   /** It is one of a run's `curves`, and not a field of the run. */
   listed?: true;
   of(run: RunResult): (Curve & { predicted?: number[]; level?: number }) | undefined;
-}
-
-export type XAxis = 'iterations' | 'seconds' | 'bytes';
-export const X_AXES: XAxis[] = ['iterations', 'seconds', 'bytes'];
-
-export function xValues(run: RunResult, axis: XAxis, iterations = run.iterations): number[] {
-  return axis === 'iterations' ? iterations : costsAt(run, iterations)[axis];
-}
-
-/** Runs that compress are about their bytes, which are shown on a logarithmic axis once they are far apart. */
-export function firstAxisOf(runs: readonly RunResult[]): { x: XAxis; logX?: true } {
-  if (!runs.some(({ consensusStep }) => consensusStep)) return { x: 'iterations' };
-  const rates = runs.flatMap(({ bytes, iterations }) =>
-    bytes > 0 ? bytes / iterations.at(-1)! : [],
-  );
-  const [least, greatest] = extent(rates);
-  return { x: 'bytes', ...(greatest > 5 * least && { logX: true }) };
 }
 
 /** Reg_t / t, which has no value at t = 0. */
@@ -154,9 +138,11 @@ export function quantitiesOf(runs: readonly RunResult[]): Quantity[] {
     const caption = description ?? 'What the algorithm logged last: the mean over agents.';
     const stem = ['curve', slugOf(name)].filter(Boolean).join('-');
     let file = stem;
-    // With "-seconds" or "-bytes", one name's file could be another's.
-    for (let i = 2; files.has(file) || /-(seconds|bytes)$/.test(file); i++) file = `${stem}-${i}`;
-    files.add(file);
+    // With an axis's name at its end, one curve's file could be another's.
+    const filesOf = () => X_AXIS_NAMES.map((x) => fileAgainst(file, x));
+    const isTaken = () => /-(seconds|bytes)$/.test(file) || filesOf().some((it) => files.has(it));
+    for (let i = 2; isTaken(); i++) file = `${stem}-${i}`;
+    for (const it of filesOf()) files.add(it);
     return { ...quantityOf({ name, title, description: caption, scale }), file };
   });
   return [...builtIn, ...own].filter((it) => runs.some((run) => it.of(run)?.mean.length));

@@ -7,9 +7,7 @@ import type { Result, RunResult } from '../core/result.js';
 import { mean } from '../core/vector.js';
 import { finalValue } from './curve-tables.js';
 import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
-
-const COSTS = { iterations: 'iteration', seconds: 'seconds', bytes: 'bytes' } as const;
-export const isCost = (by: string): by is keyof typeof COSTS => Object.hasOwn(COSTS, by);
+import { isXAxis, X_AXES } from './x-axes.js';
 
 /** One algorithm under one combination of its own values. Its runs differ in the seed, and in any field that all share. */
 export interface Candidate {
@@ -77,7 +75,7 @@ export function criterionOf(
     runs.every((run) => QUANTITIES[name].of(run) || run.status === 'failed');
   const by = asked ?? USUAL.find(isCommon) ?? 'loss';
   const target = runs[0] && targetOf(result, runs[0]);
-  const named = isCost(by) ? target?.curve : by;
+  const named = isXAxis(by) ? target?.curve : by;
   const standIn = named && onValidationRows(named);
   const quantity = quantitiesOf(runs).find(({ name }) => name === (standIn ?? named));
   if (!quantity) return undefined;
@@ -89,12 +87,12 @@ export function criterionOf(
   const final: Measure = (run) =>
     (run.oscillating && run.regret) || run.unstable ? undefined : endOf(run, quantity);
   const shared = { quantity, replaces: standIn && named, rises, targeted, final };
-  if (!isCost(by)) return { ...shared, by: quantity.name, value: final };
+  if (!isXAxis(by)) return { ...shared, by: quantity.name, value: final };
   const aimOf = (run: RunResult) => ({ ...targetOf(result, run)!, curve: quantity.name });
   return {
     ...shared,
     by,
-    value: (run) => (standIn ? reachedOf(run, aimOf(run)) : run.reached)?.[COSTS[by]],
+    value: (run) => (standIn ? reachedOf(run, aimOf(run)) : run.reached)?.[X_AXES[by].reached],
     miss: (run) => missOf(run, quantity, aimOf(run)),
   };
 }

@@ -5,13 +5,12 @@ import type { Result, RunResult } from '../core/result.js';
 import { listed } from '../core/text.js';
 import { NOT_NEGATIVE, rangeOf, withInterval } from './compared.js';
 import { formatOf } from './curve-tables.js';
-import { extent, formatBytes, formatCount, formatNumber, groupBy } from './format.js';
+import { extent, groupBy } from './format.js';
 import { settingName } from './names.js';
-import { criterionOf, isCost, lastingCost, meanOf, ranked } from './ranking.js';
+import { criterionOf, lastingCost, meanOf, ranked } from './ranking.js';
 import type { Candidate, Criterion } from './ranking.js';
 import { shown, tableOf, type ReportTable } from './table.js';
-
-const FORMATS = { iterations: formatCount, seconds: formatNumber, bytes: formatBytes };
+import { isXAxis, whyOffAxis, X_AXES } from './x-axes.js';
 
 export interface Tuning {
   by: string;
@@ -62,6 +61,8 @@ function costWarning(best: Candidate, criterion: Criterion): string | false {
       cost === 0 &&
       `Simulated runs take no time without network.delay or computeMs, so ${best.label} ${instead}`
     );
+  if (by === 'samples' && best.repeats.every((run) => whyOffAxis(run, by)))
+    return `${best.label} reads no rows, so it ${instead} On generated data, give it a batch.`;
   return meanOf(best, value) === undefined
     ? `No value takes ${best.label} to the target on all seeds and keeps it there, so it ${instead}`
     : `At its best values ${best.label} only touches the target, and at none does it end inside, so it ${instead}`;
@@ -75,20 +76,21 @@ function bestTable(best: Candidate[], criterion: Criterion): ReportTable {
   const over = shared.map((path) => (path === 'seed' ? 'the seeds' : `the values of ${path}`));
   // Runs on different problems are no repeats, and have no interval.
   const repeated = String(shared) === 'seed';
-  const format = isCost(by) ? FORMATS[by] : formatOf(quantity);
+  const format = isXAxis(by) ? X_AXES[by].format : formatOf(quantity);
   const cell = (candidate: Candidate) => {
     const run = { ...candidate.repeats[0], repeats: candidate.repeats };
     const score = repeated
-      ? withInterval(run, value, format, isCost(by) ? NOT_NEGATIVE : rangeOf(by))
+      ? withInterval(run, value, format, isXAxis(by) ? NOT_NEGATIVE : rangeOf(by))
       : shown(meanOf(candidate, value), format);
     if (by === 'msd' && run.repeats.some(({ msdBelow }) => msdBelow)) return `< ${score}`;
-    if (!isCost(by) || lastingCost(candidate, criterion) !== undefined) return score;
+    if (!isXAxis(by) || lastingCost(candidate, criterion) !== undefined) return score;
     if (score) return 'only touched';
+    if (by === 'samples' && whyOffAxis(run, by)) return 'no rows read';
     const some = run.repeats.filter((it) => value(it) !== undefined).length;
     return some > 0 ? `reached in ${some} of ${run.repeats.length}` : 'not reached';
   };
-  const header = isCost(by) ? `${by} to the target` : `final ${by}`;
-  const unit = [!isCost(by) && quantity.scale === 'db' && 'dB', repeated && '[95%]']
+  const header = isXAxis(by) ? `${by} to the target` : `final ${by}`;
+  const unit = [!isXAxis(by) && quantity.scale === 'db' && 'dB', repeated && '[95%]']
     .filter(Boolean)
     .join(' ');
   return tableOf<Candidate>(
@@ -98,7 +100,7 @@ function bestTable(best: Candidate[], criterion: Criterion): ReportTable {
       { header: 'best values', words: true, cell: ({ parameters }) => settingName(parameters) },
       { header, unit, cell },
     ],
-    `The ${rises && !isCost(by) ? 'highest' : 'lowest'} ${header}, as a mean over ${listed(over) || 'the trials of one seed'}`,
+    `The ${rises && !isXAxis(by) ? 'highest' : 'lowest'} ${header}, as a mean over ${listed(over) || 'the trials of one seed'}`,
   );
 }
 
@@ -114,7 +116,7 @@ export function tuningOf(result: Result, asked?: string, highest = false): Tunin
   const best = candidatesOf(result.runs).flatMap((all) => {
     const [first] = ranked(all, criterion);
     if (first)
-      warnings.push(isCost(by) && costWarning(first, criterion), ...edgeWarnings(first, all));
+      warnings.push(isXAxis(by) && costWarning(first, criterion), ...edgeWarnings(first, all));
     else
       warnings.push(
         `${all[0].label} was unstable, diverged, oscillated or failed at every value, so it is left out. Try smaller steps.`,

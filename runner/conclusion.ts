@@ -1,13 +1,14 @@
 /** What follows from a run's curves alone, for a new result and for one that an earlier release stored. */
 import { driftOf, isLinearModel, type Experiment } from '../core/experiment/types.js';
 import { builtInMetrics } from '../core/metrics/index.js';
-import { reachedOf } from '../core/metrics/curves.js';
+import { COST_LISTS, reachedOf } from '../core/metrics/curves.js';
 import type { Curve, RunResult } from '../core/result.js';
 import { sustainedGrowth } from '../core/statistics/divergence.js';
 
 /** A run's lists with a value for each sample. A prediction is never there where samples were lost. */
 const LISTS = [
-  ...['iterations', 'elapsedSeconds', 'bytesSent'],
+  'iterations',
+  ...Object.values(COST_LISTS),
   ...builtInMetrics.filter(({ field }) => field).map(({ name }) => name),
 ] as 'iterations'[];
 

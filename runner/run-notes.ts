@@ -47,6 +47,7 @@ function notesOnCurves(run: Run, result: RunResult): (string | false | undefined
       (running
         ? 'The loss and test curves are evaluated when the run ends, so that they take none of its time.'
         : 'It stopped before its loss and test curves could be evaluated in full.'),
+    !result.samplesUsed && 'An earlier release began this run, and did not count the samples used.',
     loggedNames(run).length > LIMITS.logged &&
       `Only the first ${LIMITS.logged} of the logged curves are kept, in name order.`,
     target &&

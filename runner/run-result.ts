@@ -18,6 +18,18 @@ import { notesOn } from './run-notes.js';
 import { classesOf } from './table-model.js';
 import { trafficOf } from './traffic.js';
 
+/** As a mean over the agents that each sample covers. Undefined if an earlier release began the run. */
+function samplesUsedOf({ history, plan }: Run): number[] | undefined {
+  let most = 0;
+  const used = history.samples.map(({ counters, lives }) => {
+    const agents = lives?.filter((life) => life >= 0).length ?? plan.graph.agents.length;
+    // An agent that was absent has read less, and its return must not turn the axis back.
+    if (agents > 0) most = Math.max(most, counters[COUNTER.rowsRead] / agents);
+    return most;
+  });
+  return Number.isNaN(most) ? undefined : used;
+}
+
 function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
   const { comparison, status } = findings;
@@ -39,6 +51,7 @@ function samplesOf(run: Run, findings: Findings) {
     iterations,
     ...fields,
     elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
+    samplesUsed: samplesUsedOf(run),
     curves: curvesOf(run),
     // A lone cycle cannot be told from the transient.
     period: cycle > 1 && 2 * cycle <= run.reached ? cycle : undefined,
@@ -203,7 +216,14 @@ export function unfinishedResult({ algorithm, parameters }: RunPlan): RunResult 
     ...{ label: algorithm.label, algorithm: algorithm.name, parameters, status: 'cancelled' },
     ...{ reason: 'it had not ended when this result was stored', notes: [] },
     ...{ iterations: [], msd: null, centroidError: null, disagreement: null },
-    ...{ elapsedSeconds: [], bytesSent: [], curves: {}, finalIterates: [], seconds: 0 },
+    ...{
+      elapsedSeconds: [],
+      bytesSent: [],
+      samplesUsed: [],
+      curves: {},
+      finalIterates: [],
+      seconds: 0,
+    },
     ...{ messages: 0, bytes: 0, wireBytes: 0, staleness: { mean: 0, max: 0, atBound: 0 } },
     ...{ agents: [], links: [], events: [] },
   };

@@ -16,7 +16,7 @@ import type { RunSpec } from './sweep.js';
 /** A double with its comma, at its longest. */
 const NUMBER = 25;
 /** A run's lists with a value for each sample, and those that regret adds. */
-const LISTS = { usual: 12, regret: 6 };
+const LISTS = { usual: 13, regret: 6 };
 /** An entry's keys and numbers, without its names. */
 const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45, count: 9 };
 
@@ -98,7 +98,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
       2 * edges * exchanges * experiment.iterations * age,
     // A row of a CSV file repeats the run's label and swept values.
     'msd.csv': samples * (key + NUMBER * lists),
-    'curves.csv': curvePoints * (key + 7 * NUMBER),
+    'curves.csv': curvePoints * (key + 8 * NUMBER),
     'agents.csv': agents * (key + name + ENTRY.agent),
     'classes.csv': agents * (lengthOf(classes) + classes.length * (key + name + ENTRY.count)),
     'links.csv': links && links + 2 * edges * key,

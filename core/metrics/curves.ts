@@ -12,11 +12,19 @@ export function curveNamed(run: RunResult, name: string): Curve | undefined {
   return mean ? { iterations, mean, ...(bands[name] ?? { low: [], high: [] }) } : undefined;
 }
 
-/** The seconds and bytes at some of a run's sampled iterations. */
-export function costsAt(run: RunResult, iterations: number[]) {
+/** What a run spends besides iterations, each with its list of the total at every sample. */
+export const COST_LISTS = {
+  seconds: 'elapsedSeconds',
+  bytes: 'bytesSent',
+  samples: 'samplesUsed',
+} as const;
+export type RunCost = keyof typeof COST_LISTS;
+
+/** At some of a run's sampled iterations. Undefined where an earlier release did not count it. */
+export function costsAt(run: RunResult, cost: RunCost, iterations: number[]): number[] | undefined {
+  const all = run[COST_LISTS[cost]];
   const places = new Map(run.iterations.map((iteration, i) => [iteration, i]));
-  const at = (all: number[]) => iterations.map((iteration) => all[places.get(iteration)!]);
-  return { seconds: at(run.elapsedSeconds), bytes: at(run.bytesSent) };
+  return all && iterations.map((iteration) => all[places.get(iteration)!]);
 }
 
 /** The first sample of its curve that meets the target, or null. */
@@ -26,6 +34,8 @@ export function reachedOf(run: RunResult, target: CurveTarget): RunResult['reach
   const i = curve?.mean.findIndex((it) => it !== null && it <= below && it >= above) ?? -1;
   if (i < 0) return null;
   const iteration = curve!.iterations[i];
-  const { seconds, bytes } = costsAt(run, [iteration]);
-  return { iteration, seconds: seconds[0], bytes: bytes[0] };
+  const place = run.iterations.indexOf(iteration);
+  const reached = { iteration, seconds: run.elapsedSeconds[place], bytes: run.bytesSent[place] };
+  // An exact gradient reads no rows, and 0 would pass for the best of counts.
+  return run.samplesUsed?.at(-1) ? { ...reached, samples: run.samplesUsed[place] } : reached;
 }

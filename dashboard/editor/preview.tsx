@@ -23,7 +23,7 @@ function expectedRun(prediction: AlgorithmPrediction): RunResult | [] {
     ...{ label, algorithm, parameters, iterations, ...curves },
     status: steadyStateMsd === null ? 'diverged' : 'completed',
     ...{ notes: [], elapsedSeconds: [], bytesSent: [], finalIterates: [] },
-    ...{ agents: [], links: [], events: [], seconds: 0, messages: 0, bytes: 0 },
+    ...{ agents: [], links: [], events: [], seconds: 0, messages: 0, bytes: 0, wireBytes: 0 },
     staleness: { mean: 0, max: 0, atBound: 0 },
   };
 }

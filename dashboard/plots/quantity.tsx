@@ -2,18 +2,25 @@
 import type { ComponentChildren } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Growth, RunResult } from '../../core/result.js';
-import { scaleOf, type CurveView } from '../../report/figures/series.js';
+import { scaleOf, type CurveView, type Series } from '../../report/figures/series.js';
 import { sweepAxis, sweepChart, sweepFigure, sweptRuns } from '../../report/figures/sweep.js';
 import { shorten } from '../../report/format.js';
 import { shortPath, sweptPaths } from '../../report/names.js';
-import { firstAxisOf, X_AXES, type Quantity, type XAxis } from '../../report/quantities.js';
+import type { Quantity } from '../../report/quantities.js';
+import {
+  firstAxisOf,
+  leftOutOf,
+  whyOffAxis,
+  X_AXIS_NAMES,
+  type XAxis,
+} from '../../report/x-axes.js';
 import { Choice, Measured, Toggle } from '../parts/controls.js';
 import { Curves, type Zoom } from './curves.js';
 import { Drawn, Tools } from './figure.js';
 import { useSplit } from './split.js';
 
 export interface Manner {
-  /** A prediction has no seconds or bytes. */
+  /** A prediction has no seconds, bytes or samples. */
   iterationsOnly?: boolean;
   /** The seconds are the simulator's. */
   virtual?: boolean;
@@ -35,6 +42,15 @@ interface Props extends Manner {
 
 const SWEPT = 'swept';
 
+/** The series that have a curve against the view's axis, and a sentence on the others. */
+function onAxis(all: Series[], { quantity, x }: CurveView) {
+  // A run at its first sample has yet to leave 0.
+  const isOff = ({ run }: Series) =>
+    run.iterations.length > 1 && quantity.of(run) && whyOffAxis(run, x);
+  const off = all.filter(isOff).map(({ run }) => run);
+  return { series: all.filter(({ run }) => !off.includes(run)), leftOut: leftOutOf(off, x) };
+}
+
 export function QuantityPlot({ runs, featured, quantity, children, ...manner }: Props) {
   const { iterationsOnly, virtual, unlabelled, together, growth } = manner;
   const [labelled, setLabelled] = useState(!unlabelled);
@@ -45,7 +61,8 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
     () => ({ logX: Boolean(quantity.logX), ...axes, quantity, virtual }),
     [quantity, virtual, axes.x, axes.logX, axes.logY],
   );
-  const { series, selector, chosen } = useSplit(runs, featured, together);
+  const { series: all, selector, chosen } = useSplit(runs, featured, together);
+  const { series, leftOut } = useMemo(() => onAxis(all, view), [all, view]);
   const plot = useRef<SVGSVGElement>(null);
   // A zoom is in the units of the axes that it was made on.
   const scene = JSON.stringify([quantity.name, view.x, view.logX, scaleOf(view), chosen]);
@@ -58,7 +75,7 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
     const path = sweepAxis(runs);
     return path !== undefined && sweptRuns(runs, quantity, path).length > 0 ? path : undefined;
   }, [runs, quantity]);
-  const options = (iterationsOnly ? X_AXES.slice(0, 1) : X_AXES).map(
+  const options = (iterationsOnly ? X_AXIS_NAMES.slice(0, 1) : X_AXIS_NAMES).map(
     (it): [XAxis | typeof SWEPT, string] => [it, it],
   );
   if (path) options.push([SWEPT, `final, by ${shorten(shortPath(path, sweptPaths(runs)), 20)}`]);
@@ -94,6 +111,7 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
       <Measured>
         {(width) => <Curves {...{ series, view, width, zoom, onZoom, labelled, plot }} />}
       </Measured>
+      {leftOut && <p class="muted">{leftOut}</p>}
       {children}
       <Tools file={quantity.file} aside={reset}>
         {against}

@@ -1,7 +1,8 @@
 /** The curves' values at one place on the x axis. */
 import type { Trace } from '../../report/figures/chart.js';
 import { scaleOf, type SeriesPoint, type CurveView } from '../../report/figures/series.js';
-import { formatBytes, formatCount, formatNumber, shorten } from '../../report/format.js';
+import { formatNumber, shorten } from '../../report/format.js';
+import { X_AXES } from '../../report/x-axes.js';
 import type { PixelAxis } from './axes.js';
 
 const MOST_ROWS = 10;
@@ -32,12 +33,6 @@ export function readingsAt(
   return all.filter((reading) => nearest.includes(reading));
 }
 
-const X_TEXT = {
-  iterations: (value: number) => `iteration ${formatCount(value)}`,
-  seconds: (value: number) => `${formatNumber(value)} s`,
-  bytes: formatBytes,
-};
-
 export function Readout({ readings, view }: { readings: TraceReading[]; view: CurveView }) {
   const text = (value: number) =>
     scaleOf(view) === 'db' ? `${value.toFixed(2)} dB` : formatNumber(value, 4);
@@ -50,7 +45,7 @@ export function Readout({ readings, view }: { readings: TraceReading[]; view: Cu
           </svg>{' '}
           {shorten(name, 80)} <b>{text(point.y)}</b>
           <small>
-            {X_TEXT[view.x](point.x)}
+            {X_AXES[view.x].phrase(point.x)}
             {Number.isFinite(point.predicted) && `, predicted ${text(point.predicted)}`}
           </small>
         </p>

@@ -2,6 +2,7 @@
 import { extent, thinned } from '../format.js';
 import { nameOf } from '../names.js';
 import { statusColumn } from '../result-tables.js';
+import { X_AXES } from '../x-axes.js';
 import { crossing, has, type Chart } from './chart.js';
 import { eventsOf, type PlacedEvent } from './events.js';
 import { padded, type Range } from './frame.js';
@@ -106,7 +107,7 @@ function timeLabel(series: Series[], virtual = false): string {
   const clocks = new Set(
     series.map(({ run: { engine } }) => (engine ? engine === 'simulator' : virtual)),
   );
-  if (clocks.size > 1) return 'Time (s), virtual where simulated';
+  if (clocks.size > 1) return `${X_AXES.seconds.label}, virtual where simulated`;
   return ([...clocks][0] ?? virtual) ? 'Virtual time (s)' : 'Wall time (s)';
 }
 
@@ -152,8 +153,7 @@ export function curvesChart(series: Series[], given: CurveOptions): CurvesChart 
   if (some('level')) legend.push({ text: 'approximate steady state', line: 'dashDot' });
   if (some('high')) legend.push({ text: '95% confidence', line: 'band' });
   if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
-  const seconds = timeLabel(all, options.virtual);
-  const label = { iterations: 'Iteration', seconds, bytes: 'Bytes sent' }[options.x];
+  const label = options.x === 'seconds' ? timeLabel(all, options.virtual) : X_AXES[options.x].label;
   const counts = options.x === 'seconds' ? undefined : options.x;
   return {
     x: { label, log: Boolean(options.logX), domain: xDomain, counts },

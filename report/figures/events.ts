@@ -4,7 +4,7 @@ import type { RunEvent, RunResult } from '../../core/result.js';
 import { plain } from '../../core/text.js';
 import { repeatsOf } from '../compared.js';
 import { groupBy, shorten } from '../format.js';
-import type { XAxis } from '../quantities.js';
+import { xValues, type XAxis } from '../x-axes.js';
 import { element, MARGINS, X_INSET, type Canvas } from './frame.js';
 import { LEGEND_FONT_SIZE, textWidth } from './legend.js';
 import type { Series } from './series.js';
@@ -29,15 +29,20 @@ export interface PlacedEvent extends Pick<RunEvent, 'kind' | 'detail'> {
   colour: string;
 }
 
-function placeOf(run: RunResult, { iteration, seconds }: RunEvent, x: XAxis): number {
-  if (x !== 'bytes') return x === 'seconds' ? seconds : iteration;
-  return run.bytesSent[run.iterations.findLastIndex((it) => it <= iteration)] ?? 0;
+/** An event has its own time and iteration. On any other axis it stands at the last sample before it. */
+function placesOf(run: RunResult, x: XAxis): number[] {
+  const values = xValues(run, x);
+  return run.events.map(({ iteration, seconds }) => {
+    if (x === 'iterations') return iteration;
+    if (x === 'seconds') return seconds;
+    return values?.[run.iterations.findLastIndex((it) => it <= iteration)] ?? 0;
+  });
 }
 
 export const eventsOf = (series: Series[], x: XAxis): PlacedEvent[] =>
   series.flatMap(({ run, colour }) =>
     repeatsOf(run).flatMap((seed) =>
-      seed.events.map((event) => ({ ...event, at: placeOf(seed, event, x), colour })),
+      placesOf(seed, x).map((at, i) => ({ ...seed.events[i], at, colour })),
     ),
   );
 

@@ -1,15 +1,17 @@
-/** The mean of several seeds at equal seconds or bytes, which each seed spends at its own rate. */
+/** The mean of several seeds at equal seconds, bytes or samples, which each seed spends at its own rate. */
 import type { RunResult } from '../../core/result.js';
 import { bandOver, repeatsOf } from '../compared.js';
 import { extent } from '../format.js';
-import { xValues, type Quantity, type XAxis } from '../quantities.js';
+import type { Quantity } from '../quantities.js';
+import { xValues, type XAxis } from '../x-axes.js';
 
 type Values = (number | null)[];
 type PlacedCurve = Omit<NonNullable<ReturnType<Quantity['of']>>, 'iterations'> & { xs: number[] };
 
 function placed(run: RunResult, quantity: Quantity, x: XAxis): PlacedCurve | undefined {
   const curve = quantity.of(run);
-  return curve && { ...curve, xs: xValues(run, x, curve.iterations) };
+  const xs = curve && xValues(run, x, curve.iterations);
+  return xs && { ...curve, xs };
 }
 
 /** What a line through the samples shows at each of some rising places within it. */

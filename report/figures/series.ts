@@ -4,7 +4,8 @@ import type { RunResult } from '../../core/result.js';
 import { finalLevel } from '../../core/statistics/level.js';
 import type { Compared } from '../compared.js';
 import { decibels } from '../format.js';
-import type { Quantity, XAxis } from '../quantities.js';
+import type { Quantity } from '../quantities.js';
+import type { XAxis } from '../x-axes.js';
 import { curveAgainst } from './over-seeds.js';
 import { stylesOf, type Style } from './style.js';
 

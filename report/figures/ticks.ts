@@ -1,5 +1,6 @@
 /** Where an axis has its ticks, and how they read, in SVG, PDF and pgfplots alike. */
 import { bytesText } from '../format.js';
+import type { XAxis } from '../x-axes.js';
 
 export type Range = [number, number];
 
@@ -11,7 +12,7 @@ export interface Axis {
   names?: string[];
   ticks?: number[];
   /** Its values are whole numbers of these. */
-  counts?: 'iterations' | 'bytes';
+  counts?: Exclude<XAxis, 'seconds'>;
 }
 
 const within = (ticks: number[], [low, high]: Range) =>

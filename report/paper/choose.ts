@@ -11,17 +11,19 @@ import { drawnPanels, panelsOf } from '../figures/panels.js';
 import { sweepAxis, sweepChart, sweepPanel, sweptRuns } from '../figures/sweep.js';
 import { extent, formatValue, groupBy } from '../format.js';
 import { nameOf, sweptPaths, titleOfPath } from '../names.js';
-import {
-  firstAxisOf,
-  quantitiesOf,
-  X_AXES,
-  xValues,
-  type Quantity,
-  type XAxis,
-} from '../quantities.js';
+import { quantitiesOf, type Quantity } from '../quantities.js';
 import { runsFootnote, statusColumn, trafficColumn } from '../result-tables.js';
 import type { Drawn, DrawnPanel } from '../svg.js';
 import { keyColumns, tableOf, type ReportTable } from '../table.js';
+import {
+  fileAgainst,
+  firstAxisOf,
+  isXAxis,
+  whyAnyOffAxis,
+  whyOffAxis,
+  X_AXIS_NAMES,
+  type XAxis,
+} from '../x-axes.js';
 
 export interface Choices {
   /** Labels, in the order wanted. */
@@ -169,15 +171,13 @@ function curvesOf(
     xDomain: choices.xLimits,
     yDomain: choices.yLimits,
   };
-  const shows = (run: RunResult) =>
-    quantity.of(run)?.mean.length && (x === 'iterations' || xValues(run, x).at(-1));
+  const isMeasured = (run: RunResult) => quantity.of(run)?.mean.length;
+  const shows = (run: RunResult) => isMeasured(run) && !whyOffAxis(run, x);
   const { panels, legend } = drawnPanels(panelsOf(runs), view, shows);
   if (panels.length === 0)
-    throw new InputError(
-      `--x ${x}: none of these runs ${x === 'bytes' ? 'sent anything' : 'took any time'}.`,
-    );
+    throw new InputError(`--x ${x}: these runs ${whyAnyOffAxis(runs.filter(isMeasured), x)}.`);
   return {
-    name: x === 'iterations' ? quantity.file : `${quantity.file}-${x}`,
+    name: fileAgainst(quantity.file, x),
     title: quantity.title,
     panels,
     legend,
@@ -209,9 +209,9 @@ function figuresOf(
   choices: Choices,
 ): PaperFigure[] {
   const { x, yScale } = choices;
-  if (x !== undefined && !X_AXES.includes(x as XAxis)) {
+  if (x !== undefined && !isXAxis(x)) {
     const [path] = pathsNamed(x.replace(/^sweep\./, ''), runs);
-    if (!path) throw refusal('--x', x, 'axis', [...X_AXES, ...sweptPaths(runs)]);
+    if (!path) throw refusal('--x', x, 'axis', [...X_AXIS_NAMES, ...sweptPaths(runs)]);
     return [sweepOf(result, runs, quantity, path, choices)];
   }
   const path = x === undefined ? sweepAxis(runs) : undefined;

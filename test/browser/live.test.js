@@ -81,9 +81,10 @@ test('a link is slowed, cut and healed by clicks, and each moment is marked', as
   await click(t, '0');
   await t.sees('waiting for 1', '.facts');
   expect(await t.page.locator('.waits').getAttribute('d')).toMatch(/^M/);
-  for (const axis of ['seconds', 'bytes']) {
+  const axes = { seconds: 'Wall time', samples: 'Samples used', bytes: 'Bytes sent' };
+  for (const [axis, title] of Object.entries(axes)) {
     await t.page.getByRole('radio', { name: axis }).check();
-    await t.sees(axis === 'bytes' ? 'Bytes sent' : 'Wall time', '.drawing');
+    await t.sees(title, '.drawing');
     await t.sees('cut 0–1', '.marks');
   }
 

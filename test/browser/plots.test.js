@@ -48,7 +48,12 @@ test("a saved figure has the screen's events and labels, on every axis", async (
   await shown(t, disturbed);
   const saved = async () => parseHTML((await t.download('Save SVG')).text).document;
   const labelsIn = (file) => [...file.querySelectorAll('.marks text')];
-  const axes = { iterations: 'Iteration', seconds: 'Wall time', bytes: 'Bytes sent' };
+  const axes = {
+    iterations: 'Iteration',
+    seconds: 'Wall time',
+    bytes: 'Bytes sent',
+    samples: 'Samples used',
+  };
   for (const [axis, title] of Object.entries(axes)) {
     await choose(t, axis);
     await t.sees(title, '.drawing');

@@ -231,7 +231,7 @@ test.each([
   [[...ALL, '--where', 'stepSize=7'], /no such value. There are 0.01, 0.05, 30/],
   [[...ALL, '--where', 'batch=1'], /no such swept field/],
   [[...ALL, '--x', 'time'], /no such axis/],
-  [[...ALL, '--x', 'seconds'], /none of these runs took any time/],
+  [[...ALL, '--x', 'seconds'], /these runs took no time/],
   [[...ALL, '--y-scale', 'log', '--y-limits', '-30,0'], /must be above 0/],
   [[...ALL, '--y-limits', '5'], /the lower and the upper end/],
   [[...ALL, '--width', '8'], /in cm, mm, in or pt/],

@@ -65,6 +65,8 @@ test('its store opens whole, and the interrupted sweep goes on from its checkpoi
   expect(waiting.experiment.cost.l2Intercept).toBe(true);
   expect(interrupted.runs.map(({ status }) => status)).toEqual(['completed', 'completed']);
   expect(interrupted.runs[1].events.map(({ kind }) => kind)).toContain('rollback');
+  expect(interrupted.runs.map((run) => run.samplesUsed)).toEqual([undefined, undefined]);
+  expect(waiting.runs[0].samplesUsed.at(-1)).toBeGreaterThan(0);
   for (const { id } of summaries)
     expect(await cluster.replay(id, dataDir)).toContain('bit for bit');
 });

@@ -32,6 +32,7 @@ test('a version 1 store opens whole, and its interrupted run goes on from versio
     expect(farthest(runs[0].msd, (await simulate(experiment)).runs[0].msd)).toBeLessThan(1e-12);
   }
   expect(results[0].runs[0].events.map(({ kind }) => kind)).toContain('rollback');
+  for (const { runs } of results) expect(runs[0]).not.toHaveProperty('samplesUsed');
 });
 
 test("a version 1 result, replay record and stream's rows replay", async () => {

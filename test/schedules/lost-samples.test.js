@@ -35,7 +35,14 @@ test.each([
   const [run] = result.runs;
   const measured = (list, at = whole.iterations) =>
     list.filter((_, i) => at[i] < from || at[i] > to);
-  for (const name of ['iterations', 'msd', 'disagreement', 'elapsedSeconds', 'bytesSent'])
+  for (const name of [
+    'iterations',
+    'msd',
+    'disagreement',
+    'elapsedSeconds',
+    'bytesSent',
+    'samplesUsed',
+  ])
     expect(run[name], name).toEqual(measured(whole[name]));
   expect(run.bands.msd.high.map((it, i) => it >= run.msd[i])).toEqual(run.msd.map(() => true));
   for (const [name, { mean, iterations }] of Object.entries(whole.curves))

@@ -178,6 +178,7 @@ describe('a target', () => {
       iteration: i,
       seconds: expect.closeTo(0.002 * i, 12),
       bytes: 8 * 57 * i,
+      samples: i,
     });
   });
 
@@ -200,7 +201,7 @@ describe('a target', () => {
       new RegExp(`suboptimality ≤ 0.1\\n[^]*0.05 +${reached.iteration} .*\\n0.0001 +not reached`),
     );
     expect(reportFiles(result)['runs.csv']).toMatch(
-      /,loss,.*,reachedIteration,reachedSeconds,reachedBytes\n/,
+      /,loss,.*,reachedIteration,reachedSeconds,reachedBytes,reachedSamples,samplesUsed\n/,
     );
   });
 
@@ -216,20 +217,20 @@ describe('a target', () => {
   });
 });
 
-test('every curve is drawn against iterations, seconds and bytes, and is in the CSV with all three', async () => {
+test('every curve is drawn against every axis, and is in the CSV with them all', async () => {
   const result = await simulate(onFiles({ network: { computeMs: 3 }, trials: 2 }), { folder });
   const files = reportFiles(result);
   for (const name of ['loss', 'suboptimality', 'gradient-norm', 'test-rmse', 'worst-test-rmse'])
-    for (const axis of ['', '-seconds', '-bytes'])
+    for (const axis of ['', '-seconds', '-bytes', '-samples'])
       expect(files).toHaveProperty([`${name}${axis}.svg`]);
   const [{ curves, seconds, bytes }] = result.runs;
   const { mean, low, high } = curves.testRmse;
   const lines = files['curves.csv'].split('\n');
   expect(lines[0]).toBe(
-    'run,label,algorithm,curve,iteration,elapsedSeconds,bytesSent,mean,low,high',
+    'run,label,algorithm,curve,iteration,elapsedSeconds,bytesSent,mean,low,high,samplesUsed',
   );
   expect(lines).toContain(
-    `0,diffusion,diffusion,testRmse,60,${[seconds, bytes, mean.at(-1), low.at(-1), high.at(-1)]}`,
+    `0,diffusion,diffusion,testRmse,60,${[seconds, bytes, mean.at(-1), low.at(-1), high.at(-1), 60]}`,
   );
 });
 

@@ -45,6 +45,7 @@ const TIMELESS = [
     'messages',
     'bytes',
     'bytesSent',
+    'samplesUsed',
     'wireBytes',
     'model',
     'distanceToTruth',

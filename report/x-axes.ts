@@ -1,0 +1,91 @@
+/** What a curve can be plotted against, which is also what reaching a target can cost. */
+import { costsAt, type RunCost } from '../core/metrics/curves.js';
+import type { RunResult } from '../core/result.js';
+import { extent, formatBytes, formatCount, formatNumber } from './format.js';
+
+export type XAxis = 'iterations' | RunCost;
+
+interface XAxisRecord {
+  /** A figure's label. That of time also names the clock. */
+  label: string;
+  /** It replaces the caption of the quantity. */
+  caption?: string;
+  /** Its key in a run's `reached`. */
+  reached: keyof NonNullable<RunResult['reached']>;
+  format(value: number): string;
+  /** A value that stands alone, with its unit. */
+  phrase(value: number): string;
+  /** What a run did that stays at 0, as in "runs that …". */
+  atZero?: string;
+}
+
+export const X_AXES: Record<XAxis, XAxisRecord> = {
+  iterations: {
+    label: 'Iteration',
+    reached: 'iteration',
+    format: formatCount,
+    phrase: (value) => `iteration ${formatCount(value)}`,
+  },
+  seconds: {
+    label: 'Time (s)',
+    caption: 'Against time, with start-up and evaluating left out.',
+    reached: 'seconds',
+    format: formatNumber,
+    phrase: (value) => `${formatNumber(value)} s`,
+    atZero: 'took no time',
+  },
+  bytes: {
+    label: 'Bytes sent',
+    caption: 'Against the bytes that all agents have sent for one trial.',
+    reached: 'bytes',
+    format: formatBytes,
+    phrase: formatBytes,
+    atZero: 'sent nothing',
+  },
+  samples: {
+    label: 'Samples used per agent',
+    caption: "Against the rows that one trial's gradients have read, as a mean over agents.",
+    reached: 'samples',
+    format: formatCount,
+    phrase: (value) => `${formatCount(value)} samples`,
+    atZero: 'read no rows',
+  },
+};
+
+export const X_AXIS_NAMES = Object.keys(X_AXES) as XAxis[];
+export const isXAxis = (name: string): name is XAxis => Object.hasOwn(X_AXES, name);
+
+/** Undefined where the run did not count them. */
+export function xValues(run: RunResult, x: XAxis, iterations = run.iterations) {
+  return x === 'iterations' ? iterations : costsAt(run, x, iterations);
+}
+
+/** Why the run has no curve against an axis, as in "runs that …". Undefined if it has one. */
+export function whyOffAxis(run: RunResult, x: XAxis): string | undefined {
+  const values = xValues(run, x);
+  if (!values) return `come from a release that did not count ${x}`;
+  return values.at(-1) ? undefined : X_AXES[x].atZero;
+}
+
+/** The same for several runs, and empty if all have one. */
+export const whyAnyOffAxis = (runs: readonly RunResult[], x: XAxis) =>
+  [...new Set(runs.flatMap((run) => whyOffAxis(run, x) ?? []))].join(' or ');
+
+/** The sentence for a figure that lacks some of these runs. */
+export function leftOutOf(runs: readonly RunResult[], x: XAxis): string | false {
+  const why = whyAnyOffAxis(runs, x);
+  return why !== '' && `Runs that ${why} are left out.`;
+}
+
+/** The name of a figure's file, from that of its quantity. */
+export const fileAgainst = (file: string, x: XAxis) => (x === 'iterations' ? file : `${file}-${x}`);
+
+/** Runs that compress are about their bytes, which are shown on a logarithmic axis once they are far apart. */
+export function firstAxisOf(runs: readonly RunResult[]): { x: XAxis; logX?: true } {
+  if (!runs.some(({ consensusStep }) => consensusStep)) return { x: 'iterations' };
+  const rates = runs.flatMap(({ bytes, iterations }) =>
+    bytes > 0 ? bytes / iterations.at(-1)! : [],
+  );
+  const [least, greatest] = extent(rates);
+  return { x: 'bytes', ...(greatest > 5 * least && { logX: true }) };
+}
