@@ -40,6 +40,7 @@ export default defineConfig({
           include: filesIn(slow),
           // These wait for other processes about half of the time.
           maxWorkers: 2 * availableParallelism(),
+          maxConcurrency: availableParallelism(),
           sequence: { groupOrder: 1 },
           ...timeouts,
         },

@@ -20,7 +20,10 @@ const plugin = (body, more = 'exchanges: 1') =>
 const mine = [{ name: 'mine', stepSize: 0.1 }];
 
 test('ADMM, in TypeScript, reaches w° on real nodes for every swept penalty', async () => {
-  const result = await run(example('admm.yaml'), { plugins: [example('admm.ts')] });
+  const result = await run(example('admm.yaml'), {
+    plugins: [example('admm.ts')],
+    set: ['warmUp=never'],
+  });
   const admm = result.runs.filter(({ label }) => label === 'admm');
   expect(admm.map(({ msd }) => msd.at(-1) < 1e-20)).toEqual([true, true, true]);
   expect(Object.keys(result.plugins)).toEqual(['algorithm admm']);

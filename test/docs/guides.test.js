@@ -19,13 +19,23 @@ const blocksOf = (page, language) =>
     ([, it]) => it,
   );
 
-test.each(pages.filter((page) => blocksOf(page, 'sh').length > 0))(
+/** Only the README's runs warm up, since no time is checked here. */
+function scriptOf(page, block) {
+  const cold = block.replace(/npx peergrad run \S+/g, '$& --set warmUp=never');
+  return (page === 'README.md' ? block : cold).replaceAll(
+    'npx peergrad',
+    `"${process.execPath}" "${main}"`,
+  );
+}
+
+test.concurrent.each(pages.filter((page) => blocksOf(page, 'sh').length > 0))(
   'the commands in %s work',
+  { timeout: 600_000 },
   async (page) => {
     const cwd = scratch();
     cpSync(join(root, 'examples'), join(cwd, 'examples'), { recursive: true });
     for (const block of blocksOf(page, 'sh')) {
-      const script = block.replaceAll('npx peergrad', `"${process.execPath}" "${main}"`);
+      const script = scriptOf(page, block);
       const { status, stderr } = await launch('sh', ['-ec', script], { cwd }).ended;
       expect(status, `${block}\n${stderr}`).toBe(0);
     }

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { simulate } from '../../dist/index.js';
 import { CLAIMS, EXAMPLES } from '../../scripts/claims.js';
 import { byLabel, decibels } from '../support/experiments.js';
@@ -24,16 +26,21 @@ for (const { claim, judge } of CLAIMS.lecture) {
 }
 
 describe('the talk', () => {
-  const scene = async (name, ...set) =>
-    byLabel(await simulate(join(root, `examples/talk/${name}.yaml`), { set }));
+  /** Only the runs with these labels. */
+  async function scene(name, labels, ...set) {
+    const whole = parse(readFileSync(join(root, `examples/talk/${name}.yaml`), 'utf8'));
+    const algorithms = whole.algorithms.filter(({ label }) => labels.includes(label));
+    return byLabel(await simulate({ ...whole, algorithms }, { set }));
+  }
 
   test.each([1, 2, 3])(
     'cooperation has the smaller regret on wide loops only, at seed %i',
     async (seed) => {
+      const labels = ['asynchronous', 'alone'];
       const helps = ({ asynchronous, alone }) => asynchronous.regret.at(-1) < alone.regret.at(-1);
       expect([
-        helps(await scene('uav', `seed=${seed}`)),
-        helps(await scene('uav-wide', `seed=${seed}`)),
+        helps(await scene('uav', labels, `seed=${seed}`)),
+        helps(await scene('uav-wide', labels, `seed=${seed}`)),
       ]).toEqual([false, true]);
     },
   );
@@ -43,6 +50,7 @@ describe('the talk', () => {
     async (name) => {
       const { alone } = await scene(
         name,
+        ['alone'],
         'data.noise=0',
         'algorithms.alone.feedbackDelay={kind: constant, rounds: 0}',
       );

@@ -7,7 +7,7 @@ import { root } from '../support/processes.js';
 const saddle = (fields) => [{ name: 'saddle-point', stepSize: 0.02, ...fields }];
 
 test('on a ring of 8 real nodes, regret and discrepancy grow with exponents between 0.2 and 0.6', async () => {
-  const result = await run(join(root, 'examples/talk/growth.yaml'));
+  const result = await run(join(root, 'examples/talk/growth.yaml'), { set: ['warmUp=never'] });
   const [{ regretExponent, discrepancyExponent, iterations }] = result.growth;
   expect(iterations).toEqual([1000, 4000, 16000]);
   expect(farthest([regretExponent, discrepancyExponent], [0.4, 0.4])).toBeLessThan(0.2);

@@ -6,10 +6,11 @@ import { bitsOf, byLabel, farthest } from '../support/experiments.js';
 import { root } from '../support/processes.js';
 
 const file = (name) => join(root, 'test/reference', name);
+const cold = { set: ['warmUp=never'] };
 const expected = (name) => JSON.parse(readFileSync(file(`${name}.expected.json`), 'utf8'));
 
 test('consensus.yaml holds to 1e-10 through real processes, and the simulator has the same bits', async () => {
-  const result = await run(file('consensus.yaml'));
+  const result = await run(file('consensus.yaml'), cold);
   const { lambda2, lambdaMin, optimum, runs } = expected('consensus');
   expect(result.engine).toBe('network');
   expect(
@@ -27,7 +28,7 @@ test('consensus.yaml holds to 1e-10 through real processes, and the simulator ha
 });
 
 test('saddle.yaml holds within its tolerances through real processes', async () => {
-  const result = await run(file('saddle.yaml'));
+  const result = await run(file('saddle.yaml'), cold);
   for (const [label, wanted] of Object.entries(expected('saddle').runs)) {
     const { finalIterates, discrepancy, comparator, regret, comparatorResidual, oscillating } =
       byLabel(result)[label];
@@ -86,7 +87,7 @@ test("theory.yaml's prediction is in the result to 1e-9, and 400 trials follow i
 test.each(['proximal', 'softmax', 'mlp'])(
   '%s.yaml holds to 1e-10 through real processes, and the simulator has the same bits',
   async (name) => {
-    const result = await run(file(`${name}.yaml`));
+    const result = await run(file(`${name}.yaml`), cold);
     const { runs } = expected(name);
     expect(result.runs.map(({ label }) => label)).toEqual(Object.keys(runs));
     for (const { label, finalIterates, curves } of result.runs) {

@@ -82,13 +82,16 @@ export function peergrad(args, { input, ...options } = {}) {
 /** Polls until the check gives something truthy, and gives that. */
 export async function eventually(check, what = String(check), timeoutMs = 90_000) {
   let last = '';
-  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(40)) {
+  const deadline = Date.now() + timeoutMs;
+  // A long wait asks less often, since other tests can use the cores.
+  for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs + 10, 100)) {
     try {
       const found = await check();
       if (found) return found;
     } catch (error) {
       last = `: ${error.message}`;
     }
+    await sleep(pauseMs);
   }
   throw new Error(`gave up waiting for ${what}${last}`);
 }
