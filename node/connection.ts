@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Socket } from 'node:net';
-import { WebSocket, type ClientOptions } from 'ws';
-import { messageOf } from '../core/errors.js';
-import { MAX_LINK_FRAME_BYTES, type wire } from '../proto/codec.js';
+import type { ClientRequest } from 'node:http';
+import type { wire } from '../proto/codec.js';
 import { bearer, isLoopback } from '../system/http.js';
 import { isUnproven, linkKey, requiring } from '../system/keyed-tls.js';
-import { backOffMs, Liveness, SOCKET_OPTIONS } from '../system/liveness.js';
+import { backOffMs, Liveness } from '../system/liveness.js';
 import type { Trust } from '../system/route.js';
-import { framesOf, Reassembler, type LinkMessage, type LinkScope } from './frames.js';
+import { Reassembler, sendMessage, type LinkMessage, type LinkScope } from './frames.js';
+import { dialSocket } from './link-handshake.js';
+import type { LinkSocket } from './link-socket.js';
 
 /** A link that answers no ping for this long is opened anew: TCP's own retries take far longer. */
 const SILENCE_MS = 4000;
@@ -21,7 +21,7 @@ export const SOCKET_ID_HEADER = 'peergrad-socket';
 
 export interface ConnectionEvents {
   /** A payload is valid until this returns. If it throws, the socket is dropped and opened anew. */
-  message(message: LinkMessage): void;
+  message: (message: LinkMessage) => void;
   opened(): void;
   closed?(): void;
 }
@@ -37,13 +37,13 @@ export class Connection {
   error = '';
   patienceMs = SILENCE_MS;
   private target?: Target;
-  private socket?: WebSocket;
+  private socket?: LinkSocket;
   private socketId = '';
   /** The frames that were given to this socket. */
   private sent = 0;
-  private stream?: Socket;
   private liveness?: Liveness;
-  private dialling?: WebSocket;
+  /** The handshake that is under way. */
+  private dialling?: ClientRequest;
   private retry?: NodeJS.Timeout;
   private failures = 0;
   private closed = false;
@@ -53,7 +53,7 @@ export class Connection {
     private readonly scope: LinkScope,
     private readonly events: ConnectionEvents,
   ) {
-    this.reassembler = new Reassembler(scope, (message) => events.message(message));
+    this.reassembler = new Reassembler(scope, events.message);
   }
 
   get up(): boolean {
@@ -61,7 +61,7 @@ export class Connection {
   }
 
   get bytesRead(): number {
-    return this.stream?.bytesRead ?? 0;
+    return this.socket?.stream.bytesRead ?? 0;
   }
 
   /** The connection's share of a link's report. */
@@ -72,11 +72,7 @@ export class Connection {
 
   /** Does nothing while there is no socket. The payload may be overwritten once this returns. */
   send(message: LinkMessage): void {
-    const { socket } = this;
-    if (socket?.readyState !== WebSocket.OPEN) return;
-    const frames = framesOf(this.scope, message);
-    for (const frame of frames) socket.send(frame);
-    this.sent += frames.length;
+    if (this.socket) this.sent += sendMessage(this.socket, this.scope, message);
   }
 
   /** Opens it, and keeps it open. A later target serves from the next try on. */
@@ -89,9 +85,11 @@ export class Connection {
       return;
     }
     this.target = target;
-    if (moved) this.failures = 0;
-    if (!this.dialling || (moved && this.dialling.readyState === WebSocket.CLOSED)) this.open();
-    else if (moved) this.dialling.terminate();
+    if (!moved) return;
+    this.failures = 0;
+    if (this.socket) this.drop('the connection was closed');
+    else if (this.dialling) this.dialling.destroy();
+    else this.open();
   }
 
   private open(): void {
@@ -99,64 +97,56 @@ export class Connection {
     clearTimeout(this.retry);
     const keyed = new URL(address).pathname.startsWith(KEYED_PATH);
     const id = randomUUID();
-    const socket = new WebSocket(address, {
-      ...SOCKET_OPTIONS,
+    const options = {
       ...(keyed ? requiring(linkKey(secret)) : { ca }),
       headers: { ...bearer(secret), [SOCKET_ID_HEADER]: id },
-      maxPayload: MAX_LINK_FRAME_BYTES,
-      handshakeTimeout: SILENCE_MS,
-      // Masks guard proxies against browsers' scripts. Here they would only cost a pass over every
-      // byte, and `ws` would write them into a frame that other neighbours share.
-      generateMask: (mask: Buffer) => mask.writeUInt32LE(0),
-    } as ClientOptions);
-    this.dialling = socket;
-    socket.on('error', (error: NodeJS.ErrnoException) => {
+      timeout: SILENCE_MS,
+    };
+    const request = dialSocket(address, options, (socket) => {
+      this.dialling = undefined;
+      this.adopt(socket, id);
+    });
+    this.dialling = request.on('error', (error: NodeJS.ErrnoException) => {
+      if (this.dialling !== request) return;
+      this.dialling = undefined;
       this.error =
         keyed && isUnproven(error)
           ? "it did not prove that it has this edge's secret"
           : error.message || String(error.code);
-    });
-    socket.once('upgrade', (response) =>
-      socket.once('open', () => this.adopt(socket, response.socket, id)),
-    );
-    socket.once('close', () => {
-      if (this.closed || this.dialling !== socket) return;
-      this.retry = setTimeout(() => this.open(), backOffMs(this.failures++, 1000));
+      this.openLater();
     });
   }
 
+  private openLater(): void {
+    if (this.closed || !this.target) return;
+    this.retry = setTimeout(() => this.open(), backOffMs(this.failures++, 1000));
+  }
+
   /** Takes an open socket, in place of any that the other end has given up on. */
-  adopt(socket: WebSocket, stream: Socket, id: string): void {
+  adopt(socket: LinkSocket, id: string): void {
     this.socket?.terminate();
     if (this.closed) return socket.terminate();
-    const drop = (error: string) =>
-      this.socket === socket ? this.drop(error) : socket.terminate();
+    const drop = (error: string) => this.socket === socket && this.drop(error);
     this.socket = socket;
     this.socketId = id;
     this.sent = 0;
-    this.stream = stream;
     this.failures = 0;
     this.error = '';
     const onSilence = (silentMs: number) => {
       if (silentMs >= this.patienceMs) drop('it answered no ping');
     };
-    this.liveness = new Liveness(socket, stream, onSilence, () => `sent=${this.sent}`);
+    this.liveness = new Liveness(socket, socket.stream, onSilence, () => `sent=${this.sent}`);
     let received = 0;
     // Damage to a frame's header can make it vanish and leave the rest of the stream sound.
-    socket.on('ping', (data) => {
+    socket.on('ping', (data: Buffer) => {
       const [, sent] = /^sent=(\d+)$/.exec(data.toString()) ?? [];
       if (sent && Number(sent) > received) drop('a frame was lost on its way');
     });
-    socket.on('error', (error) => drop(error.message));
-    socket.on('close', () => drop('the connection was closed'));
-    socket.on('message', (frame: Buffer) => {
+    socket.on('close', drop);
+    socket.onMessage = (bytes, start, end) => {
       received++;
-      try {
-        if (this.socket === socket) this.reassembler.take(frame);
-      } catch (error) {
-        drop(messageOf(error));
-      }
-    });
+      this.reassembler.take(bytes, start, end);
+    };
     this.reassembler.restart();
     this.events.opened();
   }
@@ -168,6 +158,7 @@ export class Connection {
     this.socket = undefined;
     this.error = error;
     socket.terminate();
+    this.openLater();
     if (!this.closed) this.events.closed?.();
   }
 
@@ -179,7 +170,7 @@ export class Connection {
   close(): void {
     this.closed = true;
     clearTimeout(this.retry);
-    this.dialling?.terminate();
+    this.dialling?.destroy();
     this.socket?.terminate();
   }
 }

@@ -1,9 +1,11 @@
 /** Between whole messages and the frames of link.proto. */
 // The global of this name is a getter, which costs a call on every use.
 import { performance } from 'node:perf_hooks';
+import protobuf from 'protobufjs/minimal.js';
 import { LIMITS } from '../core/limits.js';
 import { FRAME_BYTES } from '../core/network/framing.js';
 import { decodeIterate, LINK_VERSION, wire } from '../proto/codec.js';
+import { HEADROOM, type LinkSocket } from './link-socket.js';
 
 /** A message may hold several vectors. */
 export const MAX_PAYLOAD_BYTES = 16 * 8 * LIMITS.vector;
@@ -24,60 +26,78 @@ export interface LinkScope {
   readonly exchanges: number;
 }
 
-function encode(
-  { attempt, exchanges }: LinkScope,
-  sequence: number,
-  payload: Uint8Array,
-  notice?: wire.INotice,
-): Buffer[] {
-  const exchange = sequence % exchanges;
-  const iteration = (sequence - exchange) / exchanges;
-  const total = payload.length;
-  const sentAtMs = performance.now();
-  const frames: Buffer[] = [];
-  let offset = 0;
-  do {
-    const values = total > FRAME_BYTES ? payload.subarray(offset, offset + FRAME_BYTES) : payload;
-    const version = LINK_VERSION;
-    const frame = {
-      version,
-      attempt,
-      iteration,
-      exchange,
-      offset,
-      total,
-      sentAtMs,
-      values,
-      notice,
-    };
-    frames.push(wire.Iterate.encode(frame).finish(true) as Buffer);
-    offset += FRAME_BYTES;
-  } while (offset < total);
-  return frames;
+const BLANK_HEADER = new Uint8Array(HEADROOM);
+/** Every frame is written into its memory, which is replaced once a socket holds on to it. */
+let writer = protobuf.Writer.create();
+/** The whole message that `writer` holds. */
+let last:
+  | { scope: LinkScope; sequence: number; total: number; sentAtMs: number; frame: Buffer }
+  | undefined;
+/** How long a frame may be used again, since the time in it grows old. */
+const FRESH_MS = 0.25;
+
+function endsWith(frame: Buffer, payload: Uint8Array): boolean {
+  const { length } = payload;
+  const start = frame.length - length;
+  // For a short payload, the call to `compare` costs more than a loop.
+  if (length > 256) return frame.compare(payload, 0, length, start) === 0;
+  for (let i = 0; i < length; i++) if (frame[start + i] !== payload[i]) return false;
+  return true;
 }
 
-/** The last message of one frame. It is forgotten before the time in that frame grows old. */
-let last: { scope: LinkScope; sequence: number; length: number; frames: Buffer[] } | undefined;
-const forget = () => (last = undefined);
+function sendFrame(socket: LinkSocket, frame: Buffer): void {
+  if (!socket.send(frame)) return;
+  writer = protobuf.Writer.create();
+  last = undefined;
+}
 
 /**
- * The frames share no memory with the message. Most messages go to every neighbour in a row, and are
- * then encoded once.
+ * Gives the number of frames. The payload may be overwritten afterwards. Most messages go to every
+ * neighbour in a row, and are then encoded once.
  */
-export function framesOf(scope: LinkScope, message: LinkMessage): Buffer[] {
-  if (message.notice) return encode(scope, 0, EMPTY, message.notice);
-  const { sequence, payload } = message;
-  const { length } = payload;
-  if (last?.scope === scope && last.sequence === sequence && last.length === length) {
-    // The payload is the last field that is written.
-    const [frame] = last.frames;
-    if (frame.compare(payload, 0, length, frame.length - length) === 0) return last.frames;
+export function sendMessage(socket: LinkSocket, scope: LinkScope, message: LinkMessage): number {
+  const { notice } = message;
+  const sequence = notice ? 0 : message.sequence;
+  const payload = notice ? EMPTY : message.payload;
+  const total = payload.length;
+  const sentAtMs = performance.now();
+  // The payload is the last field that is written.
+  if (
+    !notice &&
+    last?.scope === scope &&
+    last.sequence === sequence &&
+    last.total === total &&
+    sentAtMs - last.sentAtMs < FRESH_MS &&
+    endsWith(last.frame, payload)
+  ) {
+    sendFrame(socket, last.frame);
+    return 1;
   }
-  const frames = encode(scope, sequence, payload);
-  if (frames.length > 1) return frames;
-  if (!last) process.nextTick(forget);
-  last = { scope, sequence, length, frames };
-  return frames;
+  const { attempt, exchanges } = scope;
+  const exchange = sequence % exchanges;
+  const iteration = (sequence - exchange) / exchanges;
+  const count = Math.max(1, Math.ceil(total / FRAME_BYTES));
+  for (let i = 0; i < count; i++) {
+    const offset = i * FRAME_BYTES;
+    const values = count > 1 ? payload.subarray(offset, offset + FRAME_BYTES) : payload;
+    const frame = wire.Iterate.encode(
+      {
+        version: LINK_VERSION,
+        attempt,
+        iteration,
+        exchange,
+        offset,
+        total,
+        sentAtMs,
+        values,
+        notice,
+      },
+      writer.reset().raw(BLANK_HEADER),
+    ).finish(true) as Buffer;
+    last = count > 1 || notice ? undefined : { scope, sequence, total, sentAtMs, frame };
+    sendFrame(socket, frame);
+  }
+  return count;
 }
 
 /** Puts one link's frames together, over all the sockets that it has in turn. */
@@ -108,9 +128,12 @@ export class Reassembler {
   }
 
   /** Throws for a frame that breaks the rules of link.proto, and whatever `deliver` throws. */
-  take(bytes: Uint8Array): void {
-    const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } =
-      decodeIterate(bytes);
+  take(bytes: Uint8Array, start = 0, stop = bytes.length): void {
+    const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } = decodeIterate(
+      bytes,
+      start,
+      stop,
+    );
     const { scope } = this;
     const end = offset + values.length;
     if (end > total || !Number.isFinite(sentAtMs)) throw new Error('a malformed frame came');

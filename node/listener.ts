@@ -1,9 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { WebSocketServer } from 'ws';
 import { InputError } from '../core/errors.js';
-import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
 import {
   bearerOf,
   isLoopback,
@@ -15,8 +13,8 @@ import {
   type Tls,
 } from '../system/http.js';
 import { accepting, linkKey } from '../system/keyed-tls.js';
-import { SOCKET_OPTIONS } from '../system/liveness.js';
 import { KEYED_PATH, SOCKET_ID_HEADER, type Connection } from './connection.js';
+import { acceptSocket } from './link-handshake.js';
 
 export interface ListenOptions {
   /** By default the interface by which the node reaches the orchestrator. */
@@ -49,12 +47,6 @@ export function advertised(advertise: string): { host: string; port?: string } {
 export class Listener {
   private server?: Server;
   private host?: string;
-  private readonly sockets = new WebSocketServer({
-    ...SOCKET_OPTIONS,
-    noServer: true,
-    clientTracking: false,
-    maxPayload: MAX_LINK_FRAME_BYTES,
-  });
 
   constructor(
     private readonly options: ListenOptions,
@@ -91,9 +83,7 @@ export class Listener {
     const connection = this.edges.admit(bearerOf(request), request.url!.replace(KEYED_PATH, ''));
     if (!connection) return refuseUpgrade(stream, 401);
     const id = String(request.headers[SOCKET_ID_HEADER] ?? '');
-    this.sockets.handleUpgrade(request, stream, head, (socket) =>
-      connection.adopt(socket, stream, id),
-    );
+    acceptSocket(request, stream, head, (socket) => connection.adopt(socket, id));
   }
 
   close(): void {

@@ -1,3 +1,4 @@
+import protobuf from 'protobufjs/minimal.js';
 import { FRAME_BYTES } from '../core/network/framing.js';
 import { peergrad as wire } from './generated/messages.js';
 
@@ -24,11 +25,13 @@ function versioned<T extends { version?: number | null }>(message: T, version: n
   return message;
 }
 
-/** Its `values` are a view of the frame. */
-export function decodeIterate(frame: Uint8Array): wire.Iterate {
+/** Its `values` are a view of `bytes`. */
+export function decodeIterate(bytes: Uint8Array, start = 0, end = bytes.length): wire.Iterate {
+  const reader = new protobuf.Reader(bytes);
+  reader.pos = start;
   let iterate: wire.Iterate;
   try {
-    iterate = wire.Iterate.decode(frame);
+    iterate = wire.Iterate.decode(reader, end - start);
   } catch (error) {
     // Another version may lack a field that this one requires.
     const { instance } = error as { instance?: wire.Iterate };

@@ -1,5 +1,5 @@
+import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import type { WebSocket } from 'ws';
 
 const TICK_MS = 250;
 /** More than a tick's pings and pongs come to, and far less than one TCP segment. */
@@ -8,10 +8,16 @@ const TRICKLE_BYTES = 64;
 const BUSY_PING_TICKS = 4;
 
 /**
- * For every WebSocket. The pings that came during a slow gradient are read all at once, and by default
+ * For every socket of `ws`. The pings that came during a slow gradient are read all at once, and by default
  * `ws` takes more than 60 of them for a flood and closes the connection.
  */
 export const SOCKET_OPTIONS = { maxPendingAutoPongs: 0, perMessageDeflate: false };
+
+/** It emits `ping`, `pong` and `close`. */
+interface Pingable extends EventEmitter {
+  ping(data?: string): void;
+  pong(): void;
+}
 
 /**
  * Pings a connection, and counts how long it has given no sign of life. It counts ticks, not the clock,
@@ -25,7 +31,7 @@ export class Liveness {
   silentMs = 0;
 
   constructor(
-    socket: WebSocket,
+    socket: Pingable,
     stream: Socket,
     onSilence: (silentMs: number) => void,
     pingData?: () => string,
@@ -42,11 +48,11 @@ export class Liveness {
       read = stream.bytesRead;
       written = stream.bytesWritten;
       heard = false;
-      if (socket.readyState === socket.OPEN) {
+      if (stream.writable) {
         // The other end's ping may be queued behind a long message, so it is answered unasked.
         if (receiving && !sending) socket.pong();
         const due = !receiving || ++ticks % BUSY_PING_TICKS === 0;
-        if (due && socket.bufferedAmount === 0) socket.ping(pingData?.());
+        if (due && stream.writableLength === 0) socket.ping(pingData?.());
       }
       if (this.silentMs > 0) onSilence(this.silentMs);
     }, TICK_MS).unref();

@@ -5,13 +5,13 @@ import { afterAll, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { Catalogue } from '../../dist/core/catalogue.js';
 import { Connection } from '../../dist/node/connection.js';
-import { framesOf } from '../../dist/node/frames.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
 import { Assignments } from '../../dist/backends/cluster/assignments.js';
 import * as codec from '../../dist/proto/codec.js';
 import { small } from '../support/experiments.js';
 import { cleanUp, eventually, start } from '../support/processes.js';
+import { framesOf } from '../wire/frames.js';
 
 afterAll(cleanUp);
 

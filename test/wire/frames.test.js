@@ -1,9 +1,11 @@
 // Frames against an encoder that is written from protobuf's own specification.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { FRAME_BYTES, wireBytes } from '../../dist/core/network/framing.js';
-import { framesOf, MAX_PAYLOAD_BYTES, Reassembler } from '../../dist/node/frames.js';
+import { MAX_PAYLOAD_BYTES, Reassembler, sendMessage } from '../../dist/node/frames.js';
+import { HEADROOM } from '../../dist/node/link-socket.js';
 import { MAX_LINK_FRAME_BYTES } from '../../dist/proto/codec.js';
+import { framesOf } from './frames.js';
 
 const [VARINT, FIXED64, DELIMITED, GROUP, GROUP_END, FIXED32] = [0, 1, 2, 3, 4, 5];
 const scope = { attempt: 0xfedcba98, exchanges: 3 };
@@ -131,16 +133,30 @@ test.each([0, 1, 127, 128, 16_383, 16_384, FRAME_BYTES, FRAME_BYTES + 1, 2 * FRA
   },
 );
 
-test('a message is encoded once for all neighbours, and anew if it differs or is sent later', async () => {
-  const payload = Uint8Array.of(1, 2);
-  const encode = () => framesOf(scope, { sequence: 1, payload })[0];
-  const first = encode();
-  expect(encode()).toBe(first);
-  payload[0] = 3;
-  const second = encode();
-  expect(received([first, second]).map((it) => it.payload[0])).toEqual([1, 3]);
-  await new Promise(setImmediate);
-  expect(encode()).not.toBe(second);
+test.each([2, 2000])(
+  '%i bytes are encoded once for all neighbours, and anew if they differ or go later',
+  (length) => {
+    let now = 1e9 + length;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 0.001));
+    onTestFinished(() => clock.mockRestore());
+    const payload = new Uint8Array(length);
+    const encode = () => framesOf(scope, { sequence: 1, payload })[0];
+    const first = encode();
+    expect(encode()).toEqual(first);
+    payload[0] = 3;
+    const second = encode();
+    expect(received([first, second]).map((it) => it.payload[0])).toEqual([0, 3]);
+    now += 1;
+    expect(encode()).not.toEqual(second);
+  },
+);
+
+test('a frame that a busy socket still holds is not overwritten by the next', () => {
+  const held = [];
+  const busy = { send: (bytes) => held.push(bytes.subarray(HEADROOM)) > 0 };
+  for (const sequence of [1, 1, 2])
+    sendMessage(busy, scope, { sequence, payload: Uint8Array.of(7) });
+  expect(received(held).map((it) => it.sequence)).toEqual([1, 1, 2]);
 });
 
 test('a frame that is cut short at any byte is refused', () => {
