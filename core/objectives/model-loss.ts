@@ -7,7 +7,7 @@ import type { Work } from '../solvers/types.js';
 import { addScaled, addTwiceScaled, copy } from '../vector.js';
 import type { Penalty } from './l1.js';
 import { biasesOf, layersOf } from './layers.js';
-import { ReusedBatch } from './model-batch.js';
+import { ConsecutiveBatch, PickedBatch } from './model-batch.js';
 import { CALL, type RowLoss, type StoredLoss } from './row-loss.js';
 import type { DataShape, Model, ModelBatch, ModelState } from './types.js';
 
@@ -26,7 +26,8 @@ export class ModelLoss implements RowLoss {
   readonly slopes: number;
   readonly penalty?: Penalty;
   private readonly state: ModelState;
-  private readonly batch: ReusedBatch;
+  private readonly consecutive: ConsecutiveBatch;
+  private readonly picked: PickedBatch;
   /** Copies of a point and of its gradient, for a model that is small. */
   private readonly small?: { point: Float64Array; gradient: Float64Array };
   private unwanted?: Float64Array;
@@ -42,7 +43,8 @@ export class ModelLoss implements RowLoss {
     this.size = this.checkedSize();
     this.biases = this.checkedBiases();
     this.slopes = model.slopes ? this.outputs : this.size;
-    this.batch = new ReusedBatch(width);
+    this.consecutive = new ConsecutiveBatch(width);
+    this.picked = new PickedBatch(width);
     if (this.size <= COPIED)
       this.small = { point: new Float64Array(this.size), gradient: new Float64Array(this.size) };
     if (model.prox) this.penalty = this.ownPenalty();
@@ -144,7 +146,7 @@ export class ModelLoss implements RowLoss {
   }
 
   mean(w: Float64Array, wAt: number, rows: Float64Array, at: number, count: number): number {
-    return this.lossOn(this.batch.from(rows, at, count), w, wAt);
+    return this.lossOn(this.consecutive.of(rows, at, count), w, wAt);
   }
 
   gradient(
@@ -155,7 +157,7 @@ export class ModelLoss implements RowLoss {
     at: number,
     count: number,
   ): void {
-    this.gradientOn(this.batch.from(rows, at, count), w, wAt, out, wAt);
+    this.gradientOn(this.consecutive.of(rows, at, count), w, wAt, out, wAt);
   }
 
   takeSlopes(
@@ -167,7 +169,7 @@ export class ModelLoss implements RowLoss {
     at: number,
   ): void {
     const { model, state, values } = this;
-    const batch = this.batch.from(rows, at, 1);
+    const batch = this.consecutive.of(rows, at, 1);
     if (!model.slopes) return this.gradientOn(batch, w, wAt, out, outAt);
     const slopes = out.subarray(outAt, outAt + this.slopes);
     model.slopes(this.pointAt(w, wAt), batch.row(0), slopes, state, values);
@@ -188,7 +190,7 @@ export class ModelLoss implements RowLoss {
   }
 
   addHessian(out: Float64Array, w: Float64Array, rows: Float64Array, at: number): void {
-    this.addHessianOn(this.batch.from(rows, at, 1), w, out);
+    this.addHessianOn(this.consecutive.of(rows, at, 1), w, out);
   }
 
   private addHessianOn(batch: ModelBatch, w: Float64Array, out: Float64Array): void {
@@ -213,7 +215,7 @@ export class ModelLoss implements RowLoss {
   }
 
   predict(out: Float64Array, w: Float64Array, rows: RowSet, places: Int32Array): void {
-    this.model.predict!(w, this.batch.at(rows, places), out, this.state, this.values);
+    this.model.predict!(w, this.picked.of(rows, places), out, this.state, this.values);
   }
 
   work(rows: RowSet): Work {
@@ -233,7 +235,7 @@ export class ModelLoss implements RowLoss {
     const part = out && new Float64Array(this.size);
     let mean = 0;
     for (let first = 0; first < places.length; first += most) {
-      const batch = this.batch.at(rows, places.subarray(first, first + most));
+      const batch = this.picked.of(rows, places.subarray(first, first + most));
       const share = batch.count / places.length;
       mean += share * this.lossOn(batch, w, 0, part);
       if (out) addScaled(out, out, share, part!);
@@ -242,14 +244,14 @@ export class ModelLoss implements RowLoss {
   }
 
   on(rows: RowSet): StoredLoss | undefined {
-    const { model, batch, state, values } = this;
+    const { model, picked, state, values } = this;
     if (!model.target) return undefined;
     const most = model.inPlace ? Infinity : Math.ceil(MOST_WRITTEN / this.width);
     return {
       work: this.work(rows),
       mean: (w, at, places, out) =>
         places.length <= most
-          ? this.lossOn(batch.at(rows, places), w, at, out)
+          ? this.lossOn(picked.of(rows, places), w, at, out)
           : this.meanInParts(
               rows,
               places,
@@ -260,8 +262,8 @@ export class ModelLoss implements RowLoss {
       addGradient:
         model.inPlace?.descend &&
         ((w, at, scale, places) =>
-          model.inPlace!.descend!(this.view(w, at), batch.at(rows, places), scale, state, values)),
-      addHessians: (out, w, places) => this.addHessianOn(batch.at(rows, places), w, out),
+          model.inPlace!.descend!(this.view(w, at), picked.of(rows, places), scale, state, values)),
+      addHessians: (out, w, places) => this.addHessianOn(picked.of(rows, places), w, out),
     };
   }
 }
