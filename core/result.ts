@@ -115,13 +115,15 @@ const fittedModel = z
   .object({
     target: text,
     coefficients: coefficients.describe(
-      'Empty for `softmax` and `mlp`, which have no `intercept` here either.',
+      'Empty where there are `classes`, and for a model that is not linear, such as `mlp`. Those have no `intercept` here either.',
     ),
     intercept: number.optional(),
     classes: z
       .array(z.object({ label: text, coefficients, intercept: number }))
       .optional()
-      .describe('For `softmax`: a prediction for each class, of which the highest wins.'),
+      .describe(
+        'For a linear model of classes, such as `softmax`: a prediction for each class, of which the highest wins.',
+      ),
     labels: z
       .object({ positive: text, negative: text })
       .optional()
@@ -148,7 +150,9 @@ const localization = z
       }),
     ),
   })
-  .describe("The view from above, for the `bearing` cost: the first trial's x and y.");
+  .describe(
+    "The view from above, for a cost that localizes, such as `bearing`: the first trial's x and y.",
+  );
 
 const builtInCurves = builtInMetrics
   .filter(({ field }) => !field)
