@@ -9,7 +9,7 @@ import { Random } from '../../dist/core/random.js';
 import { dirichlet } from '../../dist/formats/shares/dirichlet.js';
 
 const listOf = (length, at) => Array.from({ length }, (_, i) => at(i));
-const STEP = { kind: 'decay', initial: 0.5, offset: 10, power: 0.6 };
+const STEP = { kind: 'decaying', initial: 0.5, offset: 10, power: 0.6 };
 const [ROWS, FEATURES] = [60, 3];
 
 /** One agent's table of normal features and an intercept, whose targets are drawn from those given. */
