@@ -5,7 +5,14 @@ import { defineConfig } from 'vitest/config';
 const suites = ['real', 'browser', 'paper', 'compose', 'kubernetes', 'hosts', 'package', 'faults'];
 /** The rest of `npm test`, beside the quick tests: these start processes, or simulate for long. */
 const slow = ['cli', 'docs', 'lecture', 'recovery', 'rest', 'runs'];
-const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+/** Only a module that Vite loads can be mocked. */
+const mocking = ['test/runs/file-settings.test.js'];
+const shared = {
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  // Node.js loads the build itself. Through Vite, every use of an import would be a call of a getter.
+  server: { deps: { external: [/\/dist\//] } },
+};
 const filesIn = (folders) => folders.map((name) => `test/${name}/*.test.js`);
 const suite = (name, more) => ({
   test: {
@@ -14,7 +21,7 @@ const suite = (name, more) => ({
     fileParallelism: false,
     expect: { poll: { timeout: 30_000 } },
     sequence: { groupOrder: 2 },
-    ...timeouts,
+    ...shared,
     ...more,
   },
 });
@@ -31,20 +38,22 @@ export default defineConfig({
           maxWorkers: '100%',
           isolate: false,
           sequence: { groupOrder: 0 },
-          ...timeouts,
+          ...shared,
         },
       },
       {
         test: {
           name: 'slow',
           include: filesIn(slow),
+          exclude: mocking,
           // These wait for other processes about half of the time.
           maxWorkers: 2 * availableParallelism(),
           maxConcurrency: availableParallelism(),
           sequence: { groupOrder: 1 },
-          ...timeouts,
+          ...shared,
         },
       },
+      suite('mocking', { include: mocking, server: {} }),
       ...suites.map((name) => suite(name)),
       suite('firefox', { include: filesIn(['browser']), env: { TEST_BROWSER: 'firefox' } }),
     ],

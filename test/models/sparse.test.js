@@ -1,5 +1,6 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { logistic } from '../../core/objectives/logistic.ts';
+import { TABLE_LIMITS } from '../../formats/tables/limits.ts';
 import { simulate } from '../../dist/index.js';
 import { bitsOf, decibels, farthest, named, online, small } from '../support/experiments.js';
 import { asCsv, asLibsvm, sparseRows, times } from '../support/models.js';
@@ -24,6 +25,8 @@ describe.each([
   '%s on %d sparse features has the iterates of the same table in full',
   (kind, features, targetOf) => {
     const rows = sparseRows(90, features, 4, targetOf);
+    // The estimate of the steady state, which is not compared here, costs the cube of agents × features.
+    const topology = { kind: 'ring', agents: features > 100 ? 2 : 4 };
     const algorithms = [
       ...named(['diffusion', 'diging'], 0.004),
       { name: 'extra', stepSize: 0.004, estimator: 'saga' },
@@ -35,7 +38,15 @@ describe.each([
       const [sparse, dense] = await Promise.all(
         bothWays(rows, features, { standardize, holdout: 0.2, split: 'sorted' }).map((data) =>
           simulate(
-            small({ cost: { kind, l2: 0.01 }, data, batch, algorithms, iterations: 30, trials: 2 }),
+            small({
+              topology,
+              cost: { kind, l2: 0.01 },
+              data,
+              batch,
+              algorithms,
+              iterations: 30,
+              trials: 2,
+            }),
           ),
         ),
       );
@@ -143,8 +154,15 @@ describe('50,000 features', () => {
     );
   });
 
-  test('are refused at once where a category needs them in full', () =>
-    expect(load(text, { categories: [1] })).rejects.toThrow(/too large/));
+  test('are refused where a category needs them in full', async () => {
+    const { numbers } = TABLE_LIMITS;
+    expect(6000 * 50_000).toBeGreaterThan(numbers);
+    // The refusal comes once the limit is reached, and the true one would first fill 2 GB.
+    TABLE_LIMITS.numbers = numbers / 100;
+    onTestFinished(() => void (TABLE_LIMITS.numbers = numbers));
+    await expect(load(text, {}, { cost: logistic, inFull: false })).resolves.toBeDefined();
+    await expect(load(text, { categories: [1] })).rejects.toThrow(/too large/);
+  });
 });
 
 test('softmax on very sparse rows follows the same table in full', async () => {
