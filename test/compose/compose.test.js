@@ -74,16 +74,16 @@ test('every container is healthy and not root, and a node cannot write to its mo
 test("a node's container that is killed mid-run and started again changes no bit", async () => {
   const experiment = small({
     topology: { kind: 'ring', agents: 8 },
-    iterations: 1500,
+    iterations: 500,
     algorithms: named(['exact-diffusion'], 0.05),
-    network: { computeMs: 5 },
+    network: { computeMs: 50 },
   });
   const [victim] = await containers('node');
   const id = await api.submit(experiment);
-  await api.reached(id, 0.2);
+  await api.holdAt(id, 0.08);
   await docker('kill', victim);
   await docker('start', victim);
-  const result = await api.result(id);
+  const result = await api.finish(id);
   expect(result.runs[0].events.map(({ kind }) => kind)).toContain('rollback');
   // The image may hold another major release of Node.js than this test, and the bits hold across them.
   expect(bitsOf(result)).toEqual(bitsOf(await simulate(experiment)));

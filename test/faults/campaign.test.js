@@ -20,10 +20,10 @@ let cluster;
 afterEach(() => cluster.stop().then(cleanUp));
 afterAll(() => console.log('Faults that landed in a running experiment:', landed));
 
-const networkOf = (pick) => ({
+const networkOf = (pick, computeMs = 6) => ({
   delay: { kind: 'exponential', meanMs: 0.5 },
   loss: pick([0.05, { kind: 'burst', rate: 0.1, meanLength: 3 }]),
-  computeMs: 2,
+  computeMs,
 });
 const topologyOf = (pick) => ({
   kind: pick(['ring', 'path', 'star', 'complete']),
@@ -110,7 +110,9 @@ const OUTAGES = {
 async function disturbed(key, experimentOf, faults, { until = 1, nodeArgs } = {}) {
   const random = seedrandom.alea(key);
   const pick = (items) => items[Math.floor(random() * items.length)];
-  const experiment = experimentOf(pick);
+  const picked = experimentOf(pick);
+  // Under every third seed, the early faults land in the warm-up.
+  const experiment = { ...picked, warmUp: picked.seed % 3 === 1 ? 'auto' : 'never' };
   cluster = await FragileCluster.start(NODES.length, { nodeArgs });
   const id = await cluster.submit(experiment);
   const done = [];
@@ -189,7 +191,7 @@ test.each(seeds)('seed %i with a timeout ends, and replays', async (seed) => {
         iterations: 1800,
         trials: 2,
         topology: topologyOf(pick),
-        network: networkOf(pick),
+        network: networkOf(pick, 2),
       },
       ...pick([
         {

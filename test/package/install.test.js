@@ -1,5 +1,5 @@
 // Installs the package elsewhere, as its users do. It needs the npm registry.
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { small } from '../support/experiments.js';
@@ -31,7 +31,12 @@ test('the first npx in a clone leaves the build alone', async () => {
 
 const SOURCES = {
   async 'npm pack'(folder) {
-    await output(root, 'npm', 'pack', '--pack-destination', folder);
+    // Packing builds dist/ afresh, and other suites may be running from the clone's.
+    const copy = scratch();
+    const built = ['.git', 'dist', 'node_modules', 'results'].map((name) => join(root, name));
+    cpSync(root, copy, { recursive: true, filter: (path) => !built.includes(path) });
+    symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'));
+    await output(copy, 'npm', 'pack', '--pack-destination', folder);
     return join(
       folder,
       `peergrad-${JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version}.tgz`,
@@ -61,6 +66,8 @@ test.each(Object.keys(SOURCES))(
       example('plugins/admm.yaml'),
       '--plugin',
       example('plugins/admm.ts'),
+      '--set',
+      'warmUp=never',
       '--out',
       'out',
     ];

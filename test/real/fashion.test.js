@@ -10,6 +10,7 @@ const folder = process.env.PEERGRAD_FASHION_MNIST ?? '/usr/share/datasets/fashio
 const example = parse(readFileSync(`${root}/examples/fashion-mnist/mlp.yaml`, 'utf8'));
 const variant = (name, data) => ({
   ...{ ...example, evaluate: { points: 2 }, algorithms: named([name], 0.05) },
+  warmUp: 'never',
   data: { ...example.data, ...data },
 });
 const accuracyOf = ({ runs }) => runs[0].curves.testAccuracy.mean.at(-1);

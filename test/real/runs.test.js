@@ -5,6 +5,7 @@ import { byLabel, decibels, named } from '../support/experiments.js';
 const folder = process.env.PEERGRAD_REAL_DATA;
 const ring = (agents) => ({ kind: 'ring', agents });
 const table = (topology, cost, data, fields) => ({
+  warmUp: 'never',
   topology,
   cost,
   data: { kind: 'file', ...data },
