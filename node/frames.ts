@@ -36,6 +36,16 @@ let last:
 /** How long a frame may be used again, since the time in it grows old. */
 const FRESH_MS = 0.25;
 
+let written: { memory: Uint8Array; frame: Buffer } | undefined;
+
+/** Most frames are as long as the last, and then need no new view of the writer's memory. */
+function encode(iterate: wire.IIterate): Buffer {
+  wire.Iterate.encode(iterate, writer.reset().raw(BLANK_HEADER));
+  if (written?.memory !== writer.buf || written.frame.length !== writer.pos)
+    written = { memory: writer.buf, frame: writer.finish(true) as Buffer };
+  return written.frame;
+}
+
 function endsWith(frame: Buffer, payload: Uint8Array): boolean {
   const { length } = payload;
   const start = frame.length - length;
@@ -80,20 +90,18 @@ export function sendMessage(socket: LinkSocket, scope: LinkScope, message: LinkM
   for (let i = 0; i < count; i++) {
     const offset = i * FRAME_BYTES;
     const values = count > 1 ? payload.subarray(offset, offset + FRAME_BYTES) : payload;
-    const frame = wire.Iterate.encode(
-      {
-        version: LINK_VERSION,
-        attempt,
-        iteration,
-        exchange,
-        offset,
-        total,
-        sentAtMs,
-        values,
-        notice,
-      },
-      writer.reset().raw(BLANK_HEADER),
-    ).finish(true) as Buffer;
+    const version = LINK_VERSION;
+    const frame = encode({
+      version,
+      attempt,
+      iteration,
+      exchange,
+      offset,
+      total,
+      sentAtMs,
+      values,
+      notice,
+    });
     last = count > 1 || notice ? undefined : { scope, sequence, total, sentAtMs, frame };
     sendFrame(socket, frame);
   }

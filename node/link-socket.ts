@@ -47,6 +47,8 @@ export class LinkSocket extends EventEmitter {
   /** The start of a frame that has not come whole. */
   private readonly unread = new Kept();
   private fragments?: Kept;
+  /** The bytes that were last sent, and their view from the header on. The next are seldom others. */
+  private sent?: { bytes: Uint8Array; view: Uint8Array };
 
   constructor(
     readonly stream: Socket,
@@ -77,7 +79,8 @@ export class LinkSocket extends EventEmitter {
     for (let i = 0, rest = length; i < extended; i++, rest >>>= 8) bytes[--at] = rest;
     bytes[--at] = (masks ? MASKED : 0) | (extended === 0 ? length : extended === 2 ? 126 : 127);
     bytes[--at] = FINAL | opcode;
-    stream.write(bytes.subarray(at));
+    if (this.sent?.bytes !== bytes) this.sent = { bytes, view: bytes.subarray(at) };
+    stream.write(this.sent.view);
     return stream.writableLength > 0;
   }
 
