@@ -100,7 +100,10 @@ test.each(['SIGKILL', 'SIGTERM'])(
 test('centralized outlives its hub and a node together', async () => {
   const events = await undisturbedBy(
     paced(named(['centralized'], 0.05)),
-    () => cluster.restartOrchestrator('SIGKILL', () => restart(['0'])),
+    async () => {
+      await cluster.committed('0');
+      await cluster.restartOrchestrator('SIGKILL', () => restart(['0']));
+    },
     { moving: true },
   );
   expect(events.map(({ kind }) => kind)).toEqual(['resumed', 'rollback']);

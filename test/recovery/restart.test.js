@@ -29,7 +29,9 @@ async function interrupted(whileDown) {
       sweep: { 'network.computeMs': [0, 30] },
     }),
   );
-  await cluster.holdAt(id, 0.55);
+  await cluster.reached(id, 0.53);
+  await cluster.committed('1');
+  await cluster.holdAt(id, 0.53);
   await Promise.all([cluster.orchestrator.stop(), cluster.nodes.get('1').stop()]);
   whileDown?.(folder);
   await cluster.startOrchestrator();

@@ -63,6 +63,21 @@ export class Cluster {
     await this.nodes.get(name).stop();
   }
 
+  /**
+   * Returns once the run could go back to a checkpoint even after a kill of the orchestrator. A node
+   * deletes one only when the orchestrator has stored the samples up to a later one.
+   */
+  async committed(name) {
+    const saved = await eventually(
+      () => this.checkpointsOf(name)[0],
+      `a checkpoint of node ${name}`,
+    );
+    await eventually(
+      () => !this.checkpointsOf(name).includes(saved),
+      'a later checkpoint to be committed',
+    );
+  }
+
   startNode(name, more = [], options) {
     const args = ['--orchestrator', this.url, '--name', name, '--state-dir', this.stateOf(name)];
     this.nodes.set(name, start(['node', ...args, ...this.nodeArgs, ...more], options));
