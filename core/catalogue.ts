@@ -6,7 +6,7 @@ import { InputError, messageOf } from './errors.js';
 import { builtInMetrics } from './metrics/index.js';
 import type { BuiltInMetric } from './metrics/types.js';
 import { builtInCosts } from './objectives/index.js';
-import type { Algorithm, Compressor, Cost, DataSource, Plugin } from './plugin.js';
+import type { Algorithm, Compressor, Cost, DataSource, Plugin, Transform } from './plugin.js';
 
 export interface PluginFile {
   /** As the user named it. */
@@ -17,9 +17,11 @@ export interface PluginFile {
   digest: string;
 }
 
-/** The algorithms, costs, data sources, metrics and compressors that an experiment can name. */
+/** The algorithms, transforms, costs, data sources, metrics and compressors that an experiment can name. */
 export class Catalogue {
   readonly algorithms = new Map<string, Algorithm>();
+  /** Those of plugins. The built-in ones are options, which `transforms/index.ts` lists. */
+  readonly transforms = new Map<string, Transform>();
   readonly costs = new Map<string, Cost>();
   readonly sources = new Map<string, DataSource>();
   readonly metrics = new Map<string, BuiltInMetric>();
@@ -51,6 +53,7 @@ export class Catalogue {
       }
     };
     enter('algorithm', this.algorithms, plugin.algorithms);
+    enter('transform', this.transforms, plugin.transforms);
     enter('cost', this.costs, plugin.costs);
     enter('source', this.sources, plugin.sources);
     enter('metric', this.metrics, plugin.metrics);

@@ -7,8 +7,9 @@ import {
   COST_PROPERTIES,
   requiredOfCost,
 } from './objectives/check-cost.js';
-import { NETWORK_NEEDS, type Parameters, type Plugin } from './plugin.js';
+import { NETWORK_NEEDS, TRANSFORM_NEEDS, type Parameters, type Plugin } from './plugin.js';
 import { listed, suggestion } from './text.js';
+import { builtInTransforms } from './transforms/index.js';
 
 const TYPES = ['number', 'integer', 'numbers', 'integers', 'boolean', 'string'];
 /** Fields that the experiment already has in those places. */
@@ -25,10 +26,19 @@ const TAKEN = [
   'ignoreDomain',
 ];
 
+/** Those that every algorithm has beside them. */
+const OPTIONS = [
+  ...builtInTransforms.map(({ option }) => option.key),
+  'transforms',
+  'neighbourTimeoutMs',
+  'force',
+];
+
 type Part = Record<string, unknown>;
 
 const REQUIRED: Record<keyof Plugin, (part: Part) => string[]> = {
   algorithms: () => ['exchanges', 'init', 'iterate'],
+  transforms: (part) => ((part.send ?? part.combine) ? [] : ['gradient']),
   costs: requiredOfCost,
   sources: () => ['shape', 'open'],
   metrics: (part) => ['evaluate' in part ? 'evaluate' : 'measure'],
@@ -39,6 +49,8 @@ const FUNCTIONS = [
   'init',
   'iterate',
   'unified',
+  'gradient',
+  'send',
   ...COST_FUNCTIONS,
   'shape',
   'open',
@@ -60,6 +72,9 @@ const OTHERS = [
   'requires',
   'waitsBecause',
   'hub',
+  'pushes',
+  'selective',
+  'stacks',
   ...COST_PROPERTIES,
   'periodic',
   'title',
@@ -68,19 +83,21 @@ const OTHERS = [
   'combine',
 ];
 /** Keys whose value, or each of whose values, is one of a few words. */
-const CHOICES: Record<string, readonly unknown[]> = {
-  network: NETWORK_NEEDS,
-  scale: SCALES,
-  needs: NEEDS,
-  combine: COMBINATIONS,
-};
+const choicesIn = (list: string): Record<string, readonly unknown[]> =>
+  list === 'transforms'
+    ? { needs: TRANSFORM_NEEDS }
+    : { network: NETWORK_NEEDS, scale: SCALES, needs: NEEDS, combine: COMBINATIONS };
 
-function checkParameters({ name, parameters = {}, encode }: Part): void {
+function checkParameters({ name, parameters = {}, encode, iterate }: Part): void {
   for (const [key, parameter] of Object.entries(parameters as Parameters)) {
     const refusal = (detail: string) =>
       new InputError(`the parameter ${key} of ${name} ${detail}.`);
     if (TAKEN.includes(key) || (encode && key === 'consensusStep'))
       throw refusal('has a name that is taken');
+    if (iterate && OPTIONS.includes(key))
+      throw refusal(
+        'has the name of an option of every algorithm. Rename it, in your experiments too',
+      );
     if (!TYPES.includes(parameter?.type)) throw refusal(`needs a type: ${listed(TYPES)}`);
     if (parameter.type !== 'number' && parameter.type !== 'integer') continue;
     const { default: value = NaN, min = -Infinity, above = -Infinity, max = Infinity } = parameter;
@@ -89,17 +106,19 @@ function checkParameters({ name, parameters = {}, encode }: Part): void {
   }
 }
 
-function checkPart(part: Part, needs: string[]): void {
+function checkPart(part: Part, needs: string[], list: string): void {
+  const choices = choicesIn(list);
+  const functions = list === 'transforms' ? [...FUNCTIONS, 'combine'] : FUNCTIONS;
   const refusal = (detail: string) => new InputError(`${part.name ?? 'a part'} ${detail}`);
   const known = [...FUNCTIONS, ...OTHERS];
   for (const [key, value] of Object.entries(part)) {
     if (!known.includes(key)) throw refusal(`has the unknown key ${key}.${suggestion(key, known)}`);
-    if (FUNCTIONS.includes(key) && typeof value !== 'function')
+    if (functions.includes(key) && typeof value !== 'function')
       throw refusal(`needs a function for ${key}.`);
     const words = key === 'needs' ? (Array.isArray(value) ? value : [undefined]) : [value];
-    if (CHOICES[key] && !words.every((it) => CHOICES[key].includes(it)))
+    if (choices[key] && !words.every((it) => choices[key].includes(it)))
       throw refusal(
-        `needs ${key === 'needs' ? 'a list from' : 'one of'} ${CHOICES[key].join(', ')} for ${key}.`,
+        `needs ${key === 'needs' ? 'a list from' : 'one of'} ${choices[key].join(', ')} for ${key}.`,
       );
   }
   const lacking = ['name', 'description', ...needs].filter((key) => part[key] === undefined);
@@ -109,6 +128,10 @@ function checkPart(part: Part, needs: string[]): void {
   if (part.iterate && part.iterate.constructor.name !== 'GeneratorFunction') {
     throw refusal('needs a generator: write *iterate.');
   }
+  if (list === 'transforms' && builtInTransforms.some(({ name }) => name === part.name))
+    throw refusal('has the name of a built-in transform.');
+  if (part.hub && !((part.hub as Part).init && (part.hub as Part).iterate))
+    throw refusal('needs init and iterate in its hub.');
   checkParameters(part);
 }
 
@@ -119,12 +142,12 @@ export function checkPlugin(exported: unknown): Plugin {
   );
   if (lists.length === 0) {
     throw new InputError(
-      'its default export must list algorithms, costs, sources, metrics or compressors, as in { algorithms: [mine] }.',
+      'its default export must list algorithms, transforms, costs, sources, metrics or compressors, as in { algorithms: [mine] }.',
     );
   }
   for (const [key, needs] of lists) {
     for (const part of (exported as Record<string, Part[]>)[key]) {
-      checkPart(part, needs(part));
+      checkPart(part, needs(part), key);
       if (key === 'costs') checkCost(part);
     }
   }

@@ -10,8 +10,10 @@ export const LIMITS = {
   phases: 10_000,
   /** Those lists × agents. */
   scheduled: 500_000,
-  /** Spells of links in one run, under `neighbourTimeoutMs`. */
-  spells: 20_000,
+  /** Of plugins, on one algorithm. */
+  transforms: 32,
+  /** Intervals of links in one run, under `neighbourTimeoutMs`. */
+  intervals: 20_000,
   dimension: 1_000_000,
   trials: 10_000,
   iterations: 100_000_000,

@@ -1,4 +1,4 @@
-/** The interface of algorithms, costs, data sources, metrics and compressors: the built-in ones and users' alike. */
+/** The interface of algorithms, transforms, costs, data sources, metrics and compressors: the built-in ones and users' alike. */
 import type { Compressor } from './compression/types.js';
 import type { Metric } from './metrics/types.js';
 import type { Cost } from './objectives/types.js';
@@ -55,8 +55,14 @@ export interface AgentView {
   log(name: string, trial: number, value: number): void;
 }
 
-/** What an algorithm yields: fields, each one vector for all neighbours or a list with one each. */
-export type Message = readonly (Float64Array | readonly Float64Array[])[];
+/** Each field is one vector for all neighbours, or a list with one for each. */
+export type Fields = readonly (Float64Array | readonly Float64Array[])[];
+
+/** Whether a trial's message goes to the j-th neighbour. */
+export type Recipients = (j: number, trial: number) => boolean;
+
+/** What an algorithm yields. Only one that is `selective` may give `to`. */
+export type Message = Fields | { fields: Fields; to: Recipients };
 
 /** What the yield gives back. It is valid until the next yield. */
 export interface Received {
@@ -94,7 +100,7 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
   name: string;
   description: string;
   parameters?: P;
-  /** Yields in each iteration. */
+  /** The most times that an iteration yields. One that returns sooner skips the other exchanges. */
   exchanges: number | ((parameters: Values<P>, context: { proximity: boolean }) => number);
   /**
    * `balanced` is weights whose columns sum to 1, and `undirected` is the same undirected graph in every
@@ -108,7 +114,7 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
      */
     staleness?: boolean;
     /**
-     * `feedbackDelay`. Such an algorithm is online: its step defaults to T^(−1/2), and with
+     * Every algorithm takes `feedbackDelay`, but this one is online: its step defaults to T^(−1/2), and with
      * `proximity` it reports regret and discrepancy, for which its first field must be `played`.
      */
     feedbackDelay?: boolean;
@@ -119,24 +125,87 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
     /** `neighbourTimeoutMs`: a neighbour may stay away, and come back with an older state. */
     absence?: boolean;
     /**
-     * `compress`, which it accepts by default. False if it does more with its messages than mix them, and
-     * `fine` if it sums up the errors of its mixes, so that a coarse compressor makes it blow up.
+     * `compress`, which it accepts by default. False if it reads single neighbours' messages, `fine` if
+     * it sums up the errors of its mixes, so that a coarse compressor makes it blow up, and `fixed-links`
+     * if it stalls under compression where links change.
      */
-    compression?: boolean | 'fine';
+    compression?: boolean | 'fine' | 'fixed-links';
   };
   /** Fields of the experiment that it cannot do without, each with the reason. */
   requires?: { domain?: string; proximity?: string };
   /** Why it refuses stale messages. */
   waitsBecause?: string;
   /**
-   * Its one exchange goes to a hub outside the graph, and `mix` gives the mean over all agents. They
+   * What a hub outside the graph runs. The hub has no data and keeps nothing between iterations. It is
+   * the one neighbour of every agent, hears them in even exchanges and is heard in odd ones. The agents
    * all start at the mean of their starts.
    */
-  hub?: boolean;
+  hub?: Pick<Algorithm<P, State>, 'init' | 'iterate'>;
+  /** It calls `received.push`, so a field of one number is a weight, and is never compressed. */
+  pushes?: boolean;
+  /** It may yield `{ fields, to }`, to send to only some neighbours or in only some trials. */
+  selective?: boolean;
+  /**
+   * It only mixes and pushes, and reads neither `agent.name` nor `agent.neighbours`. The simulator may then
+   * give it all agents at once, as if they were further trials, which is faster.
+   */
+  stacks?: boolean;
   /** Where it has one, its MSD is predicted. */
   unified?(parameters: Values<P>): UnifiedForm;
   init(agent: AgentView, parameters: Values<P>): S;
   iterate(agent: AgentView, state: S, parameters: Values<P>): Generator<Message, void, Received>;
+}
+
+/** What a transform can need of a run. `core/experiment/check-options.ts` says what each one means. */
+export const TRANSFORM_NEEDS = [
+  'links',
+  'mixing',
+  'known arrivals',
+  'steady copies',
+  'smooth',
+  'table',
+  'row gradients',
+] as const;
+export type TransformNeed = (typeof TRANSFORM_NEEDS)[number];
+
+/** One call of `mix` or `push`. */
+export interface Combining {
+  kind: 'mix' | 'push';
+  exchange: number;
+  field: number;
+  /** The field as the algorithm yielded it. */
+  own: Float64Array;
+  received: Received;
+}
+
+/** Each changes a vector in place. */
+export interface Hooks<V, S extends State = State> {
+  /** As for an algorithm. The simulator stacks a run only if all its transforms declare this. */
+  stacks?: boolean;
+  init?(agent: AgentView, parameters: V): S;
+  /** On each gradient that the algorithm takes. */
+  gradient?(g: Float64Array, agent: AgentView, state: S, parameters: V): void;
+  /** On a copy of each vector that is about to be sent. The agent's own term in a mix is that copy too. */
+  send?(
+    v: Float64Array,
+    agent: AgentView,
+    state: S,
+    parameters: V,
+    place: { exchange: number; field: number },
+  ): void;
+  /** On what `mix` or `push` has given, in an iteration that has links. */
+  combine?(out: Float64Array, agent: AgentView, state: S, parameters: V, call: Combining): void;
+}
+
+/** An option for any algorithm, which an experiment lists under that algorithm's `transforms`. */
+export interface Transform<
+  P extends Parameters = Parameters,
+  S extends State = State,
+> extends Hooks<Values<P>, S> {
+  name: string;
+  description: string;
+  parameters?: P;
+  needs?: TransformNeed[];
 }
 
 export interface SourceContext {
@@ -174,6 +243,7 @@ export interface DataSource<P extends Parameters = Parameters> {
 /** A plugin file's default export. */
 export interface Plugin {
   algorithms?: Algorithm[];
+  transforms?: Transform[];
   costs?: Cost[];
   sources?: DataSource[];
   metrics?: Metric[];
@@ -183,6 +253,8 @@ export interface Plugin {
 // These infer the types of the parameters and the state inside a definition, then forget them.
 export const defineAlgorithm = <P extends Parameters, S extends State>(it: Algorithm<P, S>) =>
   it as unknown as Algorithm;
+export const defineTransform = <P extends Parameters, S extends State>(it: Transform<P, S>) =>
+  it as unknown as Transform;
 export const defineSource = <P extends Parameters>(it: DataSource<P>) =>
   it as unknown as DataSource;
 export const defineMetric = (it: Metric) => it;

@@ -51,9 +51,9 @@ export class Random {
     this.state[this.at + 3] = 1;
   }
 
-  /** A generator for each key, whose state stays a part of this one's. */
-  split(): Random[] {
-    return stretchesOf(this.state, 4).map((state) => Object.assign(new Random(), { state }));
+  /** A generator for each stream in a state, which they keep up to date. */
+  static over(states: Float64Array): Random[] {
+    return stretchesOf(states, 4).map((state) => Object.assign(new Random(), { state }));
   }
 
   /** In [0, 1). */

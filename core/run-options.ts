@@ -1,8 +1,17 @@
 /** What an algorithm's settings say about rounds and messages. */
 import type { Catalogue } from './catalogue.js';
-import type { AlgorithmSpec, Experiment, MethodOptions, RoundsDelay } from './experiment/types.js';
+import type { AlgorithmSpec, Experiment, RoundsDelay } from './experiment/types.js';
 import { valuesOf } from './experiment/types.js';
+import type { WeightedGraph } from './graph/types.js';
 import type { Random } from './random.js';
+
+/** One run, with its sweep values applied. */
+export interface RunInput {
+  experiment: Experiment;
+  algorithm: AlgorithmSpec;
+  catalogue: Catalogue;
+  graph: WeightedGraph;
+}
 
 export const mostRounds = (delay?: RoundsDelay) =>
   delay ? (delay.kind === 'constant' ? delay.rounds : delay.max) : 0;
@@ -35,7 +44,7 @@ function declaredExchanges(experiment: Experiment, spec: AlgorithmSpec, catalogu
 
 /** Whether the algorithm sends nothing, and its agents exchange their iterates only for the discrepancy. */
 export const measuresOnly = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
-  hasRegret(experiment, spec) && declaredExchanges(experiment, spec, catalogue) === 0;
+  hasRegret(experiment, spec, catalogue) && declaredExchanges(experiment, spec, catalogue) === 0;
 
 export const exchangesOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
   measuresOnly(experiment, spec, catalogue) ? 1 : declaredExchanges(experiment, spec, catalogue);
@@ -44,21 +53,6 @@ export const exchangesOf = (experiment: Experiment, spec: AlgorithmSpec, catalog
 export const isLinked = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
   !catalogue.algorithm(spec.name).hub && exchangesOf(experiment, spec, catalogue) > 0;
 
-/** The value of each option that turns it off. */
-const OFF: Record<keyof MethodOptions, unknown> = {
-  ...{ compress: null, localSteps: 1, momentum: 0, estimator: null },
-  ...{ neighbourTimeoutMs: null, ignoreDomain: false, force: false },
-};
-
-/** Those that are on. An algorithm's own parameter of the same name is no option. */
-export function optionsOf(spec: AlgorithmSpec, catalogue: Catalogue): MethodOptions {
-  const { parameters = {} } = catalogue.algorithm(spec.name);
-  const on = Object.entries(OFF).filter(
-    ([key, off]) => !(key in parameters) && (spec[key] ?? off) !== off,
-  );
-  return Object.fromEntries(on.map(([key]) => [key, spec[key]]));
-}
-
 /** The set that a run keeps to, and in which its w° lies. */
 export const domainOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
   catalogue.algorithm(spec.name).accepts?.domain && !spec.ignoreDomain
@@ -66,5 +60,6 @@ export const domainOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue:
     : undefined;
 
 /** Online algorithms under proximity constraints report regret and discrepancy. */
-export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec) =>
-  experiment.proximity !== undefined && spec.feedbackDelay !== undefined;
+export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  experiment.proximity !== undefined &&
+  Boolean(catalogue.algorithm(spec.name).accepts?.feedbackDelay);

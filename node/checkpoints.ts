@@ -1,14 +1,21 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Saved } from '../core/agent/agent.js';
+import type { Saved } from '../core/agent/state.js';
 import { messageOf } from '../core/errors.js';
 import { wire } from '../proto/codec.js';
 import { sha256 } from '../system/digest.js';
 import type { Log } from '../system/log.js';
 import type { Serial } from '../system/serial.js';
 
-export const CHECKPOINT_FORMAT_VERSION = 2;
+export const CHECKPOINT_FORMAT_VERSION = 3;
 const DIGEST_BYTES = 32;
+
+export interface Checkpoint {
+  /** Only one that was read from disk has it. */
+  formatVersion?: number;
+  parts: Uint8Array[];
+  named: Saved;
+}
 
 /** What an agent saves at some iterations of one run: in memory, and with a folder also on disk. */
 export class Checkpoints {
@@ -17,7 +24,7 @@ export class Checkpoints {
   /** Why the last one could not be written. */
   error = '';
   private run = '';
-  private readonly saved = new Map<number, Saved>();
+  private readonly saved = new Map<number, Checkpoint>();
 
   constructor(
     private readonly folder: string | undefined,
@@ -54,30 +61,29 @@ export class Checkpoints {
     return [...this.saved.keys()];
   }
 
-  private async read(path: string): Promise<Saved | undefined> {
+  private async read(path: string): Promise<Checkpoint | undefined> {
     const bytes = await readFile(path);
     const body = bytes.subarray(DIGEST_BYTES);
     const checkpoint =
       sha256(body).equals(bytes.subarray(0, DIGEST_BYTES)) && wire.Checkpoint.decode(body);
     if (checkpoint && checkpoint.formatVersion <= CHECKPOINT_FORMAT_VERSION) {
-      return { parts: checkpoint.parts, named: checkpoint.named };
+      return checkpoint;
     }
     this.log.warn({ path }, 'a checkpoint is damaged or from a later release, and is not used');
     return undefined;
   }
 
   /** Goes back to one, and forgets those after it. */
-  rollBack(iteration: number): Saved | undefined {
+  rollBack(iteration: number): void {
     this.drop((it) => it > iteration);
     this.newest = iteration;
-    return this.at(iteration);
   }
 
-  at(iteration: number): Saved | undefined {
+  at(iteration: number): Checkpoint | undefined {
     return this.saved.get(iteration);
   }
 
-  save(iteration: number, state: Saved): void {
+  save(iteration: number, state: Checkpoint): void {
     const { run } = this;
     this.saved.set(iteration, state);
     if (!this.folder) this.newest = iteration;

@@ -2,6 +2,7 @@
 // The global of this name is a getter, which costs a call on every use.
 import { performance } from 'node:perf_hooks';
 import protobuf from 'protobufjs/minimal.js';
+import type { Packet } from '../core/agent/protocol.js';
 import { LIMITS } from '../core/limits.js';
 import { FRAME_BYTES } from '../core/network/framing.js';
 import { decodeIterate, LINK_VERSION, wire } from '../proto/codec.js';
@@ -11,11 +12,7 @@ import { HEADROOM, type LinkSocket } from './link-socket.js';
 export const MAX_PAYLOAD_BYTES = 16 * 8 * LIMITS.vector;
 const EMPTY = new Uint8Array(0);
 
-export interface DataMessage {
-  sequence: number;
-  payload: Uint8Array;
-  notice?: undefined;
-}
+export type DataMessage = Packet & { notice?: undefined };
 
 export type LinkMessage = DataMessage | { notice: wire.INotice };
 
@@ -69,11 +66,13 @@ export function sendMessage(socket: LinkSocket, scope: LinkScope, message: LinkM
   const { notice } = message;
   const sequence = notice ? 0 : message.sequence;
   const payload = notice ? EMPTY : message.payload;
+  const trials = notice ? undefined : message.trials;
   const total = payload.length;
   const sentAtMs = performance.now();
   // The payload is the last field that is written.
   if (
     !notice &&
+    !trials &&
     last?.scope === scope &&
     last.sequence === sequence &&
     last.total === total &&
@@ -101,8 +100,9 @@ export function sendMessage(socket: LinkSocket, scope: LinkScope, message: LinkM
       sentAtMs,
       values,
       notice,
+      trials: i === count - 1 ? trials : undefined,
     });
-    last = count > 1 || notice ? undefined : { scope, sequence, total, sentAtMs, frame };
+    last = count > 1 || notice || trials ? undefined : { scope, sequence, total, sentAtMs, frame };
     sendFrame(socket, frame);
   }
   return count;
@@ -137,11 +137,8 @@ export class Reassembler {
 
   /** Throws for a frame that breaks the rules of link.proto, and whatever `deliver` throws. */
   take(bytes: Uint8Array, start = 0, stop = bytes.length): void {
-    const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } = decodeIterate(
-      bytes,
-      start,
-      stop,
-    );
+    const frame = decodeIterate(bytes, start, stop);
+    const { attempt, iteration, exchange, offset, total, sentAtMs, values, notice } = frame;
     const { scope } = this;
     const end = offset + values.length;
     if (end > total || !Number.isFinite(sentAtMs)) throw new Error('a malformed frame came');
@@ -156,7 +153,7 @@ export class Reassembler {
     const whole = values.length === total && !this.partial;
     const payload = whole ? values : this.append(sequence, offset, total, values);
     if (!payload) return;
-    this.deliver({ sequence, payload });
+    this.deliver({ sequence, payload, trials: frame.trials?.length ? frame.trials : undefined });
     if (sequence > this.newestBefore) this.progress++;
     this.newest = Math.max(this.newest, sequence);
   }

@@ -7,10 +7,7 @@ export interface HeartbeatTask {
   /** By neighbour. None, once the attempt has ended. */
   targets: Target[];
   everyMs: number;
-  /**
-   * Shared: the count of the main thread's ticks, then from when each link is cut, by `Date.now()`,
-   * and then how often each has been opened.
-   */
+  /** Shared: the count of the main thread's ticks, and then how often each link has been opened. */
   board: Float64Array;
 }
 
@@ -32,7 +29,7 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
     connection.dial(targets[j]);
   });
   let ticks = board[0];
-  const openings = board.subarray(1 + targets.length);
+  const openings = board.subarray(1);
   const seen = openings.slice();
   const beat = () => {
     // What broke the link broke this too, and TCP would take long to find that out.
@@ -42,8 +39,7 @@ parentPort!.on('message', ({ attempt, targets, everyMs, board }: HeartbeatTask) 
     });
     const held = board[0] === ticks;
     ticks = board[0];
-    for (const [j, connection] of held ? connections.entries() : [])
-      if (Date.now() < board[1 + j]) connection.send({ notice: {} });
+    if (held) for (const connection of connections) connection.send({ notice: {} });
   };
   if (targets.length > 0) timer = setInterval(beat, everyMs);
 });

@@ -1,4 +1,4 @@
-import { copyOf, type Measurement } from '../core/measurement/measurement.js';
+import type { Measurement } from '../core/measurement/measurement.js';
 import type { wire } from '../proto/codec.js';
 import { measurementToWire } from '../proto/measurement.js';
 
@@ -29,13 +29,9 @@ export class Reporter {
     this.next = first;
   }
 
-  add(measurement: Measurement): void {
-    this.kept.push(copyOf(measurement));
-  }
-
-  /** For a sample that the agent has no measurement for. */
-  skip(): void {
-    this.kept.push({ values: new Float64Array(0), logged: [] });
+  /** With none, the agent slept through that sample. */
+  add(measurement: Measurement = { values: new Float64Array(0), logged: [] }): void {
+    this.kept.push(measurement);
   }
 
   send(): void {

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { DataHost, type DataAccess } from '../formats/agent-data/data-host.js';
 import type { Setup } from '../formats/agent-data/queries.js';
-import { firstLife, Spells } from '../core/absence/spells.js';
 import { Agent } from '../core/agent/agent.js';
-import { numbersRead, type RunSettings, type Neighbourhood } from '../core/agent/settings.js';
+import { upgradeCheckpoint } from '../core/agent/old-checkpoints.js';
+import { hasTimeout, lastIteration, numbersRead } from '../core/agent/settings.js';
+import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { bytesOf, numbersOf } from '../core/vector.js';
@@ -14,15 +15,23 @@ import type { Log } from '../system/log.js';
 import type { Trust } from '../system/route.js';
 import { Serial } from '../system/serial.js';
 import { startThread } from '../system/start-thread.js';
-import { Attempt } from './attempt.js';
-import { Checkpoints } from './checkpoints.js';
+import { AssignedRun } from './assigned-run.js';
+import { CHECKPOINT_FORMAT_VERSION, Checkpoints } from './checkpoints.js';
 import type { Connection } from './connection.js';
-import { Life, lifeOf } from './life.js';
 import type { HeartbeatTask } from './link-heartbeat.js';
 import type { Uplink } from './reporter.js';
 
 /** Multiplications in one gradient that may hold the event loop for a good part of a second. */
 const HEAVY = 2e7;
+
+/** Samples from one checkpoint to the next: about twenty in a run. */
+const CHECKPOINT_SAMPLES = 25;
+
+/** Under a timeout there is one at the end too, since no neighbour would run the last rounds again. */
+const checkpointsOf = (settings: RunSettings) => [
+  ...settings.samples.filter((_, i) => i > 0 && i % CHECKPOINT_SAMPLES === 0),
+  ...(hasTimeout(settings) ? [lastIteration(settings)] : []),
+];
 
 export interface ServiceOptions extends DataAccess {
   name: string;
@@ -38,7 +47,7 @@ export interface ServiceOptions extends DataAccess {
 /** Does what the orchestrator asks, for one experiment after another. */
 export class Service {
   experiment = '';
-  private attempt?: Attempt;
+  private assigned?: AssignedRun;
   private last?: { json: string; setup: Setup };
   /** That of the last question, which the next may leave out. */
   private askedAbout?: Setup;
@@ -67,18 +76,19 @@ export class Service {
   }
 
   /** The attempt that it can go on with, if any. */
-  get underWay(): Pick<wire.IRegistration, 'attempt' | 'life'> {
-    const { attempt } = this;
-    return attempt?.started ? { attempt: attempt.id, life: attempt.options.assignment.life } : {};
+  get underWay(): Pick<wire.IRegistration, 'attempt' | 'incarnation'> {
+    if (!this.assigned?.driver.started) return {};
+    const { attempt, incarnation } = this.assigned.options.assignment;
+    return { attempt, incarnation };
   }
 
   /** Those of its present edges. */
   get secrets(): string[] {
-    return this.attempt?.options.assignment.peers.flatMap(({ secret }) => secret || []) ?? [];
+    return this.assigned?.options.assignment.peers.flatMap(({ secret }) => secret || []) ?? [];
   }
 
   admit(secret: string, path: string): Connection | undefined {
-    return this.attempt?.admit(secret, path);
+    return this.assigned?.links.admit(secret, path);
   }
 
   /** `reply` goes back over the connection that the message came by. */
@@ -86,14 +96,15 @@ export class Service {
     const { request, connect, start, commit, conditions, release, fromHub } = message;
     if (request) return void this.serve(request as wire.Request).then(reply);
     if (release) return void (release.experiment === this.experiment && this.release());
-    const { attempt } = this;
-    if (!attempt || (connect ?? start ?? commit ?? conditions ?? fromHub)?.attempt !== attempt.id)
-      return;
-    if (connect) attempt.connect(connect.peers!);
-    if (start) attempt.start(start as wire.Start);
-    if (conditions) attempt.change(JSON.parse(conditions.json!));
-    if (fromHub) attempt.fromHub(fromHub as wire.HubMessage);
-    if (commit) attempt.commit(commit);
+    const { assigned } = this;
+    const { attempt } = connect ?? start ?? commit ?? conditions ?? fromHub ?? {};
+    if (!assigned || attempt !== assigned.attempt) return;
+    if (connect) assigned.links.connect(connect.peers!);
+    if (start) assigned.start(start as wire.Start);
+    if (conditions)
+      assigned.driver.deliver({ kind: 'conditions', conditions: JSON.parse(conditions.json!) });
+    if (fromHub) assigned.fromHub(fromHub as wire.HubMessage);
+    if (commit) assigned.commit(commit as wire.Commit);
   }
 
   private async serve({
@@ -109,7 +120,7 @@ export class Service {
     try {
       if (question) return { id, answer: await this.answer(question as wire.Question) };
       if (assignment) return { id, savedBy: await this.assign(assignment as wire.Assignment) };
-      if (collect) return { id, final: this.attempt!.collect() };
+      if (collect) return { id, final: this.assigned!.collect() };
       if (iteratesAt != null) return { id, iterates: this.iterates.at(iteratesAt)?.parts[0] };
       if (!halt) return { id };
       this.halt();
@@ -158,7 +169,7 @@ export class Service {
     this.heartbeats?.postMessage(task);
   };
 
-  /** Gives the life that saved its checkpoint, where there are lives. */
+  /** Gives the incarnation that saved its checkpoint. */
   private async assign(assignment: wire.Assignment): Promise<number | undefined> {
     const { catalogue, log, trust, onHeavyWork } = this.options;
     const { checkpoints, iterates, uplink, heartbeatThread } = this;
@@ -168,30 +179,45 @@ export class Service {
     const neighbourhood: Neighbourhood = JSON.parse(assignment.neighbourhoodJson);
     const [{ objective }] = await this.host.hold(setup, [neighbourhood.index]);
     const { data } = objective;
+    const from = assignment.fromIteration;
+    if (halts === this.halts) for (const store of [checkpoints, iterates]) store.rollBack(from);
+    // Where timing matters, a later checkpoint belongs to another history, and must not outlive this.
+    await this.files.run(() => undefined);
     if (halts !== this.halts) throw new Error('the run was called off');
     if (numbersRead(settings, objective) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
     const start = JSON.parse(assignment.startJson);
-    const { length } = neighbourhood.neighbours;
-    const spells = settings.neighbourTimeoutMs
-      ? new Spells(length, assignment.life === 0 ? firstLife(length).spells : [])
-      : undefined;
     const agent = new Agent({
-      ...{ settings, neighbourhood, objective, start, catalogue, optimum },
-      schedule: spells?.schedule,
+      settings,
+      catalogue,
+      optimum,
+      trials: { first: 0, count: settings.trials },
+      members: [{ neighbourhood, objective, start }],
+      conditions: [JSON.parse(assignment.conditionsJson)],
+      incarnation: assignment.incarnation,
+      checkpointsAt: checkpointsOf(settings),
+      // A hub's link is never opened anew.
+      reliable: neighbourhood.role === 'client',
     });
-    const from = assignment.fromIteration;
-    const saved = checkpoints.rollBack(from);
-    iterates.rollBack(from);
-    if (from > 0) agent.restore(from, saved!);
+    const checkpoint = from > 0 ? checkpoints.at(from)! : undefined;
+    if (checkpoint) {
+      const isOld = (checkpoint.formatVersion ?? Infinity) < CHECKPOINT_FORMAT_VERSION;
+      const run = { settings, state: agent.state, degree: neighbourhood.neighbours.length };
+      agent.restore(from, isOld ? upgradeCheckpoint(checkpoint, from, run) : checkpoint.named);
+    }
     data.stream?.checkUsed(from * (settings.batch as number));
-    const options = {
-      ...{ assignment, settings, neighbourhood, agent, trust, checkpoints, iterates, uplink },
+    this.assigned = new AssignedRun({
+      assignment,
+      settings,
+      neighbourhood,
+      agent,
+      trust,
+      checkpoints,
+      iterates,
+      uplink,
+      heartbeatThread,
       stream: data.stream,
-    };
-    this.attempt = spells
-      ? new Life({ ...options, spells, heartbeatThread })
-      : new Attempt(options);
+    });
     log.info(
       {
         experiment: this.experiment,
@@ -201,7 +227,7 @@ export class Service {
       },
       'assigned',
     );
-    return from > 0 ? lifeOf(saved) : undefined;
+    return checkpoint?.named.life && numbersOf(checkpoint.named.life)[0];
   }
 
   private turnTo(run: string): Promise<number[][]> {
@@ -209,8 +235,8 @@ export class Service {
   }
 
   private halt(): number {
-    this.attempt?.close();
-    this.attempt = undefined;
+    this.assigned?.close();
+    this.assigned = undefined;
     return ++this.halts;
   }
 

@@ -6,7 +6,7 @@ export { wire };
 
 /** Of `control.proto` with its measurements and questions, and of `link.proto`. */
 export const CONTROL_VERSION = 6;
-export const LINK_VERSION = 3;
+export const LINK_VERSION = 4;
 export const HEARTBEAT_PATH = '/heartbeat';
 /** The WebSocket close code of a node that must not try again. */
 export const REFUSED = 4000;

@@ -134,7 +134,7 @@ export function runsFootnote({ runs }: Pick<Result, 'runs'>): string | undefined
   const seeds = extent(compared(runs).flatMap(({ repeats }) => repeats?.length || []));
   const sentences = [
     runs.some((run) => run.outsideGraph) &&
-      '† A baseline outside the graph: it sends nothing over the links.',
+      '† A baseline outside the graph: its agents talk only to a hub.',
     runs.some((run) => run.period) &&
       'The final values of a periodic run are means over its last cycle.',
     seeds[1] > 1 &&

@@ -1,16 +1,16 @@
-/** What the lives of a run under `neighbourTimeoutMs` add to its result and its record. */
-import type { AbsenceRecord, Life, Spell } from '../core/absence/types.js';
-import type { LinkUse } from '../core/agent/links.js';
+/** What the incarnations of a run under `neighbourTimeoutMs` add to its result and its record. */
+import type { AbsenceRecord } from '../core/delivery/absence-record.js';
 import { lastIteration } from '../core/agent/settings.js';
 import { disconnection } from '../core/graph/simple.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import type { Absence, RunEvent } from '../core/result.js';
 import type { Run } from './run.js';
+import { sequenceAt, spanOf } from './traffic.js';
 
-export function absenceRecordOf({ lives, history }: Run): AbsenceRecord {
+export function absenceRecordOf({ incarnations, history }: Run): AbsenceRecord {
   const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
   return structuredClone({
-    lives: lives!,
+    lives: incarnations!,
     samples: samples.map(({ counters, lives }, i) => ({
       seconds: counters[COUNTER.seconds],
       lives: String(lives) === String(samples[i - 1]?.lives) ? undefined : lives,
@@ -24,8 +24,8 @@ export function absencesOf({ history, settings, neighbourhoods }: Run): Absence[
   const open: (Absence | undefined)[] = [];
   history.samples.forEach(({ lives }, i) => {
     const iteration = settings.samples[i];
-    lives!.forEach((life, k) => {
-      if (life >= 0) open[k] = undefined;
+    lives!.forEach((incarnation, k) => {
+      if (incarnation >= 0) open[k] = undefined;
       else if (open[k]) open[k].to = iteration;
       else
         absences.push(
@@ -36,60 +36,17 @@ export function absencesOf({ history, settings, neighbourhoods }: Run): Absence[
   return absences;
 }
 
-/** The rounds in which a spell sent, or was heard, as the first and the one after the last. */
-function roundsOf({ reached }: Life, { first, end }: Spell, last: 'lastSent' | 'lastUsed') {
-  return [first, Math.max(first, end ? end[last] + 1 : reached)];
-}
-
-/** The messages of all rounds before each of the `iterations`, which ascend. Those of killed lives count too. */
-export function messagesBefore(lives: Life[][], iterations: number[]): number[] {
-  const spans = lives
-    .flat()
-    .flatMap((life) => life.spells.map((it) => roundsOf(life, it, 'lastSent')));
-  const turns = spans
-    .flatMap(([from, until]) => [
-      [from, 1],
-      [until, -1],
-    ])
-    .sort(([a], [b]) => a - b);
-  let [i, sending, offset] = [0, 0, 0];
-  return iterations.map((iteration) => {
-    for (; turns[i]?.[0] < iteration; i++) {
-      sending += turns[i][1];
-      offset += turns[i][0] * turns[i][1];
-    }
-    return sending * iteration - offset;
-  });
-}
-
-/** By agent and neighbour, up to the run's last sample. */
-export function linkUseOf({ lives, neighbourhoods, reached }: Run): LinkUse[][] {
-  return neighbourhoods.map(({ neighbours }, k) => {
-    const uses = neighbours.map(() => ({ sent: 0, heard: 0 }));
-    for (const life of lives![k]) {
-      for (const spell of life.spells) {
-        const [sent, heard] = (['lastSent', 'lastUsed'] as const).map((last) => {
-          const [from, until] = roundsOf(life, spell, last);
-          return Math.max(0, Math.min(until, reached) - from);
-        });
-        uses[spell.j].sent += sent;
-        uses[spell.j].heard += heard;
-      }
-    }
-    // Two agents that come back together repeat rounds.
-    return uses.map(({ sent, heard }) => ({ sent, heard: heard && Math.min(1, heard / reached) }));
-  });
-}
-
-/** New lives, and links that were given up and taken up again. The two ends of a link share an event. */
-export function lifeEventsOf({ lives, neighbourhoods, settings }: Run): RunEvent[] {
+/** New incarnations, and links that were given up and taken up again. The two ends of a link share an event. */
+export function absenceEventsOf({ incarnations, neighbourhoods, settings }: Run): RunEvent[] {
   const events = new Map<string, RunEvent>();
-  const last = lastIteration(settings);
+  const last = sequenceAt(settings, lastIteration(settings));
+  const iterationOf = (sequence: number) =>
+    Math.floor(sequence / settings.exchanges) * settings.roundLength;
   const add = (key: unknown[], event: RunEvent) => {
     const earlier = events.get(String(key));
     if (!earlier || event.seconds < earlier.seconds) events.set(String(key), event);
   };
-  lives!.forEach((own, k) => {
+  incarnations!.forEach((own, k) => {
     const { name, neighbours } = neighbourhoods[k];
     own.forEach(({ from, seconds, spells }, n) => {
       const iteration = from?.iteration ?? 0;
@@ -98,7 +55,7 @@ export function lifeEventsOf({ lives, neighbourhoods, settings }: Run): RunEvent
       if (n > 0)
         add([k, n], {
           seconds,
-          iteration: spells[0]?.first ?? iteration,
+          iteration: spells[0] ? iterationOf(spells[0].first) : iteration,
           kind: 'new-life',
           detail,
         });
@@ -108,12 +65,16 @@ export function lifeEventsOf({ lives, neighbourhoods, settings }: Run): RunEvent
         const link = k < other.index ? `${name}–${other.name}` : `${other.name}–${name}`;
         if ((n > 0 || place >= neighbours.length) && first < last)
           add([...ends, first, 'up'], {
-            ...{ seconds, iteration: first, kind: 'link-up' },
+            seconds,
+            iteration: iterationOf(first),
+            kind: 'link-up',
             detail: `link ${link} is in use again`,
           });
         if (end && end.lastUsed + 1 < last)
           add([...ends, first, 'down'], {
-            ...{ seconds: end.seconds, iteration: end.lastUsed + 1, kind: 'link-down' },
+            seconds: end.seconds,
+            iteration: iterationOf(end.lastUsed + 1),
+            kind: 'link-down',
             detail: `agent ${name} gave up its link to ${other.name}`,
           });
       });
@@ -125,17 +86,23 @@ export function lifeEventsOf({ lives, neighbourhoods, settings }: Run): RunEvent
 /** Those of the agents that the last sample covers: an absent one's iterate may be far behind. */
 export function ofThosePresent<T>({ history }: Run, byAgent: T[]): T[] {
   const lives = history.samples.at(-1)?.lives;
-  return lives?.some((life) => life >= 0) ? byAgent.filter((_, k) => lives[k] >= 0) : byAgent;
+  return lives?.some((it) => it >= 0) ? byAgent.filter((_, k) => lives[k] >= 0) : byAgent;
 }
 
 /** Why the links of the last round do not connect all agents, if they do not. */
-export function finalSplitOf({ lives, neighbourhoods, settings, plan }: Run): string | undefined {
-  const last = lastIteration(settings);
-  const ends = lives!.flatMap((own, k) =>
+export function finalSplitOf({
+  incarnations,
+  neighbourhoods,
+  settings,
+  plan,
+}: Run): string | undefined {
+  const last = sequenceAt(settings, lastIteration(settings));
+  if (last === 0) return undefined;
+  const ends = incarnations!.flatMap((own, k) =>
     own
-      .flatMap((life) =>
-        life.spells.filter((spell) => {
-          const [from, until] = roundsOf(life, spell, 'lastUsed');
+      .flatMap((incarnation) =>
+        incarnation.spells.filter((interval) => {
+          const [from, until] = spanOf(settings, incarnation, interval, 'lastUsed');
           return from < last && until >= last;
         }),
       )
@@ -145,11 +112,13 @@ export function finalSplitOf({ lives, neighbourhoods, settings, plan }: Run): st
 }
 
 /** Whether all links were in use throughout, so that timing had no part in it. */
-export const isUndisturbed = ({ lives, settings }: Run) =>
-  lives!.every(
+export const isUndisturbed = ({ incarnations, settings }: Run) =>
+  incarnations!.every(
     (own) =>
       own.length === 1 &&
-      own[0].spells.every(({ end }) => !end || end.lastUsed + 1 >= lastIteration(settings)),
+      own[0].spells.every(
+        ({ end }) => !end || end.lastUsed + 1 >= sequenceAt(settings, lastIteration(settings)),
+      ),
   );
 
 export const absentTooLong = (agent: string, timeoutMs: number) =>

@@ -238,7 +238,7 @@ export async function solved(
   const convex =
     record !== undefined ||
     (await isConvex(agreed, first, backend, new Float64Array(agreed.dimension)));
-  if (!convex && plans.some(({ experiment, algorithm }) => hasRegret(experiment, algorithm)))
+  if (!convex && plans.some((it) => hasRegret(it.experiment, it.algorithm, it.catalogue)))
     throw new InputError(`regret needs a convex cost, and ${notConvex}.`, 'proximity');
   if (isStream(setup.data)) return prepared;
 

@@ -68,7 +68,11 @@ async function afterStream(run: Run, findings: Findings, context: RunContext): P
   const rounds = run.complete ? run.reached : settings.samples[history.samples.length];
   if (earlierRows) await checkStream(setup, earlierRows, backend);
   if (rounds === 0) throw new Error('the input ended before every agent had a row');
-  findings.stream = await streamRecordOf(setup, rounds * (settings.batch as number), backend);
+  // Under a timeout, some agents may have read fewer rows than the run has rounds.
+  const read = run.incarnations
+    ? Math.min(rounds, ...run.latest.map((it) => it.iteration))
+    : rounds;
+  findings.stream = await streamRecordOf(setup, read * (settings.batch as number), backend);
   if (!run.complete) return;
   const dropped = await askJson<number>(backend, setup, { kind: 'dropped' });
   findings.dropped = dropped.reduce((sum, rows) => sum + rows, 0);
@@ -108,7 +112,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
       findings.model.holdout = await holdoutScore(prepared, present, backend, scored);
     if (isFile(prepared.setup.data) && run.complete && !run.history.blownUp)
       findings.approximation =
-        run.lives && !isUndisturbed(run)
+        run.incarnations && !isUndisturbed(run)
           ? { noApproximation: 'it needs every link, and some were given up' }
           : await approximate(run.plan, prepared, backend, 'run', maybeYield).catch((error) => {
               signal.throwIfAborted();

@@ -1,5 +1,5 @@
 /** All that can be known and checked about an experiment without its data. */
-import { hasRegret, optionsOf } from '../core/run-options.js';
+import { hasRegret } from '../core/run-options.js';
 import type { Catalogue } from '../core/catalogue.js';
 import type { TablePlan } from '../core/data/table-types.js';
 import { InputError } from '../core/errors.js';
@@ -22,7 +22,8 @@ import { oneSidedZeros } from '../core/network/measured.js';
 import { comparatorRefusal } from '../core/solvers/comparator.js';
 import { counted } from '../core/text.js';
 import { checkStep, checkUnifiedForm } from '../core/theory/index.js';
-import { checkCompression, checkOptions } from '../core/wrappers/check.js';
+import { checkOptions } from '../core/experiment/check-options.js';
+import { givenTransforms, resolvedTransforms } from '../core/transforms/active.js';
 
 export interface Warning {
   /** A dotted path into the experiment. */
@@ -84,18 +85,18 @@ function checkNames({ experiment, algorithm, place, graph }: RunPlan): void {
 /** The checks that need M, which a file gives only once it is read. */
 export function checkWithDimension(plan: RunPlan, dimension: number, width = dimension) {
   const { experiment, algorithm, catalogue, graph } = plan;
-  checkCompression(plan, dimension);
+  resolvedTransforms(plan, dimension);
   checkSize(experiment, catalogue, dimension, width);
   checkPoints(experiment, dimension);
   const size = { agents: graph.agents.length, edges: graph.edges.length, dimension };
-  const refusal = hasRegret(experiment, algorithm) && comparatorRefusal(size);
+  const refusal = hasRegret(experiment, algorithm, catalogue) && comparatorRefusal(size);
   if (refusal) throw new InputError(refusal, 'proximity');
 }
 
 async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> {
   const { experiment, catalogue, graph, place } = plan;
   checkNames(plan);
-  checkOptions(plan);
+  const forced = checkOptions(plan);
   const misfit = checkNetwork(plan);
   const dimension = generatedDimension(experiment, catalogue);
   if (dimension) checkWithDimension(plan, dimension);
@@ -109,9 +110,7 @@ async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> 
   });
   const conditions = new Conditions(experiment.network, graph);
   // With a timeout, the agents go on without a link that is cut.
-  const stall = optionsOf(plan.algorithm, catalogue).neighbourTimeoutMs
-    ? undefined
-    : conditions.stall();
+  const stall = plan.algorithm.neighbourTimeoutMs ? undefined : conditions.stall();
   const { unstable, unchecked } = await checkStep(plan, maybeYield);
   const step = stepFieldOf(plan);
   const { delay } = experiment.network;
@@ -120,6 +119,7 @@ async function checked(plan: RunPlan, maybeYield: MaybeYield): Promise<RunPlan> 
   return {
     ...plan,
     warnings: [
+      ...forced,
       ...about(`algorithms.${place}.name`, misfit),
       ...about(step, unstable),
       ...about('network.delay.ms', zeros && `${zeros} Write null if it was not measured.`),
@@ -216,7 +216,10 @@ export const partsOf = ({ experiment: { cost, data }, algorithm, catalogue }: Ru
   `algorithm ${algorithm.name}`,
   `cost ${cost.kind}`,
   `source ${data.kind}`,
-  `compressor ${optionsOf(algorithm, catalogue).compress?.kind}`,
+  ...givenTransforms(algorithm, catalogue).flatMap(({ transform, parameters }) => [
+    `transform ${transform.name}`,
+    ...(transform.parts?.(parameters) ?? []),
+  ]),
   ...[...catalogue.metrics.keys()].map((name) => `metric ${name}`),
 ];
 

@@ -1,6 +1,6 @@
 /** Has the agents agree on their data, and finds w°. */
 import type { Setup } from '../formats/agent-data/queries.js';
-import { optionsOf } from '../core/run-options.js';
+import { activeTransforms } from '../core/transforms/active.js';
 import { lossOf, shapeOf } from '../core/data/problem.js';
 import type { ShardSummary, TablePlan } from '../core/data/table-types.js';
 import type { Unusable } from '../core/data/unusable.js';
@@ -101,8 +101,11 @@ async function agreed(
 
 /** SAGA keeps something of every row. */
 function checkRowGradients(plan: RunPlan, { setup, summaries = [] }: Prepared): void {
-  const { experiment, algorithm, catalogue, place } = plan;
-  if (!optionsOf(algorithm, catalogue).estimator || experiment.batch === 'full') return;
+  const { experiment, catalogue, place } = plan;
+  const keeper = activeTransforms(plan).find(({ transform }) =>
+    transform.needs?.includes('row gradients'),
+  );
+  if (!keeper) return;
   const rows = summaries.reduce((sum, it) => sum + it.rows!, 0);
   const each = lossOf(setup, catalogue).slopes;
   const what = 'the count of numbers that SAGA keeps (trials × rows × the numbers of a gradient)';
@@ -110,7 +113,7 @@ function checkRowGradients(plan: RunPlan, { setup, summaries = [] }: Prepared): 
     experiment.trials * rows * each,
     LIMITS.rowGradients,
     what,
-    `algorithms.${place}.estimator`,
+    `algorithms.${place}.${keeper.key}`,
   );
 }
 

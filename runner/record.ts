@@ -2,13 +2,14 @@
 import { promisify } from 'node:util';
 import { deflate, inflateSync } from 'node:zlib';
 import { sameRows, type Setup } from '../formats/agent-data/queries.js';
-import type { AbsenceRecord } from '../core/absence/types.js';
-import { lastIteration } from '../core/agent/settings.js';
+import type { AbsenceRecord } from '../core/delivery/absence-record.js';
+import { hasTimeout, lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import type { Spacing } from '../core/measurement/sampling.js';
 import { onceFor } from '../core/once.js';
+import { compressionOf } from '../core/transforms/compress.js';
 import { listOf } from '../core/vector.js';
 import { digestOf } from '../system/digest.js';
 import { absenceRecordOf } from './absence.js';
@@ -66,7 +67,7 @@ export interface ReplayRecord {
   /** Where streams' rows were recorded, likewise. */
   stateFolder?: string;
   graph: WeightedGraph;
-  /** Null for a run that was stopped before its last iteration, unless it has lives. */
+  /** Null for a run that was stopped before its last iteration, unless it has a timeout. */
   runs: (RunRecord | null)[];
 }
 
@@ -91,7 +92,8 @@ export async function recordOf(
   }: { executed?: boolean; stream?: StreamRecord; status: string; reason?: string },
 ): Promise<RunRecord | null> {
   const { prepared, finals = [] } = run;
-  const absence = run.lives && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
+  const absence =
+    run.incarnations && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
   if (!executed && !absence) return null;
   const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
   const ages = [];
@@ -107,7 +109,7 @@ export async function recordOf(
     iterations: lastIteration(run.settings),
     spacing: run.spacing,
     ages: finals[0]?.ages && ages,
-    consensusStep: run.settings.compress?.consensusStep,
+    consensusStep: compressionOf(run.settings)?.consensusStep,
     absence,
     stopped: executed ? undefined : ({ status, reason } as RunRecord['stopped']),
   };
@@ -137,14 +139,15 @@ export function follow(run: Run, record: RunRecord): void {
   }
   run.setSampling(record.spacing);
   run.endAt(record.iterations);
-  if (settings.compress && record.consensusStep)
-    settings.compress.consensusStep = record.consensusStep;
-  if (settings.neighbourTimeoutMs) {
+  const compression = compressionOf(settings);
+  if (compression && record.consensusStep) compression.consensusStep = record.consensusStep;
+  if (hasTimeout(settings)) {
     const { lives, samples } = record.absence ?? {};
     const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);
     if (!whole || samples!.length > settings.samples.length)
       throw new InputError('the record of who was absent when is damaged.');
-    [run.lives, run.recordedCoverage] = [lives, samples];
+    run.incarnations = lives;
+    run.recordedCoverage = samples;
   }
   const { maxStaleness } = plan.algorithm;
   if (maxStaleness === 0) return;

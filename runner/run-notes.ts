@@ -1,4 +1,3 @@
-import { optionsOf } from '../core/run-options.js';
 import { LIMITS } from '../core/limits.js';
 import { traitsOf } from '../core/objectives/traits.js';
 import { stepAt } from '../core/experiment/step.js';
@@ -7,7 +6,7 @@ import { isEmpty } from '../core/measurement/sample.js';
 import { curveNamed } from '../core/metrics/curves.js';
 import type { RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
-import { checkCompression } from '../core/wrappers/check.js';
+import { resolvedTransforms } from '../core/transforms/active.js';
 import { PLATFORM } from '../system/package.js';
 import { finalSplitOf } from './absence.js';
 import type { Findings } from './findings.js';
@@ -60,7 +59,7 @@ function notesOnCurves(run: Run, result: RunResult): (string | false | undefined
 /** How a schedule, or agents that were absent, bear on a run's figures. */
 function notesOnNetwork(run: Run, result: RunResult) {
   const { settings, history, linked, hub } = run;
-  const split = run.lives && result.status === 'completed' && finalSplitOf(run);
+  const split = run.incarnations && result.status === 'completed' && finalSplitOf(run);
   const { schedule, trials } = settings;
   return [
     schedule &&
@@ -105,18 +104,6 @@ function notesOnConstraints({ plan, settings }: Run) {
   ];
 }
 
-function notesOnCompression({ plan, prepared, settings: { compress } }: Run) {
-  if (!compress) return [];
-  const { misfit } = checkCompression(plan, prepared.dimension)!;
-  const given = optionsOf(plan.algorithm, plan.catalogue).compress!.consensusStep;
-  return [
-    misfit && `It is forced to run: ${misfit}.`,
-    given === undefined &&
-      compress.consensusStep! < 1 &&
-      'Its consensusStep is a cautious default, and a larger one may be faster. If the error grows, lower stepSize or consensusStep.',
-  ];
-}
-
 function whyCold({ data, warmUp }: Experiment): string {
   if (isStream(data))
     return "The first run waits for the stream's rows and later ones read their record, so their seconds do not compare.";
@@ -149,7 +136,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       `It ran on ${listed([...platforms])}. Equal bits are promised only on one platform and architecture.`,
     delayed &&
       maxStaleness === 0 &&
-      !run.lives &&
+      !run.incarnations &&
       `${algorithm.linkDelay ? 'Under linkDelay' : 'In lock-step'} a delay changes only the time, never the iterates.`,
     run.communicates &&
       maxStaleness > 0 &&
@@ -171,9 +158,9 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       'The prediction ends early, where it overflows, falls to its rounding error or would take too long.',
     !settings.vectors &&
       `The ${run.prepared.optimum ? 'centroid split' : 'disagreement'} is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
-    settings.localSteps! > (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
+    settings.roundLength > (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
       'Its localSteps is more than its iterations, so the agents never exchanged.',
-    ...notesOnCompression(run),
+    ...resolvedTransforms(plan, settings.dimension).flatMap(({ notes }) => notes),
     ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),
   ];

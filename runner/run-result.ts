@@ -6,8 +6,9 @@ import { COUNTER } from '../core/measurement/measurement.js';
 import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
 import { scheduleIn } from '../core/schedule/phases.js';
 import { steadyState } from '../core/statistics/steady-state.js';
+import { compressionOf } from '../core/transforms/compress.js';
 import { listOf, mean } from '../core/vector.js';
-import { absencesOf, isUndisturbed, lifeEventsOf, linkUseOf } from './absence.js';
+import { absenceEventsOf, absencesOf, isUndisturbed } from './absence.js';
 import { concluded } from './conclusion.js';
 import type { Findings } from './findings.js';
 import { withinFit } from './fit.js';
@@ -16,7 +17,7 @@ import type { Run } from './run.js';
 import { curvesOf, cycleOf, fieldsOf, measuredOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
 import { classesOf } from './table-model.js';
-import { trafficOf } from './traffic.js';
+import { linkUseOf, trafficOf } from './traffic.js';
 
 /** As a mean over the agents that each sample covers. Undefined if an earlier release began the run. */
 function samplesUsedOf({ history, plan }: Run): number[] | undefined {
@@ -34,7 +35,7 @@ function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
   const { comparison, status } = findings;
   const { predicted, noPrediction } =
-    findings.predicted && run.lives && !isUndisturbed(run)
+    findings.predicted && run.incarnations && !isUndisturbed(run)
       ? {
           predicted: undefined,
           noPrediction: 'the exact recursion needs every link, and some were given up',
@@ -92,20 +93,21 @@ function agentsOf(
   });
 }
 
-/** The simulator gives them at a run's end. Under a timeout, the spells stand in for an absent node's. */
-const hasLinkCounts = ({ links, lives, neighbourhoods }: Run) =>
-  lives
+/** The simulator gives them at a run's end. Under a timeout, the intervals stand in for an absent node's. */
+const hasLinkCounts = ({ links, incarnations, neighbourhoods }: Run) =>
+  incarnations
     ? links.length > 0
     : neighbourhoods.every(({ neighbours }, k) => links[k]?.length === neighbours.length);
 
 function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
-  const { links, neighbourhoods, communicates, lives, settings, plan } = run;
+  const { links, neighbourhoods, communicates, incarnations, settings, plan } = run;
   // Zeros in place of missing counts would pass for measurements.
   if (!communicates || !hasLinkCounts(run)) return [];
   const { edges, arcs, neighbours: around } = plan.graph;
   const leads = arcs ? arcTest(plan.graph) : () => true;
-  const changing = lives ?? scheduleIn(plan.experiment);
-  const uses = lives ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
+  const { selective } = plan.catalogue.algorithm(plan.algorithm.name);
+  const changing = incarnations ?? scheduleIn(plan.experiment) ?? (selective || undefined);
+  const uses = incarnations ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
   return neighbourhoods.flatMap(({ name: from, neighbours }, k) =>
     neighbours.flatMap(({ name: to, index: l }, j) => {
       if (!leads(k, l)) return [];
@@ -134,7 +136,7 @@ function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
   const all = [
     ...injected,
     ...run.events,
-    ...(run.lives ? lifeEventsOf(run) : []),
+    ...(run.incarnations ? absenceEventsOf(run) : []),
     ...(run.complete && run.finals && iteration < horizon ? [end] : []),
   ];
   return all.sort((a, b) => a.seconds - b.seconds);
@@ -176,9 +178,9 @@ export function runResult(run: Run, findings: Findings): RunResult {
     status,
     reason,
     notes: [],
-    consensusStep: settings.compress?.consensusStep,
+    consensusStep: compressionOf(settings)?.consensusStep,
     unstable: run.plan.unstable || undefined,
-    outsideGraph: run.hub || undefined,
+    outsideGraph: run.hub && true,
     ...samples,
     bytesSent: traffic.bytes.slice(0, history.samples.length),
     comparator: comparison?.points.map(listOf),
@@ -204,7 +206,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     agents: agentsOf(run, findings, classes?.rows),
     links: linksOf(run, messages, bytes),
     events: eventsOf(run, samples.elapsedSeconds, run.over),
-    absences: run.lives && absencesOf(run),
+    absences: run.incarnations && absencesOf(run),
   };
   const result = concluded(measured, plan.experiment, run.prepared.optimum);
   return withinFit({ ...result, notes: notesOn(run, result, findings) }, run);

@@ -1,9 +1,15 @@
-import type { Coverage, Life } from '../core/absence/types.js';
-import type { Final, Snapshot } from '../core/agent/agent.js';
+import type { Coverage, Incarnation } from '../core/delivery/absence-record.js';
+import type { Final } from '../core/agent/agent.js';
+import type { Snapshot } from '../core/agent/protocol.js';
 import type { Start } from '../core/agent/domain.js';
 import { isLinked } from '../core/run-options.js';
-import type { LinkUse } from '../core/agent/links.js';
-import { lastIteration, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
+import type { LinkTotals } from '../core/delivery/delivery.js';
+import {
+  hasTimeout,
+  lastIteration,
+  type Neighbourhood,
+  type RunSettings,
+} from '../core/agent/settings.js';
 import { isPerAgent } from '../core/experiment/types.js';
 import { Aggregator } from '../core/measurement/aggregator.js';
 import { MetricHistory } from '../core/measurement/history.js';
@@ -11,13 +17,13 @@ import { COUNTER } from '../core/measurement/measurement.js';
 import { isEmpty, type Sample } from '../core/measurement/sample.js';
 import type { Spacing } from '../core/measurement/sampling.js';
 import { Conditions } from '../core/network/conditions.js';
-import { INSTANT, type AgentConditions, type LinkCounts } from '../core/network/link.js';
+import { INSTANT, type AgentConditions } from '../core/network/link.js';
 import type { LiveChange } from '../core/network/timeline.js';
 import type { RunEvent } from '../core/result.js';
-import { concatenated, listOf, meanOf } from '../core/vector.js';
+import { listOf, meanOf } from '../core/vector.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
-import { affordablePoints, neighbourhoodsOf, samplingOf, settingsOf } from './settings.js';
+import { affordablePoints, hubOf, neighbourhoodsOf, samplingOf, settingsOf } from './settings.js';
 
 /** A stream that ends before this share of the horizon gets a finer set of samples. */
 const EARLY = 0.2;
@@ -26,7 +32,8 @@ const EARLY = 0.2;
 export class Run {
   readonly settings: RunSettings;
   readonly neighbourhoods: Neighbourhood[];
-  readonly hub: boolean;
+  /** A further agent, where the algorithm has one. It is in no list of the run's agents. */
+  readonly hub?: Neighbourhood;
   /** Whether its agents talk over the graph's edges. */
   readonly linked: boolean;
   readonly history: MetricHistory;
@@ -39,17 +46,17 @@ export class Run {
   /** Where the run stood at each injected event before a rollback, by the event's seconds. */
   placed: Record<number, number> = {};
   /** By sender, to each neighbour. `transitMs` is the mean time on the real network. */
-  links: (LinkCounts & { transitMs?: number; use?: LinkUse })[][] = [];
+  links: (LinkTotals & { transitMs?: number })[][] = [];
   /** By agent, once it has ended. */
   finals?: Final[];
   /** By agent, to replay it. */
   recordedAges?: Uint16Array[];
   /** Under `neighbourTimeoutMs`, by agent. */
-  lives?: Life[][];
+  incarnations?: Incarnation[][];
   /** Whom its samples cover, to replay it. */
   recordedCoverage?: Coverage[];
   /** On a stream, by agent: the furthest that it is known to have come. */
-  readonly latest: Snapshot[] = [];
+  readonly latest: (Snapshot & { incarnation?: number })[] = [];
 
   constructor(
     readonly index: number,
@@ -59,11 +66,10 @@ export class Run {
     public points = affordablePoints(plan, prepared),
   ) {
     const { experiment, algorithm, catalogue, graph } = plan;
-    const { hub = false } = catalogue.algorithm(algorithm.name);
     this.settings = settingsOf(plan, prepared, points);
-    this.hub = hub;
+    this.hub = catalogue.algorithm(algorithm.name).hub && hubOf(plan);
     this.linked = isLinked(experiment, algorithm, catalogue);
-    this.neighbourhoods = neighbourhoodsOf(plan, hub, this.linked);
+    this.neighbourhoods = neighbourhoodsOf(plan, this.hub, this.linked);
     this.history = new MetricHistory(
       graph.agents,
       experiment.trials,
@@ -113,7 +119,12 @@ export class Run {
 
   aggregator(): Aggregator {
     const { settings, neighbourhoods, plan, prepared } = this;
-    return new Aggregator({ ...prepared, settings, neighbourhoods, catalogue: plan.catalogue });
+    return new Aggregator({
+      optimum: prepared.optimum,
+      settings,
+      neighbourhoods,
+      catalogue: plan.catalogue,
+    });
   }
 
   /** Makes it measure as a stored state or a record says, in place of what its plan gives. */
@@ -127,7 +138,13 @@ export class Run {
   }
 
   conditionsOf(k: number): AgentConditions {
-    const own = this.conditions.of(k, this.linked);
+    const { conditions, hub } = this;
+    if (k === hub?.index) {
+      const links = hub.neighbours.map(({ index }) => conditions.withHub(index));
+      return { ...conditions.of(0, false), links, pace: [{ atMs: 0, computeMs: 0 }] };
+    }
+    const own = conditions.of(k, this.linked);
+    if (hub) return { ...own, links: [conditions.withHub(k)] };
     return this.settings.measuresOnly ? { ...own, links: own.links.map(() => INSTANT) } : own;
   }
 
@@ -160,10 +177,9 @@ export class Run {
     const { settings } = this;
     if (iterations >= lastIteration(settings)) return;
     const { samples: before, evaluated } = settings;
-    const uncut = samplingOf(
-      this,
-      iterations < EARLY * settings.horizon ? iterations : settings.horizon,
-    );
+    // Finer samples take a rollback, and there is none under a timeout.
+    const finer = iterations < EARLY * settings.horizon && !hasTimeout(settings);
+    const uncut = samplingOf(this, finer ? iterations : settings.horizon);
     const cut = (all: number[]) => [...all.filter((it) => it < iterations), iterations];
     settings.samples = cut(uncut.samples);
     if (settings.evaluated.length > 0) settings.evaluated = cut(uncut.evaluated);
@@ -174,7 +190,29 @@ export class Run {
   }
 
   keepLatest(k: number, snapshot: Snapshot): void {
-    if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0)) this.latest[k] = snapshot;
+    const incarnation = this.incarnations && this.incarnations[k].length - 1;
+    if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0))
+      this.latest[k] = { ...snapshot, incarnation };
+  }
+
+  /** Adds the sample of those agents' snapshots that `covers` picks. */
+  private sampleLatest(covers: (snapshot: Snapshot) => boolean): void {
+    const given = this.neighbourhoods.map((_, k) => {
+      const own = this.latest[k];
+      if (!own || !covers(own)) return undefined;
+      return {
+        ...own,
+        iterates: this.settings.evaluated.length > 0 ? own.measurement.iterates : undefined,
+      };
+    });
+    this.history.add(this.aggregator().sample(given));
+  }
+
+  /** Under a timeout, once every agent has stopped for lack of rows or neighbours: ends where the last did. */
+  endWithInputs(): void {
+    const last = this.latest.reduce((most, { iteration }) => Math.max(most, iteration), 0);
+    this.endAt(last);
+    if (!this.over) this.sampleLatest(({ iteration }) => iteration === last);
   }
 
   /** Ends the curves of a run that was stopped with the agents' snapshots, and gives those if they are sound. */
@@ -183,15 +221,12 @@ export class Run {
     const latest = neighbourhoods.map((_, k) => this.latest[k]);
     if (!latest.every((it) => it?.iteration > 0)) return undefined;
     const iteration = latest.reduce((least, it) => Math.min(least, it.iteration), Infinity);
-    if (!history.blownUp && iteration > reached) {
-      const measurements = latest.map(({ measurement }) => measurement);
+    // Under a timeout the record must have an iteration for each sample that all whom it covers were at.
+    if (!history.blownUp && iteration > reached && !hasTimeout(settings)) {
       settings.samples = [...settings.samples.slice(0, history.samples.length), iteration];
-      const sample = this.aggregator().sample(measurements);
-      if (settings.evaluated.length > 0) {
+      if (settings.evaluated.length > 0)
         settings.evaluated = [...settings.evaluated.filter((it) => it <= reached), iteration];
-        sample.iterates = concatenated(measurements.map(({ iterates }) => iterates!));
-      }
-      history.add(sample);
+      this.sampleLatest(() => true);
     }
     if (history.blownUp) return undefined;
     return latest.map(({ iteration, measurement }) => ({

@@ -1,6 +1,6 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
-import { domainOf, exchangesOf, hasRegret, measuresOnly, optionsOf } from '../core/run-options.js';
-import { HUB, type Neighbourhood, type RunSettings } from '../core/agent/settings.js';
+import { domainOf, exchangesOf, hasRegret, measuresOnly } from '../core/run-options.js';
+import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, lambdaOf, nonSmoothTerm, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
@@ -14,7 +14,7 @@ import {
 import type { MetricNeed } from '../core/metrics/types.js';
 import { traitsOf } from '../core/objectives/traits.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
-import { checkCompression } from '../core/wrappers/check.js';
+import { resolvedTransforms, roundLengthOf } from '../core/transforms/active.js';
 import { closingOf } from './period.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
@@ -32,7 +32,7 @@ function offered(
 ): Record<MetricNeed, boolean> {
   const { data, truth } = experiment;
   const { setup, summaries, optimum, drifts } = prepared;
-  const regret = hasRegret(experiment, algorithm);
+  const regret = hasRegret(experiment, algorithm, catalogue);
   const tested = testRowsOf(summaries, setup.holdoutDraws) !== undefined;
   const validated = testRowsOf(summaries, setup.holdoutDraws, 'validation') !== undefined;
   const classes = hasClasses(setup.table);
@@ -45,7 +45,7 @@ function offered(
     cost: !isStream(data) && !drifts,
     smooth: !nonSmoothTerm(setup.cost, catalogue),
     l1,
-    timeout: optionsOf(algorithm, catalogue).neighbourTimeoutMs !== undefined,
+    timeout: Boolean(algorithm.neighbourTimeoutMs),
     testClasses: tested && classes,
     testNumbers: tested && !classes,
     validationClasses: validated && classes,
@@ -134,12 +134,22 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
     ({ compare, evaluate }) => (vectors || !compare) && (points > 0 || !evaluate),
   );
   const schedule = scheduleIn(experiment);
-  const { compress, ...options } = optionsOf(algorithm, catalogue);
-  const compression = checkCompression(plan, prepared.dimension);
+  const { dimension } = prepared;
   return {
-    ...{ seed, horizon, samples, trials, batch, truth, algorithm, vectors },
-    ...options,
-    compress: compression && { ...compress!, consensusStep: compression.consensusStep },
+    seed,
+    horizon,
+    samples,
+    trials,
+    dimension,
+    batch,
+    truth,
+    algorithm,
+    vectors,
+    transforms: resolvedTransforms(plan, dimension).map(({ name, parameters }) => ({
+      name,
+      parameters,
+    })),
+    roundLength: roundLengthOf(plan),
     directed: graph.arcs && true,
     schedule: isRandom(schedule) ? schedule : undefined,
     edges: isPairwise(schedule) ? graph.edges : undefined,
@@ -162,13 +172,28 @@ export function gammasOf({ experiment: { proximity }, graph }: RunPlan) {
     null;
 }
 
-export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): Neighbourhood[] {
+/** A hub comes after the agents, and has them all for neighbours. */
+export function hubOf({ graph: { agents } }: RunPlan): Neighbourhood {
+  const neighbours = agents.map((name, index) => ({
+    index,
+    name,
+    weight: 1 / agents.length,
+    gamma: null,
+  }));
+  return { index: agents.length, name: 'hub', role: 'hub', weight: 0, neighbours };
+}
+
+export function neighbourhoodsOf(
+  plan: RunPlan,
+  hub: Neighbourhood | undefined,
+  linked: boolean,
+): Neighbourhood[] {
   const { agents, neighbours, weights } = plan.graph;
   const gamma = gammasOf(plan);
-  const toHub = [{ index: HUB, name: 'hub', weight: 1, gamma: null }];
-  const { experiment, algorithm, catalogue, graph } = plan;
+  const toHub = hub && [{ index: hub.index, name: hub.name, weight: 1, gamma: null }];
+  const { experiment, algorithm, graph } = plan;
   const schedule = scheduleIn(experiment);
-  const changing = schedule ?? graph.arcs ?? optionsOf(algorithm, catalogue).neighbourTimeoutMs;
+  const changing = schedule ?? graph.arcs ?? algorithm.neighbourTimeoutMs;
   const arcs =
     linked && changing ? phasesOf(experiment, graph).map((it) => arcsIn(it, graph)) : undefined;
   // An agent with no links can still sleep.
@@ -176,9 +201,9 @@ export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): 
     schedule?.kind === 'random-agents'
       ? [{ pull: 1, push: 1, inbound: [], outbound: [] }]
       : undefined;
-  return agents.map((name, index) => {
-    if (hub) return { index, name, weight: 0, neighbours: toHub };
-    if (!linked) return { index, name, weight: 1, neighbours: [], phases: alone };
+  return agents.map((name, index): Neighbourhood => {
+    if (toHub) return { index, name, role: 'client', weight: 0, neighbours: toHub };
+    if (!linked) return { index, name, role: 'peer', weight: 1, neighbours: [], phases: alone };
     const around = neighbours[index].map((l, j) => ({
       index: l,
       name: agents[l],
@@ -186,6 +211,6 @@ export function neighbourhoodsOf(plan: RunPlan, hub: boolean, linked: boolean): 
       gamma: gamma(index, l),
     }));
     const phases = arcs?.map((byAgent) => byAgent[index]);
-    return { index, name, weight: weights.self[index], neighbours: around, phases };
+    return { index, name, role: 'peer', weight: weights.self[index], neighbours: around, phases };
   });
 }

@@ -58,6 +58,11 @@ const REDEFINITIONS: Redefinition[] = [
     note: 'An earlier release stored it, so its traffic and seconds include the messages that only measured its discrepancy.',
   },
   {
+    fields: ['messages', 'bytes', 'bytesSent', 'wireBytes', 'reached'],
+    applies: (run) => run.outsideGraph,
+    note: "An earlier release stored it, so its traffic and seconds leave out the hub's links.",
+  },
+  {
     fields: ['discrepancy', 'staleness'],
     applies: (run) => run.discrepancy && run.messages === 0 && run.agents.length > 1,
     note: 'An earlier release stored it, and measured no discrepancy for an algorithm that sends nothing.',

@@ -2,12 +2,13 @@ import type { Final } from '../../core/agent/agent.js';
 import { numbersOf } from '../../core/vector.js';
 import type { wire } from '../../proto/codec.js';
 import type { Run } from '../../runner/run.js';
+import type { RealTimeDriver } from '../../system/real-time.js';
 import { Assignments } from './assignments.js';
-import { Hub, type Collector } from './collector.js';
 import { fetchIterates } from './iterates.js';
 import { LinkWatch } from './link-watch.js';
 import type { NodePool } from './node-pool.js';
 import type { NodeSession } from './node-session.js';
+import { ReportReader } from './report-reader.js';
 
 /** One go at a run, from its start or a checkpoint. */
 export class Attempt {
@@ -17,18 +18,19 @@ export class Attempt {
   readonly sessions: (NodeSession | undefined)[];
   readonly reports: (wire.Report | undefined)[] = [];
   readonly links: LinkWatch;
-  readonly hub: Hub;
+  readonly reader: ReportReader;
+  /** Where the run has one, in the process that began the attempt. */
+  hub?: RealTimeDriver;
 
   constructor(
     private readonly run: Run,
     readonly id: number,
     sessions: NodeSession[],
-    readonly collector: Collector,
   ) {
     this.sessions = [...sessions];
     this.assignments = new Assignments(run, id, sessions);
     this.links = new LinkWatch(run);
-    this.hub = new Hub(run.neighbourhoods.length);
+    this.reader = new ReportReader(run);
   }
 
   /** Once the run is over and all nodes are there. Gives the run its links' counts and its iterates too. */

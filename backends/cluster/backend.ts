@@ -1,13 +1,10 @@
 import type { Answer, Query, Setup } from '../../formats/agent-data/queries.js';
 import type { Final } from '../../core/agent/agent.js';
+import { hasTimeout } from '../../core/agent/settings.js';
 import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/schema/explain.js';
 import { LIMITS } from '../../core/limits.js';
-import {
-  changeSchema,
-  disturbanceSchema,
-  type Disturbance,
-} from '../../core/network/schema.js';
+import { changeSchema, disturbanceSchema, type Disturbance } from '../../core/network/schema.js';
 import { isStream, type Change, type Network } from '../../core/experiment/types.js';
 import { Conditions } from '../../core/network/conditions.js';
 import { listed } from '../../core/text.js';
@@ -17,7 +14,7 @@ import { pluginsOf, type ExperimentPlan } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { onceFor } from '../../core/once.js';
 import { changesOf, checkTarget } from './changes.js';
-import { LifeSupervisor } from './life-supervisor.js';
+import { TimeoutSupervisor } from './timeout-supervisor.js';
 import { NodePool, waitingFor } from './node-pool.js';
 import type { NodeSession } from './node-session.js';
 import { placement } from './placement.js';
@@ -108,7 +105,7 @@ export class ClusterBackend implements Backend {
   private supervisorOf(run: Run, progressStore = this.progressStore): Supervisor {
     run.applyLive(changesOf(progressStore.state.changes, run.index, run.plan.graph));
     const nodes = this.nodesOf(run.plan.graph.agents);
-    const Kind = run.settings.neighbourTimeoutMs ? LifeSupervisor : Supervisor;
+    const Kind = hasTimeout(run.settings) ? TimeoutSupervisor : Supervisor;
     return new Kind(run, nodes, this.pool, progressStore, this).recall();
   }
 

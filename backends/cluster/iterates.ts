@@ -17,6 +17,10 @@ export async function fetchIterates(
     const k = byAgent.findIndex(({ length }) => length !== sample.trials * dimension);
     if (k >= 0)
       throw new Error(`node ${sessions[k].name} has lost its iterates of iteration ${iteratesAt}`);
-    sample.iterates = inTrialOrder(byAgent, dimension);
+    sample.iterates = inTrialOrder(byAgent, {
+      agents: byAgent.length,
+      trials: sample.trials,
+      width: dimension,
+    });
   }
 }

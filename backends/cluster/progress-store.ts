@@ -1,5 +1,5 @@
 /** What a running experiment keeps, so that another orchestrator process can take it over. */
-import type { Life } from '../../core/absence/types.js';
+import type { Incarnation } from '../../core/delivery/absence-record.js';
 import type { Sample } from '../../core/measurement/sample.js';
 import type { Spacing } from '../../core/measurement/sampling.js';
 import type { LiveChange } from '../../core/network/timeline.js';
@@ -24,7 +24,7 @@ export interface RunState {
   events: RunEvent[];
   placed: Record<number, number>;
   /** Under `neighbourTimeoutMs`, by agent. */
-  lives?: Life[][];
+  lives?: Incarnation[][];
 }
 
 export interface ClusterState {

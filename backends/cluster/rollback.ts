@@ -70,11 +70,10 @@ export class Rollback {
     if (from > 0)
       return run.log('rollback', `${fault}, and all agents returned to iteration ${from}`);
     const bare = this.nodes.filter((_, k) => held[k].length === 0);
-    let why =
+    const why =
       bare.length > 0
         ? `${listed(bare)} had no saved state`
         : 'no checkpoint is common to all agents';
-    if (run.settings.algorithm.maxStaleness > 0) why = 'its staleness depends on timing';
     run.log('start-over', `${fault}, and the run started over: ${why}`);
   }
 }

@@ -1,13 +1,15 @@
 import { randomInt } from 'node:crypto';
 import type { Final } from '../../core/agent/agent.js';
 import { lastIteration } from '../../core/agent/settings.js';
+import { messageOf } from '../../core/errors.js';
 import type { Live } from '../../core/status.js';
 import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';
+import { fromHubMessage } from '../../proto/hub.js';
 import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
 import { Attempt } from './attempt.js';
-import { Collector } from './collector.js';
+import { hubDriver } from './hub.js';
 import { LaunchRetries } from './launch-retries.js';
 import { fetchIterates } from './iterates.js';
 import { liveOf } from './live.js';
@@ -69,14 +71,10 @@ export class Supervisor implements Watcher {
     this.stored = run.history.samples.length;
     run.seconds = Math.max(run.history.counter('seconds'), (Date.now() - startedAt!) / 1000);
     this.originMs = performance.now() - 1000 * run.seconds;
-    this.attempt = new Attempt(run, attempt, [], this.newCollector());
+    this.attempt = new Attempt(run, attempt, []);
     this.attempt.started = true;
     this.graceMs = RECONNECT_MS;
     run.log('resumed', 'the orchestrator was restarted');
-  }
-
-  protected newCollector(): Collector {
-    return new Collector(this.run);
   }
 
   get nowMs(): number {
@@ -91,7 +89,11 @@ export class Supervisor implements Watcher {
     return this.nodes.map((name) => this.pool.session(name));
   }
 
-  async supervise(signal?: AbortSignal): Promise<Final[]> {
+  supervise(signal?: AbortSignal): Promise<Final[]> {
+    return this.attemptUntilDone(signal).finally(() => this.attempt?.hub?.stop());
+  }
+
+  private async attemptUntilDone(signal?: AbortSignal): Promise<Final[]> {
     const { run, pool } = this;
     for (;;) {
       try {
@@ -141,6 +143,7 @@ export class Supervisor implements Watcher {
 
   private giveUp(fault?: Fault): void {
     if (this.attempt?.started) this.rollback.fault = fault;
+    this.attempt?.hub?.stop();
     this.attempt = undefined;
   }
 
@@ -148,7 +151,7 @@ export class Supervisor implements Watcher {
     if (session !== attempt.sessions[k]) this.sendConditions(attempt, k, session);
     attempt.sessions[k] = session;
     session.send({
-      start: { attempt: attempt.id, elapsedMs: this.nowMs, sample: attempt.collector.awaited(k) },
+      start: { attempt: attempt.id, elapsedMs: this.nowMs, sample: attempt.reader.awaited(k) },
     });
   }
 
@@ -172,7 +175,7 @@ export class Supervisor implements Watcher {
     this.stored = Math.min(this.stored, run.history.samples.length);
 
     const id = randomInt(1, 2 ** 30);
-    const attempt = new Attempt(run, id, sessions, this.newCollector());
+    const attempt = new Attempt(run, id, sessions);
     const { assignments } = attempt;
     await Promise.all(
       sessions.map((session, k) => pool.request(session, { assignment: assignments.of(k, from) })),
@@ -191,6 +194,14 @@ export class Supervisor implements Watcher {
     this.commit(attempt);
     this.originMs ??= performance.now();
     attempt.started = true;
+    attempt.hub =
+      run.hub &&
+      hubDriver(run, run.hub, from, {
+        attempt: id,
+        send: (k, message) => attempt.sessions[k]?.send(message),
+        fail: (error) => (this.failure ??= messageOf(error)),
+      });
+    attempt.hub?.start(this.nowMs);
     sessions.forEach((session, k) => this.start(attempt, k, session));
   }
 
@@ -199,29 +210,30 @@ export class Supervisor implements Watcher {
     const k = this.places.get(session.name)!;
     if (!attempt || attempt.sessions[k] !== session || (report ?? toHub)?.attempt !== attempt.id)
       return;
-    if (toHub) {
-      const fromHub = attempt.hub.add(k, toHub as wire.HubMessage);
-      if (fromHub) for (const each of attempt.sessions) each?.send({ fromHub });
-    } else this.reported(attempt, k, report as wire.Report);
+    if (toHub) attempt.hub?.deliver(fromHubMessage(toHub as wire.HubMessage, k));
+    else this.reported(attempt, k, report as wire.Report);
   }
 
   protected reported(attempt: Attempt, k: number, report: wire.Report): void {
     const { run } = this;
-    const { links, failure, inputEnded, iteration, storageError } = (attempt.reports[k] = report);
+    const { links, failure, storageError } = (attempt.reports[k] = report);
     attempt.links.update(k, links);
-    attempt.collector.add(k, report);
+    attempt.reader.add(k, report);
     if (storageError && !run.events.some(({ kind }) => kind === 'storage')) {
       run.log('storage', `node ${this.nodes[k]} cannot write checkpoints: ${storageError}`);
     }
-    if (run.over) return;
-    if (failure) this.failure = `node ${this.nodes[k]}, ${failure}`;
-    if (inputEnded && iteration < lastIteration(run.settings)) {
-      // Other agents may be past that round, so all return to a checkpoint and stop at it together.
-      run.endAt(iteration);
-      this.giveUp(
-        run.settings.algorithm.maxStaleness > 0 ? { cause: 'the input ended' } : undefined,
-      );
-    }
+    if (failure && !run.over) this.failure = `node ${this.nodes[k]}, ${failure}`;
+    this.advance(attempt, k, report);
+  }
+
+  /** Makes the samples that a report completes, and ends the run where an input does. */
+  protected advance(attempt: Attempt, _k: number, { inputEnded, iteration }: wire.Report): void {
+    const { run } = this;
+    attempt.reader.close(this.nodes.map(() => true));
+    if (run.over || !inputEnded || iteration >= lastIteration(run.settings)) return;
+    // Other agents may be past that round, so all return to a checkpoint and stop at it together.
+    run.endAt(iteration);
+    this.giveUp(run.settings.algorithm.maxStaleness > 0 ? { cause: 'the input ended' } : undefined);
   }
 
   tick(ms: number): void {
@@ -270,6 +282,8 @@ export class Supervisor implements Watcher {
   conditionsChanged(): void {
     const { attempt, run } = this;
     this.stall = run.communicates ? run.conditions.stall() : undefined;
+    if (run.hub)
+      attempt?.hub?.deliver({ kind: 'conditions', conditions: run.conditionsOf(run.hub.index) });
     attempt?.sessions.forEach((session, k) => session && this.sendConditions(attempt, k, session));
   }
 

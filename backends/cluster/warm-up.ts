@@ -67,17 +67,20 @@ function practiceRun(run: Run, iterations: number): Run {
 
 /** Runs that share this take the same way through a node's code. */
 function codeOf(run: Run): string {
-  const { batch, algorithm, regret, directed, neighbourTimeoutMs, ...options } = run.settings;
+  const { batch, algorithm, regret, directed } = run.settings;
   const { delay, computeMs } = briefNetwork(run);
   const late = [
     algorithm.maxStaleness > 0,
     algorithm.linkDelay?.kind,
     algorithm.feedbackDelay?.kind,
   ];
-  const links = [run.plan.experiment.schedule?.kind, directed, Boolean(neighbourTimeoutMs)];
-  const wrappers = [options.localSteps, options.momentum, options.estimator].map(Boolean);
+  const links = [
+    run.plan.experiment.schedule?.kind,
+    directed,
+    Boolean(algorithm.neighbourTimeoutMs),
+  ];
   const data = [batch === 'full', driftOf(run.plan.experiment.data) > 0];
-  return JSON.stringify([partsOf(run.plan), data, regret, late, links, wrappers, delay, computeMs]);
+  return JSON.stringify([partsOf(run.plan), data, regret, late, links, delay, computeMs]);
 }
 
 /** A node stays warm from one experiment to the next. */

@@ -3,22 +3,21 @@ import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { DataHost, type DataAccess } from '../../formats/agent-data/data-host.js';
 import type { Query, Setup } from '../../formats/agent-data/queries.js';
-import type { AbsenceRecord } from '../../core/absence/types.js';
 import type { Final } from '../../core/agent/agent.js';
-import { lastIteration, numbersRead } from '../../core/agent/settings.js';
+import { hasTimeout, numbersRead } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
-import { isPaced } from '../../core/network/link.js';
+import { firstIncarnation } from '../../core/delivery/link-intervals.js';
+import { INSTANT } from '../../core/network/link.js';
 import { absentTooLong } from '../../runner/absence.js';
 import type { Backend } from '../../runner/backend.js';
 import { usesPlugin } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { affordableThreads } from '../../system/address-space.js';
 import { yielder } from '../../system/yielder.js';
-import { Outages } from './outages.js';
-import { simulationOf } from './play.js';
+import { simulationOf } from './absence-replay.js';
+import { canStack } from './block-size.js';
 import type { Ending, Observer, Simulated } from './simulation.js';
 import { Threads } from './threads.js';
-import { workloadOf } from './workload.js';
 
 export interface SimulatorOptions extends DataAccess {
   /** By default one for each core, where the work is worth their start. */
@@ -61,8 +60,7 @@ export class SimulatorBackend implements Backend {
   }
 
   async execute(run: Run, signal: AbortSignal): Promise<Final[]> {
-    if (run.settings.neighbourTimeoutMs) return this.executeLives(run, signal);
-    // A replay follows its record, whatever the links would have done.
+    if (hasTimeout(run.settings)) return this.executeWithTimeout(run, signal);
     const stall = run.communicates && !this.options.recorded ? run.conditions.stall() : undefined;
     for (;;) {
       const { inputEndedAt, agents } = await this.play(run, stall?.atMs ?? Infinity, signal);
@@ -83,85 +81,81 @@ export class SimulatorBackend implements Backend {
     }
   }
 
-  /** First finds who is absent when, unless a record says so, and then runs the agents by that. */
-  private async executeLives(run: Run, signal: AbortSignal): Promise<Final[]> {
-    const { lives, recordedCoverage: samples } = run;
-    const { record, stall, counts } = samples
-      ? { record: { lives: lives!, samples }, stall: undefined, counts: undefined }
-      : await this.findOutages(run, signal);
-    run.lives = record.lives;
-    const { agents } = await this.play(run, Infinity, signal, record);
+  private async executeWithTimeout(run: Run, signal: AbortSignal): Promise<Final[]> {
+    const isReplay = run.recordedCoverage !== undefined;
+    run.incarnations ??= run.neighbourhoods.map((it) => [firstIncarnation(it.neighbours.length)]);
+    const { agents, absent, inputEndedAt } = await this.play(run, Infinity, signal);
     signal.throwIfAborted();
-    run.links = counts ?? agents.map(({ links }) => links);
-    if (!stall || run.history.blownUp) return agents;
-    run.seconds = stall.atMs / 1000;
-    throw new Error(absentTooLong(run.neighbourhoods[stall.k].name, stall.timeoutMs));
-  }
-
-  private async findOutages(run: Run, signal: AbortSignal) {
-    const { settings, neighbourhoods, starts, prepared } = run;
-    const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
-    const { catalogue } = this;
-    const maybeYield = yielder(signal);
-    const limited = conditions.some(({ links }) =>
-      links.some(({ phases }) => phases.some(({ bandwidthMbps }) => bandwidthMbps)),
-    );
-    // Only a plugin's algorithm takes further batches, and one iteration shows a message's bytes.
-    const varies =
-      catalogue.isPlugged('algorithm', settings.algorithm.name) && conditions.some(isPaced);
-    const iterations = varies ? lastIteration(settings) : Number(limited);
-    const held = await this.host.hold(prepared.setup, everyone(prepared.setup));
-    const workloads = [];
-    for (const [k, { objective }] of held.entries()) {
-      const own = { neighbourhood: neighbourhoods[k], objective, start: starts[k] };
-      workloads.push(await workloadOf({ ...own, settings, catalogue }, iterations, maybeYield));
+    run.links = agents.map(({ links }) => links);
+    if (!isReplay)
+      agents.forEach(({ iteration }, k) => (run.incarnations![k][0].reached = iteration));
+    if (absent && !run.history.blownUp) {
+      run.seconds = absent.atMs / 1000;
+      throw new Error(absentTooLong(run.neighbourhoods[absent.k].name, absent.timeoutMs));
     }
-    const outages = new Outages(settings, neighbourhoods, conditions, workloads);
-    const found = await outages.play((ms) => run.conditions.deadlineOf(ms), maybeYield);
-    return { ...found, counts: outages.counts };
+    if (inputEndedAt !== undefined && !run.over) run.endWithInputs();
+    return agents;
   }
 
-  private async play(
-    run: Run,
-    untilMs: number,
-    signal: AbortSignal,
-    absence?: AbsenceRecord,
-  ): Promise<Ending> {
-    const { settings, neighbourhoods, starts, recordedAges, history } = run;
-    const { setup, optimum, dimension } = run.prepared;
+  private simulatedOf(run: Run, untilMs: number): Simulated {
+    const { settings, starts, recordedAges, incarnations, recordedCoverage: samples, hub } = run;
+    const neighbourhoods = hub ? [...run.neighbourhoods, hub] : run.neighbourhoods;
     const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
-    if (this.options.recorded)
-      for (const link of conditions.flatMap((it) => it.links)) link.cuts = [];
-    const simulated: Simulated = {
+    // A replay follows its record, whatever the links would have done.
+    for (const own of this.options.recorded ? conditions : []) {
+      own.links = own.links.map((link) => (samples ? INSTANT : { ...link, cuts: [] }));
+      if (samples) own.pace = [{ atMs: 0, computeMs: 0 }];
+    }
+    return {
       settings,
       neighbourhoods,
       starts,
       conditions,
-      optimum,
+      optimum: run.prepared.optimum,
+      stacks: canStack(run),
       untilMs,
+      stallTimeouts: run.conditions.stallTimeouts,
       recordedAges,
-      absence,
+      absence: samples && { lives: incarnations!, samples },
     };
+  }
+
+  private async play(run: Run, untilMs: number, signal: AbortSignal): Promise<Ending> {
+    const { settings, neighbourhoods, history } = run;
+    const { setup, dimension } = run.prepared;
+    const simulated = this.simulatedOf(run, untilMs);
     const objectives = (await this.host.hold(setup, everyone(setup))).map((it) => it.objective);
     const data = objectives.map((it) => it.data);
     const observer: Observer = {
-      sample: (sample) => run.over || signal.aborted || history.add(sample),
-      snapshots: (all) => signal.aborted || all.forEach((it, k) => run.keepLatest(k, it)),
+      sample(sample) {
+        if (run.over || signal.aborted) return;
+        history.add(sample);
+        // A run that is cancelled has no other word of how far its agents came.
+        if (!simulated.absence)
+          sample.lives?.forEach(
+            (it, k) => it >= 0 && (run.incarnations![k][0].reached = run.reached),
+          );
+      },
+      snapshot: (k, snapshot) => signal.aborted || run.keepLatest(k, snapshot),
+      interval: (k, place, interval) => (run.incarnations![k][0].spells[place] = interval),
     };
 
     const work = neighbourhoods.length * settings.trials * dimension * settings.horizon;
     const wanted = this.options.threads ?? (work > WORTH_THREADS ? availableParallelism() : 1);
-    const threads = Math.min(wanted, settings.trials, this.mostThreads);
+    // What an algorithm chooses to send in one trial bears on the time and traffic of all.
+    const apart = this.catalogue.algorithm(settings.algorithm.name).selective ? 1 : settings.trials;
+    const threads = Math.min(wanted, apart, this.mostThreads);
     // Only another thread can be stopped within an iteration, and a plugin's may take any time.
     const long =
       objectives.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
       usesPlugin(run.plan);
     signal.throwIfAborted();
-    const all = { first: 0, count: settings.trials };
+    const trials = { first: 0, count: settings.trials };
+    const parts = { run: simulated, objectives, catalogue: this.catalogue, trials };
     const playing =
       threads > 1 || long
         ? this.threads.play({ simulated, setup, data }, threads, observer)
-        : simulationOf(simulated, objectives, this.catalogue, all).play(observer, yielder(signal));
+        : simulationOf(parts).play(observer, yielder(signal));
     // It may be waiting for a stream, which stays open for as long as the backend does.
     return new Promise((resolve, reject) => {
       const listener = addAbortListener(signal, () => {

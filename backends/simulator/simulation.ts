@@ -1,181 +1,290 @@
-import type { AbsenceRecord } from '../../core/absence/types.js';
-import { Agent, type Final, type Snapshot } from '../../core/agent/agent.js';
+import { Agent, type AgentOptions, type Final } from '../../core/agent/agent.js';
 import type { Start } from '../../core/agent/domain.js';
-import type { LinkUse } from '../../core/agent/links.js';
-import {
-  HUB,
-  lastIteration,
-  type RunSettings,
-  type Neighbourhood,
-  type Trials,
-} from '../../core/agent/settings.js';
+import type { Input, Output, Packet, Snapshot } from '../../core/agent/protocol.js';
+import { hasTimeout } from '../../core/agent/settings.js';
+import type { Neighbourhood, RunSettings, Trials } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
-import { InputError } from '../../core/errors.js';
+import type { AbsenceRecord, LinkInterval } from '../../core/delivery/absence-record.js';
+import type { LinkTotals } from '../../core/delivery/delivery.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
-import { Aggregator, inTrialOrder } from '../../core/measurement/aggregator.js';
+import { Aggregator } from '../../core/measurement/aggregator.js';
+import { Collector } from '../../core/measurement/collector.js';
 import { COUNTER } from '../../core/measurement/measurement.js';
 import type { Sample } from '../../core/measurement/sample.js';
-import type { AgentConditions, LinkCounts } from '../../core/network/link.js';
+import { deadlineOf, type AgentConditions, type StallTimeout } from '../../core/network/link.js';
 import type { Objective } from '../../core/objectives/objective.js';
-import { meanOf } from '../../core/vector.js';
-import { VirtualNetwork } from './virtual-network.js';
-import { Wires } from './wires.js';
+import { EventQueue, type Timed } from './event-queue.js';
 
 /** A run, without what cannot be copied to another thread. */
 export interface Simulated {
   settings: RunSettings;
+  /** By agent, with a hub last. */
   neighbourhoods: Neighbourhood[];
   starts: Start[];
   conditions: AgentConditions[];
   optimum?: Float64Array;
-  /** Stop at the first sample past this virtual time. */
+  /** Whether all agents may run as one block. */
+  stacks: boolean;
+  /** No sample past this virtual time is taken. */
   untilMs: number;
-  /** By agent, to replay a run. */
+  /** Under `neighbourTimeoutMs`: how long an agent may have no link. */
+  stallTimeouts: StallTimeout[];
+  /** To replay a run. */
   recordedAges?: Uint16Array[];
-  /** Under `neighbourTimeoutMs`. */
   absence?: AbsenceRecord;
+}
+
+/** A run and a range of its trials, on one thread. */
+export interface SimulationParts {
+  run: Simulated;
+  objectives: Objective[];
+  catalogue: Catalogue;
+  trials: Trials;
 }
 
 export interface Ending {
   /** Set where a stream ended before the run did. */
   inputEndedAt?: number;
-  /** For each agent: its first trial's iterate, the ages that it used, and its links' counts. */
-  agents: (Final & { links: (LinkCounts & { use?: LinkUse })[] })[];
+  /** Set where an agent had no link for too long. */
+  absent?: { k: number; atMs: number; timeoutMs: number };
+  agents: (Final & { iteration: number; links: LinkTotals[] })[];
 }
 
 /** Whoever follows a simulation. */
 export interface Observer {
   sample(sample: Sample): void;
-  /** On a stream: all agents, before each iteration. */
-  snapshots(snapshots: Snapshot[]): void;
+  snapshot(k: number, snapshot: Snapshot): void;
+  interval(k: number, place: number, interval: LinkInterval): void;
 }
 
-/** Gives a sample to the observer, unless it comes too late. False if the run ends there. */
-export function passOn(run: Simulated, observer: Observer, sample: Sample, iteration: number) {
-  const { counters } = sample;
-  if (counters[COUNTER.seconds] * 1000 > run.untilMs) return false;
-  observer.sample(sample);
-  return counters[COUNTER.divergedAt] === 0 && iteration < lastIteration(run.settings);
+/** One agent, or the block of all, in the queue. */
+export interface Participant extends Timed {
+  readonly agent: Agent;
+  readonly k: number;
+  readonly incarnation: number;
 }
 
-/** Drives all agents in virtual time, for a range of trials. */
+/** An event queue in virtual time around the agents, which hold all the logic of their links. */
 export class Simulation {
-  private readonly agents: Agent[];
-  private readonly network: VirtualNetwork;
-  private readonly aggregator: Aggregator;
-  private readonly wires: Wires;
-  /** The agent at work, to name it if its algorithm throws. */
-  private k = 0;
+  protected readonly run: Simulated;
+  protected readonly participants: Participant[] = [];
+  protected readonly queue = new EventQueue<Participant>();
+  protected collector!: Collector;
+  protected observer!: Observer;
+  protected isOver = false;
+  /** For each agent and neighbour: the agent's place among that one's neighbours. */
+  protected readonly places: number[][];
+  private now = 0;
+  private readonly wantingRows: { participant: Participant; first: number; count: number }[] = [];
+  /** Since when each agent that has no link has had none, in that order. */
+  private readonly absentSince = new Map<Participant, number>();
+  private inputEndedAt?: number;
 
-  constructor(
-    private readonly run: Simulated,
-    private readonly objectives: Objective[],
-    catalogue: Catalogue,
-    trials: Trials,
-  ) {
-    const { settings, neighbourhoods, starts, conditions, optimum, recordedAges } = run;
-    const shared = { settings, catalogue, optimum, trials };
-    this.agents = neighbourhoods.map(
-      (neighbourhood, k) =>
-        new Agent({
-          ...shared,
-          neighbourhood,
-          objective: objectives[k],
-          start: starts[k],
-          recordedAges: recordedAges?.[k],
-        }),
+  constructor(protected readonly parts: SimulationParts) {
+    const { neighbourhoods } = (this.run = parts.run);
+    // Neighbours are in agent order, so each agent's come up in its own order.
+    const met = neighbourhoods.map(() => 0);
+    this.places = neighbourhoods.map(({ neighbours }) =>
+      neighbours.map(({ index }) => met[index]++),
     );
-    this.wires = new Wires(settings.seed, neighbourhoods, conditions);
-    this.network = new VirtualNetwork(settings, this.wires, this.agents);
-    const [{ dimension }] = objectives;
-    this.aggregator = new Aggregator({ ...shared, neighbourhoods, dimension }, trials.count);
+  }
+
+  /** Adds a block of these agents. */
+  protected add(indices: number[], more: Partial<AgentOptions> = {}): Participant {
+    const { objectives, catalogue, trials } = this.parts;
+    const { settings, neighbourhoods, starts, conditions, optimum, recordedAges } = this.run;
+    const [k] = indices;
+    const agent = new Agent({
+      settings,
+      catalogue,
+      trials,
+      optimum,
+      members: indices.map((l) => ({
+        neighbourhood: neighbourhoods[l],
+        objective: objectives[l],
+        start: starts[l] ?? 0,
+      })),
+      conditions: indices.map((l) => conditions[l]),
+      recordedAges: recordedAges?.[k],
+      reliable: true,
+      ...more,
+    });
+    const { incarnation = 0 } = more;
+    const id = this.participants.length;
+    const participant = { agent, k, incarnation, id, atMs: Infinity, rank: 0, place: -1 };
+    this.participants.push(participant);
+    return participant;
+  }
+
+  /** Makes the participants, and gives how many of them are measured. */
+  protected begin(): number {
+    const { stacks, neighbourhoods, settings } = this.run;
+    const all = [...neighbourhoods.keys()];
+    try {
+      if (stacks) this.add(all);
+    } catch (error) {
+      // WebAssembly reserves gigabytes of address space, which a batch system's limit may not allow.
+      if (!(error instanceof RangeError)) throw error;
+    }
+    if (this.participants.length === 0) for (const k of all) this.add([k]);
+    for (const participant of this.participants) {
+      if (hasTimeout(settings))
+        for (const j of this.places[participant.k].keys())
+          this.deliver(participant, { kind: 'opened', j });
+      this.schedule(participant);
+    }
+    return Math.min(this.participants.length, this.parts.objectives.length);
   }
 
   async play(observer: Observer, maybeYield: MaybeYield): Promise<Ending> {
-    const { settings } = this.run;
-    const { clocks } = this.wires;
-    const live = this.objectives[0].data.stream !== undefined;
-    for (let iteration = 0, next = 0; ; iteration++) {
-      if (live) observer.snapshots(this.agents.map((it, k) => it.snapshot(clocks[k] / 1000)));
-      if (iteration === settings.samples[next]) {
-        const sample = this.aggregator.sample(
-          this.agents.map((it, k) => it.measure(clocks[k] / 1000)),
-        );
-        if (settings.evaluated.includes(iteration))
-          sample.iterates = inTrialOrder(
-            this.agents.map((it) => it.iterates),
-            this.objectives[0].dimension,
-          );
-        if (!passOn(this.run, observer, sample, iteration)) return this.ending();
-        next++;
-      }
-      try {
-        for (this.k = 0; !this.begin();) {
-          const batch = settings.batch as number;
-          const more = await this.objectives[this.k].data.stream!.wait(iteration * batch, batch);
-          if (!more) return { ...this.ending(), inputEndedAt: iteration };
-        }
-        this.iterate(iteration);
-      } catch (error) {
-        if (error instanceof InputError) throw error;
-        throw new Error(this.agents[this.k].blame(error), { cause: error });
-      }
-      const pause = maybeYield();
+    const { queue, participants, wantingRows, run } = this;
+    const { objectives, catalogue, trials } = this.parts;
+    const neighbourhoods = run.neighbourhoods.slice(0, objectives.length);
+    const aggregator = new Aggregator({ ...run, neighbourhoods, catalogue }, trials.count);
+    this.observer = observer;
+    this.collector = new Collector(aggregator, this.begin());
+    for (let steps = 1; !this.isOver; steps++) {
+      const next = queue.first;
+      // Virtual time stands still while a stream is waited for.
+      if (wantingRows.length > 0 && !(next && next.atMs <= this.now)) await this.awaitRows();
+      else if (next && next.atMs <= this.deadline().atMs) this.step(next);
+      else return this.stop();
+      const pause = steps % participants.length === 0 && maybeYield();
       if (pause) await pause;
     }
+    return this.ending();
   }
 
-  /** Takes each agent from `k` on to its first exchange. False where one's stream has no rows yet. */
-  private begin(): boolean {
-    for (; this.k < this.agents.length; this.k++) {
-      const agent = this.agents[this.k];
-      if (!agent.begin()) return false;
-      this.compute(this.k, 1);
-      this.proceed(this.k);
-    }
-    return true;
+  /** Lets an agent work for as long as nobody else comes before it. */
+  private step(participant: Participant): void {
+    const { agent, rank } = participant;
+    const now = (this.now = Math.max(this.now, participant.atMs));
+    do {
+      agent.tick(now);
+      this.drain(participant);
+    } while (agent.wakeAt <= now && agent.rank === rank);
+    this.schedule(participant);
   }
 
-  private compute(k: number, batches: number): void {
-    if (this.wires.paced && !this.agents[k].links?.allAsleep) this.wires.compute(k, batches);
+  protected schedule(participant: Participant): void {
+    const { wakeAt, rank } = participant.agent;
+    this.queue.set(participant, Math.max(this.now, wakeAt), rank);
   }
 
-  private proceed(k: number): void {
-    const agent = this.agents[k];
-    const sends = agent.proceed();
-    this.compute(k, agent.furtherBatches);
-    if (sends) this.network.send(k);
+  protected deliver(participant: Participant, input: Input): void {
+    participant.agent.deliver(input, this.now);
+    this.drain(participant);
+    this.schedule(participant);
   }
 
-  private iterate(iteration: number): void {
-    const { agents } = this;
-    const hub = this.run.neighbourhoods[0].neighbours[0]?.index === HUB;
-    for (let sequence = agents[0].outbox.next - 1; agents[0].iteration === iteration; sequence++) {
-      if (hub) this.throughHub(sequence);
-      for (this.k = 0; this.k < agents.length; this.k++) {
-        this.network.receive(this.k, sequence);
-        this.proceed(this.k);
-      }
+  protected drain(from: Participant): void {
+    for (let output = from.agent.poll(); output; output = from.agent.poll()) {
+      if (output.kind === 'message') this.carry(from, output.j, output.packet);
+      else this.handle(from, output);
     }
   }
 
-  private throughHub(sequence: number): void {
-    const mean = meanOf(
-      this.agents.map(({ outbox }) => outbox.payload(sequence, 0) as Float64Array),
-    );
-    for (const agent of this.agents) agent.mailbox.put(0, sequence, mean);
-    const { clocks } = this.wires;
-    clocks.fill(clocks.reduce((a, b) => Math.max(a, b)));
+  private neighbourOf({ k }: Participant, j: number): Participant {
+    return this.participants[this.run.neighbourhoods[k].neighbours[j].index];
   }
 
-  private ending(): Ending {
+  protected carry(from: Participant, j: number, packet: Packet): void {
+    this.deliver(this.neighbourOf(from, j), { kind: 'message', j: this.places[from.k][j], packet });
+  }
+
+  protected handle(from: Participant, output: Output): void {
+    const { k, agent } = from;
+    switch (output.kind) {
+      case 'notice':
+        return this.deliver(this.neighbourOf(from, output.j), {
+          ...output,
+          j: this.places[k][output.j],
+        });
+      case 'drop':
+        this.deliver(this.neighbourOf(from, output.j), {
+          kind: 'opened',
+          j: this.places[k][output.j],
+        });
+        return agent.deliver({ kind: 'opened', j: output.j }, this.now);
+      case 'interval':
+        this.observer.interval(k, output.place, output.interval);
+        agent.deliver({ kind: 'stored', revision: output.revision }, this.now);
+        return this.noteAbsence(from);
+      case 'sample':
+        this.collect(from, output);
+        while (!this.isOver && this.collector.answers === this.collector.passed.length)
+          this.closeSample();
+        return;
+      case 'snapshot':
+        return this.observer.snapshot(k, output.snapshot);
+      case 'wants-rows':
+        return void this.wantingRows.push({ participant: from, ...output });
+      case 'ended':
+        if (output.early) this.inputEndedAt ??= agent.iteration;
+        // Only under a timeout do the others go on without it.
+        this.isOver ||= output.early && !hasTimeout(this.run.settings);
+        return this.noteAbsence(from);
+    }
+  }
+
+  protected collect(
+    { k, incarnation }: Participant,
+    { index, measurement, iterates }: Output & { kind: 'sample' },
+  ) {
+    this.collector.add(k, index, measurement && { measurement, iterates, incarnation });
+  }
+
+  protected closeSample(sample = this.collector.close()): void {
+    const { counters } = sample;
+    const isLate = counters[COUNTER.seconds] * 1000 > this.run.untilMs;
+    if (!isLate) this.observer.sample(sample);
+    const isLast = this.collector.next === this.run.settings.samples.length;
+    this.isOver = isLate || isLast || counters[COUNTER.divergedAt] > 0;
+  }
+
+  /** For the agent that is furthest behind, since the others may be waiting for it. */
+  private async awaitRows(): Promise<void> {
+    const { wantingRows } = this;
+    let least = 0;
+    wantingRows.forEach(({ first }, i) => first < wantingRows[least].first && (least = i));
+    const [{ participant, first, count }] = wantingRows.splice(least, 1);
+    const more = await this.parts.objectives[participant.k].data.stream!.wait(first, count);
+    this.deliver(participant, { kind: 'rows', more });
+  }
+
+  private noteAbsence(participant: Participant): void {
+    const { absentSince } = this;
+    if (!participant.agent.isAbsent) absentSince.delete(participant);
+    else if (!absentSince.has(participant)) absentSince.set(participant, this.now);
+  }
+
+  /** When the run fails, unless something changes. */
+  private deadline(): { atMs: number } | Required<Ending>['absent'] {
+    if (this.absentSince.size === 0) return { atMs: this.run.untilMs };
+    const [[{ k }, sinceMs]] = this.absentSince;
+    return { k, ...deadlineOf(this.run.stallTimeouts, sinceMs) };
+  }
+
+  /** Nothing more can happen in time. Under a timeout, the samples do not wait for those who are away. */
+  protected stop(): Ending {
+    const { collector, participants, absentSince } = this;
+    const deadline = this.deadline();
+    const present = participants.map((it) => absentSince.size > 0 && !absentSince.has(it));
+    while (hasTimeout(this.run.settings) && !this.isOver && collector.isDue(present))
+      this.closeSample();
+    return { ...this.ending(), absent: 'k' in deadline ? deadline : undefined };
+  }
+
+  protected ending(finishers = this.participants): Ending {
+    const agents = finishers.flatMap(({ agent }) => {
+      const links = agent.linkTotals();
+      return agent
+        .finals()
+        .map((final, i) => ({ ...final, iteration: agent.iteration, links: links[i] }));
+    });
     return {
-      agents: this.agents.map((agent, k) => ({
-        ...agent.final(),
-        links: this.wires
-          .countsOf(k)
-          .map((counts, j) => ({ ...counts, use: agent.links?.useOf(j, agent.iteration) })),
-      })),
+      inputEndedAt: this.inputEndedAt,
+      agents: agents.slice(0, this.parts.objectives.length),
     };
   }
 }

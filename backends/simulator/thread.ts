@@ -7,7 +7,7 @@ import { objectiveOf } from '../../core/objectives/build.js';
 import { catalogueOf } from '../../system/plugins.js';
 import { flushPrints } from '../../system/start-thread.js';
 import { yielder } from '../../system/yielder.js';
-import { simulationOf } from './play.js';
+import { simulationOf } from './absence-replay.js';
 import type { Observer } from './simulation.js';
 import type { ThreadReport, ThreadTask } from './threads.js';
 
@@ -17,7 +17,8 @@ const report = (message: ThreadReport) => parentPort!.postMessage(message);
 const received = async <T>() => (await once(parentPort!, 'message'))[0] as T;
 const observer: Observer = {
   sample: (sample) => report({ sample }),
-  snapshots: (snapshots) => report({ snapshots }),
+  snapshot: (...snapshot) => report({ snapshot }),
+  interval: (...interval) => report({ interval }),
 };
 
 /** The main thread reads and records the stream, and hands over one round's rows at a time. */
@@ -43,7 +44,7 @@ async function play({ simulated, setup, rows, trials }: ThreadTask) {
   const objectives = await Promise.all(
     setup.agents.map((_, k) => objectiveOf(setup, k, own(k), catalogue, maybeYield)),
   );
-  return simulationOf(simulated, objectives, catalogue, trials).play(observer, maybeYield);
+  return simulationOf({ run: simulated, objectives, catalogue, trials }).play(observer, maybeYield);
 }
 
 for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flushPrints) });

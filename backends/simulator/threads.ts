@@ -1,5 +1,4 @@
 import type { Worker } from 'node:worker_threads';
-import type { Snapshot } from '../../core/agent/agent.js';
 import type { Trials } from '../../core/agent/settings.js';
 import type { PluginFile } from '../../core/catalogue.js';
 import type { LocalData } from '../../core/data/local.js';
@@ -22,7 +21,8 @@ type Wanted = { agent: number; first: number; count: number };
 
 export interface ThreadReport {
   sample?: Sample;
-  snapshots?: Snapshot[];
+  snapshot?: Parameters<Observer['snapshot']>;
+  interval?: Parameters<Observer['interval']>;
   wanted?: Wanted;
   ending?: Ending;
 }
@@ -54,11 +54,13 @@ export class Threads {
     const share = (worker: Worker, i: number) =>
       new Promise<Ending>((resolve, reject) => {
         worker.on('error', reject).on('exit', () => reject(new Error('a thread was stopped')));
-        worker.on('message', ({ sample, snapshots, wanted, ending }: ThreadReport) => {
+        worker.on('message', ({ sample, snapshot, interval, wanted, ending }: ThreadReport) => {
           if (sample) queues[i].push(sample);
           while (queues.every((queue) => queue.length > 0))
             observer.sample(joinSamples(queues.map((queue) => queue.shift()!)));
-          if (snapshots) observer.snapshots(snapshots);
+          if (snapshot) observer.snapshot(...snapshot);
+          // Every thread meets the same timing.
+          if (interval && i === 0) observer.interval(...interval);
           if (wanted) rowsOf(data, wanted).then((it) => worker.postMessage(it), reject);
           if (ending) resolve(ending);
         });

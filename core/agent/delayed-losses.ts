@@ -3,7 +3,7 @@ import type { MaybeYield } from '../maybe-yield.js';
 import type { Objective } from '../objectives/objective.js';
 import { MeanLoss } from '../objectives/row-loss.js';
 import type { Evaluation } from '../solvers/types.js';
-import { Feedback } from './feedback.js';
+import { BatchSampler } from './batch-sampler.js';
 import { lastIteration, type RunSettings, type Neighbourhood } from './settings.js';
 
 export class DelayedLosses {
@@ -15,21 +15,24 @@ export class DelayedLosses {
     private readonly maybeYield: MaybeYield,
   ) {}
 
-  private async walk(visit: (feedback: Feedback, round: number) => void): Promise<void> {
+  private async walk(visit: (sampler: BatchSampler, round: number) => void): Promise<void> {
     const { settings, objective } = this;
     const { data } = objective;
-    const feedback = new Feedback(settings, this.neighbourhood, objective, {
-      first: this.trial,
-      count: 1,
+    const trials = { first: this.trial, count: 1 };
+    const sampler = new BatchSampler({
+      settings,
+      neighbourhood: this.neighbourhood,
+      objective,
+      trials,
     });
-    const batch = feedback.size;
+    const batch = sampler.size;
     const stride = Math.ceil(20_000 / (Math.max(1, batch) * data.width * data.width));
     for (let round = 0; round < lastIteration(settings); round++) {
-      while (!feedback.advance(round)) {
+      while (!sampler.advance(round)) {
         const recorded = await data.stream!.wait(round * batch, batch);
         if (!recorded) throw new Error(`the stream's recorded rows end before round ${round}`);
       }
-      visit(feedback, round);
+      visit(sampler, round);
       if (round % stride === 0) await this.maybeYield();
     }
   }
@@ -39,10 +42,10 @@ export class DelayedLosses {
     const { objective } = this;
     if (this.settings.batch === 'full') return objective.evaluate(w, hessian, this.maybeYield);
     const total = new MeanLoss(objective.rowLoss, w, hessian);
-    await this.walk((feedback) => {
-      const at = feedback.rowsAt(0);
-      for (let row = 0; row < feedback.size; row++)
-        total.add(feedback.rows, at + row * objective.data.width);
+    await this.walk((sampler) => {
+      const at = sampler.rowsAt(0);
+      for (let row = 0; row < sampler.size; row++)
+        total.add(sampler.rows, at + row * objective.data.width);
     });
     return objective.complete(total.mean(), w);
   }
@@ -52,8 +55,8 @@ export class DelayedLosses {
     const { samples, batch } = this.settings;
     const sums = new Float64Array(samples.length);
     let [sum, loss, next] = [0, 0, 1];
-    await this.walk((feedback, round) => {
-      if (round === 0 || batch !== 'full') loss = feedback.loss(w, 0);
+    await this.walk((sampler, round) => {
+      if (round === 0 || batch !== 'full') loss = sampler.loss(w, 0);
       sum += loss;
       if (round + 1 === samples[next]) sums[next++] = sum;
     });

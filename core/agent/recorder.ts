@@ -1,151 +1,176 @@
 import type { Catalogue } from '../catalogue.js';
 import { columnsOf, COUNTER, COUNTERS, type Measurement } from '../measurement/measurement.js';
 import type { AgentPoint, BuiltInMetric } from '../metrics/types.js';
-import { absoluteSum, copy, squaredDistance } from '../vector.js';
-import type { Feedback } from './feedback.js';
-import type { Inbox } from './inbox.js';
-import { largestAge } from '../run-options.js';
-import type { Logs } from './logs.js';
-import type { Neighbourhood, RunSettings } from './settings.js';
-import type { View } from './view.js';
+import type { Received } from '../plugin.js';
+import { absoluteSum, concatenated, copy, squaredDistance, stretchesOf } from '../vector.js';
+import type { BatchSampler } from './batch-sampler.js';
+import type { StateTree } from './state.js';
+import type { View, ViewParts } from './view.js';
 
-export const BLOWN_UP = 1e100;
+const BLOWN_UP = 1e100;
 
-type References = Pick<AgentPoint, 'optimum' | 'truth' | 'table' | 'l1'>;
+interface RecorderParts extends ViewParts {
+  view: View;
+  /** By agent. There are none where a kernel draws the rows. */
+  samplers: BatchSampler[];
+  catalogue: Catalogue;
+  optimum?: Float64Array;
+}
 
-/** Measures one agent, outside its algorithm. */
+/** The neighbours' messages of one exchange, as they came. */
+export interface Heard extends Received {
+  hears(j: number, trial: number): boolean;
+  fields(j: number): Float64Array;
+}
+
+/** Measures a block's agents, outside their algorithm. */
 export class Recorder {
-  readonly counters = new Float64Array(COUNTERS);
   private readonly losses: Float64Array;
   private readonly excesses: Float64Array;
-  private readonly bound: number;
   private readonly metrics: BuiltInMetric[];
   private readonly plugged: BuiltInMetric[];
-  /** The size of a measurement with no logged curve. */
-  private readonly length: number;
-  private readonly measured: Measurement;
-  /** What the metrics see. It is moved from trial to trial. */
+  /** By agent. */
+  private readonly truths: (Float64Array | undefined)[];
+  /** What the metrics see. It is moved from row to row. */
   private readonly point: { -readonly [Key in keyof AgentPoint]: AgentPoint[Key] };
-  private readonly iterates: Float64Array[];
-  private trial = 0;
+  private readonly degree: number;
+  private row = 0;
+  /** The first of the block's agents to blow up. */
+  private culprit = 0;
 
-  constructor(
-    settings: RunSettings,
-    private readonly neighbourhood: Neighbourhood,
-    private readonly view: View,
-    private readonly feedback: Feedback,
-    private readonly logs: Logs,
-    private readonly catalogue: Catalogue,
-    private readonly references: References,
-  ) {
-    const { optimum, truth, table, l1 } = references;
-    const { w, trials, dimension, name } = view;
-    const degree = neighbourhood.neighbours.length;
-    this.losses = new Float64Array(trials);
-    this.excesses = new Float64Array(settings.regret ? degree * trials : 0);
-    this.bound = largestAge(settings.algorithm);
+  constructor(private readonly parts: RecorderParts) {
+    const { settings, members, view, catalogue, optimum } = parts;
+    const { w, trials: rows, dimension, name } = view;
+    const [{ neighbourhood, objective }] = members;
+    this.degree = neighbourhood.neighbours.length;
+    this.losses = new Float64Array(rows);
+    this.excesses = new Float64Array(settings.regret ? this.degree * rows : 0);
     this.metrics = settings.metrics.map(catalogue.metric).filter((it) => it.measure ?? it.edges);
     this.plugged = this.metrics.filter(({ name }) => catalogue.isPlugged('metric', name));
-    this.length = this.metrics.reduce((sum, it) => sum + trials * columnsOf(it, degree), COUNTERS);
-    this.measured = { values: new Float64Array(this.length), logged: [], iterates: undefined };
-    this.iterates = Array.from({ length: trials }, (_, trial) =>
-      trials === 1 ? w : w.subarray(trial * dimension, (trial + 1) * dimension),
-    );
-    const excess = (j: number) => this.excesses[j * trials + this.trial];
-    this.point = { name, iteration: 0, w, optimum, truth, table, l1, totalLoss: 0, excess };
+    const given = settings.truth && Float64Array.from(settings.truth);
+    this.truths = members.map(({ objective: own }) => {
+      return given ?? (own?.data.truth && Float64Array.from(own.data.truth));
+    });
+    this.point = {
+      name,
+      iteration: 0,
+      w: rows === 1 ? w : new Float64Array(dimension),
+      optimum,
+      truth: undefined,
+      table: objective?.table,
+      l1: objective?.l1,
+      totalLoss: 0,
+      excess: (j) => this.excesses[j * rows + this.row],
+    };
   }
 
-  get state(): Float64Array[] {
-    return [this.counters, this.losses, this.excesses];
+  get state(): StateTree {
+    return { counters: this.parts.counters, losses: this.losses, excesses: this.excesses };
   }
 
+  /** For regret, at the start of an iteration. */
   recordLoss(): void {
-    const { played, trials } = this.view;
+    const { played, trials } = this.parts.view;
     for (let trial = 0; trial < trials; trial++)
-      this.losses[trial] += this.feedback.loss(played, trial);
+      this.losses[trial] += this.parts.samplers[0].loss(played, trial);
   }
 
-  /** `played` is given in the exchange that carries it. */
-  receive(inbox: Inbox, played?: Float64Array): void {
-    const { counters, bound } = this;
-    if (bound === 0 && !played) return;
-    const { trials, dimension } = this.view;
-    const { neighbours } = this.neighbourhood;
-    for (let j = 0; j < neighbours.length; j++) {
+  /** For the discrepancy, in the exchange whose first field is `played`. */
+  recordExcess(heard: Heard): void {
+    const { played, trials, dimension } = this.parts.view;
+    this.parts.members[0].neighbourhood.neighbours.forEach(({ gamma }, j) => {
       for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
-        if (!inbox.hears(j, trial)) continue;
-        const age = inbox.age(j, trial);
-        counters[COUNTER.ageSum] += age;
-        counters[COUNTER.ageCount]++;
-        if (age > counters[COUNTER.ageMax]) counters[COUNTER.ageMax] = age;
-        if (age === bound && bound > 0) counters[COUNTER.atBound]++;
-        if (!played) continue;
-        const apart = squaredDistance(played, at, inbox.fields(j), at, dimension);
-        this.excesses[j * trials + trial] += apart - neighbours[j].gamma!;
+        if (!heard.hears(j, trial)) continue;
+        const apart = squaredDistance(played, at, heard.fields(j), at, dimension);
+        this.excesses[j * trials + trial] += apart - gamma!;
       }
-    }
+    });
   }
 
-  checkDivergence(w: Float64Array, iteration: number): void {
-    if (this.counters[COUNTER.divergedAt] > 0 || absoluteSum(w) <= BLOWN_UP) return;
-    if (!w.every((x) => Math.abs(x) <= BLOWN_UP)) this.counters[COUNTER.divergedAt] = iteration;
+  checkDivergence(): void {
+    const { counters, gradients, view, members } = this.parts;
+    const { w } = view;
+    if (counters[COUNTER.divergedAt] > 0) return;
+    if ((gradients.absoluteSum?.() ?? absoluteSum(w)) <= BLOWN_UP) return;
+    const first = w.findIndex((x) => !(Math.abs(x) <= BLOWN_UP));
+    if (first < 0) return;
+    counters[COUNTER.divergedAt] = view.iteration;
+    this.culprit = Math.floor(first / (w.length / members.length));
   }
 
-  /** Writes a metric's columns at `at`, and gives where they end. */
-  private take(metric: BuiltInMetric, out: Float64Array, at: number): number {
-    const { point, iterates, losses } = this;
-    const { drift } = this.feedback;
-    const { optimum, truth } = this.references;
-    const columns = columnsOf(metric, this.neighbourhood.neighbours.length);
-    // A plugin's metric must not be able to change the run, as by sorting w.
-    const guarded = this.plugged.includes(metric);
+  /** Turns the point to one trial of one agent. */
+  private turnTo(k: number, trial: number): void {
+    const { point } = this;
+    const { view, members, samplers, trials, optimum } = this.parts;
+    const row = (this.row = k * trials.count + trial);
+    const truth = this.truths[k];
+    const drift = samplers[k]?.drift;
+    if (point.w !== view.w) copy(point.w, 0, view.w, row * view.dimension, view.dimension);
+    point.name = members[k].neighbourhood.name;
+    point.totalLoss = this.losses[row];
+    point.truth = drift && truth ? drift.moved(truth, 1, trial) : truth;
+    if (drift && optimum) point.optimum = drift.moved(optimum, drift.law.follows, trial);
+  }
+
+  private take(metric: BuiltInMetric, j: number): number {
+    const { point } = this;
     try {
-      for (let j = 0; j < columns; j++) {
-        for (let trial = 0; trial < iterates.length; trial++) {
-          this.trial = trial;
-          point.w = guarded ? iterates[trial].slice() : iterates[trial];
-          point.totalLoss = losses[trial];
-          if (drift) {
-            point.optimum = optimum && drift.moved(optimum, drift.law.follows, trial);
-            point.truth = truth && drift.moved(truth, 1, trial);
-          }
-          out[at++] = metric.edges ? metric.edges.measure(point, j) : metric.measure!(point);
-        }
-      }
+      // A plugin's metric must not be able to change the run, as by sorting w.
+      if (this.plugged.includes(metric)) return metric.measure!({ ...point, w: point.w.slice() });
+      return metric.edges ? metric.edges.measure(point, j) : metric.measure!(point);
     } catch (error) {
-      throw new Error(`the metric ${metric.name}: ${this.catalogue.explain(error)}`);
+      throw new Error(`the metric ${metric.name}: ${this.parts.catalogue.explain(error)}`);
     }
-    return at;
   }
 
-  /** The next call overwrites it, and its `iterates` are the agent's own. */
-  measure(seconds: number, withIterates: boolean): Measurement {
-    const { measured, view } = this;
-    const { w, trials, dimension } = view;
-    const { curves } = this.logs;
-    if (measured.logged.length < curves.size) {
-      measured.logged = [...curves.keys()];
-      measured.values = new Float64Array(this.length + trials * curves.size);
+  private writeCounters(out: Float64Array, seconds: number): void {
+    const { counters, samplers, view } = this.parts;
+    out.set(counters);
+    for (const { lags } of samplers) {
+      out[COUNTER.lagSum] += lags[0];
+      out[COUNTER.lagMax] = Math.max(out[COUNTER.lagMax], lags[1]);
+      out[COUNTER.repeated] += lags[2];
     }
-    const { drift } = this.feedback;
-    drift?.moveTo(view.iteration);
-    const out = measured.values;
-    this.counters[COUNTER.rowsRead] += this.feedback.rowsRead;
-    this.feedback.rowsRead = 0;
-    copy(out, 0, this.counters, 0, COUNTERS);
-    copy(out, COUNTER.lagSum, this.feedback.lags, 0, 3);
     out[COUNTER.seconds] = seconds;
     out[COUNTER.oscillating] = view.oscillation?.count() ?? 0;
-    out[COUNTER.x] = w[0];
-    out[COUNTER.y] = dimension > 1 ? w[1] : 0;
+    out[COUNTER.x] = view.w[0];
+    out[COUNTER.y] = view.dimension > 1 ? view.w[1] : 0;
+  }
+
+  /** Where w° moves, they are as far from the first one as the agents are from the moved one. */
+  private iterates(): Float64Array {
+    const { view, samplers } = this.parts;
+    if (!samplers[0]?.drift) return view.w.slice();
+    const own = stretchesOf(view.w, view.w.length / samplers.length);
+    return concatenated(samplers.map(({ drift }, k) => drift!.relative(own[k])));
+  }
+
+  /** The measurement shares no memory with the agents. */
+  measure(seconds: number, withIterates: boolean): Measurement {
+    const { metrics, degree, culprit } = this;
+    const { view, logs, samplers, members, trials } = this.parts;
+    const rows = view.trials;
+    const columns = metrics.reduce((sum, it) => sum + columnsOf(it, degree), 0);
+    const values = new Float64Array(COUNTERS + rows * (columns + logs.curves.size));
+    this.writeCounters(values, seconds);
     this.point.iteration = view.iteration;
-    let at = COUNTERS;
-    for (const metric of this.metrics) at = this.take(metric, out, at);
-    for (const name of measured.logged) {
-      out.set(curves.get(name)!, at);
-      at += trials;
+    for (const { drift } of samplers) drift?.moveTo(view.iteration);
+    for (let k = 0; k < members.length; k++) {
+      for (let trial = 0; trial < trials.count; trial++) {
+        this.turnTo(k, trial);
+        let at = COUNTERS + this.row;
+        for (const metric of metrics) {
+          const count = columnsOf(metric, degree);
+          for (let j = 0; j < count; j++, at += rows) values[at] = this.take(metric, j);
+        }
+      }
     }
-    measured.iterates = withIterates ? (drift?.relative(w) ?? w) : undefined;
-    return measured;
+    let at = COUNTERS + rows * columns;
+    for (const logged of logs.curves.values()) {
+      values.set(logged, at);
+      at += rows;
+    }
+    const iterates = withIterates ? this.iterates() : undefined;
+    return { values, logged: [...logs.curves.keys()], iterates, culprit };
   }
 }

@@ -1,9 +1,9 @@
 /** What an agent is told about a run. Plain JSON. */
-import type { AlgorithmSpec, Domain, MethodOptions, Schedule } from '../experiment/types.js';
+import type { AlgorithmSpec, Domain, Schedule } from '../experiment/types.js';
 import type { Arcs } from '../schedule/types.js';
 
 /** The same for every agent. */
-export interface RunSettings extends MethodOptions {
+export interface RunSettings {
   seed: number;
   /** The experiment's T, which sets the step. */
   horizon: number;
@@ -14,11 +14,17 @@ export interface RunSettings extends MethodOptions {
   /** The names of all that are taken. */
   metrics: string[];
   trials: number;
+  dimension: number;
   batch: number | 'full';
   truth?: number[];
   /** Only for an algorithm that accepts one. */
   domain?: Domain;
   algorithm: AlgorithmSpec;
+  /** In the order in which they apply. */
+  transforms: { name: string; parameters: Record<string, unknown> }[];
+  /** The iterations in a round, of which only the last has links. */
+  roundLength: number;
+  /** In a round. A message's sequence number is round × exchanges + exchange. */
   exchanges: number;
   /** The one exchange only measures the discrepancy, so it counts neither as traffic nor as time. */
   measuresOnly: boolean;
@@ -33,15 +39,22 @@ export interface RunSettings extends MethodOptions {
   vectors: boolean;
 }
 
+/**
+ * A `hub` has no data, runs its algorithm's `hub` part, and is not measured. It is the one neighbour of
+ * its `client`s, which send in even exchanges and are answered in odd ones.
+ */
+export type Role = 'peer' | 'client' | 'hub';
+
 /** One agent's place in the graph. */
 export interface Neighbourhood {
   index: number;
   name: string;
+  role: Role;
   /** a_kk. */
   weight: number;
   /** In agent order: all that it has an arc to or from. */
   neighbours: { index: number; name: string; weight: number; gamma: number | null }[];
-  /** Its arcs in each iteration in turn. Unset on an undirected graph whose links are always there. */
+  /** Its arcs in each round in turn. Unset on an undirected graph whose links are always there. */
   phases?: Arcs[];
 }
 
@@ -51,10 +64,13 @@ export interface Trials {
   count: number;
 }
 
-/** The index of the one neighbour of every agent under `centralized`. */
-export const HUB = -1;
-
 export const lastIteration = ({ samples }: RunSettings) => samples[samples.length - 1];
+
+export const roundOf = ({ roundLength }: RunSettings, iteration: number) =>
+  Math.floor(iteration / roundLength);
+
+/** Whether agents go on without a neighbour that is silent. */
+export const hasTimeout = ({ algorithm }: RunSettings) => Boolean(algorithm.neighbourTimeoutMs);
 
 /** The weights that one gradient meets in all its rows, over all trials. */
 export const numbersRead = (

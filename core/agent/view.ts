@@ -1,29 +1,40 @@
 import { stepAt } from '../experiment/step.js';
+import { COUNTER } from '../measurement/measurement.js';
 import type { Objective } from '../objectives/objective.js';
 import type { AgentView, Algorithm, Neighbour } from '../plugin.js';
 import { Random } from '../random.js';
-import { addScaled, copy } from '../vector.js';
-import type { Estimator } from '../wrappers/types.js';
+import { addScaled, concatenated, copy } from '../vector.js';
 import { pointOf, projectionOn, type Projection, type Start } from './domain.js';
-import type { Feedback } from './feedback.js';
-import type { Links } from './links.js';
+import type { Gradients } from './gradients.js';
 import type { Logs } from './logs.js';
 import { OscillationDetector } from './oscillation.js';
 import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
+import type { Sleep } from './sleep.js';
+import type { StateTree } from './state.js';
+import type { TransformChain } from './transform-chain.js';
 
-/** An algorithm's random streams: the agent's own, and those that all agents have alike. */
-export const STREAMS = ['random', 'sharedRandom'] as const;
-type Stream = (typeof STREAMS)[number];
+/** One agent of a block. */
+export interface Member {
+  neighbourhood: Neighbourhood;
+  /** A hub has none. */
+  objective?: Objective;
+  start: Start;
+}
 
-export type Gradients = Pick<
-  Feedback,
-  'depth' | 'slotOf' | 'gradient' | 'addGradient' | 'nextBatch'
-> & {
-  /** Memory for the iterate, if it must be in a certain place. */
-  w?: Float64Array;
-};
+export interface ViewParts {
+  settings: RunSettings;
+  members: Member[];
+  trials: Trials;
+  gradients: Gradients;
+  logs: Logs;
+  counters: Float64Array;
+  sleep?: Sleep;
+}
 
-/** An agent's iterate and cost, as its algorithm sees them. */
+/** An algorithm's random streams: each agent's own, and those that all agents have alike. */
+type Stream = 'random' | 'sharedRandom';
+
+/** A block's iterates and costs, as its algorithm sees them: each agent's trials are further trials to it. */
 export class View implements AgentView {
   readonly name: string;
   readonly trials: number;
@@ -32,10 +43,17 @@ export class View implements AgentView {
   readonly w: Float64Array;
   readonly played: Float64Array;
   readonly oscillation?: OscillationDetector;
-  /** Each is seeded when it is first used, which most algorithms never do. */
-  readonly streams: Partial<Record<Stream, { state: Float64Array; byTrial: Random[] }>> = {};
   iteration = 0;
   stepSize: number;
+  /** Set once the transforms, which see this view, have their state. */
+  transforms?: TransformChain;
+  private readonly gradients: Gradients;
+  private readonly l1: Objective['l1'];
+  /** The rows of data that one trial's gradient reads, over all the block's agents. */
+  private readonly rowsPerGradient: number;
+  /** Each stream is seeded when it is first used, which most algorithms never do. */
+  private readonly streamStates = new Map<string, Float64Array>();
+  private readonly streams: Partial<Record<Stream, Random[]>> = {};
   /** Whether the algorithm has called `prox`. */
   private proximal = false;
   /** The iterates of the rounds whose feedback may still come. */
@@ -47,67 +65,65 @@ export class View implements AgentView {
   /** Whether this batch has had its gradient. */
   private estimated = false;
 
-  constructor(
-    private readonly settings: RunSettings,
-    private readonly neighbourhood: Neighbourhood,
-    private readonly feedback: Gradients,
-    private readonly logs: Logs,
-    private readonly range: Trials,
-    private readonly objective: Objective,
-    start: Start,
-    private readonly links?: Links,
-    private readonly estimator?: Estimator,
-  ) {
-    const [trials, dimension] = [range.count, objective.dimension];
+  constructor(private readonly parts: ViewParts) {
+    const { settings, members, gradients } = parts;
+    const { dimension, batch, domain } = settings;
+    const [{ neighbourhood, objective }] = members;
+    this.gradients = gradients;
+    this.l1 = objective?.l1;
     this.name = neighbourhood.name;
-    this.trials = trials;
+    this.trials = members.length * parts.trials.count;
     this.dimension = dimension;
-    this.neighbours = neighbourhood.neighbours.map(({ name, weight, gamma }) => ({
+    const neighbours = settings.measuresOnly ? [] : neighbourhood.neighbours;
+    this.neighbours = neighbours.map(({ name, weight, gamma }) => ({
       name,
       weight,
       gamma: gamma ?? Infinity,
     }));
+    this.rowsPerGradient = members.reduce(
+      (sum, it) => sum + (batch === 'full' ? (it.objective?.data.count ?? 0) : batch),
+      0,
+    );
     this.stepSize = stepAt(settings.algorithm.stepSize, 0, settings.horizon);
-    this.w = feedback.w ?? this.vector();
-    this.startFrom(start);
-    const late = feedback.depth > 1;
+    this.w = gradients.w ?? this.vector();
+    members.forEach((member, k) => this.startFrom(member, k));
+    const late = gradients.depth > 1;
     this.played = late ? this.w.slice() : this.w;
-    this.history = this.vector(late ? feedback.depth * dimension : 0);
+    this.history = this.vector(late ? gradients.depth * dimension : 0);
     this.slope = this.vector();
-    if (settings.domain) {
-      this.projection = projectionOn(settings.domain, dimension);
-      this.oscillation = new OscillationDetector(this.projection.radius, dimension, trials);
+    if (domain) {
+      this.projection = projectionOn(domain, dimension);
+      this.oscillation = new OscillationDetector(this.projection.radius, dimension, this.trials);
     }
   }
 
-  private startFrom(start: Start): void {
-    const { w, trials, dimension } = this;
+  private startFrom({ start, objective }: Member, k: number): void {
+    const { w, dimension } = this;
+    const { trials, settings } = this.parts;
     const point = start !== 'random' && pointOf(start, dimension);
-    const random = new Random(...(point ? [] : trialKeys(this.range, this.settings.seed, 'start')));
-    for (let trial = 0, at = 0; trial < trials; trial++, at += dimension) {
+    const random = new Random(...(point ? [] : trialKeys(trials, settings.seed, 'start')));
+    for (let trial = 0; trial < trials.count; trial++) {
+      const at = (k * trials.count + trial) * dimension;
       if (point) w.set(point, at);
-      else this.objective.drawStart(w, at, random.use(trial));
+      else objective!.drawStart(w, at, random.use(trial));
     }
   }
 
-  get state(): Float64Array[] {
-    return [
-      this.w,
-      this.history,
-      ...(this.oscillation?.state ?? []),
-      ...(this.estimator?.state ?? []),
-    ];
+  get state(): StateTree {
+    const { w, history, oscillation, streamStates: streams } = this;
+    return { w, history, oscillation: oscillation?.state, streams };
   }
 
-  /** Sets the step and `played`, once the feedback has moved on to this iteration. */
+  /** Sets the step and `played`, once the gradients have moved on to this iteration. */
   begin(): void {
-    const { w, played, history, feedback, dimension, settings } = this;
-    this.stepSize = stepAt(settings.algorithm.stepSize, this.iteration, settings.horizon);
+    const { w, played, history, gradients, dimension } = this;
+    const { algorithm, horizon } = this.parts.settings;
+    this.stepSize = stepAt(algorithm.stepSize, this.iteration, horizon);
     this.estimated = false;
     if (played === w) return;
-    history.set(w, (this.iteration % feedback.depth) * w.length);
+    history.set(w, (this.iteration % gradients.depth) * w.length);
     for (let trial = 0, at = 0; trial < this.trials; trial++, at += dimension) {
-      copy(played, at, history, feedback.slotOf(trial) * w.length + at, dimension);
+      copy(played, at, history, gradients.slotOf(trial) * w.length + at, dimension);
     }
   }
 
@@ -115,53 +131,66 @@ export class View implements AgentView {
     return new Float64Array(this.trials * width);
   }
 
-  gradient(at = this.played): Float64Array {
-    if (this.estimator && this.estimated)
+  private countGradient(): void {
+    const { counters, sleep } = this.parts;
+    const stateful = this.transforms?.stateful[0];
+    if (stateful && this.estimated)
       throw new Error(
-        'momentum and estimator keep state, so they allow one gradient for each batch. Call agent.nextBatch() before another, or leave them out',
+        `${stateful} keeps state, so it allows one gradient for each batch. Call agent.nextBatch() before another, or leave it out`,
       );
     this.estimated = true;
-    (this.estimator ?? this.feedback).gradient(this.slope, at);
+    counters[COUNTER.rowsRead] += this.rowsPerGradient * (sleep?.awakeShare ?? 1);
+  }
+
+  gradient(at = this.played): Float64Array {
+    this.countGradient();
+    this.gradients.gradient(this.slope, at);
+    this.transforms?.gradient(this.slope);
     return this.slope;
   }
 
   descend(): void {
     const { w, stepSize } = this;
-    if (this.estimator || !this.feedback.addGradient(w, -stepSize))
-      addScaled(w, w, -stepSize, this.gradient());
+    const plain = this.played === w && !this.transforms?.changesGradients;
+    if (plain && this.gradients.addGradient(w, -stepSize)) this.countGradient();
+    else addScaled(w, w, -stepSize, this.gradient());
   }
 
   nextBatch(): void {
     this.estimated = false;
-    this.feedback.nextBatch();
+    this.gradients.nextBatch();
   }
 
   prox(v: Float64Array): void {
     this.proximal = true;
-    this.objective.l1?.prox(v, this.stepSize);
+    this.l1?.prox(v, this.stepSize);
   }
 
   /** After an iteration. An algorithm that ignored `l1` would be measured against another cost's w°. */
   checkProx({ accepts }: Algorithm): void {
-    if (this.proximal || this.iteration > 0 || !this.objective.l1 || accepts?.l1) return;
+    if (this.proximal || this.iteration > 0 || !this.l1 || accepts?.l1) return;
     throw new Error(
       'the cost has l1, and the algorithm did not call agent.prox. If it handles l1 later or in its own way, declare accepts: { l1: true }',
     );
   }
 
   project(v: Float64Array): void {
-    for (let trial = 0; this.projection && trial < this.trials; trial++) {
+    if (!this.projection) return;
+    for (let trial = 0; trial < this.trials; trial++) {
       if (this.projection.project(v, trial * this.dimension)) this.oscillation!.touch(trial);
     }
   }
 
-  stream(name: Stream) {
-    if (!this.streams[name]) {
-      const owner = name === 'random' ? [this.neighbourhood.index] : [];
-      const all = new Random(...trialKeys(this.range, this.settings.seed, name, ...owner));
-      this.streams[name] = { state: all.state, byTrial: all.split() };
-    }
-    return this.streams[name];
+  private seeded(name: Stream): Random[] {
+    const { settings, members, trials } = this.parts;
+    const state = concatenated(
+      members.map(({ neighbourhood }) => {
+        const owner = name === 'random' ? [neighbourhood.index] : [];
+        return new Random(...trialKeys(trials, settings.seed, name, ...owner)).state;
+      }),
+    );
+    if (!this.streamStates.has(name)) this.streamStates.set(name, state);
+    return Random.over(this.streamStates.get(name)!);
   }
 
   private checked(trial: number, call: string): number {
@@ -170,17 +199,20 @@ export class View implements AgentView {
   }
 
   random(trial: number): Random {
-    const own = this.stream('random').byTrial[this.checked(trial, 'random(trial)')];
-    return this.links?.sleeps(trial) ? (this.spare ??= new Random(['asleep'])) : own;
+    const all = (this.streams.random ??= this.seeded('random'));
+    const own = all[this.checked(trial, 'random(trial)')];
+    return this.parts.sleep?.has(trial) ? (this.spare ??= new Random(['asleep'])) : own;
   }
 
   sharedRandom(trial: number): Random {
-    return this.stream('sharedRandom').byTrial[this.checked(trial, 'sharedRandom(trial)')];
+    const all = (this.streams.sharedRandom ??= this.seeded('sharedRandom'));
+    return all[this.checked(trial, 'sharedRandom(trial)')];
   }
 
   log(name: string, trial: number, value: number): void {
+    const { logs, sleep } = this.parts;
     this.checked(trial, 'log(name, trial, value)');
-    if (this.links?.sleeps(trial)) this.logs.curve(name);
-    else this.logs.log(name, trial, value);
+    if (sleep?.has(trial)) logs.curve(name);
+    else logs.log(name, trial, value);
   }
 }

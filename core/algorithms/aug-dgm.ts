@@ -10,6 +10,7 @@ export const augDgm = defineAlgorithm({
   network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [0, 0, 1], dual: [1, -2, 1], penalty: [0] }),
+  stacks: true,
   init: initTracking,
   *iterate(agent, { t, lastG }) {
     const { w } = agent;

@@ -4,17 +4,27 @@ import { addScaled, defineAlgorithm } from '../plugin.js';
 export const centralized = defineAlgorithm({
   name: 'centralized',
   description: 'Baseline outside the graph: a hub averages all gradients.',
-  exchanges: 1,
-  hub: true,
+  exchanges: 2,
   accepts: { l1: true, domain: true },
-  waitsBecause: 'it runs outside the graph',
   // With the hub's matrix 11ᵀ/K in place of A.
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
-  init: (agent) => ({ mean: agent.vector() }),
-  *iterate(agent, { mean }) {
-    (yield [agent.gradient()]).mix(mean);
+  init: () => ({}),
+  *iterate(agent) {
+    const g = agent.gradient();
+    yield [g];
+    const mean = (yield [g]).from(0);
     addScaled(agent.w, agent.w, -agent.stepSize, mean);
     agent.prox(agent.w);
     agent.project(agent.w);
+  },
+  hub: {
+    init: () => ({}),
+    *iterate({ w: mean, neighbours: { length: agents } }) {
+      const received = yield [mean];
+      mean.fill(0);
+      for (let j = 0; j < agents; j++) addScaled(mean, mean, 1, received.from(j));
+      for (let i = 0; i < mean.length; i++) mean[i] /= agents;
+      yield [mean];
+    },
   },
 });

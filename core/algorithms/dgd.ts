@@ -8,6 +8,7 @@ export const dgd = defineAlgorithm({
   network: 'balanced-on-average',
   accepts: { staleness: true, absence: true, l1: true, domain: true },
   unified: () => ({ combine: [1], dual: [0], penalty: [1, -1], fromAnyStart: true }),
+  stacks: true,
   init: () => ({}),
   *iterate(agent) {
     const { w } = agent;

@@ -8,6 +8,7 @@ export const diffusion = defineAlgorithm({
   network: 'balanced-on-average',
   accepts: { staleness: true, absence: true, l1: true, domain: true },
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
+  stacks: true,
   init: () => ({}),
   *iterate(agent) {
     agent.descend();

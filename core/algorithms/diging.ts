@@ -10,6 +10,7 @@ export const diging = defineAlgorithm({
   network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [1], dual: [1, -2, 1], penalty: [1, 0, -1] }),
+  stacks: true,
   init: initTracking,
   *iterate(agent, { t, lastG }) {
     const { w } = agent;

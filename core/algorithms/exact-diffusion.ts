@@ -10,6 +10,7 @@ export const exactDiffusion = defineAlgorithm({
   accepts: { compression: 'fine' },
   waitsBecause,
   unified: () => ({ combine: [0.5, 0.5], dual: [0.5, -0.5], penalty: [0], fromAnyStart: true }),
+  stacks: true,
   init: (agent) => ({ lastPsi: agent.w.slice(), phi: agent.vector() }),
   *iterate(agent, { lastPsi, phi }) {
     const { w, stepSize } = agent;

@@ -10,6 +10,7 @@ export const extra = defineAlgorithm({
   accepts: { compression: 'fine' },
   waitsBecause,
   unified: () => ({ combine: [1], dual: [0.5, -0.5], penalty: [0.5, -0.5] }),
+  stacks: true,
   init: (agent) => ({ y: agent.vector(), mixed: agent.vector() }),
   *iterate(agent, { y, mixed }) {
     const { w, stepSize } = agent;

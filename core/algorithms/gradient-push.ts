@@ -1,5 +1,4 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
-import { waitsBecause } from './exactness.js';
 import { debias, initPushSum } from './push-sum.js';
 
 /** x ← push(x − μg); s ← push(s); w ← x / s */
@@ -8,8 +7,9 @@ export const gradientPush = defineAlgorithm({
   description: 'Gradient-push: a gradient step, then push-sum. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { compression: false },
-  waitsBecause,
+  accepts: { staleness: true },
+  pushes: true,
+  stacks: true,
   init: initPushSum,
   *iterate(agent, { x, s }) {
     addScaled(x, x, -agent.stepSize, agent.gradient());

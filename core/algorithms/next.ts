@@ -10,6 +10,7 @@ export const next = defineAlgorithm({
   network: 'balanced',
   waitsBecause,
   unified: () => ({ combine: [0, 1], dual: [1, -2, 1], penalty: [1, -1] }),
+  stacks: true,
   init: initTracking,
   *iterate(agent, { t, lastG }) {
     const { w } = agent;

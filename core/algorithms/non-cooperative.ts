@@ -8,6 +8,7 @@ export const nonCooperative = defineAlgorithm({
   accepts: { l1: true, domain: true },
   waitsBecause: 'it exchanges nothing',
   unified: () => ({ combine: [1], dual: [0], penalty: [0], fromAnyStart: true }),
+  stacks: true,
   init: () => ({}),
   // eslint-disable-next-line require-yield
   *iterate(agent) {

@@ -1,5 +1,4 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
-import { waitsBecause } from './exactness.js';
 import { debias, initPushSum } from './push-sum.js';
 import { initTracking, track } from './tracking.js';
 
@@ -9,8 +8,9 @@ export const pushDiging = defineAlgorithm({
   description: 'Push-DIGing: push-sum along a tracked mean gradient. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { compression: false },
-  waitsBecause,
+  accepts: { staleness: true, compression: 'fixed-links' },
+  pushes: true,
+  stacks: true,
   init: (agent) => ({ ...initPushSum(agent), ...initTracking(agent) }),
   *iterate(agent, { x, s, t, lastG }) {
     track(t, agent.gradient(), lastG);

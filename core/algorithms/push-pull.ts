@@ -1,5 +1,4 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
-import { waitsBecause } from './exactness.js';
 import { initTracking, track } from './tracking.js';
 
 /** t ← t + g − g⁻; w ← mix(w − μt); t ← push(t) */
@@ -8,8 +7,9 @@ export const pushPull = defineAlgorithm({
   description: 'Push-Pull: iterates are pulled and tracked gradients pushed. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { absence: true, compression: false },
-  waitsBecause,
+  accepts: { absence: true, staleness: true },
+  pushes: true,
+  stacks: true,
   init: initTracking,
   *iterate(agent, { t, lastG }) {
     const { w } = agent;

@@ -22,6 +22,7 @@ export const uda = defineAlgorithm({
   accepts: { compression: 'fine' },
   waitsBecause,
   unified: ({ combine, dual, penalty }) => ({ combine, dual, penalty, fromAnyStart: true }),
+  stacks: true,
   init: (agent) => ({ y: agent.vector(), z: agent.vector() }),
   *iterate(agent, { y, z }, { combine, dual, penalty }) {
     const { w } = agent;

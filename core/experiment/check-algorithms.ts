@@ -1,7 +1,6 @@
-import { hasRegret, optionsOf } from '../run-options.js';
+import { hasRegret } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { nonSmoothTerm } from '../data/problem.js';
-import { traitsOf } from '../objectives/traits.js';
 import { InputError } from '../errors.js';
 import type { AlgorithmSpec, Experiment } from './types.js';
 
@@ -22,13 +21,13 @@ function checkProximal(
       `${field}.name`,
     );
   }
-  if (hasRegret(experiment, spec))
+  if (hasRegret(experiment, spec, catalogue))
     throw new InputError(`regret needs a smooth cost, and this one has ${term}.`, 'proximity');
 }
 
 function checkDomain(spec: AlgorithmSpec, field: string, catalogue: Catalogue) {
   const { name, accepts, requires } = catalogue.algorithm(spec.name);
-  const { ignoreDomain, force } = optionsOf(spec, catalogue);
+  const { ignoreDomain, force } = spec;
   if (ignoreDomain && requires?.domain)
     throw new InputError(`${name} needs the domain: ${requires.domain}.`, `${field}.ignoreDomain`);
   if (accepts?.domain || ignoreDomain || force) return;
@@ -49,28 +48,12 @@ function checkOne(
   experiment: Experiment,
   catalogue: Catalogue,
 ) {
-  const { accepts, requires, waitsBecause } = catalogue.algorithm(spec.name);
+  const { requires } = catalogue.algorithm(spec.name);
   const refuse = (key: string, detail: string) => new InputError(detail, `${field}.${key}`);
   checkProximal(spec, field, experiment, catalogue);
-  const cost = catalogue.cost(experiment.cost.kind);
-  if (optionsOf(spec, catalogue).estimator === 'saga' && !traitsOf(cost).rowGradients) {
-    throw refuse(
-      'estimator',
-      `saga needs each row's gradient. If the loss of ${cost.name} is a mean of one term for each row, declare rowGradients: true in it.`,
-    );
-  }
   if (experiment.domain) checkDomain(spec, field, catalogue);
   if (spec.linkDelay && spec.maxStaleness > 0) {
     throw refuse('linkDelay', 'give maxStaleness or linkDelay, not both.');
-  }
-  if (!accepts?.staleness && (spec.linkDelay || spec.maxStaleness > 0)) {
-    throw refuse(
-      spec.linkDelay ? 'linkDelay' : 'maxStaleness',
-      `${spec.name} cannot use stale messages: ${waitsBecause ?? 'it does not accept staleness'}.`,
-    );
-  }
-  if (spec.feedbackDelay && !accepts?.feedbackDelay) {
-    throw refuse('feedbackDelay', `is for online algorithms, and ${spec.name} is not one.`);
   }
   for (const key of ['proximity', 'domain'] as const) {
     if (requires?.[key] && !experiment[key]) {

@@ -1,5 +1,5 @@
 /** Whether an experiment can have the curves that it asks for. */
-import { hasRegret, optionsOf } from '../run-options.js';
+import { hasRegret } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { lambdaOf, nonSmoothTerm } from '../data/problem.js';
 import { traitsOf } from '../objectives/traits.js';
@@ -38,14 +38,14 @@ export function lacking(
       'a w°, and this experiment has none',
     truth: (isFile(data) || isStream(data)) && !experiment.truth && 'the field truth',
     regret:
-      !algorithms.some((it) => hasRegret(experiment, it)) && 'proximity and an online algorithm',
+      !algorithms.some((it) => hasRegret(experiment, it, catalogue)) &&
+      'proximity and an online algorithm',
     cost:
       (isStream(data) && 'a fixed cost, and a live stream has none') ||
       (driftOf(data) > 0 && 'a fixed cost, and this one drifts'),
     smooth: term && `a smooth cost, and this one has ${term}`,
     l1: !l1 && 'cost.l1',
-    timeout:
-      !algorithms.some((it) => optionsOf(it, catalogue).neighbourTimeoutMs) && 'neighbourTimeoutMs',
+    timeout: !algorithms.some((it) => it.neighbourTimeoutMs) && 'neighbourTimeoutMs',
     testClasses: untested || notOn(false, 'testRmse'),
     testNumbers: untested || notOn(true, 'testAccuracy'),
     validationClasses: unvalidated || notOn(false, 'validationRmse'),

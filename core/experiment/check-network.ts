@@ -1,14 +1,11 @@
 /** Whether an algorithm fits the topology, the schedule and its local steps. */
-import { hasRegret, isLinked, optionsOf } from '../run-options.js';
-import type { Catalogue } from '../catalogue.js';
+import { hasRegret, isLinked, type RunInput } from '../run-options.js';
 import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { NetworkNeed } from '../plugin.js';
 import { shortfall } from '../schedule/fit.js';
-import { phasesOf, scheduleIn, type Phase } from '../schedule/phases.js';
-import type { RunSpec } from './sweep.js';
-
-type Checked = RunSpec & { graph: Phase; catalogue: Catalogue };
+import { phasesOf, scheduleIn } from '../schedule/phases.js';
+import { roundLengthOf } from '../transforms/active.js';
 
 const NEEDS: Record<Exclude<NetworkNeed, 'any'>, string> = {
   'balanced-on-average': 'weights whose columns sum to 1 too, at least on average',
@@ -17,7 +14,7 @@ const NEEDS: Record<Exclude<NetworkNeed, 'any'>, string> = {
 };
 
 /** Throws an InputError on a mismatch. Gives a warning where it is forced. */
-export function checkNetwork(run: Checked): string | undefined {
+export function checkNetwork(run: RunInput & { place: number }): string | undefined {
   const { experiment, algorithm, place, graph, catalogue } = run;
   const { name } = algorithm;
   const { network } = catalogue.algorithm(name);
@@ -25,16 +22,17 @@ export function checkNetwork(run: Checked): string | undefined {
   const schedule = scheduleIn(experiment);
   const phases = phasesOf(experiment, graph);
   if (!isLinked(experiment, algorithm, catalogue) || need === 'any') return undefined;
-  const { localSteps, force } = optionsOf(algorithm, catalogue);
   const fault =
     shortfall(need, phases, schedule, experiment.topology.kind) ??
-    (localSteps && need === 'undirected' && 'localSteps leaves iterations with no links');
+    (roundLengthOf(run) > 1 &&
+      need === 'undirected' &&
+      'localSteps leaves iterations with no links');
   if (!fault) return undefined;
   const needs = network ? 'needs' : 'declares no network, so it is taken to need';
   const reason = `${needs} ${NEEDS[need]}, but ${fault}`;
-  const online = hasRegret(experiment, algorithm);
+  const online = hasRegret(experiment, algorithm, catalogue);
   const partial = online ? ' Its discrepancy leaves out the rounds in which a link is absent.' : '';
-  if (force)
+  if (algorithm.force)
     return `${name} is forced to run, and may settle at a wrong point or blow up: it ${reason}.${partial}`;
   const remedy = !network
     ? "Declare what it needs, as in network: 'balanced'"

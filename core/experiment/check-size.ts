@@ -1,6 +1,7 @@
-import { exchangesOf, largestAge, largestLag, optionsOf } from '../run-options.js';
+import { exchangesOf, largestAge, largestLag } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
+import { givenTransforms } from '../transforms/active.js';
 import { generatedDimension } from './check-data.js';
 import { LIMITS, within } from '../limits.js';
 import { isModel } from '../objectives/traits.js';
@@ -39,7 +40,9 @@ export function checkSize(
   experiment.algorithms.forEach((spec, i) => {
     const field = `algorithms.${i}`;
     const exchanges = exchangesOf(experiment, spec, catalogue);
-    const copies = optionsOf(spec, catalogue).compress ? 1 : 0;
+    const copies = givenTransforms(spec, catalogue).filter(
+      ({ transform }) => transform.codec,
+    ).length;
     const messages = (2 * largestAge(spec) + 2 + copies) * exchanges;
     const own =
       6 + messages + (largestLag(spec) + 1) * (1 + batch * Math.min(1, width / dimension));

@@ -60,7 +60,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const model =
     (first ? 2 : 1) * predictions * (lengthOf(terms) + ENTRY.coefficient * terms.length);
   const samples = sampledIterations(experiment.iterations, run.samples).length;
-  const lists = LISTS.usual + (hasRegret(experiment, algorithm) ? LISTS.regret : 0);
+  const lists = LISTS.usual + (hasRegret(experiment, algorithm, catalogue) ? LISTS.regret : 0);
   const lacks = lacking(experiment, catalogue);
   const metrics = [...catalogue.metrics.values()].filter(
     ({ field, needs = [] }) => !field && !needs.some((need) => lacks[need]),
@@ -82,7 +82,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
     'result.json':
       lengthOf(parameters) +
       NUMBER * (lists * samples + 4 * curvePoints) +
-      vector * (agents * (hasRegret(experiment, algorithm) ? 2 : 1) + ownOptimum) +
+      vector * (agents * (hasRegret(experiment, algorithm, catalogue) ? 2 : 1) + ownOptimum) +
       agents * (ENTRY.agent + name + ENTRY.count * classes.length) +
       lengthOf(classes) +
       Math.min(agents, LIMITS.nodes) * ENTRY.node +

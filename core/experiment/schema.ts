@@ -1,11 +1,39 @@
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue.js';
 import type { Algorithm, Cost, DataSource } from '../plugin.js';
-import { optionSchemas } from '../wrappers/options.js';
+import { builtInTransforms } from '../transforms/index.js';
 import { common, feedbackDelay, rounds, roundsDelay, stepSize } from './common-schema.js';
-import { coordinate, declared, label } from '../schema/fields.js';
+import { coordinate, declared, label, milliseconds } from '../schema/fields.js';
 import { LIMITS } from '../limits.js';
 import { fileDataSchema, streamDataSchema } from '../data/table-schema.js';
+
+/** The settings that every algorithm has, and that none knows of. */
+function optionSchemas(catalogue: Catalogue): Record<string, z.ZodType> {
+  const optional = (schema: z.ZodType, description: string) =>
+    schema.nullish().describe(description);
+  const options: Record<string, z.ZodType> = {};
+  for (const { description, option } of builtInTransforms)
+    options[option.key] = optional(option.schema({ z, declared, catalogue }), description);
+  const plugged = [...catalogue.transforms.values()].map(({ name, description, parameters }) =>
+    z.strictObject({ name: z.literal(name), ...declared(parameters) }).describe(description),
+  );
+  const unloaded = z
+    .unknown()
+    .refine(() => false, 'no transform is loaded. Give its file with --plugin.');
+  return {
+    ...options,
+    transforms: optional(
+      z.array(plugged.length > 0 ? oneOf('name', plugged) : unloaded).max(LIMITS.transforms),
+      "Plugins' transforms, which apply in this order.",
+    ),
+    neighbourTimeoutMs: optional(
+      milliseconds.min(10),
+      'Carries on without a neighbour that has been silent for this long.',
+    ),
+    ignoreDomain: optional(z.boolean(), 'Runs it as if the experiment had no domain.'),
+    force: optional(z.boolean(), 'Runs it on a network, or with an option, that it does not fit.'),
+  };
+}
 
 function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType>) {
   const online = algorithm.accepts?.feedbackDelay;

@@ -25,18 +25,12 @@ export type AlgorithmSpec = {
   maxStaleness: number;
   linkDelay?: RoundsDelay;
   feedbackDelay?: FeedbackDelay;
+  neighbourTimeoutMs?: number | null;
+  /** Those of plugins. Each built-in transform has a field of its own. */
+  transforms?: ({ name: string } & Declared)[] | null;
+  ignoreDomain?: boolean | null;
+  force?: boolean | null;
 } & Declared;
-
-/** Of every algorithm, unless it declares a parameter of the same name. */
-export interface MethodOptions {
-  compress?: { kind: string; consensusStep?: number } & Declared;
-  localSteps?: number;
-  momentum?: number;
-  estimator?: 'saga';
-  neighbourTimeoutMs?: number;
-  ignoreDomain?: boolean;
-  force?: boolean;
-}
 
 /** A validated experiment, with every default filled in. */
 export type Experiment = z.output<typeof schema.common> & {

@@ -113,12 +113,12 @@ export class Workspace {
     return new Uint32Array(this.kernels.memory.buffer, this.addressOf(at));
   }
 
-  /** out = A x in each trial. A is given by its rows' starts, and its terms' senders and weights. */
+  /** out = A x. A is given by its rows' starts, and its terms' senders and weights. */
   mix(
     out: number,
     x: number,
     matrix: [starts: number, senders: number, weights: number],
-    sizes: readonly [agents: number, trials: number, width: number],
+    sizes: readonly [agents: number, width: number],
   ): void {
     this.kernels.mix(...[out, x, ...matrix].map((at) => this.addressOf(at)), ...sizes);
   }

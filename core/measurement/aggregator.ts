@@ -1,9 +1,10 @@
-import type { Neighbourhood, RunSettings } from '../agent/settings.js';
+import { hasTimeout, type Neighbourhood, type RunSettings } from '../agent/settings.js';
 import type { Catalogue } from '../catalogue.js';
 import type { BuiltInMetric, NetworkPoint } from '../metrics/types.js';
-import { copy } from '../vector.js';
-import { columnsOf, COUNTER, COUNTERS, placesOf, type Measurement } from './measurement.js';
-import { emptySample, mergeCounters, type Sample } from './sample.js';
+import { copy, stretchesOf } from '../vector.js';
+import { columnsOf, COUNTER, COUNTERS, placesOf } from './measurement.js';
+import type { Contribution, Measurement } from './measurement.js';
+import { emptySample, mergeCounters, noValues, type Sample } from './sample.js';
 
 /** Summed over agents, but the same in every range of trials. */
 const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes', 'rowsRead');
@@ -26,17 +27,23 @@ function combined(byAgent: Float64Array, agents: number, how: BuiltInMetric['com
   return values;
 }
 
-/** Writes every agent's iterate in one trial. */
-function gather(out: Float64Array, at: number, byAgent: Float64Array[], trial: number, n: number) {
-  for (let k = 0; k < byAgent.length; k++, at += n) copy(out, at, byAgent[k], trial * n, n);
-}
-
-/** A sample's `iterates`, from each agent's own. */
-export function inTrialOrder(byAgent: Float64Array[], dimension: number): Float64Array {
-  const all = new Float64Array(byAgent.length * byAgent[0].length);
-  const span = byAgent.length * dimension;
-  for (let trial = 0; trial * span < all.length; trial++)
-    gather(all, trial * span, byAgent, trial, dimension);
+/**
+ * Turns blocks that have each agent's trials in turn, from a place of their own on, into every agent's
+ * `width` numbers in one trial, and then in the next.
+ */
+export function inTrialOrder(
+  blocks: Float64Array[],
+  { agents, trials, width }: { agents: number; trials: number; width: number },
+  starts?: number[],
+): Float64Array {
+  const all = new Float64Array(agents * trials * width);
+  const members = agents / blocks.length;
+  blocks.forEach((block, b) => {
+    let at = starts?.[b] ?? 0;
+    for (let k = b * members; k < (b + 1) * members; k++)
+      for (let trial = 0; trial < trials; trial++, at += width)
+        copy(all, (trial * agents + k) * width, block, at, width);
+  });
   return all;
 }
 
@@ -55,35 +62,10 @@ export function networkPoint(
   return { iterates, centroid, optimum };
 }
 
-/** `byAgent` has every agent's measure in one trial, and then in the next. */
-export function addMeasured(sample: Sample, metric: BuiltInMetric, byAgent: Float64Array): void {
-  sample.values.set(metric.name, combined(byAgent, byAgent.length / sample.trials, metric.combine));
-  if (metric.field?.byAgent) sample.agents.set(metric.name, byAgent);
-}
-
-/** Takes those of the metrics that compare the agents' iterates. */
-export function addCompared(
-  { trials, values }: Sample,
-  metrics: BuiltInMetric[],
-  iteratesOf: (trial: number) => Float64Array,
-  dimension: number,
-  optimum?: Float64Array,
-): void {
-  const compared = metrics.filter((it) => it.compare);
-  const columns = compared.map(() => new Float64Array(trials));
-  const centroid = new Float64Array(dimension);
-  for (let trial = 0; compared.length > 0 && trial < trials; trial++) {
-    const point = networkPoint(iteratesOf(trial), dimension, optimum, centroid);
-    for (let i = 0; i < compared.length; i++) columns[i][trial] = compared[i].compare!(point);
-  }
-  compared.forEach(({ name }, i) => values.set(name, columns[i]));
-}
-
 export interface AggregatorOptions {
   settings: RunSettings;
   neighbourhoods: Neighbourhood[];
   catalogue: Catalogue;
-  dimension: number;
   optimum?: Float64Array;
 }
 
@@ -96,8 +78,6 @@ export class Aggregator {
   private readonly ends: number[];
   /** For each edge: its two ends, each followed by the other's place among its neighbours. */
   private readonly edges: [number, number, number, number][] = [];
-  /** One trial's iterates, where they are compared. */
-  private scratch?: Float64Array;
 
   constructor(
     private readonly options: AggregatorOptions,
@@ -125,63 +105,79 @@ export class Aggregator {
     const { trials, options } = this;
     return (
       values.length === this.ends[k] + trials * logged.length &&
-      (!withIterates || iterates?.length === trials * options.dimension)
+      (!withIterates || iterates?.length === trials * options.settings.dimension)
     );
   }
 
-  /** Of the agents that are present. One that is absent has no measurement. */
-  sampleOfLives(all: (Measurement | undefined)[], lives: number[], evaluated: boolean): Sample {
+  /** `given` is by agent, or has one block of all. Under a timeout it covers the agents that gave something. */
+  sample(given: (Contribution | undefined)[]): Sample {
     const { trials } = this;
-    const agents = [...all.keys()].filter((k) => all[k]);
-    const present = agents.map((k) => all[k]!);
-    const sample = this.sample(present, agents);
+    const { settings, neighbourhoods } = this.options;
+    const owners = [...given.keys()].filter((k) => given[k]);
+    const present = owners.map((k) => given[k]!);
+    const agents = (owners.length * neighbourhoods.length) / given.length;
+    const sample = this.sampleOf(
+      present.map(({ measurement }) => measurement),
+      owners,
+      agents,
+    );
+    if (present[0]?.iterates) {
+      const sizes = { agents, trials, width: settings.dimension };
+      sample.iterates = inTrialOrder(
+        present.map(({ iterates }) => iterates!),
+        sizes,
+      );
+    }
+    if (!hasTimeout(settings)) return sample;
     const spread = (some: Float64Array, rows: number, width: number) => {
-      const out = new Float64Array(rows * all.length * width).fill(NaN);
+      const out = new Float64Array(rows * given.length * width).fill(NaN);
       for (let row = 0, at = 0; row < rows; row++)
-        for (const k of agents)
-          copy(out, (row * all.length + k) * width, some, at++ * width, width);
+        for (const k of owners)
+          copy(out, (row * given.length + k) * width, some, at++ * width, width);
       return out;
     };
     for (const [name, values] of sample.agents) sample.agents.set(name, spread(values, trials, 1));
-    const iterates = present.map((it) => it.iterates!);
-    if (evaluated && agents.length > 0)
-      sample.iterates = inTrialOrder(iterates, this.options.dimension);
+    const lives = given.map((it) => it?.incarnation ?? -1);
     return { ...sample, positions: spread(sample.positions, 1, 2), lives };
   }
 
-  /** `agents` says whose they are, unless they are everyone's. */
-  sample(measurements: Measurement[], agents?: number[]): Sample {
+  /** `owners` has the first agent of each measurement, and they have so many `agents` in all. */
+  private sampleOf(measurements: Measurement[], owners: number[], agents: number): Sample {
     const { trials } = this;
-    const size = measurements.length;
-    const sample = emptySample(trials, size);
-    const logged = new Map<string, Float64Array>();
-    measurements.forEach(({ values, logged: names }, k) => {
-      const agent = agents?.[k] ?? k;
-      mergeCounters(sample, values, agent);
+    const sample = emptySample(trials, agents);
+    if (agents === 0) return sample;
+    const members = agents / owners.length;
+    const sizes = { agents, trials, width: 1 };
+    const blocks = measurements.map(({ values }) => values);
+    // A block's columns are as many times longer as it has agents.
+    const startsOf = (places: number[]) =>
+      owners.map((k) => COUNTERS + members * (places[k] - COUNTERS));
+    measurements.forEach(({ values, culprit = 0 }, b) => {
+      mergeCounters(sample, values, owners[b] + culprit);
       for (const i of TRAFFIC) sample.counters[i] += values[i];
-      sample.positions[2 * k] = values[COUNTER.x];
-      sample.positions[2 * k + 1] = values[COUNTER.y];
-      for (let i = 0, at = this.ends[agent]; i < names.length; i++) {
-        if (!logged.has(names[i])) logged.set(names[i], new Float64Array(trials * size).fill(NaN));
-        const byAgent = logged.get(names[i])!;
-        for (let trial = 0; trial < trials; trial++) byAgent[trial * size + k] = values[at++];
-      }
+      sample.positions[2 * b] = values[COUNTER.x];
+      sample.positions[2 * b + 1] = values[COUNTER.y];
     });
-    for (const { metric, starts } of size > 0 ? this.measured : []) {
+    for (const { metric, starts } of this.measured) {
       if (metric.edges) {
         sample.values.set(metric.name, this.overEdges(metric, starts, measurements));
         continue;
       }
-      const byAgent = new Float64Array(trials * size);
-      for (let k = 0; k < size; k++) {
-        const [{ values }, start] = [measurements[k], starts[agents?.[k] ?? k]];
-        for (let trial = 0; trial < trials; trial++)
-          byAgent[trial * size + k] = values[start + trial];
-      }
-      addMeasured(sample, metric, byAgent);
+      const byAgent = inTrialOrder(blocks, sizes, startsOf(starts));
+      sample.values.set(metric.name, combined(byAgent, agents, metric.combine));
+      if (metric.field?.byAgent) sample.agents.set(metric.name, byAgent);
     }
-    for (const [name, byAgent] of logged) sample.values.set(name, combined(byAgent, size));
-    if (this.compared.length > 0 && size > 0) this.compare(measurements, sample);
+    for (const name of new Set(measurements.flatMap(({ logged }) => logged))) {
+      const rows = members * trials;
+      const ends = startsOf(this.ends);
+      const columns = measurements.map(({ values, logged }, b) =>
+        logged.includes(name)
+          ? values.subarray(ends[b] + rows * logged.indexOf(name))
+          : noValues(rows),
+      );
+      sample.values.set(name, combined(inTrialOrder(columns, sizes), agents));
+    }
+    if (this.compared.length > 0) this.compare(measurements, sample, agents);
     return sample;
   }
 
@@ -195,16 +191,21 @@ export class Aggregator {
     });
   }
 
-  private compare(measurements: Measurement[], sample: Sample): void {
-    const { dimension, optimum } = this.options;
-    const length = measurements.length * dimension;
-    if (this.scratch?.length !== length) this.scratch = new Float64Array(length);
-    const { scratch } = this;
-    const byAgent = measurements.map((it) => it.iterates!);
-    const iteratesOf = (trial: number) => {
-      gather(scratch, 0, byAgent, trial, dimension);
-      return scratch;
-    };
-    addCompared(sample, this.compared, iteratesOf, dimension, optimum);
+  /** Takes those of the metrics that compare the agents' iterates. */
+  private compare(measurements: Measurement[], sample: Sample, agents: number): void {
+    const { compared, trials } = this;
+    const { settings, optimum } = this.options;
+    const width = settings.dimension;
+    const all = inTrialOrder(
+      measurements.map(({ iterates }) => iterates!),
+      { agents, trials, width },
+    );
+    const columns = compared.map(() => new Float64Array(trials));
+    const centroid = new Float64Array(width);
+    stretchesOf(all, agents * width).forEach((iterates, trial) => {
+      const point = networkPoint(iterates, width, optimum, centroid);
+      compared.forEach((metric, i) => (columns[i][trial] = metric.compare!(point)));
+    });
+    compared.forEach(({ name }, i) => sample.values.set(name, columns[i]));
   }
 }

@@ -1,23 +1,28 @@
 import type { BuiltInMetric } from '../metrics/types.js';
 import { payloadBytes, wireBytes } from '../network/framing.js';
 
-/** What one agent measures at a sampled iteration. */
+/** What one agent, or a block of them, measures at a sampled iteration. */
 export interface Measurement {
   /** The counters, then the columns of the run's metrics, then a column for each of `logged`. */
   values: Float64Array;
   logged: string[];
   /** Every trial's, for the centroid split. */
   iterates?: Float64Array;
+  /** In a block: the first of its agents to blow up. */
+  culprit?: number;
 }
 
-/** A column has a value for each trial. */
-export const columnsOf = ({ edges }: BuiltInMetric, neighbours: number) => (edges ? neighbours : 1);
+/** What one agent, or one block of agents, gives for a sample. */
+export interface Contribution {
+  measurement: Measurement;
+  /** Where the sample is evaluated, unless they are fetched later. */
+  iterates?: Float64Array;
+  /** Under `neighbourTimeoutMs`. */
+  incarnation?: number;
+}
 
-export const copyOf = ({ values, logged, iterates }: Measurement): Measurement => ({
-  values: values.slice(),
-  logged,
-  iterates: iterates?.slice(),
-});
+/** A column has a value for each trial of each agent in turn. */
+export const columnsOf = ({ edges }: BuiltInMetric, neighbours: number) => (edges ? neighbours : 1);
 
 export const COUNTER = {
   seconds: 0,

@@ -5,7 +5,8 @@ import type { Graph } from '../graph/types.js';
 import type { RunEvent } from '../result.js';
 import { listed } from '../text.js';
 import { meanDelay } from './delay.js';
-import { inForce, type AgentConditions, type LinkConditions } from './link.js';
+import { deadlineOf, inForce } from './link.js';
+import type { AgentConditions, LinkConditions, StallTimeout } from './link.js';
 import { NetworkPhase } from './phase.js';
 import { isOn, momentsOf, type LiveChange, type Moment } from './timeline.js';
 import { describeChange } from './words.js';
@@ -127,11 +128,20 @@ export class Conditions {
     };
   }
 
+  /** Of either direction between an agent and a hub, which no partition and no link's own setting reaches. */
+  withHub(k: number): LinkConditions {
+    return { phases: this.networkPhases.map((it) => it.withHub(k)), cuts: [] };
+  }
+
   private link(k: number, l: number): LinkConditions {
     const phases = this.networkPhases.map((networkPhase) => networkPhase.phase(k, l));
     const cuts = this.cuts.get(`${k} ${l}`);
-    const alike = !cuts && phases.every((phase, i) => phase === this.networkPhases[i].usual);
-    return alike ? (this.usual ??= { phases, cuts: [] }) : { phases, cuts: cuts ?? [] };
+    const reverseCuts = this.cuts.get(`${l} ${k}`);
+    const alike =
+      !cuts && !reverseCuts && phases.every((phase, i) => phase === this.networkPhases[i].usual);
+    return alike
+      ? (this.usual ??= { phases, cuts: [] })
+      : { phases, cuts: cuts ?? [], reverseCuts };
   }
 
   private endsOf(key: string): string[] {
@@ -143,23 +153,20 @@ export class Conditions {
     return this.endsOf(key).join('–');
   }
 
-  /** When a wait that began then has outlasted the stall timeout in force. */
-  deadlineOf(sinceMs: number): { atMs: number; timeoutMs: number } {
-    const deadlines = this.networkPhases.map(({ atMs, network: { stallTimeoutMs } }) => ({
-      atMs: Math.max(atMs, sinceMs + stallTimeoutMs),
-      timeoutMs: stallTimeoutMs,
+  get stallTimeouts(): StallTimeout[] {
+    return this.networkPhases.map(({ atMs, network }) => ({
+      atMs,
+      timeoutMs: network.stallTimeoutMs,
     }));
-    return (
-      deadlines.find(({ atMs }, i) => atMs < this.networkPhases[i + 1]?.atMs) ?? deadlines.at(-1)!
-    );
   }
 
   /** The first moment at which a cut has outlasted the stall timeout, which fails the run. */
   stall(): { atMs: number; reason: string } | undefined {
+    const { stallTimeouts } = this;
     let first: { atMs: number; reason: string } | undefined;
     for (const [key, cuts] of this.timedCuts) {
       for (const { from, until } of cuts) {
-        const { atMs, timeoutMs } = this.deadlineOf(from);
+        const { atMs, timeoutMs } = deadlineOf(stallTimeouts, from);
         if (atMs >= (until ?? Infinity) || (first && first.atMs <= atMs)) continue;
         const reason = `link ${this.nameOf(key)} is cut for longer than network.stallTimeoutMs, ${timeoutMs} ms`;
         first = { atMs, reason };

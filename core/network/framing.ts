@@ -6,14 +6,15 @@ export const FRAME_BYTES = 1 << 20;
 /** The fields of `Iterate` before its values: all of fixed width. */
 export const FRAME_HEADER_BYTES = 40;
 
-function frameBytes(bytes: number): number {
-  return FRAME_HEADER_BYTES + (bytes < 128 ? 1 : bytes < 16_384 ? 2 : 3) + bytes;
-}
+const withLength = (bytes: number) => (bytes < 128 ? 1 : bytes < 16_384 ? 2 : 3) + bytes;
 
-/** Of a payload of this many bytes in protobuf, without what WebSocket, TLS and TCP add. */
-export function wireBytes(payload: number): number {
+const frameBytes = (bytes: number) => FRAME_HEADER_BYTES + withLength(bytes);
+
+/** Of a payload of this many bytes in protobuf, without what WebSocket, TLS and TCP add. `listed` trials are named beside it. */
+export function wireBytes(payload: number, listed = 0): number {
   const whole = Math.floor(Math.max(0, payload - 1) / FRAME_BYTES);
-  return whole * frameBytes(FRAME_BYTES) + frameBytes(payload - whole * FRAME_BYTES);
+  const list = listed > 0 ? 1 + withLength(listed) : 0;
+  return whole * frameBytes(FRAME_BYTES) + frameBytes(payload - whole * FRAME_BYTES) + list;
 }
 
 /** The inverse of `wireBytes`, to within the two bytes that a length may add. */

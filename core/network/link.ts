@@ -18,6 +18,8 @@ export interface LinkConditions {
   phases: LinkPhase[];
   /** In order and apart. `until` is null for a cut that no change has healed yet. */
   cuts: { from: number; until: number | null }[];
+  /** Those of the opposite direction, if it has any. */
+  reverseCuts?: LinkConditions['cuts'];
 }
 
 /** What one agent's driver injects. */
@@ -42,6 +44,21 @@ export function inForce<T extends { atMs: number }>(phases: T[], now: number): T
   let i = phases.length - 1;
   while (i > 0 && phases[i].atMs > now) i--;
   return phases[i];
+}
+
+/** `network.stallTimeoutMs` from a moment on. */
+export interface StallTimeout {
+  atMs: number;
+  timeoutMs: number;
+}
+
+/** When a wait that began then has outlasted the stall timeout in force. */
+export function deadlineOf(timeouts: StallTimeout[], sinceMs: number): StallTimeout {
+  const deadlines = timeouts.map(({ atMs, timeoutMs }) => ({
+    atMs: Math.max(atMs, sinceMs + timeoutMs),
+    timeoutMs,
+  }));
+  return deadlines.find(({ atMs }, i) => atMs < timeouts[i + 1]?.atMs) ?? deadlines.at(-1)!;
 }
 
 export const INSTANT: LinkConditions = {
@@ -72,7 +89,7 @@ const LEAST_TIMEOUT_MS = 1;
 /** The seeded laws of one direction of an edge, the same under both engines. */
 export class Link {
   readonly counts: LinkCounts = { messages: 0, lost: 0, askedMs: 0, heldMs: 0 };
-  private readonly random: Random;
+  private stream?: Random;
   private busyUntil = 0;
   private lastLost = false;
   private phase?: LinkPhase;
@@ -82,11 +99,14 @@ export class Link {
 
   constructor(
     public conditions: LinkConditions,
-    seed: number,
-    from: number,
-    to: number,
-  ) {
-    this.random = new Random([seed, 'network', from, to]);
+    private readonly seed: number,
+    private readonly from: number,
+    private readonly to: number,
+  ) {}
+
+  /** Seeding takes long, and most links never draw. */
+  private get random(): Random {
+    return (this.stream ??= new Random([this.seed, 'network', this.from, this.to]));
   }
 
   /** When a message sent now is due, cuts aside. Its delay counts from the send, so delays overlap. */
@@ -106,7 +126,9 @@ export class Link {
       time += Math.max(LEAST_TIMEOUT_MS, 2 * this.meanMs) + onWire;
       this.busyUntil += onWire;
     }
-    return time + (this.delayMs = drawDelay(delay, this.random));
+    return (
+      time + (this.delayMs = delay.kind === 'constant' ? delay.ms : drawDelay(delay, this.random))
+    );
   }
 
   /** The first moment from `time` on at which the link is not cut. */

@@ -2,6 +2,8 @@ import { InputError } from '../errors.js';
 import type { Network } from './schema.js';
 import type { Names } from '../graph/names.js';
 import type { Graph } from '../graph/types.js';
+import { mean } from '../vector.js';
+import { meanDelay } from './delay.js';
 import type { LinkPhase } from './link.js';
 import { measuredDelays } from './measured.js';
 import { paceOf, pacesOf } from './timeline.js';
@@ -57,6 +59,15 @@ export class NetworkPhase {
       loss: own?.loss ?? network.loss,
       bandwidthMbps: own?.bandwidthMbps ?? network.bandwidthMbps,
     };
+  }
+
+  /** Measured delays have no hub, so its link to an agent takes the mean of that agent's own. */
+  withHub(k: number): LinkPhase {
+    const { atMs, usual, network } = this;
+    if (usual) return usual;
+    const delays = this.graph.neighbours[k].map((l) => meanDelay(this.phase(k, l).delay));
+    const delay = { kind: 'constant', ms: delays.length > 0 ? mean(delays) : 0 } as const;
+    return { atMs, delay, loss: network.loss, bandwidthMbps: network.bandwidthMbps };
   }
 
   /** The directions that are cut, each as "from to". */

@@ -1,54 +1,71 @@
 import type { RunSettings } from '../agent/settings.js';
 import { drawsOf, type Draws } from '../draws.js';
 
+/** Agents are in different rounds at one time, so the pairs of as many rounds are kept as fit in these numbers. */
+const KEPT = { rounds: 256, numbers: 4_000_000 };
+
 /** Pairs agents off along the edges: one pair under `gossip`, and as many as fit under `matching`. */
 class Pairing {
-  /** By agent, and then by trial. It is −1 for an agent that has none. */
-  private readonly partners: Int32Array;
+  /** For some rounds: by agent, and then by trial. It is −1 for an agent that has no partner. */
+  private readonly matchings: { round: number; partners: Int32Array }[] = [];
   private readonly order: Int32Array;
   private readonly draw: Draws;
-  private iteration = -1;
+  private readonly edges: [number, number][];
+  private readonly trials: number;
+  private readonly isGossip: boolean;
+  private readonly numbers: number;
+  private readonly kept: number;
 
-  constructor(private readonly settings: RunSettings) {
-    const { seed, trials, edges, schedule } = settings;
-    const agents = 1 + edges!.reduce((most, [, l]) => Math.max(most, l), 0);
-    this.partners = new Int32Array(agents * trials);
-    this.order = new Int32Array(edges!.length);
+  constructor({ seed, trials, edges = [], schedule }: RunSettings) {
+    this.edges = edges;
+    this.trials = trials;
+    this.isGossip = schedule!.kind === 'gossip';
+    this.numbers = trials * (1 + edges.reduce((most, [, l]) => Math.max(most, l), 0));
+    this.kept = Math.min(KEPT.rounds, Math.ceil(KEPT.numbers / this.numbers));
+    this.order = new Int32Array(edges.length);
     this.draw = drawsOf(seed, 'schedule', schedule!.kind);
   }
 
-  /** By trial. */
-  partnersOf(k: number, iteration: number): Int32Array {
-    const { trials } = this.settings;
-    if (iteration !== this.iteration) {
-      this.iteration = iteration;
-      this.partners.fill(-1);
-      for (let trial = 0; trial < trials; trial++) this.pair(trial);
+  /** Writes for each trial whether two agents are a pair. */
+  mark(out: Uint8Array, round: number, k: number, l: number): void {
+    const { trials, edges } = this;
+    const partners = this.isGossip ? undefined : this.matchingOf(round);
+    for (let trial = 0; trial < trials; trial++) {
+      if (partners) out[trial] = Number(partners[k * trials + trial] === l);
+      else {
+        const edge = edges[Math.floor(this.draw(round, trial) * edges.length)];
+        out[trial] = Number(edge[0] === Math.min(k, l) && edge[1] === Math.max(k, l));
+      }
     }
-    return this.partners.subarray(k * trials, (k + 1) * trials);
   }
 
-  private pair(trial: number): void {
-    const { order, draw, iteration } = this;
-    const { length } = order;
-    if (this.settings.schedule!.kind === 'gossip')
-      return this.join(Math.floor(draw(iteration, trial) * length), trial);
+  private matchingOf(round: number): Int32Array {
+    const matching = (this.matchings[round % this.kept] ??= {
+      round: -1,
+      partners: new Int32Array(this.numbers),
+    });
+    if (matching.round !== round) {
+      matching.round = round;
+      matching.partners.fill(-1);
+      for (let trial = 0; trial < this.trials; trial++) this.match(matching.partners, round, trial);
+    }
+    return matching.partners;
+  }
+
+  private match(partners: Int32Array, round: number, trial: number): void {
+    const { order, draw, edges, trials } = this;
     // A uniform shuffle, built from the inside out.
-    for (let i = 0; i < length; i++) {
-      const place = Math.floor(draw(iteration, trial, i) * (i + 1));
+    for (let i = 0; i < order.length; i++) {
+      const place = Math.floor(draw(round, trial, i) * (i + 1));
       order[i] = order[place];
       order[place] = i;
     }
-    for (const edge of order) this.join(edge, trial);
-  }
-
-  private join(edge: number, trial: number): void {
-    const { partners } = this;
-    const { edges, trials } = this.settings;
-    const [k, l] = edges![edge];
-    if (partners[k * trials + trial] >= 0 || partners[l * trials + trial] >= 0) return;
-    partners[k * trials + trial] = l;
-    partners[l * trials + trial] = k;
+    for (const edge of order) {
+      const [k, l] = edges[edge];
+      if (partners[k * trials + trial] >= 0 || partners[l * trials + trial] >= 0) continue;
+      partners[k * trials + trial] = l;
+      partners[l * trials + trial] = k;
+    }
   }
 }
 

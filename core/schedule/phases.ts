@@ -87,7 +87,9 @@ export function arcsIn(phase: Phase, topology: Graph): Arcs[] {
       j = topology.neighbours[k].indexOf(l, j);
       const pull = weights.neighbours[k][i];
       if (leads(l, k)) own.inbound.push({ j, pull, push: shares?.[l] ?? pull });
-      if (leads(k, l)) own.outbound.push({ j, push: shares?.[k] ?? pull });
+      if (!leads(k, l)) return;
+      const theirs = arcs ? weights.neighbours[l][neighbours[l].indexOf(k)] : pull;
+      own.outbound.push({ j, pull: theirs, push: shares?.[k] ?? pull });
     });
     return own;
   });

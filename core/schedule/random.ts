@@ -37,12 +37,10 @@ export function scheduleOf(settings: RunSettings, { index: k, neighbours }: Neig
   const mutual = (mask: Mask): LinkSchedule => ({ rows, sends: mask, hears: mask });
   switch (schedule?.kind) {
     case 'gossip':
-    case 'matching':
-      return mutual((out, iteration, j) => {
-        const partners = pairingOf(settings).partnersOf(k, iteration);
-        const { index } = neighbours[j];
-        for (let trial = 0; trial < rows; trial++) out[trial] = +(partners[trial] === index);
-      });
+    case 'matching': {
+      const pairing = pairingOf(settings);
+      return mutual((out, round, j) => pairing.mark(out, round, k, neighbours[j].index));
+    }
     case 'random-links': {
       const up = (key: (l: number) => number[]) => upWith(schedule.p, each(key));
       return directed

@@ -6,7 +6,8 @@ export interface Arcs {
   pull: number;
   push: number;
   inbound: { j: number; pull: number; push: number }[];
-  outbound: { j: number; push: number }[];
+  /** With the weights that their receivers give them. */
+  outbound: { j: number; pull: number; push: number }[];
 }
 
 /** Writes 1 or 0 for each row: whether the arc to or from the j-th neighbour is there. */
@@ -21,7 +22,7 @@ export interface LinkSchedule {
   /** Every arc is there, where one of these is unset. */
   sends?: Mask;
   hears?: Mask;
-  /** Whether the j-th neighbour hears this agent, where the seed says so. It serves only to spare rounding. */
+  /** Whether the j-th neighbour hears this agent, where the seed says so. */
   delivers?: Mask;
   awake?(out: Uint8Array, iteration: number): void;
 }

@@ -1,20 +1,13 @@
-import { domainOf, isLinked, optionsOf } from '../run-options.js';
-import type { Catalogue } from '../catalogue.js';
+import { domainOf, isLinked, type RunInput } from '../run-options.js';
 import { costOf, nonSmoothTerm } from '../data/problem.js';
 import { isFile, isLinearModel, isPerAgent, isStream, valuesOf } from '../experiment/types.js';
-import type { AlgorithmSpec, Experiment, RoundsDelay } from '../experiment/types.js';
-import type { WeightedGraph } from '../graph/types.js';
+import type { Experiment, RoundsDelay } from '../experiment/types.js';
 import { scheduleIn } from '../schedule/phases.js';
 import { counted } from '../text.js';
+import { activeTransforms } from '../transforms/active.js';
 import { brokenAtConsensus } from './polynomial.js';
 
-/** One run, with its sweep values applied. */
-export interface TheoryInput {
-  experiment: Experiment;
-  algorithm: AlgorithmSpec;
-  catalogue: Catalogue;
-  graph: WeightedGraph;
-}
+export type TheoryInput = RunInput;
 
 /** A step of the recursion costs K³. */
 const AGENTS = 100;
@@ -58,11 +51,8 @@ function formNeeded(input: TheoryInput, network: string | undefined): string | u
   if (term) return `a cost with no ${term}`;
   const form = formOf(input);
   if (!form) return `a unified form, and ${algorithm.name} has none`;
-  const { compress, localSteps, momentum } = optionsOf(algorithm, catalogue);
-  const linked = isLinked(experiment, algorithm, catalogue);
-  if (momentum) return 'plain gradients, not momentum';
-  if (linked && compress) return 'exact messages, not compressed ones';
-  if (linked && localSteps) return 'links in every iteration, not localSteps';
+  const [{ transform } = {}] = activeTransforms(input);
+  if (transform) return transform.theoryNeeds ?? `a run without the transform ${transform.name}`;
   if (network) return network;
   const broken = brokenAtConsensus(form);
   if (broken) return `a unified form with ${broken.condition}`;
@@ -114,7 +104,6 @@ export function whyNoApproximation(input: TheoryInput): string | undefined {
     ((optimum === 'never' || cost.convex === false) && 'a w°, and there is none') ||
     formNeeded(input, mixesUnevenly(input) || sleeps ? 'one undirected graph' : undefined) ||
     (algorithm.stepSize === 0 && 'a step above 0') ||
-    (drawn && optionsOf(algorithm, catalogue).estimator && 'plain gradients, not an estimator') ||
     (drawn && isFile(data) && data.order === 'file' && 'rows that are drawn at random') ||
     // Only a quadratic is the same far from w° as it is there.
     (alone && !cost.quadratic && 'agents that stay near w°, and those that learn alone do not');

@@ -99,7 +99,9 @@ export function NetworkPanel({ id, result, run, live }: Props) {
         <div class="facts">
           {listable && <Picker {...{ graph, selected, onSelect }} />}
           {selected !== undefined && <span>{factsOn(scene, selected)}</span>}
-          {selected === undefined && run.outsideGraph && <span>This baseline uses no links.</span>}
+          {selected === undefined && run.outsideGraph && (
+            <span>This baseline talks only to its hub.</span>
+          )}
         </div>
         {live && <Disturb {...{ id, live, selected }} />}
       </div>

@@ -2,7 +2,7 @@
 import { constants } from 'node:buffer';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { absenceSchema } from '../../core/absence/types.js';
+import { absenceSchema } from '../../core/delivery/absence-record.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { parseWith } from '../../core/schema/explain.js';
 import { RESULT_FORMAT_VERSION, type Result } from '../../core/result.js';

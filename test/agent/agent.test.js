@@ -1,4 +1,4 @@
-// Scripted orders of arrival, on agents with no driver.
+// Scripted orders of arrival, on agents that the test itself drives.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
@@ -22,62 +22,68 @@ async function maker({ schedule, ...algorithm }, trials = 2) {
   });
   const [plan] = (await planExperiment(input, catalogue, maybeYield)).runPlans;
   const setup = { ...plan.experiment, agents: plan.graph.agents };
-  const { settings, neighbourhoods } = new Run(0, plan, { setup, dimension: 2 });
+  const run = new Run(0, plan, { setup, dimension: 2 });
+  const { settings, neighbourhoods } = run;
   const objectives = await Promise.all(
     neighbourhoods.map((_, k) => objectiveOf(setup, k, undefined, catalogue, maybeYield)),
   );
   return {
     neighbourhoods,
-    agents: (optionsOf = () => ({})) =>
+    agents: () =>
       neighbourhoods.map(
         (neighbourhood, k) =>
           new Agent({
             settings,
-            neighbourhood,
-            objective: objectives[k],
-            start: 0,
             catalogue,
-            ...optionsOf(k),
+            trials: { first: 0, count: trials },
+            members: [{ neighbourhood, objective: objectives[k], start: 0 }],
+            conditions: [run.conditionsOf(k)],
+            checkpointsAt: settings.samples,
           }),
       ),
   };
 }
 
-/** Takes every agent to an iteration. `pick` chooses among the messages in flight, and may repeat one. */
-function drive(agents, neighbourhoods, until, pick) {
+/** Lets an agent do all that it can, and gives its outputs with copies of their payloads. */
+function advance(agent) {
+  const outputs = [];
+  for (;;) {
+    for (let it = agent.poll(); it; it = agent.poll()) {
+      const { sequence, payload } = it.packet ?? {};
+      outputs.push({ ...it, packet: payload && { sequence, payload: payload.slice() } });
+    }
+    if (agent.wakeAt > 0) return outputs;
+    agent.tick(0);
+  }
+}
+
+/** Takes every agent to the end. `pick` chooses among the messages in flight, and may repeat one. */
+function drive(agents, neighbourhoods, pick) {
   const flying = [];
-  const waiting = agents.map(() => false);
-  const send = (k, sequence) =>
-    neighbourhoods[k].neighbours.forEach(({ index }, j) => {
-      if (!agents[k].outbox.isFor(sequence, j)) return;
+  const last = [];
+  const checkpoints = agents.map(() => []);
+  const work = (k) => {
+    for (const { kind, j, packet, measurement, iteration, saved } of advance(agents[k])) {
+      if (kind === 'sample') last[k] = measurement;
+      if (kind === 'checkpoint') checkpoints[k][iteration] = saved;
+      if (kind !== 'message') continue;
+      const { index } = neighbourhoods[k].neighbours[j];
       const place = neighbourhoods[index].neighbours.findIndex((it) => it.index === k);
-      flying.push({
-        index,
-        place,
-        sequence,
-        payload: agents[k].outbox.payload(sequence, j).slice(),
-      });
-    });
-  const advance = (k) => {
-    const agent = agents[k];
-    while (waiting[k] ? agent.ready() : agent.iteration < until && agent.begin()) {
-      waiting[k] = agent.proceed();
-      if (waiting[k]) send(k, agent.outbox.next - 1);
+      flying.push({ index, input: { kind, j: place, packet } });
     }
   };
-  agents.forEach(({ outbox }, k) => {
-    for (let sequence = outbox.oldest; sequence < outbox.next; sequence++) send(k, sequence);
-    advance(k);
+  agents.forEach((agent, k) => {
+    for (const j of neighbourhoods[k].neighbours.keys()) agent.deliver({ kind: 'opened', j }, 0);
+    work(k);
   });
   while (flying.length > 0) {
     const { at, again } = pick(flying.length);
-    const [{ index, place, sequence, payload }] = again ? [flying[at]] : flying.splice(at, 1);
-    if (agents[index].mailbox.wants(place, sequence))
-      agents[index].mailbox.put(place, sequence, payload);
-    advance(index);
+    const [{ index, input }] = again ? [flying[at]] : flying.splice(at, 1);
+    agents[index].deliver(input, 0);
+    work(index);
   }
-  expect(agents.map(({ iteration }) => iteration)).toEqual(agents.map(() => until));
-  return agents.map((agent) => agent.measure(0));
+  expect(agents.map(({ iteration }) => iteration)).toEqual([12, 12, 12]);
+  return { last, checkpoints };
 }
 
 const inOrder = () => ({ at: 0 });
@@ -92,13 +98,13 @@ test.each(ALGORITHMS)(
   '$name is the same whether messages come early, late or twice',
   async (algorithm) => {
     const { neighbourhoods, agents } = await maker(algorithm);
-    const wanted = drive(agents(), neighbourhoods, 12, inOrder);
+    const wanted = drive(agents(), neighbourhoods, inOrder).last;
     const property = fc.property(fc.infiniteStream(fc.noBias(fc.nat(9999))), (draws) => {
       const pick = (count) => ({
         at: draws.next().value % count,
         again: draws.next().value % 4 === 0,
       });
-      expect(drive(agents(), neighbourhoods, 12, pick)).toEqual(wanted);
+      expect(drive(agents(), neighbourhoods, pick).last).toEqual(wanted);
     });
     fc.assert(property, { seed: 3, numRuns: 40 });
   },
@@ -108,28 +114,28 @@ test.each(ALGORITHMS)(
   '$name goes on from a save at any iteration as if it had never stopped',
   async (algorithm) => {
     const { neighbourhoods, agents } = await maker(algorithm);
-    const wanted = drive(agents(), neighbourhoods, 12, inOrder);
+    const { last, checkpoints } = drive(agents(), neighbourhoods, inOrder);
     for (let stop = 1; stop < 12; stop++) {
-      const [before, after] = [agents(), agents()];
-      drive(before, neighbourhoods, stop, inOrder);
-      after.forEach((agent, k) => agent.restore(stop, before[k].save()));
-      expect(drive(after, neighbourhoods, 12, inOrder)).toEqual(wanted);
+      const restored = agents();
+      restored.forEach((agent, k) => agent.restore(stop, checkpoints[k][stop]));
+      expect(drive(restored, neighbourhoods, inOrder).last).toEqual(last);
     }
   },
 );
 
 test('a stale agent uses the newest message up to its own round, keeps an early one, and waits at its bound', async () => {
   const [agent] = (await maker({ name: 'dgd', stepSize: 0.1, maxStaleness: 2 }, 1)).agents();
-  const round = () => agent.begin() && agent.proceed() && agent.ready() && !agent.proceed();
-  const arrives = (sequence) => agent.mailbox.put(0, sequence, Float64Array.of(1, 1));
-  expect([round(), round(), round()]).toEqual([true, true, false]);
+  const arrives = (sequence) => {
+    const payload = new Uint8Array(Float64Array.of(1, 1).buffer);
+    agent.deliver({ kind: 'message', j: 0, packet: { sequence, payload } }, 0);
+  };
+  const reached = () => advance(agent) && agent.iteration;
+  expect(reached()).toBe(2);
   arrives(4);
-  expect(agent.ready()).toBe(false);
+  expect(reached()).toBe(2);
   arrives(0);
   arrives(1);
-  expect(agent.ready() && !agent.proceed()).toBe(true);
-  expect([round(), round()]).toEqual([true, true]);
-  expect([...agent.final().ages.subarray(0, 5)]).toEqual([1, 2, 1, 2, 0]);
-  expect(agent.mailbox.wants(0, 2)).toBe(false);
-  expect(() => agent.mailbox.wants(0, 40)).toThrow('too far ahead');
+  expect(reached()).toBe(7);
+  expect([...agent.finals()[0].ages.subarray(0, 7)]).toEqual([1, 2, 1, 2, 0, 1, 2]);
+  expect(() => arrives(4000)).toThrow('too far ahead');
 });

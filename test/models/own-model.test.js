@@ -115,7 +115,7 @@ describe("a user's least squares", () => {
   }`;
 
   test.each([
-    ['', ['rowGradients'], { algorithms: [SAGA] }, /estimator: saga needs each row's gradient/],
+    ['', ['rowGradients'], { algorithms: [SAGA] }, /estimator: needs each row's gradient/],
     ['', ['predict'], {}, /data.holdout: the mine cost has no predict/],
     ['', [], { start: 'random' }, /start: random is for a cost that draws its own start/],
     ['', ['linear'], { truth: [1, 2, 3] }, /truth: is for a model with one coefficient/],

@@ -131,17 +131,17 @@ test('a live cut that heals, a slow link and a straggler are logged, and change 
   expect(events[0].iteration).toBeGreaterThanOrEqual(SAVED * 500);
 });
 
-test('a run whose staleness depends on timing starts over', async () => {
+test('a run whose staleness depends on timing goes back to a checkpoint, and replays', async () => {
   const id = await cluster.submit(paced([{ name: 'dgd', stepSize: 0.05, maxStaleness: 3 }]));
   await cluster.holdAt(id, SAVED);
-  await cluster.nodes.get('2').stop();
-  await cluster.revive('2');
+  await restart(['2']);
   const [run] = (await cluster.finish(id)).runs;
   expect(run.status).toBe('completed');
   expect(faultsOf(run).at(-1)).toMatchObject({
-    kind: 'start-over',
-    detail: expect.stringContaining('depends on timing'),
+    kind: 'rollback',
+    detail: expect.stringMatching(/returned to iteration [1-9]/),
   });
+  expect(await cluster.replay(id)).toContain('bit for bit');
 });
 
 test('a delay longer than the stall timeout is not taken for death', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FalseStarts } from '../../dist/backends/cluster/launch-retries.js';
+import { LaunchRetries } from '../../dist/backends/cluster/launch-retries.js';
 import { Rollback } from '../../dist/backends/cluster/rollback.js';
 
 function runAt(samples) {
@@ -72,10 +72,10 @@ test.each([
 });
 
 test('launches that are broken off count against the node that broke them off', () => {
-  const falseStarts = new FalseStarts();
+  const retries = new LaunchRetries();
   let sessions = NAMES.map((name) => ({ name }));
   const launchAfterReturnOf = (k) =>
-    falseStarts.check((sessions = sessions.with(k, { name: NAMES[k] })), -1);
+    retries.check((sessions = sessions.with(k, { name: NAMES[k] })), -1);
   times(30, launchAfterReturnOf);
   times(9, () => launchAfterReturnOf(7));
   expect(() => launchAfterReturnOf(7)).toThrow(/could not start .* node n7 keeps disconnecting/);

@@ -53,7 +53,7 @@ test('every algorithm gives the same bits under random delays and loss', async (
   const algorithms = named([...CONSENSUS, ...BASELINES], 0.05);
   const { runs } = await same(small({ topology, network, algorithms, trials: 3, iterations: 40 }));
   expect(runs[0].agents.map(({ node }) => node)).toEqual(['0', 'a', 'c', '3', 'e']);
-  expect(runs.map(({ messages }) => messages / 400)).toEqual([1, 1, 1, 1, 1, 2, 2, 0, 0]);
+  expect(runs.map(({ messages }) => messages / 400)).toEqual([1, 1, 1, 1, 1, 2, 2, 0, 1]);
   expect(runs[0].links.some(({ lost }) => lost > 0)).toBe(true);
   expect(runs[0].notes.join()).toContain('In lock-step a delay changes only the time');
 });

@@ -125,20 +125,11 @@ test.each([
   [{ schedule: { kind: 'drops', rate: 0.8, meanLength: 2 } }, /shorter bursts cannot lose/],
   [{ schedule: { kind: 'random-links', p: 0 } }, /schedule.p: must be above 0/],
   [
-    {
-      topology: directed,
-      algorithms: [{ name: 'dgd', stepSize: 0.1, maxStaleness: 1, force: true }],
-    },
-    /maxStaleness: needs one undirected graph/,
-  ],
-  [
     online({ schedule: { kind: 'gossip' }, algorithms: [{ name: 'saddle-point' }] }),
     /saddle-point needs the same undirected graph/,
   ],
   [{ algorithms: timeout({ name: 'extra' }) }, /without a neighbour: dgd, diffusion, push-pull/],
   [{ algorithms: timeout({ maxStaleness: 2 }) }, /neighbourTimeoutMs: needs lock-step/],
-  [{ algorithms: timeout(), topology: directed }, /neighbourTimeoutMs: .*not a directed graph/],
-  [{ algorithms: timeout(), schedule: { kind: 'gossip' } }, /neighbourTimeoutMs: .*not a schedule/],
   [
     { data: { kind: 'linear-model', dimension: 2, noiseVariance: [1, 2] } },
     /2 variances, for 4 agents/,

@@ -77,10 +77,6 @@ test.each([
   [uda({ penalty: [1] }), /^algorithms.1.penalty: /],
   [one({ maxStaleness: 1, linkDelay: { kind: 'uniform', max: 1 } }), /not both/],
   [
-    one({ feedbackDelay: { kind: 'uniform', max: 1 } }),
-    /^algorithms.0.feedbackDelay: is for online/,
-  ],
-  [
     { algorithms: [{ name: 'saddle-point' }] },
     /^proximity: is missing, and saddle-point needs it: /,
   ],

@@ -1,22 +1,32 @@
-// The stacked simulation against the one that drives each agent as a node does.
+// One block of all agents against blocks of one, which is what nodes run.
 import fc from 'fast-check';
-import { afterEach, expect, test, vi } from 'vitest';
-import { StackedSimulation } from '../../dist/backends/simulator/stacked/simulation.js';
-import { Catalogue } from '../../dist/core/catalogue.js';
+import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import { WholeNetwork } from '../../dist/core/delivery/whole-network.js';
 import { Workspace } from '../../dist/core/kernels/workspace.js';
 import { Random } from '../../dist/core/random.js';
 import { simulate } from '../../dist/index.js';
 import { CONSENSUS, named, small } from '../support/experiments.js';
+import { cleanUp, written } from '../support/processes.js';
+import { csvOf, rowsOf } from '../support/tables.js';
 
+afterAll(cleanUp);
 afterEach(() => vi.restoreAllMocks());
+
+/** Single agents count a message once it is let go, so their sums over a link come in another order. */
+const withoutLinks = (runs) => runs.map((run) => ({ ...run, links: undefined }));
 
 /** Its runs, once they have been found the same both ways. */
 async function bothWays(experiment) {
-  const stacked = vi.spyOn(StackedSimulation.prototype, 'play');
+  const stacked = vi.spyOn(WholeNetwork.prototype, 'totals');
   const { runs } = await simulate(experiment);
-  // A plugin's algorithm is never stacked.
-  vi.spyOn(Catalogue.prototype, 'isPlugged').mockImplementation((what) => what === 'algorithm');
-  expect((await simulate(experiment)).runs).toEqual(runs);
+  // A block needs WebAssembly.
+  vi.spyOn(Workspace, 'hasRoom').mockReturnValue(false);
+  const single = (await simulate(experiment)).runs;
+  expect(withoutLinks(single)).toEqual(withoutLinks(runs));
+  runs.forEach(({ links, status }, i) => {
+    const close = (link) => ({ ...link, measuredMs: expect.closeTo(link.measuredMs, 9) });
+    if (status === 'completed') expect(single[i].links).toEqual(links.map(close));
+  });
   expect(stacked).toHaveBeenCalledTimes(runs.length);
   vi.restoreAllMocks();
   return runs;
@@ -88,6 +98,21 @@ test("so do l1, a step that decays, and each agent's own noise and start", async
     }),
   );
   expect(run.status).toBe('completed');
+});
+
+test('so do transforms, on generated data that drifts and on a table', async () => {
+  const table = { kind: 'file', path: written('rows.csv', csvOf(rowsOf(40))) };
+  const drifting = { kind: 'linear-model', dimension: 2, drift: 0.01 };
+  const options = { momentum: 0.5, localSteps: 3 };
+  for (const [data, more] of [[drifting], [table], [table, { estimator: 'saga' }]]) {
+    const algorithms = named(['diffusion', 'aug-dgm'], 0.02).map((it) => ({
+      ...it,
+      ...options,
+      ...more,
+    }));
+    const runs = await bothWays(small({ data, algorithms, trials: 3, batch: 2 }));
+    expect(runs.map(({ status }) => status)).toEqual(['completed', 'completed']);
+  }
 });
 
 test('a run that blows up or stalls ends at the same place, for the same reason', async () => {

@@ -14,13 +14,15 @@ const example = (name) =>
   parseExperiment(parse(readFileSync(`${folder}${name}.yaml`, 'utf8')), catalogue);
 
 test('the panels give back the coefficients that made them', async () => {
-  const { data, topology } = example('panels');
+  const { cost, data, topology } = example('panels');
   const { plan, rows } = await loadFrom(folder, data, { agents: topology.agents });
   const h = new Matrix(rows.flat().map((row) => row.slice(0, -1)));
   const w = solve(h, Matrix.columnVector(rows.flat().map((row) => row.at(-1)))).to1DArray();
-  const errors = modelInFileUnits({ table: plan }, Float64Array.from(w)).coefficients.map(
-    ({ value }, i) => Math.abs(value / [-0.8, 0.2, 1.5][i] - 1),
-  );
+  const errors = modelInFileUnits(
+    { table: plan, cost },
+    Float64Array.from(w),
+    catalogue,
+  ).coefficients.map(({ value }, i) => Math.abs(value / [-0.8, 0.2, 1.5][i] - 1));
   expect(Math.max(...errors)).toBeLessThan(0.15);
 });
 

@@ -32,7 +32,7 @@ test("a report's measurements keep every bit, at every byte offset", () => {
 test('another version is refused, by its number', () => {
   expect(() =>
     codec.decodeIterate(wire.Iterate.encode({ version: 1, values: [] }).finish()),
-  ).toThrow(/version 1 .* 3 is spoken/);
+  ).toThrow(/version 1 .* 4 is spoken/);
   expect(() => codec.decodeToNode(wire.ToNode.encode({ version: 7 }).finish())).toThrow(
     codec.WrongVersion,
   );

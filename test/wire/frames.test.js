@@ -41,7 +41,7 @@ const encoded = (fields, widths = [1]) =>
   Buffer.concat(fields.map((it, i) => field(it, widths[i % widths.length])));
 
 function fieldsOf({ values = Buffer.alloc(0), ...given }) {
-  const { version = 3, attempt = scope.attempt, iteration = 0, exchange = 0 } = given;
+  const { version = 4, attempt = scope.attempt, iteration = 0, exchange = 0 } = given;
   const { offset = 0, total = values.length, sentAtMs = 1.5 } = given;
   return [
     ...[version, attempt, iteration, exchange, offset, total].map((it, i) => [i + 1, FIXED32, it]),
@@ -168,7 +168,7 @@ test('a frame that is cut short at any byte is refused', () => {
 const two = Buffer.from('ab');
 const begun = { values: two, total: 6 };
 test.each([
-  [[{ version: 4 }], /version 4 .* 3 is spoken/],
+  [[{ version: 3 }], /version 3 .* 4 is spoken/],
   [[{ attempt: 1 }], /does not belong/],
   [[{ exchange: 3 }], /does not belong/],
   [[{ total: MAX_PAYLOAD_BYTES + 1 }], /does not belong/],

@@ -43,13 +43,13 @@ const EXPECTED = {
   diging: [[], true],
   next: [[], true],
   'aug-dgm': [[], true],
-  'gradient-push': [compressing, false],
-  'push-diging': [compressing, true],
-  'push-pull': [compressing, true],
+  'gradient-push': [[], false],
+  'push-diging': [[], true],
+  'push-pull': [[], true],
   centralized: [[...compressing, 'localSteps'], true],
   'non-cooperative': [[], false],
-  'saddle-point': [[...compressing, 'localSteps', 'saga'], false],
-  'online-gradient': [[...compressing, 'localSteps', 'saga'], false],
+  'saddle-point': [[...compressing, 'localSteps'], false],
+  'online-gradient': [[...compressing, 'localSteps'], false],
 };
 /** An algorithm that sends nothing has no message to shrink and no exchange to skip. */
 const IDLE = { 'non-cooperative': ['compress', 'localSteps'] };
@@ -102,20 +102,12 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
   });
 });
 
-const drops = { schedule: { kind: 'drops', rate: 0.2 } };
-
 test.each([
-  [FINE.float32, drops, /compress: needs every message .* a schedule/],
   [{ ...FINE.float32, maxStaleness: 1 }, {}, /compress: needs every message .* maxStaleness/],
   [
     { ...FINE.float32, neighbourTimeoutMs: 100 },
     {},
     /compress: needs every message .* neighbourTimeoutMs/,
-  ],
-  [
-    { localSteps: 2, neighbourTimeoutMs: 100 },
-    {},
-    /neighbourTimeoutMs: needs links in every iteration/,
   ],
   [OTHERS.saga, {}, /estimator: needs a file/],
   [compress('top-k'), {}, /compress: give k or fraction/],

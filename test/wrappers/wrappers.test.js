@@ -286,11 +286,12 @@ describe('a plugin', () => {
     expect(own.finalIterates).toEqual(alone.finalIterates);
   });
 
-  test("'s own parameter called momentum stays its own", async () => {
+  test("'s own parameter called momentum is refused, with what to do", async () => {
     const parameters = "parameters: { momentum: { type: 'number', description: '' } },";
     const mine = algorithm('agent.descend(); (yield [agent.w]).mix(agent.w);', parameters);
-    const own = await runOf(using('mine', { momentum: 3 }), mine);
-    expect(own.finalIterates).toEqual((await runOf(using('diffusion'))).finalIterates);
+    await expect(runOf(using('mine', { momentum: 3 }), mine)).rejects.toThrow(
+      /parameter momentum of mine has the name of an option .* Rename it/,
+    );
   });
 
   test.each([
@@ -298,11 +299,6 @@ describe('a plugin', () => {
       '(yield [agent.w]).from(0);',
       { compress: { kind: 'sign' } },
       /only mixes.*received.from \(mine.js/,
-    ],
-    [
-      '(yield [agent.w]).push(agent.w);',
-      { compress: { kind: 'sign' } },
-      /only mixes.*received.push/,
     ],
     [
       'yield [agent.neighbours.map(() => agent.w)];',

@@ -1,5 +1,5 @@
 /**
- * out = A x in each of `trials` networks, where each agent has `width` numbers. Row k of A has the terms
+ * out = A x, where each agent has `width` numbers. Row k of A has the terms
  * from `starts[k]` up to `starts[k + 1]`, which are summed from the left, as one agent's inbox does.
  */
 export function mix(
@@ -9,21 +9,18 @@ export function mix(
   senders: usize,
   weights: usize,
   agents: usize,
-  trials: usize,
   width: usize,
 ): void {
   const pitch = width << 3;
-  for (; trials > 0; trials--, x += agents * pitch) {
-    for (let k: usize = 0; k < agents; k++, out += pitch) {
-      const first: usize = load<u32>(starts + (k << 2));
-      const end: usize = load<u32>(starts + (k << 2), 4);
-      let i: usize = 0;
-      for (; i + 64 <= pitch; i += 64)
-        inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 8));
-      for (; i + 16 <= pitch; i += 16)
-        inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 2));
-      if (i < pitch) inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 1));
-    }
+  for (let k: usize = 0; k < agents; k++, out += pitch) {
+    const first: usize = load<u32>(starts + (k << 2));
+    const end: usize = load<u32>(starts + (k << 2), 4);
+    let i: usize = 0;
+    for (; i + 64 <= pitch; i += 64)
+      inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 8));
+    for (; i + 16 <= pitch; i += 16)
+      inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 2));
+    if (i < pitch) inline.always(sum(out + i, x + i, senders, weights, first, end, pitch, 1));
   }
 }
 

@@ -87,8 +87,8 @@ export function drawRows(
   signed: bool,
 ): void {
   const last = dimension << 3;
-  for (; trials > 0; trials--) {
-    for (let k: usize = 0, law = laws; k < agents; k++, law += last + 8, streams += 16) {
+  for (let law = laws; agents > 0; agents--, law += last + 8) {
+    for (let trial: usize = 0; trial < trials; trial++, streams += 16) {
       for (let row: usize = 0; row < batch; row++, out += last + 8) {
         inline.always(normals(streams, out, out + last + 8, deviation));
         let y = 0.0;

@@ -1,0 +1,66 @@
+import { hasTimeout } from '../../core/agent/settings.js';
+import type { Aggregator } from '../../core/measurement/aggregator.js';
+import { Collector } from '../../core/measurement/collector.js';
+import type { Measurement } from '../../core/measurement/measurement.js';
+import type { wire } from '../../proto/codec.js';
+import { measurementFromWire } from '../../proto/measurement.js';
+import type { Run } from '../../runner/run.js';
+
+/** Takes the measurements out of one attempt's reports, and adds their samples to the run. */
+export class ReportReader {
+  private readonly aggregator: Aggregator;
+  private readonly collector: Collector;
+
+  constructor(private readonly run: Run) {
+    this.aggregator = run.aggregator();
+    this.collector = new Collector(
+      this.aggregator,
+      run.neighbourhoods.length,
+      run.history.samples.length,
+    );
+  }
+
+  /** The first sample that is still wanted of an agent. */
+  awaited(k: number): number {
+    return Math.max(this.collector.next, this.collector.passed[k]);
+  }
+
+  /** A new incarnation of an agent may give the open samples again. */
+  restart(k: number): void {
+    this.collector.passed[k] = 0;
+  }
+
+  private read(k: number, sent: wire.IMeasurement, withIterates: boolean): Measurement {
+    const measurement = measurementFromWire(sent);
+    if (this.aggregator.fits(k, measurement, withIterates)) return measurement;
+    throw new Error('a measurement has the wrong size');
+  }
+
+  /** Repeats are ignored; so is what lies past a gap, which the node is asked for again. */
+  add(k: number, { firstSample, measurements, latest }: wire.Report): void {
+    const { run, collector } = this;
+    const { settings } = run;
+    const incarnation = run.incarnations && run.incarnations[k].length - 1;
+    measurements.forEach((sent, i) => {
+      const index = firstSample + i;
+      if (run.over || index !== this.awaited(k)) return;
+      if (sent.values!.length === 0) return collector.add(k, index);
+      const evaluated =
+        hasTimeout(settings) && settings.evaluated.includes(settings.samples[index]);
+      const measurement = this.read(k, sent, settings.vectors || evaluated);
+      const iterates = evaluated ? measurement.iterates : undefined;
+      collector.add(k, index, { measurement, iterates, incarnation });
+    });
+    if (latest)
+      run.keepLatest(k, {
+        iteration: latest.iteration!,
+        measurement: this.read(k, latest.measurement!, true),
+      });
+  }
+
+  /** Makes every sample that none of the `present` agents can still add to. */
+  close(present: boolean[]): void {
+    const { run, collector } = this;
+    while (!run.over && collector.isDue(present)) run.history.add(collector.close());
+  }
+}

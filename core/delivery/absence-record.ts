@@ -1,0 +1,45 @@
+/**
+ * What decides a run under `neighbourTimeoutMs`, beside its seed. It is plain JSON and a part of the run's
+ * record, which calls an incarnation a `life` and a link's interval a `spell`.
+ */
+import { z } from 'zod';
+
+const count = z.int().min(0);
+
+/** One end of a link, from when both ends agree on it until this one gives it up. It counts sequence numbers. */
+export const linkIntervalSchema = z.object({
+  /** The neighbour's place, and which of its incarnations is at the other end. */
+  j: count,
+  life: count,
+  first: count,
+  seconds: z.number(),
+  /** A number before `first` stands for none. Unset if the incarnation ended first. */
+  end: z.object({ lastSent: z.int(), lastUsed: z.int(), seconds: z.number() }).optional(),
+});
+
+/** An agent from one start of its node to the next. */
+const incarnation = z.object({
+  /** The checkpoint that it began with, if any: the incarnation that saved it, and when. */
+  from: z.object({ life: count, iteration: count }).optional(),
+  seconds: z.number(),
+  /** The furthest iteration that it is known to have come to. */
+  reached: count,
+  spells: z.array(linkIntervalSchema),
+});
+
+const coverage = z.object({
+  seconds: z.number(),
+  /** By agent: the incarnation that is measured, or −1. Unset where they are those of the sample before. */
+  lives: z.array(z.int().min(-1)).optional(),
+});
+
+export const absenceSchema = z.object({
+  /** By agent, in order. */
+  lives: z.array(z.array(incarnation).min(1)),
+  samples: z.array(coverage),
+});
+
+export type LinkInterval = z.output<typeof linkIntervalSchema>;
+export type Incarnation = z.output<typeof incarnation>;
+export type Coverage = z.output<typeof coverage>;
+export type AbsenceRecord = z.output<typeof absenceSchema>;

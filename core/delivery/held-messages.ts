@@ -1,0 +1,99 @@
+import { meanDelay } from '../network/delay.js';
+import { inForce } from '../network/link.js';
+import type { MessageBuffer } from './buffer.js';
+import type { LinkEnd } from './link-end.js';
+
+interface Held {
+  end: LinkEnd;
+  message: MessageBuffer;
+  sentMs: number;
+  /** When its delay is over, and when no cut holds it either. */
+  dueMs: number;
+  freeMs: number;
+  /** The mean of its law, and the part of its wait that was drawn from that. */
+  askedMs: number;
+  delayMs: number;
+}
+
+/** The sender holds each message for its injected delay, and for as long as its link is cut. */
+export class HeldMessages {
+  /** In order of `freeMs`. */
+  private held: Held[] = [];
+
+  constructor(private readonly transmit: (end: LinkEnd, message: MessageBuffer) => void) {}
+
+  get dueAt(): number {
+    return this.held.length > 0 ? this.held[0].freeMs : Infinity;
+  }
+
+  /** The sequence numbers of those on a link. */
+  on(end: LinkEnd): number[] {
+    return this.held.filter((it) => it.end === end).map(({ message }) => message.sequence);
+  }
+
+  /** Transmits a message now, or when it is due. `bytes` are one trial's. */
+  send(end: LinkEnd, message: MessageBuffer, bytes: number, now: number): void {
+    const { link } = end;
+    const dueMs = link.due(now, bytes);
+    const freeMs = link.openAt(dueMs);
+    if (freeMs > now) {
+      const { meanMs: askedMs, delayMs } = link;
+      return this.insert({
+        end,
+        message: message.hold(),
+        sentMs: now,
+        dueMs,
+        freeMs,
+        askedMs,
+        delayMs,
+      });
+    }
+    link.passed(0);
+    this.transmit(end, message);
+  }
+
+  private insert(entry: Held): void {
+    const { held } = this;
+    let place = held.length;
+    for (; place > 0 && held[place - 1].freeMs > entry.freeMs; place--)
+      held[place] = held[place - 1];
+    held[place] = entry;
+  }
+
+  release(now: number): void {
+    while (this.dueAt <= now) {
+      const entry = this.held.shift()!;
+      const { end, message } = entry;
+      // A real clock is late, so a cut may have begun since.
+      entry.freeMs = end.link.openAt(now);
+      if (entry.freeMs > now) this.insert(entry);
+      else {
+        end.link.passed(now - entry.sentMs, entry.askedMs);
+        this.transmit(end, message);
+        message.release();
+      }
+    }
+  }
+
+  /** After a live change: a cut may be made or healed, and no message waits out a delay that was lifted. */
+  review(now: number): void {
+    for (const entry of this.held.splice(0)) {
+      const { link } = entry.end;
+      const askedMs = meanDelay(inForce(link.conditions.phases, now).delay);
+      if (askedMs < entry.askedMs) {
+        const delayMs = Math.min(askedMs, entry.delayMs);
+        entry.dueMs -= entry.delayMs - delayMs;
+        entry.delayMs = delayMs;
+        // The time that it has waited so far was asked for.
+        entry.askedMs = Math.max(askedMs, Math.min(entry.askedMs, now - entry.sentMs));
+      }
+      entry.freeMs = link.openAt(Math.max(now, entry.dueMs));
+      this.insert(entry);
+    }
+  }
+
+  discard(end: LinkEnd): void {
+    for (const entry of this.held) if (entry.end === end) entry.message.release();
+    this.held = this.held.filter((it) => it.end !== end);
+  }
+}

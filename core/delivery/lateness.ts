@@ -1,0 +1,93 @@
+/** The sources by which an exchange uses a message of an earlier round. */
+import { trialKeys } from '../agent/settings.js';
+import type { Neighbourhood, RunSettings } from '../agent/settings.js';
+import type { StateTree } from '../agent/state.js';
+import type { RoundsDelay } from '../experiment/types.js';
+import { Random } from '../random.js';
+import { lateRound } from '../run-options.js';
+import type { ActiveArcs } from './active-arcs.js';
+import { isAtHand, NONE, type Answer, type Source } from './sources.js';
+
+/** `linkDelay`: exactly the round that the seed draws for each link and trial. */
+export class DrawnDelay implements Source {
+  /** Of all trials, also on a thread that runs only some: one message serves all, so all wait alike. */
+  private readonly drawn: Float64Array[];
+  private readonly streams: Random[];
+
+  constructor(
+    private readonly delay: RoundsDelay,
+    { seed, trials }: RunSettings,
+    { index, neighbours }: Neighbourhood,
+  ) {
+    const all = { first: 0, count: trials };
+    this.drawn = neighbours.map(() => new Float64Array(trials));
+    this.streams = neighbours.map(
+      (it) => new Random(...trialKeys(all, seed, 'link', it.index, index)),
+    );
+  }
+
+  get state(): StateTree {
+    return { drawn: this.drawn, streams: this.streams.map(({ state }) => state) };
+  }
+
+  /** Called once in each round. */
+  draw(round: number): void {
+    this.drawn.forEach((drawn, j) => {
+      for (let trial = 0; trial < drawn.length; trial++)
+        drawn[trial] = lateRound(this.delay, round, drawn[trial], this.streams[j].use(trial));
+    });
+  }
+
+  choose({ j, rounds }: Answer): boolean {
+    const drawn = this.drawn[j];
+    for (let trial = 0; trial < drawn.length; trial++) rounds[trial] = drawn[trial];
+    return true;
+  }
+}
+
+/** `maxStaleness`: the newest that has arrived, no later than this round and no older than the bound. */
+export class NewestArrived implements Source {
+  /** By round, exchange and neighbour: no message younger than this was used. */
+  readonly ages: Uint16Array;
+  private readonly bound: number;
+  private readonly exchanges: number;
+
+  constructor(
+    settings: RunSettings,
+    private readonly degree: number,
+    private readonly arcs: ActiveArcs | undefined,
+    /** Those of an earlier run, to replay it. */
+    private readonly recorded?: Uint16Array,
+  ) {
+    this.bound = settings.algorithm.maxStaleness;
+    this.exchanges = settings.exchanges;
+    this.ages = new Uint16Array(settings.horizon * this.exchanges * degree);
+  }
+
+  /** Gives each row that has the link its last message up to a round. False if one is then too old. */
+  private goBack({ j, rounds }: Answer, newest: number, oldest: number): boolean {
+    const { arcs } = this;
+    for (let row = 0; row < rounds.length; row++) {
+      if (rounds[row] === NONE) continue;
+      let round = newest;
+      while (arcs && round >= Math.max(0, oldest) && !arcs.heard(round, j, row)) round--;
+      if (round < oldest) return false;
+      rounds[row] = round;
+    }
+    return true;
+  }
+
+  choose(answer: Answer, round: number, exchange: number): boolean {
+    const { bound, recorded, ages } = this;
+    const entry = (round * this.exchanges + exchange) * this.degree + answer.j;
+    const least = recorded?.[entry] ?? 0;
+    const most = recorded?.[entry] ?? Math.min(bound, round + 1);
+    for (let age = least; age <= most; age++) {
+      if (!this.goBack(answer, round - age, round - bound)) return false;
+      if (!isAtHand(answer, exchange)) continue;
+      ages[entry] = age;
+      return true;
+    }
+    return false;
+  }
+}

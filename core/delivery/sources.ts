@@ -1,0 +1,51 @@
+/**
+ * For each neighbour and trial, an exchange uses one message or none. The answer starts as this round's
+ * message, and each of the run's sources may then change it in turn.
+ */
+import type { Role } from '../agent/settings.js';
+
+/** In place of a round: no message, and the stand-in from before the first round. */
+export const NONE = -2;
+export const START = -1;
+
+/** One link in the exchange under way. A row is a trial of the run, or all of them where they are alike. */
+export interface Answer {
+  readonly j: number;
+  /** By row: the round whose message is used. */
+  readonly rounds: number[];
+  /** By row: 1 if the agent's own message goes to that neighbour. */
+  readonly sends: number[];
+  /** Whether that round's message of this exchange is at hand. */
+  has(round: number, exchange: number): boolean;
+}
+
+export interface Source {
+  /** Clears the rows that do not send. */
+  limitSending?(answer: Answer, round: number, exchange: number): void;
+  /** Changes the rounds. False if the agent must wait before it can know them. */
+  choose(answer: Answer, round: number, exchange: number): boolean;
+}
+
+/** Whether every message that an answer names is at hand. */
+export function isAtHand(answer: Answer, exchange: number): boolean {
+  let last = NONE;
+  for (const round of answer.rounds) {
+    if (round >= 0 && round !== last && !answer.has(round, exchange)) return false;
+    last = round;
+  }
+  return true;
+}
+
+/** A hub and its clients take turns. */
+export function turnsOf(role: Role): Source {
+  const speaks = (exchange: number) => (exchange % 2 === 0) === (role === 'client');
+  return {
+    limitSending({ sends }, _round, exchange) {
+      if (!speaks(exchange)) sends.fill(0);
+    },
+    choose({ rounds }, _round, exchange) {
+      if (speaks(exchange)) rounds.fill(NONE);
+      return true;
+    },
+  };
+}

@@ -1,0 +1,133 @@
+/** The one check of whether a run's options go with its algorithm, its network and each other. */
+import { nonSmoothTerm } from '../data/problem.js';
+import { InputError } from '../errors.js';
+import { traitsOf } from '../objectives/traits.js';
+import type { Algorithm, TransformNeed } from '../plugin.js';
+import { hasRegret, isLinked, largestAge, largestLag, type RunInput } from '../run-options.js';
+import { scheduleIn } from '../schedule/phases.js';
+import { givenTransforms } from '../transforms/active.js';
+import { isFile } from './types.js';
+
+type Need = TransformNeed | 'staleness' | 'absence' | 'lock-step' | 'every round' | 'every sender';
+
+interface Requirement {
+  /** How a run falls short, as the end of a sentence that starts with "needs". */
+  lack(run: RunInput, algorithm: Algorithm): string | false | undefined;
+  /** Such a run is still well defined, so `force` lets it go ahead. */
+  forcible?: true;
+}
+
+function lateOption({ experiment, algorithm, catalogue }: RunInput) {
+  const late = isLinked(experiment, algorithm, catalogue) && largestAge(algorithm) > 0;
+  return late && (algorithm.linkDelay ? 'linkDelay' : 'maxStaleness');
+}
+
+export const REQUIREMENTS: Record<Need, Requirement> = {
+  links: {
+    lack: (_, { name, hub }) => hub && `the graph's links, and ${name} runs outside the graph`,
+  },
+  mixing: {
+    lack: ({ experiment, algorithm, catalogue }, { name, accepts }) =>
+      isLinked(experiment, algorithm, catalogue) &&
+      accepts?.compression === false &&
+      `an algorithm that only mixes or pushes its messages, such as diffusion or aug-dgm, and ${name} does more`,
+  },
+  'known arrivals': {
+    lack(run) {
+      const option = lateOption(run) || (run.algorithm.neighbourTimeoutMs && 'neighbourTimeoutMs');
+      return option
+        ? `every message for its public copies, or both ends to know which are missed, so it does not go with ${option}`
+        : undefined;
+    },
+  },
+  'steady copies': {
+    lack: ({ experiment }, { name, accepts }) =>
+      accepts?.compression === 'fixed-links' &&
+      scheduleIn(experiment) &&
+      `links that do not change, since ${name} otherwise stalls short of w°`,
+    forcible: true,
+  },
+  smooth: {
+    lack: ({ experiment, catalogue }) =>
+      nonSmoothTerm(experiment.cost, catalogue) &&
+      'a cost with no l1: it lengthens the steps of the loss alone, so the run would end at another point than w°',
+    forcible: true,
+  },
+  table: {
+    lack: ({ experiment: { data } }) =>
+      !isFile(data) && `a file, whose rows come again, and not ${data.kind} data`,
+  },
+  'row gradients': {
+    lack({ experiment, catalogue }) {
+      const cost = catalogue.cost(experiment.cost.kind);
+      return (
+        !traitsOf(cost).rowGradients &&
+        `each row's gradient. If the loss of ${cost.name} is a mean of one term for each row, declare rowGradients: true in it`
+      );
+    },
+  },
+  staleness: {
+    lack: (_, { name, accepts, waitsBecause = 'it does not accept staleness' }) =>
+      !accepts?.staleness &&
+      `another algorithm, since ${name} cannot use stale messages: ${waitsBecause}`,
+    forcible: true,
+  },
+  absence: {
+    lack({ catalogue }, { accepts }) {
+      const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.absence);
+      const names = able.map((it) => it.name).join(', ');
+      return !accepts?.absence && `an algorithm that can do without a neighbour: ${names}`;
+    },
+    forcible: true,
+  },
+  'lock-step': { lack: (run) => lateOption(run) && `lock-step, not ${lateOption(run)}` },
+  'every round': {
+    lack: ({ experiment, algorithm, catalogue }) =>
+      (largestLag(algorithm) > 0 || hasRegret(experiment, algorithm, catalogue)) &&
+      "a run with no regret and no feedbackDelay, which rest on each round's own loss",
+  },
+  'every sender': {
+    lack({ experiment, algorithm, catalogue }, { name, selective }) {
+      if (!isLinked(experiment, algorithm, catalogue)) return `links, and ${name} sends nothing`;
+      return selective && `an algorithm that sends on all its links, and ${name} chooses`;
+    },
+  },
+};
+
+/** The options that decide which messages are used, and what each needs. */
+export const DELIVERY_NEEDS = {
+  maxStaleness: ['links', 'staleness'],
+  linkDelay: ['links', 'staleness'],
+  neighbourTimeoutMs: ['links', 'every sender', 'lock-step', 'every round', 'absence'],
+} satisfies Record<string, Need[]>;
+
+/** Throws an InputError for what does not go together. Gives a warning for each need that is forced. */
+export function checkOptions(run: RunInput & { place: number }): { field: string; text: string }[] {
+  const { experiment, algorithm: spec, place, catalogue } = run;
+  const algorithm = catalogue.algorithm(spec.name);
+  const options: { key: string; needs: Need[] }[] = [
+    ...givenTransforms(spec, catalogue).map(({ key, transform: { needs = [] } }) => ({
+      key,
+      needs,
+    })),
+    ...Object.entries(DELIVERY_NEEDS).flatMap(([key, needs]) => (spec[key] ? { key, needs } : [])),
+  ];
+  const unmet = options.flatMap(({ key, needs }) =>
+    needs.flatMap((need) => {
+      const { lack, forcible } = REQUIREMENTS[need];
+      const text = lack(run, algorithm);
+      return text ? { key, field: `algorithms.${place}.${key}`, text, forcible } : [];
+    }),
+  );
+  // Advice to force a run must not lead to another refusal.
+  const fatal = unmet.find(({ forcible }) => !forcible);
+  if (fatal) throw new InputError(`needs ${fatal.text}.`, fatal.field);
+  const sleepless = REQUIREMENTS['every round'].lack(run, algorithm);
+  if (sleepless && scheduleIn(experiment)?.kind === 'random-agents' && !algorithm.hub)
+    throw new InputError(`random-agents needs ${sleepless}.`, 'schedule.kind');
+  return unmet.map(({ key, field, text }) => {
+    if (!spec.force)
+      throw new InputError(`needs ${text}. Set force: true to run it anyway.`, field);
+    return { field, text: `It is forced to run, though ${key} needs ${text}.` };
+  });
+}
