@@ -172,9 +172,11 @@ export class Simulation {
   }
 
   protected deliver(participant: Participant, input: Input): void {
-    participant.agent.deliver(input, this.now);
+    const { agent } = participant;
+    const { wakeAt } = agent;
+    agent.deliver(input, this.now);
     this.drain(participant);
-    this.schedule(participant);
+    if (input.kind !== 'message' || agent.wakeAt !== wakeAt) this.schedule(participant);
   }
 
   protected drain(from: Participant): void {

@@ -1,10 +1,10 @@
-import type { MessageBuffer } from '../delivery/buffer.js';
 import type { Delivery, LinkTotals } from '../delivery/delivery.js';
 import { Neighbours, type DeliveryOptions } from '../delivery/neighbours.js';
 import type { Transport } from '../delivery/transport.js';
 import { WholeNetwork } from '../delivery/whole-network.js';
 import { inForce, type AgentConditions } from '../network/link.js';
 import { Block } from './block.js';
+import { OutputQueue } from './output-queue.js';
 import type { Input, Output } from './protocol.js';
 import { hasTimeout, lastIteration, type RunSettings } from './settings.js';
 import { leavesOf, otherState, restore, save, savedUnder } from './state.js';
@@ -43,14 +43,19 @@ type Phase = 'between' | 'beginning' | 'sending' | 'exchanging' | 'ended';
  * takes from `poll` until that is empty. Times are milliseconds from the start of the run.
  */
 export class Agent {
+  wakeAt = 0;
+  /**
+   * Orders agents that wake at one instant, so that all that is sent then can be used then: due messages
+   * first, then the work of the agent that is furthest behind, and last any timeout.
+   */
+  rank = 0;
   private readonly settings: RunSettings;
   private readonly block: Block;
   private readonly delivery: Delivery;
   /** A block of all agents has no links to anyone else. */
   private readonly neighbours?: Neighbours;
   private readonly transport?: Transport;
-  private readonly outputs: Output[] = [];
-  private polled = 0;
+  private readonly outputs = new OutputQueue();
   private phase: Phase = 'between';
   /** When its own work can go on. It is Infinity while that waits for an input. */
   private workAt = 0;
@@ -65,7 +70,7 @@ export class Agent {
 
   constructor(private readonly options: AgentOptions) {
     const { settings, members } = options;
-    const emit = (output: Output) => void this.outputs.push(output);
+    const emit = (output: Output) => this.outputs.push(output);
     this.settings = settings;
     this.streamed = members[0].objective?.data.stream !== undefined;
     this.neighbours = members.length === 1 ? new Neighbours(options, emit) : undefined;
@@ -79,38 +84,27 @@ export class Agent {
     return this.block.view.iteration;
   }
 
-  private get releaseAt(): number {
-    return this.transport?.held.dueAt ?? Infinity;
-  }
-
-  private get timeoutAt(): number {
-    return this.transport?.timeouts?.dueAt ?? Infinity;
-  }
-
-  get wakeAt(): number {
-    return Math.min(this.releaseAt, this.workAt, this.timeoutAt);
-  }
-
-  /**
-   * Orders agents that wake at one instant, so that all that is sent then can be used then: due messages
-   * first, then the work of the agent that is furthest behind, and last any timeout.
-   */
-  get rank(): number {
-    const { releaseAt, workAt, timeoutAt } = this;
-    if (releaseAt <= Math.min(workAt, timeoutAt)) return -1;
-    if (timeoutAt < workAt) return Number.MAX_VALUE;
-    const step = this.phase === 'exchanging' ? this.block.exchange + 1 : this.block.exchange;
-    return this.iteration * (this.settings.exchanges + 1) + Math.max(0, step);
+  /** Finds its next event, after anything that may have changed it. */
+  private reschedule(): void {
+    const { workAt, transport } = this;
+    const releaseAt = transport ? transport.held.dueAt : Infinity;
+    const timeoutAt = transport?.timeouts ? transport.timeouts.dueAt : Infinity;
+    const sent = this.block.exchange + Number(this.phase !== 'sending');
+    this.wakeAt = Math.min(releaseAt, workAt, timeoutAt);
+    if (releaseAt === this.wakeAt) this.rank = -1;
+    else if (timeoutAt < workAt) this.rank = Number.MAX_VALUE;
+    else this.rank = this.iteration * Math.max(1, this.settings.exchanges) + sent;
   }
 
   /** Throws, and changes nothing, for a message that the neighbour cannot have sent. */
   deliver(input: Input, now: number): void {
-    if (input.kind === 'conditions') return this.change(input.conditions, now);
-    if (input.kind === 'rows') {
+    if (input.kind === 'conditions') this.change(input.conditions, now);
+    else if (input.kind === 'rows') {
       this.waitsForRows = false;
       if (!input.more) this.end(true);
     } else this.transport?.deliver(input, now);
     if (input.kind !== 'message' || this.neighbours!.waitsFor(input.j)) this.wake(now);
+    this.reschedule();
   }
 
   /** A live change cuts short the waits that are under way. It may come a moment before its time. */
@@ -125,14 +119,17 @@ export class Agent {
 
   /** Takes one step, so that a driver with a real clock can read it anew after every long computation. */
   tick(now: number): void {
-    const { transport, workAt, timeoutAt } = this;
+    const { transport } = this;
+    const timeouts = transport?.timeouts;
+    if (now < this.wakeAt) return;
     try {
-      if (this.releaseAt <= now) transport!.held.release(now);
-      else if (workAt <= now && timeoutAt >= now) this.work(now);
-      else if (timeoutAt <= now) {
-        transport!.timeouts!.tick(now);
+      if (transport && transport.held.dueAt <= now) transport.held.release(now);
+      else if (!timeouts || (this.workAt <= now && timeouts.dueAt >= now)) this.work(now);
+      else {
+        timeouts.tick(now);
         this.wake(now);
       }
+      this.reschedule();
     } catch (error) {
       const { view } = this.block;
       const who = this.options.members.length > 1 ? '' : `agent ${view.name}, `;
@@ -142,14 +139,7 @@ export class Agent {
   }
 
   poll(): Output | undefined {
-    const { outputs } = this;
-    if (this.polled < outputs.length) return outputs[this.polled++];
-    while (outputs.length > 0) {
-      const output = outputs.pop()!;
-      if (output.kind === 'message') (output.packet as MessageBuffer).release();
-    }
-    this.polled = 0;
-    return undefined;
+    return this.outputs.take();
   }
 
   private wake(now: number): void {
@@ -305,5 +295,6 @@ export class Agent {
     this.transport?.resume(iteration, saved ?? {});
     // Nobody rolls back under a timeout, so this sample was the earlier incarnation's to give.
     if (hasTimeout(settings) && iteration > 0) this.sleepUntil(iteration);
+    this.reschedule();
   }
 }

@@ -1,5 +1,5 @@
 import type { Neighbourhood } from '../agent/settings.js';
-import type { Arcs, LinkSchedule } from '../schedule/types.js';
+import type { Arcs, LinkSchedule, Mask } from '../schedule/types.js';
 import { NONE, type Answer, type Source } from './sources.js';
 
 type Arc = Arcs['inbound'][number];
@@ -56,40 +56,41 @@ export class ActiveArcs implements Source {
     return this.phases[this.round % this.phases.length];
   }
 
+  /** Writes for each neighbour and row whether it has one of the arcs, of which `write` may take some away. */
   private draw(
     out: Uint8Array,
     at: number,
-    arcs: Arc[],
+    arcs: (Arc | undefined)[],
     round: number,
-    kind: 'sends' | 'hears' | 'delivers',
+    write?: Mask,
   ) {
     const { mask, rows, awake } = this;
-    const write = this.schedule[kind];
-    out.fill(0, at, at + this.degree * rows);
-    if (!write) mask.fill(1);
-    for (const { j } of arcs) {
-      write?.(mask, round, j);
+    for (let j = 0; j < arcs.length; j++) {
+      if (arcs[j]) write?.(mask, round, j);
+      const present = arcs[j] ? 1 : 0;
       for (let row = 0; row < rows; row++)
-        out[at + j * rows + row] = awake ? mask[row] & awake[row] : mask[row];
+        out[at++] = present & (write ? mask[row] : 1) & (awake ? awake[row] : 1);
     }
   }
 
   moveTo(round: number): void {
-    const { phases, depth, degree, rows, awake } = this;
+    const { schedule, depth, degree, rows, awake } = this;
+    const { length } = this.phases;
     if (round === this.round) return;
     for (let r = Math.max(this.round + 1, round - depth + 1); r <= round; r++) {
-      if (awake) this.schedule.awake!(awake, r);
+      if (awake) schedule.awake!(awake, r);
       this.draw(
         this.hearing,
         (r % depth) * degree * rows,
-        phases[r % phases.length].inbound,
+        this.inbound[r % length],
         r,
-        'hears',
+        schedule.hears,
       );
     }
+    const outbound = this.outbound[round % length];
     this.round = round;
-    this.draw(this.sending, 0, this.current.outbound, round, 'sends');
-    if (this.delivered) this.draw(this.delivered, 0, this.current.outbound, round, 'delivers');
+    this.draw(this.sending, 0, outbound, round, schedule.sends);
+    if (this.delivered) this.draw(this.delivered, 0, outbound, round, schedule.delivers);
   }
 
   private place(j: number, row: number): number {

@@ -58,7 +58,7 @@ export class Inbox implements Heard, OpenExchange {
     this.complete = true;
     for (const end of this.ends) {
       terms[end.j < ownPlace ? end.j : end.j + 1] = this.unpacker.unpack(end, layout, round) ?? own;
-      this.complete &&= !end.rounds.includes(NONE);
+      for (const used of end.rounds) if (used === NONE) this.complete = false;
     }
   }
 

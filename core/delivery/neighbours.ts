@@ -155,9 +155,11 @@ export class Neighbours implements Delivery {
     this.layout = outbox.post(round, exchange, fields, to);
     this.transport.moveTo(round * settings.exchanges + exchange);
     // A hub is not measured, so each client counts the hub's messages as well as its own.
-    if (this.isClient) outbox.count(this.layout, [this.transport.ends[0].sends.length]);
-    else if (!this.isHub && !settings.measuresOnly) outbox.count(this.layout);
-    if (use) outbox.sentRows.forEach((rows, j) => (use.sent[j] += rows / settings.exchanges));
+    if (this.isClient) outbox.count([this.transport.ends[0].sends.length]);
+    else if (!this.isHub && !settings.measuresOnly) outbox.count();
+    if (!use) return;
+    for (let j = 0; j < use.sent.length; j++)
+      use.sent[j] += outbox.sentRows[j] / settings.exchanges;
   }
 
   send(now: number): void {

@@ -32,21 +32,28 @@ export interface ExchangeParts {
   sums?: RunningSums;
 }
 
+export interface SizedLayout extends MessageLayout {
+  /** Whether each neighbour has fields of its own. */
+  apart: boolean;
+  /** On the wire: of one trial, which is 0 for a mere measurement, and of all the run's. */
+  trialBytes: number;
+  allBytes: number;
+}
+
 const ones = (mask: number[]) => mask.reduce((sum, one) => sum + one, 0);
 
 /** Makes of an algorithm's fields one message for each neighbour, with the trials that have its link. */
 export class Outbox {
-  readonly layouts: MessageLayout[] = [];
+  readonly layouts: SizedLayout[] = [];
   /** Whether every trial sent to every neighbour in the last exchange. */
   reachedAll = true;
   /** By neighbour: how many rows sent to it in the last exchange. */
   readonly sentRows: number[];
   /** What the algorithm yielded last: one for all neighbours, or one for each. */
-  private yielded: MessageBuffer[] = [];
+  private readonly yielded: (MessageBuffer | undefined)[] = [undefined];
   /** By neighbour: what is to be sent to it. */
   private readonly posted: (MessageBuffer | undefined)[];
-  /** What one trial of that takes on the wire. */
-  private bytes = 0;
+  private layout!: SizedLayout;
 
   constructor(private readonly parts: ExchangeParts) {
     this.posted = parts.transport.ends.map(() => undefined);
@@ -55,7 +62,11 @@ export class Outbox {
 
   /** All the fields that the algorithm had for the j-th neighbour. */
   yieldedFor(j: number): Float64Array {
-    return this.yielded[this.yielded.length > 1 ? j : 0].numbers;
+    return this.bufferFor(j).numbers;
+  }
+
+  private bufferFor(j: number): MessageBuffer {
+    return this.yielded[this.layout.apart ? j : 0]!;
   }
 
   /** Whether the j-th neighbour uses a trial's last message, as far as the sender can know. */
@@ -96,23 +107,31 @@ export class Outbox {
     return sends.length === 1 ? sends[0] : ones(sends);
   }
 
+  private layoutOf(exchange: number, fields: Fields): SizedLayout {
+    const { settings, trials, transport, codec } = this.parts;
+    const layout = layoutOf(exchange, fields, trials.count, transport.ends.length);
+    const apart = layout.shared.includes(false);
+    if (codec && apart)
+      throw new Error('compress needs fields that are one vector for all neighbours');
+    const trialBytes = settings.measuresOnly ? 0 : wireBytes(this.payloadBytes(layout, 1));
+    return {
+      ...layout,
+      apart,
+      trialBytes,
+      allBytes: wireBytes(this.payloadBytes(layout, settings.trials)),
+    };
+  }
+
   post(round: number, exchange: number, fields: Fields, to?: Recipients): MessageLayout {
-    const { settings, trials, transport, codec, allTrials } = this.parts;
+    const { settings, transport, codec, allTrials } = this.parts;
     const { ends, free } = transport;
     const sequence = round * settings.exchanges + exchange;
-    const layout = (this.layouts[exchange] ??= layoutOf(
-      exchange,
-      fields,
-      trials.count,
-      ends.length,
-    ));
-    const earlier = this.yielded;
-    const copyFor = (j: number) => this.copyOf(fields, layout, sequence, j);
-    const apart = ends.length > 1 && layout.shared.includes(false);
-    this.yielded = apart ? ends.map(({ j }) => copyFor(j)) : [copyFor(0)];
-    for (const buffer of earlier) buffer.release();
-    if (codec && layout.shared.includes(false))
-      throw new Error('compress needs fields that are one vector for all neighbours');
+    const layout = (this.layout = this.layouts[exchange] ??= this.layoutOf(exchange, fields));
+    const copies = layout.apart ? Math.max(1, ends.length) : 1;
+    for (let j = 0; j < copies; j++) {
+      this.yielded[j]?.release();
+      this.yielded[j] = this.copyOf(fields, layout, sequence, j);
+    }
     const common = codec && !codec.perArc ? this.encode(0, layout, sequence, allTrials) : undefined;
     this.reachedAll = true;
     for (const end of ends) {
@@ -126,7 +145,6 @@ export class Outbox {
       if (rows > 0 && rows < expected) this.posted[j]!.trials = Uint8Array.from(sends);
     }
     common?.release();
-    this.bytes = settings.measuresOnly ? 0 : wireBytes(this.payloadBytes(layout, 1));
     return layout;
   }
 
@@ -134,7 +152,7 @@ export class Outbox {
     const { codec, sums, allTrials, rowOf } = this.parts;
     const whole = rows === sends.length;
     const summed = sums?.of(layout.exchange, layout.widths.length).some(Boolean);
-    if (whole && !codec && !summed) return this.yielded[this.yielded.length > 1 ? j : 0].hold();
+    if (whole && !codec && !summed) return this.bufferFor(j).hold();
     const carried = whole ? allTrials : allTrials.filter((trial) => sends[rowOf(trial)]);
     return codec
       ? this.encode(j, layout, sequence, carried)
@@ -178,18 +196,21 @@ export class Outbox {
   }
 
   /** Counts the last exchange. Where trials have links of their own, one trial's traffic is the mean over them. */
-  count(layout: MessageLayout, sentRows = this.sentRows): void {
+  count(sentRows = this.sentRows): void {
+    const { layout } = this;
     const { settings, counters, transport } = this.parts;
     let messages = 0;
     for (const { j, sends } of transport.ends) {
       if (sentRows[j] === 0) continue;
       const trials = (sentRows[j] * settings.trials) / sends.length;
       messages += sentRows[j] / sends.length;
-      const payload = this.payloadBytes(layout, trials);
-      counters[COUNTER.wireBytes] += wireBytes(payload, this.posted[j]?.trials?.length);
+      counters[COUNTER.wireBytes] +=
+        sentRows[j] === sends.length
+          ? layout.allBytes
+          : wireBytes(this.payloadBytes(layout, trials), this.posted[j]?.trials?.length);
     }
     counters[COUNTER.messages] += messages;
-    counters[COUNTER.bytes] += messages * this.bytes;
+    counters[COUNTER.bytes] += messages * layout.trialBytes;
   }
 
   send(now: number): void {
@@ -197,7 +218,7 @@ export class Outbox {
     for (const end of transport.ends) {
       const message = this.posted[end.j];
       if (!message) continue;
-      transport.send(end, message, this.sentRows[end.j] > 0 ? this.bytes : 0, now);
+      transport.send(end, message, this.sentRows[end.j] > 0 ? this.layout.trialBytes : 0, now);
       message.release();
       this.posted[end.j] = undefined;
     }

@@ -15,8 +15,8 @@ export interface Answer {
   readonly rounds: number[];
   /** By row: 1 if the agent's own message goes to that neighbour. */
   readonly sends: number[];
-  /** Whether that round's message of this exchange is at hand. */
-  has(round: number, exchange: number): boolean;
+  /** That round's message of this exchange, if it is at hand. */
+  get(round: number, exchange: number): unknown;
 }
 
 export interface Source {
@@ -30,7 +30,7 @@ export interface Source {
 export function isAtHand(answer: Answer, exchange: number): boolean {
   let last = NONE;
   for (const round of answer.rounds) {
-    if (round >= 0 && round !== last && !answer.has(round, exchange)) return false;
+    if (round >= 0 && round !== last && !answer.get(round, exchange)) return false;
     last = round;
   }
   return true;

@@ -111,7 +111,7 @@ export class Transport implements TimedLinks {
     if (input.kind === 'closed') return;
     this.giveCredit(end);
     const waiting = this.held.on(end);
-    for (const message of end.kept)
+    for (const message of end.unacknowledged.all())
       if (!waiting.includes(message.sequence)) this.transmit(end, message);
   }
 
@@ -122,12 +122,12 @@ export class Transport implements TimedLinks {
   private receive(end: LinkEnd, packet: Packet): void {
     const { sequence } = packet;
     const { mailbox } = end;
-    if (this.timeouts?.admits(end.j, sequence) === false || mailbox.has(sequence)) return;
+    if (this.timeouts?.admits(end.j, sequence) === false || mailbox.get(sequence)) return;
     if (sequence < this.oldest) {
       end.passed++;
       return this.review(end);
     }
-    if (packet instanceof MessageBuffer) mailbox.set(sequence, packet.hold());
+    if (packet instanceof MessageBuffer) mailbox.add(sequence, packet.hold());
     else {
       const { settings, neighbourhood } = this.parts;
       // Where links change, the window counts only the rounds in which a message is sent.
@@ -135,7 +135,7 @@ export class Transport implements TimedLinks {
       if (ahead > this.window + settings.exchanges)
         throw new Error('a message came from too far ahead');
       this.parts.check(end, packet);
-      mailbox.set(sequence, MessageBuffer.copyOf(this.free, packet));
+      mailbox.add(sequence, MessageBuffer.copyOf(this.free, packet));
     }
     this.acknowledge(end, sequence - this.lookback);
   }
@@ -143,7 +143,9 @@ export class Transport implements TimedLinks {
   private acknowledge(end: LinkEnd, credit: number): void {
     if (credit > end.credit) end.credit = credit;
     // After a rollback to its own position, the neighbour needs these again.
-    end.forgetSent(this.lookback > 0 ? Math.min(end.credit, this.oldest) : end.credit);
+    end.unacknowledged.removeBefore(
+      this.lookback > 0 ? Math.min(end.credit, this.oldest) : end.credit,
+    );
   }
 
   private review(end: LinkEnd): void {
@@ -158,10 +160,9 @@ export class Transport implements TimedLinks {
   /** The agent has used all that it will of the exchanges before this one. */
   moveTo(sequence: number): void {
     if (sequence <= this.position) return;
-    const from = this.oldest;
     this.position = sequence;
     for (const end of this.ends) {
-      end.pass(from, this.oldest);
+      end.passed += end.mailbox.removeBefore(this.oldest);
       if (this.lookback > 0) this.acknowledge(end, 0);
       this.review(end);
     }
@@ -177,7 +178,7 @@ export class Transport implements TimedLinks {
     this.unbegun = Math.max(this.unbegun, this.position);
     timeouts?.passLeavers(now);
     if (timeouts && (!timeouts.isSettled || timeouts.awaitsAnswer)) return undefined;
-    for (const end of this.ends) if (end.unacknowledged.length >= window) return undefined;
+    for (const end of this.ends) if (end.unacknowledged.size >= window) return undefined;
     const next = intervals?.nextRound(round) ?? round;
     if (next === Infinity && !timeouts?.allHaveLeft) return undefined;
     return next === round ? iteration : next * settings.roundLength;
@@ -196,9 +197,8 @@ export class Transport implements TimedLinks {
 
   private keep(end: LinkEnd, message: MessageBuffer): void {
     if (this.window === Infinity) return;
-    end.unacknowledged.push(message.sequence);
-    if (!this.parts.reliable) end.kept.push(message.hold());
-    this.acknowledge(end, 0);
+    end.unacknowledged.add(message.sequence, this.parts.reliable ? undefined : message.hold());
+    if (message.sequence < end.credit) this.acknowledge(end, 0);
   }
 
   private transmit({ j }: LinkEnd, message: MessageBuffer): void {
@@ -207,8 +207,8 @@ export class Transport implements TimedLinks {
 
   clear(j: number): void {
     const end = this.ends[j];
-    end.pass(0, Infinity);
-    end.forgetSent(Infinity);
+    end.mailbox.removeBefore(Infinity);
+    end.unacknowledged.removeBefore(Infinity);
     end.credit = 0;
     this.held.discard(end);
   }
@@ -221,7 +221,8 @@ export class Transport implements TimedLinks {
   /** Between iterations: the messages that its neighbours use after going back to the same checkpoint. */
   saveMessages(): Saved {
     const saved: Saved = {};
-    for (const { j, kept } of this.ends) {
+    for (const { j, unacknowledged } of this.ends) {
+      const kept = unacknowledged.all();
       for (const { sequence, payload, trials } of kept.filter((it) => it.sequence >= this.oldest)) {
         saved[`sent/${j}/${sequence}`] = payload.slice();
         if (trials) saved[`sent-trials/${j}/${sequence}`] = trials;
