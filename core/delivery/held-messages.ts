@@ -34,8 +34,8 @@ export class HeldMessages {
   /** Transmits a message now, or when it is due. `bytes` are one trial's. */
   send(end: LinkEnd, message: MessageBuffer, bytes: number, now: number): void {
     const { link } = end;
-    const dueMs = link.due(now, bytes);
-    const freeMs = link.openAt(dueMs);
+    const dueMs = link.isInstant ? now : link.due(now, bytes);
+    const freeMs = link.isInstant ? now : link.openAt(dueMs);
     if (freeMs > now) {
       const { meanMs: askedMs, delayMs } = link;
       return this.insert({

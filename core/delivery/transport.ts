@@ -94,7 +94,7 @@ export class Transport implements TimedLinks {
 
   change(conditions: AgentConditions, now: number): void {
     this.conditions = conditions;
-    for (const { j, link } of this.ends) link.conditions = conditions.links[j];
+    for (const { j, link } of this.ends) link.change(conditions.links[j]);
     this.held.review(now);
     if (this.timeouts) this.timeouts.dueAt = 0;
   }

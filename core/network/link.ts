@@ -89,6 +89,8 @@ const LEAST_TIMEOUT_MS = 1;
 /** The seeded laws of one direction of an edge, the same under both engines. */
 export class Link {
   readonly counts: LinkCounts = { messages: 0, lost: 0, askedMs: 0, heldMs: 0 };
+  conditions!: LinkConditions;
+  isInstant = false;
   private stream?: Random;
   private busyUntil = 0;
   private lastLost = false;
@@ -98,11 +100,18 @@ export class Link {
   delayMs = 0;
 
   constructor(
-    public conditions: LinkConditions,
+    conditions: LinkConditions,
     private readonly seed: number,
     private readonly from: number,
     private readonly to: number,
-  ) {}
+  ) {
+    this.change(conditions);
+  }
+
+  change(conditions: LinkConditions): void {
+    this.conditions = conditions;
+    this.isInstant = isInstant(conditions);
+  }
 
   /** Seeding takes long, and most links never draw. */
   private get random(): Random {
