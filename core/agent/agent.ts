@@ -155,6 +155,7 @@ export class Agent {
     if (this.phase === 'sending') {
       delivery.send(now);
       this.phase = 'exchanging';
+      if (!delivery.isReady(now)) this.workAt = Infinity;
     } else if (this.phase === 'exchanging') {
       if (delivery.isReady(now)) this.proceed();
       else this.workAt = Infinity;
