@@ -1,7 +1,7 @@
 /** Where a cost has no closed form on generated data, w° is fitted to some rows, and so has an error of its own. */
 import { domainOf } from '../core/run-options.js';
 import type { Catalogue } from '../core/catalogue.js';
-import { hasClosedForm, lambdaOf } from '../core/data/problem.js';
+import { hasClosedForm } from '../core/data/problem.js';
 import { isOutside } from '../core/experiment/check-points.js';
 import { isFile, isStream, type Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
@@ -26,7 +26,7 @@ export const fitsOtherRows = ({ data, cost, batch }: Experiment, catalogue: Cata
 /** The one point that the experiment or all agents declare, unless a penalty or the domain moves w° off it. */
 async function declaredPoint({ setup, dimension }: Prepared, plan: RunPlan, backend: Backend) {
   const { experiment, algorithm, catalogue } = plan;
-  if (setup.cost.l2 > 0 || lambdaOf(setup.cost, catalogue) > 0) return undefined;
+  if (setup.cost.l2 > 0 || setup.cost.l1) return undefined;
   const [first, ...others] = experiment.truth
     ? [experiment.truth]
     : await askJson<number[] | null>(backend, setup, { kind: 'truth' });

@@ -9,7 +9,6 @@ import {
   costOf,
   hasClosedForm,
   l1Of,
-  lambdaOf,
   referenceRows,
   shapeOf,
   shiftableIn,
@@ -128,7 +127,7 @@ function solverOptions(
   const bounded = plan.experiment.optimum !== 'always';
   const { catalogue } = plan;
   const cost = costOf(setup, catalogue);
-  const lambda = lambdaOf(setup.cost, catalogue);
+  const lambda = setup.cost.l1 ?? 0;
   const places = shiftableIn(setup, catalogue);
   // These curve along an intercept, once it is known that no class is lacking.
   const curves = cost.squaredError ?? cost.needsEveryClass;

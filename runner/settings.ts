@@ -1,7 +1,7 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
 import { domainOf, exchangesOf, hasRegret, measuresOnly } from '../core/run-options.js';
 import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
-import { hasClosedForm, lambdaOf, nonSmoothTerm, referenceRows } from '../core/data/problem.js';
+import { hasClosedForm, nonSmoothTerm, referenceRows } from '../core/data/problem.js';
 import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import { pointsOf } from '../core/experiment/check-curves.js';
@@ -36,7 +36,7 @@ function offered(
   const tested = testRowsOf(summaries, setup.holdoutDraws) !== undefined;
   const validated = testRowsOf(summaries, setup.holdoutDraws, 'validation') !== undefined;
   const classes = hasClasses(setup.table);
-  const l1 = lambdaOf(setup.cost, catalogue) > 0;
+  const l1 = Boolean(setup.cost.l1);
   return {
     optimum: optimum !== undefined,
     // A local model is the goal only of an agent that need not agree with the others.

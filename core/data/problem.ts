@@ -60,13 +60,9 @@ export const shapeOf = (problem: Posed, catalogue: Catalogue) => ({
   width: columnsOf(problem, catalogue).width,
 });
 
-/** λ, or 0. A plugin's own parameter of that name is no penalty of ours. */
-export const lambdaOf = (cost: CostSpec, catalogue: Catalogue) =>
-  catalogue.cost(cost.kind).parameters?.l1 ? 0 : (cost.l1 ?? 0);
-
 /** Names the term of the cost that needs a proximal step, if there is one. */
 export function nonSmoothTerm(cost: CostSpec, catalogue: Catalogue): string | undefined {
-  if (lambdaOf(cost, catalogue) > 0) return 'l1';
+  if (cost.l1) return 'l1';
   return traitsOf(catalogue.cost(cost.kind)).proximal ? 'prox' : undefined;
 }
 
@@ -82,8 +78,8 @@ export const shiftableIn = (problem: Posed, catalogue: Catalogue) =>
   costOf(problem, catalogue).shiftInvariant ? sparedByL2(problem, catalogue) : [];
 
 export function l1Of(problem: Problem, catalogue: Catalogue): L1 | undefined {
-  const lambda = lambdaOf(problem.cost, catalogue);
-  if (lambda === 0) return undefined;
+  const lambda = problem.cost.l1;
+  if (!lambda) return undefined;
   const { size, biases } = lossOf(problem, catalogue);
   return new L1(lambda, size, biases);
 }

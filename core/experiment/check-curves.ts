@@ -1,7 +1,7 @@
 /** Whether an experiment can have the curves that it asks for. */
 import { hasRegret } from '../run-options.js';
 import type { Catalogue } from '../catalogue.js';
-import { lambdaOf, nonSmoothTerm } from '../data/problem.js';
+import { nonSmoothTerm } from '../data/problem.js';
 import { traitsOf } from '../objectives/traits.js';
 import { InputError } from '../errors.js';
 import type { MetricNeed } from '../metrics/types.js';
@@ -20,7 +20,7 @@ export function lacking(
 ): Partial<Record<MetricNeed, string | false>> {
   const { data, algorithms } = experiment;
   const cost = catalogue.cost(experiment.cost.kind);
-  const l1 = lambdaOf(experiment.cost, catalogue) > 0;
+  const l1 = Boolean(experiment.cost.l1);
   const term = nonSmoothTerm(experiment.cost, catalogue);
   const untested = !hasTestRows(experiment) && 'test rows: set data.test or data.holdout';
   const unvalidated =

@@ -1,5 +1,5 @@
 import type { Catalogue } from '../catalogue.js';
-import { costOf, lambdaOf, shapeOf } from '../data/problem.js';
+import { costOf, shapeOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import { traitsOf } from '../objectives/traits.js';
 import type { Cost } from '../objectives/types.js';
@@ -19,7 +19,7 @@ function resolveModels(data: LinearModelData): void {
 }
 
 function checkDrift({ cost, batch, algorithms }: Experiment, catalogue: Catalogue): void {
-  if (lambdaOf(cost, catalogue) > 0)
+  if (cost.l1)
     throw new InputError(
       'needs a cost with no l1, under which w° moves with the models.',
       'data.drift',
@@ -63,7 +63,7 @@ function checkCost(cost: Cost, { cost: { kind, l1 }, data, truth, start }: Exper
       `random is for a cost that draws its own start, as mlp does, and ${kind} has none.`,
       'start',
     );
-  if (proximal && l1 && !cost.parameters?.l1)
+  if (proximal && l1)
     throw new InputError(
       `does not go with the ${kind} cost, which has a proximal step of its own.`,
       'cost.l1',

@@ -1,6 +1,5 @@
 /** Whether an algorithm fits the topology, the schedule and its local steps. */
 import { hasRegret, isLinked, type RunInput } from '../run-options.js';
-import { lambdaOf } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import type { NetworkNeed } from '../plugin.js';
 import { shortfall } from '../schedule/fit.js';
@@ -38,7 +37,7 @@ export function checkNetwork(run: RunInput & { place: number }): string | undefi
     ? "Declare what it needs, as in network: 'balanced'"
     : online
       ? 'No online algorithm fits this network: leave out proximity and use push-pull'
-      : lambdaOf(experiment.cost, catalogue) > 0
+      : experiment.cost.l1
         ? 'With l1, diffusion and dgd take links that change if their weights are balanced: use those'
         : 'Use push-pull, which fits any network';
   throw new InputError(

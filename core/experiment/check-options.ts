@@ -48,9 +48,13 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
     forcible: true,
   },
   smooth: {
-    lack: ({ experiment, catalogue }) =>
-      nonSmoothTerm(experiment.cost, catalogue) &&
-      'a cost with no l1: it lengthens the steps of the loss alone, so the run would end at another point than w°',
+    lack({ experiment, catalogue }) {
+      const term = nonSmoothTerm(experiment.cost, catalogue);
+      return (
+        term &&
+        `a cost with no ${term}: it lengthens the steps of the loss alone, so the run would end at another point than w°`
+      );
+    },
     forcible: true,
   },
   table: {

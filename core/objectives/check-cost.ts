@@ -53,7 +53,9 @@ function faultOfModel(model: Part): string | undefined {
 }
 
 function faultOf(cost: Part): string | undefined {
-  const { target, layouts } = cost;
+  const { target, layouts, parameters } = cost;
+  if ((parameters as Part | undefined)?.l1)
+    return 'has a parameter l1, which is the name of a penalty that every cost takes. Rename it, in your experiments too';
   if (cost.shiftInvariant && !(cost.linear && target === 'classes'))
     return 'declares shiftInvariant, which needs linear: true and the target "classes"';
   if (isModel(cost)) return faultOfModel(cost);

@@ -57,6 +57,15 @@ test('the experiment, the plugin and the program that the docs spell out work', 
   expect((await launch(process.execPath, [program]).ended).stdout).toMatch(/^true\n0\.\d+\n$/);
 });
 
+test('the transform that the docs spell out bounds every step', async () => {
+  const code = blocksOf('docs/own-algorithm.md', 'js').find((it) => it.includes('defineTransform'));
+  const transforms = [{ name: 'clip', bound: 1e-6 }];
+  const algorithms = [{ name: 'non-cooperative', stepSize: 0.5, transforms }];
+  const experiment = small({ algorithms, batch: 'full', iterations: 10 });
+  const [run] = (await simulate(experiment, { plugins: [written('clip.js', code)] })).runs;
+  for (const x of run.finalIterates.flat()) expect(Math.abs(x)).toBeCloseTo(5e-6, 12);
+});
+
 test.each(pages)('the links in %s lead somewhere', (page) => {
   const anchorOf = (heading) =>
     heading

@@ -258,10 +258,7 @@ describe("a plugin's", () => {
       `
       const descent = (name, prox) => ({ name, description: '', exchanges: 1, init: () => ({}),
         *iterate(agent) { agent.descend(); (yield [agent.w]).mix(agent.w); if (prox) agent.prox(agent.w); } });
-      const own = { name: 'own', description: '', target: 'number', quadratic: true,
-        parameters: { l1: { type: 'number', description: '' } },
-        loss: (p, y, { l1 }) => l1 * (p - y) ** 2 / 2, slope: (p, y, { l1 }) => l1 * (p - y), curvature: (p, y, { l1 }) => l1 };
-      export default { algorithms: [descent('with', true), descent('without', false)], costs: [own] };`,
+      export default { algorithms: [descent('with', true), descent('without', false)] };`,
     ),
   ];
 
@@ -277,11 +274,15 @@ describe("a plugin's", () => {
     });
   });
 
-  test('cost keeps its own parameter l1', async () => {
-    const fields = { data: fileOf(regression(20, 3)), algorithms: named(['extra'], 0.05) };
-    const own = await simulate(small({ ...fields, cost: { kind: 'own', l1: 1 } }), { plugins });
-    expect(own.runs[0].finalIterates).toEqual(
-      (await simulate(small(fields))).runs[0].finalIterates,
+  test('cost is refused if it has a parameter l1', async () => {
+    const own = written(
+      'own.js',
+      `export default { costs: [{ name: 'own', description: '', target: 'number',
+        parameters: { l1: { type: 'number', description: '' } },
+        loss: (p, y) => (p - y) ** 2 / 2, slope: (p, y) => p - y, curvature: () => 1 }] };`,
+    );
+    await expect(simulate(small(), { plugins: [own] })).rejects.toThrow(
+      /own has a parameter l1, .* Rename it/,
     );
   });
 });
