@@ -64,8 +64,8 @@ export const dimension = () =>
   );
 
 export async function agents() {
-  await tenfold('stacked K', [1000, 10_000], simulated(4e7));
-  await tenfold('stacked K', [2000, 20_000], simulated(4e7));
+  await tenfold('K in one block', [1000, 10_000], simulated(4e7));
+  await tenfold('K in one block', [2000, 20_000], simulated(4e7));
   const algorithms = [{ name: 'diffusion', stepSize: 0.01, momentum: 0.5 }];
   await tenfold('K with momentum', [1000, 10_000], simulated(5e6, { algorithms }));
 }

@@ -102,7 +102,7 @@ export function recordsOf({ result, record, folder: data, stateDir }: Outcome) {
   };
 }
 
-export class Output {
+export class OutputFolder {
   /** Holds this command's result while another's stands in `folder`. */
   private aside?: string;
   /** Tells the result in `folder` from any that takes its place. */
@@ -119,12 +119,15 @@ export class Output {
   }
 
   /** Without `asked`, a new folder that is named after `source`. */
-  static async open(asked: string | undefined, source: string): Promise<Output> {
+  static async open(asked: string | undefined, source: string): Promise<OutputFolder> {
     try {
       if (asked === undefined)
-        return new Output(newFolder('results', basename(resolve(source), extname(source))), true);
+        return new OutputFolder(
+          newFolder('results', basename(resolve(source), extname(source))),
+          true,
+        );
       await checkFolder(asked);
-      return new Output(asked, false, await reportFilesIn(asked));
+      return new OutputFolder(asked, false, await reportFilesIn(asked));
     } catch (error) {
       throw new InputError(`--out ${asked ?? 'results'}: ${messageOf(error)}`);
     }

@@ -8,7 +8,7 @@ import type { Progress } from '../runner/library/options.js';
 import type { CommandOptions, Outcome } from '../runner/library/run.js';
 import { summaryText } from '../report/summary.js';
 import { stopSignal } from './options.js';
-import { isWhole, type Output } from './output.js';
+import { isWhole, type OutputFolder } from './output.js';
 import { storeOrRescue } from './rescue.js';
 
 /** Storing the runs so far may take one part in this many of the time, however large they grow. */
@@ -43,7 +43,7 @@ function progressBar() {
 }
 
 /** Stores each run as it ends, so that a kill costs only the one under way. */
-function runStorer(output: Output) {
+function runStorer(output: OutputFolder) {
   let dueMs = 0;
   let timer: NodeJS.Timeout | undefined;
   const store = (sofar: () => Outcome) => {
@@ -62,7 +62,7 @@ function runStorer(output: Output) {
 
 /** Shows an experiment's progress, prints its summary, writes its folder and sets the exit status. */
 export async function present(
-  output: Output,
+  output: OutputFolder,
   perform: (options: CommandOptions) => Promise<Outcome>,
   { mustEnd = ({ result }: Outcome): RunResult[] => result.runs, summary = summaryText } = {},
 ): Promise<Outcome> {

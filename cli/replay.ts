@@ -9,7 +9,7 @@ import { replayLocally } from '../runner/library/replay.js';
 import { readResult } from '../runner/library/stored.js';
 import { bracketed, byLabel, runName } from '../report/names.js';
 import type { Outcome } from '../runner/library/run.js';
-import { Output } from './output.js';
+import { OutputFolder } from './output.js';
 import { present } from './present.js';
 
 interface Options {
@@ -78,7 +78,7 @@ export async function replay(dir: string, options: Options): Promise<void> {
   const path = join(dir, 'result.json');
   const original = existsSync(path) ? await readResult(path) : undefined;
   const outcome = await present(
-    await Output.open(out, dir),
+    await OutputFolder.open(out, dir),
     (shown) => replayLocally(dir, { ...shown, folder, stateDir, plugins, threads }),
     // Runs that never ended have no record, which is no fault of the replay.
     {

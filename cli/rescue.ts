@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
 import type { Outcome } from '../runner/library/run.js';
-import { recordsOf, type Output } from './output.js';
+import { recordsOf, type OutputFolder } from './output.js';
 import { write } from './report-files.js';
 
 const RETRY_MS = 2000;
@@ -33,7 +33,7 @@ function inTemporaryFolder(outcome: Outcome): string | undefined {
  * the error names. If the disks of both are full, it waits in memory for room.
  */
 export async function storeOrRescue(
-  output: Output,
+  output: OutputFolder,
   outcome: Outcome,
   signal: AbortSignal,
   warn: (warning: string) => void,

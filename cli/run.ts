@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { compileForSimulation } from '../backends/simulator/backend.js';
 import { runLocally, simulateLocally } from '../runner/library/run.js';
 import type { RemoteOptions } from './client.js';
-import { Output } from './output.js';
+import { OutputFolder } from './output.js';
 import { present } from './present.js';
 
 export interface ExperimentOptions extends RemoteOptions {
@@ -18,7 +18,7 @@ export interface RunOptions extends ExperimentOptions {
 }
 
 export async function run(file: string, options: RunOptions): Promise<void> {
-  const output = await Output.open(options.out, file);
+  const output = await OutputFolder.open(options.out, file);
   const { set, plugin: plugins, threads, stateDir = join(output.folder, 'state') } = options;
   if (options.simulate) compileForSimulation();
   await present(output, async (shown) => {

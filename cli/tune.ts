@@ -15,7 +15,7 @@ import { isOwn, TUNED, tunedYaml } from '../report/tuned.js';
 import { tuningOf } from '../report/tuning.js';
 import { isXAxis } from '../report/x-axes.js';
 import type { ExperimentPlan } from '../runner/plan.js';
-import { Output } from './output.js';
+import { OutputFolder } from './output.js';
 import { present, warn } from './present.js';
 import { writeExports } from './report-files.js';
 import type { RunOptions } from './run.js';
@@ -92,7 +92,7 @@ export async function tune(
 ): Promise<void> {
   const { by, set = [], plugin: plugins, threads } = options;
   const { input, folder } = await read(file, { set });
-  const output = await Output.open(options.out, file);
+  const output = await OutputFolder.open(options.out, file);
   compileForSimulation();
   let validation: string[] = [];
   const { result } = await present(

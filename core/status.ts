@@ -84,7 +84,6 @@ export type Example = z.output<typeof example>;
 export type ListedFile = z.output<typeof listedFile>;
 export type SubmittedSource = z.output<typeof source>;
 export type ExperimentSummary = z.output<typeof experimentSummary>;
-export type ExperimentStatus = ExperimentSummary['status'];
 export type NodeSummary = z.output<typeof nodeSummary>;
 export type ProblemDetails = z.output<typeof problemDetails>;
 export type ValidationReport = z.output<typeof validationReport>;

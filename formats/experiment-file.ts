@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { isJsonObject, type JsonObject } from '../core/json.js';
 import { InputError } from '../core/errors.js';
 import { delaySchema } from '../core/network/delay-schema.js';
 import { parseWith } from '../core/schema/explain.js';
@@ -15,7 +16,6 @@ import { parsePositions } from './graphs/positions.js';
 import { parseWeights } from './graphs/weights.js';
 import { readText } from './text.js';
 
-type Fields = Record<string, unknown>;
 type Read = <T>(path: string, parse: (contents: Contents, notes: string[]) => T) => Promise<T>;
 
 /** A field that may name a file. */
@@ -67,18 +67,16 @@ const SLOTS: Slot[] = [
   },
 ];
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const valueAt = (root: unknown, path: string) =>
-  path.split('.').reduce((value, key) => (isFields(value) ? value[key] : undefined), root);
+  path.split('.').reduce((value, key) => (isJsonObject(value) ? value[key] : undefined), root);
 
-async function inlineAt(holder: Fields, slot: Slot, read: Read): Promise<void> {
+async function inlineAt(holder: JsonObject, slot: Slot, read: Read): Promise<void> {
   const value = valueAt(holder, slot.field);
   if (slot.namesFile(value)) setPath(holder, slot.field, await slot.inline(value, read));
 }
 
 /** A sweep over `topology.path` or the like becomes one over whole topologies, each then read. */
-function foldSweep(experiment: Fields, sweep: Fields, slot: Slot): Fields {
+function foldSweep(experiment: JsonObject, sweep: JsonObject, slot: Slot): JsonObject {
   const { field } = slot;
   const paths = slot.readingKeys.map((key) => `${field}.${key}`);
   const swept = paths.filter((path) => Array.isArray(sweep[path]));
@@ -91,7 +89,9 @@ function foldSweep(experiment: Fields, sweep: Fields, slot: Slot): Fields {
       throw new InputError(`must give from 1 to ${LIMITS.runs} runs in all.`, `sweep.${path}`);
     }
     const key = path.slice(field.length + 1);
-    values = values.flatMap((value) => choices.map((it) => ({ ...(value as Fields), [key]: it })));
+    values = values.flatMap((value) =>
+      choices.map((it) => ({ ...(value as JsonObject), [key]: it })),
+    );
   }
   if (!values.some(slot.namesFile)) return sweep;
   setPath(experiment, field, values[0]);
@@ -103,7 +103,7 @@ function foldSweep(experiment: Fields, sweep: Fields, slot: Slot): Fields {
   return Object.fromEntries(entries);
 }
 
-async function inlineSweep(sweep: Fields, slot: Slot, read: Read): Promise<void> {
+async function inlineSweep(sweep: JsonObject, slot: Slot, read: Read): Promise<void> {
   for (const [path, values] of Object.entries(sweep)) {
     if (!Array.isArray(values) || !`${slot.field}.`.startsWith(`${path}.`)) continue;
     // The schema refuses a longer list, and need not wait for its files.
@@ -125,7 +125,7 @@ export async function inlineFiles(
   from: string | ((path: string, field: string) => string),
   overrides: string[] = [],
 ): Promise<{ input: unknown; notes: string[] }> {
-  if (!isFields(input)) return { input, notes: [] };
+  if (!isJsonObject(input)) return { input, notes: [] };
   const experiment = structuredClone(input);
   for (const setting of overrides) override(experiment, setting);
   const all = new Set<string>();
@@ -137,9 +137,9 @@ export async function inlineFiles(
       for (const note of notes) all.add(`${path}: ${note}`);
       return parsed;
     };
-    if (isFields(experiment.sweep)) {
+    if (isJsonObject(experiment.sweep)) {
       experiment.sweep = foldSweep(experiment, experiment.sweep, slot);
-      await inlineSweep(experiment.sweep as Fields, slot, read);
+      await inlineSweep(experiment.sweep as JsonObject, slot, read);
     }
     await inlineAt(experiment, slot, read);
   }
@@ -158,7 +158,7 @@ function override(experiment: unknown, setting: string): void {
   setPath(experiment, path, value);
   // The file's sweep would otherwise undo the override.
   const sweep = valueAt(experiment, 'sweep');
-  if (isFields(sweep)) delete sweep[path];
+  if (isJsonObject(sweep)) delete sweep[path];
 }
 
 /** Reads an experiment file, applies `--set` overrides and reads the files that it names. */

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { InputError } from '../core/errors.js';
 import type { SubmittedSource } from '../core/status.js';
-import { isFields } from '../formats/experiment-file.js';
+import { isJsonObject } from '../core/json.js';
 import { parseExperimentText } from '../formats/experiment-text.js';
 import { Serial } from '../system/serial.js';
 import { startThread } from '../system/start-thread.js';
@@ -37,7 +37,7 @@ export async function readSubmission(source: SubmittedSource): Promise<Submissio
 
 /** It becomes part of the experiment, so its replay waits as long. What is malformed is left to the schema. */
 export function withStallTimeout(input: unknown, stallTimeoutMs?: number): unknown {
-  if (!stallTimeoutMs || !isFields(input)) return input;
+  if (!stallTimeoutMs || !isJsonObject(input)) return input;
   const { network = {} } = input;
-  return isFields(network) ? { ...input, network: { stallTimeoutMs, ...network } } : input;
+  return isJsonObject(network) ? { ...input, network: { stallTimeoutMs, ...network } } : input;
 }

@@ -9,13 +9,13 @@ import { nameOf, runName } from './names.js';
 import { runsTable } from './result-tables.js';
 import type { ReportTable } from './table.js';
 
-export interface Member {
+export interface ComparedResult {
   id: string;
   result: Result;
 }
 
 /** What one run was given: its experiment with the swept values in place. */
-function entryOf({ id, result }: Member, run: Compared, seeds: unknown[]) {
+function entryOf({ id, result }: ComparedResult, run: Compared, seeds: unknown[]) {
   const { name, sweep, algorithms, ...common } = result.experiment;
   const { label, ...spec } = algorithms.find((it) => it.label === run.label)!;
   const setup = { ...common, algorithm: spec };
@@ -36,7 +36,7 @@ function entryOf({ id, result }: Member, run: Compared, seeds: unknown[]) {
 
 type Entry = ReturnType<typeof entryOf>;
 
-function entriesOf(member: Member): Entry[] {
+function entriesOf(member: ComparedResult): Entry[] {
   const { runs } = member.result;
   const seeds = [...new Set(runs.flatMap(({ parameters }) => parameters.seed ?? []))];
   return compared(runs).map((run) => entryOf(member, run, seeds));
@@ -65,14 +65,14 @@ const shortId = (id: string) => id.slice(0, 6);
 const withId = (name: string, id: string) => `${name} ${shortId(id)}`;
 
 /** With its id, where another has the same name. */
-export function memberName({ id, result }: Member, all: Member[]): string {
+export function memberName({ id, result }: ComparedResult, all: ComparedResult[]): string {
   const name = shorten(result.experiment.name, 32);
   const alike = all.filter((it) => shorten(it.result.experiment.name, 32) === name);
   return alike.length > 1 ? withId(name, id) : name;
 }
 
 /** A run has its experiment's name where those differ, and its id where nothing else tells it from another. */
-export function comparisonOf(members: Member[]): (Compared & { id: string })[] {
+export function comparisonOf(members: ComparedResult[]): (Compared & { id: string })[] {
   const entries = members.flatMap(entriesOf);
   const shared = differences(entries.map((it) => it.shared));
   const own = algorithmDifferences(entries);

@@ -47,7 +47,7 @@ export function curvesTable({ runs: all }: Pick<Result, 'runs'>): ReportTable | 
 }
 
 /** What stands in place of the time to the target. A run that diverged or was stopped has not missed it. */
-export function missedIn(run: Compared): string | undefined {
+function missedIn(run: Compared): string | undefined {
   const stopped = repeatsOf(run).filter(({ status }) => !['completed', 'running'].includes(status));
   if (stopped.length > 0) return statusColumn.cell({ ...run, status: stopped[0].status }) as string;
   const some = repeatsOf(run).filter(({ reached }) => reached).length;

@@ -1,27 +1,25 @@
 /** The delays that were measured on the links, beside those asked for. */
-import type { LinkResult, Result, RunResult } from '../core/result.js';
+import type { Result, RunResult } from '../core/result.js';
 import { counted } from '../core/text.js';
 import { formatCount, formatNumber, formatRange, groupBy } from './format.js';
-import { meanDelay, measuredLinks, type MeasuredLink } from './result-tables.js';
+import { meanDelay, measuredLinks, sumOver, type MeasuredLink } from './result-tables.js';
 import { tableOf, type ReportTable } from './table.js';
 
 const MOST_ROWS = 8;
 
 const keyOf = (from: string, to: string) => JSON.stringify([from, to]);
-const sum = (links: LinkResult[], of: (link: LinkResult) => number) =>
-  links.reduce((total, link) => total + of(link), 0);
 
 export const isDelayed = (link: MeasuredLink) => link.askedMs + link.measuredMs + link.lost > 0;
 
 /** Over all their messages. */
 function pooled(links: MeasuredLink[]): MeasuredLink {
-  const messages = sum(links, (it) => it.messages);
-  const asked = sum(links, (it) => it.askedMs * it.messages) / (messages || 1);
+  const messages = sumOver(links, (it) => it.messages);
+  const asked = sumOver(links, (it) => it.askedMs * it.messages) / (messages || 1);
   return {
     ...links[0],
     // Rounded, so that links that were asked the same still are.
     ...{ messages, askedMs: Number(asked.toPrecision(9)), measuredMs: meanDelay(links) },
-    lost: sum(links, (it) => it.lost),
+    lost: sumOver(links, (it) => it.lost),
   };
 }
 

@@ -1,18 +1,14 @@
 /** The fields in which several setups differ, with values short enough for a legend. */
+import { isJsonObject, type JsonObject } from '../core/json.js';
 import { counted, listed } from '../core/text.js';
 import { formatValue, shorten } from './format.js';
 
-type Fields = Record<string, unknown>;
-
 const LONGEST = 32;
-
-const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Equal for equal values, in whatever order their fields were written. */
 const keyOf = (value: unknown) =>
   JSON.stringify(value ?? null, (_, inner) =>
-    isFields(inner)
+    isJsonObject(inner)
       ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
       : inner,
   );
@@ -47,18 +43,18 @@ const areParallel = (values: unknown[]) =>
       Array.isArray(it) &&
       it.length <= 4 &&
       it.length === (values[0] as unknown[]).length &&
-      it.every(isFields),
+      it.every(isJsonObject),
   );
 
 /** For each of the values, what it has at each path where they are not all alike. */
-export function differences(values: unknown[], path: string[] = []): Fields[] {
+export function differences(values: unknown[], path: string[] = []): JsonObject[] {
   // The runs of a sweep share most of their objects, so each is read once.
   const objects = [...new Set(values)];
-  const found = values.map((): Fields => ({}));
-  if (objects.every(isFields) || areParallel(objects)) {
-    const holders = values as Fields[];
+  const found = values.map((): JsonObject => ({}));
+  if (objects.every(isJsonObject) || areParallel(objects)) {
+    const holders = values as JsonObject[];
     const kinds = new Set(holders.map(({ kind, name }) => kind ?? name));
-    for (const key of new Set((objects as Fields[]).flatMap(Object.keys))) {
+    for (const key of new Set((objects as JsonObject[]).flatMap(Object.keys))) {
       // That a ring has no `probability` follows from its kind.
       const has = (i: number) => Object.hasOwn(holders[i], key);
       const places = [...holders.keys()].filter((i) => kinds.size === 1 || has(i));

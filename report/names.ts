@@ -12,7 +12,7 @@ export function sweptPaths(runs: readonly Labelled[]): string[] {
 }
 
 /** A path without what only says where a sweep applies it. */
-export const fieldOf = (path: string) => path.replace(/^algorithms\.|(?<=\.)\*\./g, '');
+const fieldOf = (path: string) => path.replace(/^algorithms\.|(?<=\.)\*\./g, '');
 
 /** The shortest ending that tells a swept field from the others: `stepSize`, `delay.ms`. */
 export function shortPath(path: string, paths: readonly string[]): string {

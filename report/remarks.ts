@@ -96,7 +96,7 @@ export function shared<Run extends Labelled>(
   });
 }
 
-export function describeEvent({ seconds, iteration, detail }: RunEvent): string {
+function describeEvent({ seconds, iteration, detail }: RunEvent): string {
   return `at ${formatNumber(seconds)} s, iteration ${formatCount(iteration)}: ${detail}`;
 }
 

@@ -21,7 +21,7 @@ export function finalOf(run: RunResult, curve: number[] | null | undefined): num
     : undefined;
 }
 
-export function statusOf(run: RunResult): string {
+function statusOf(run: RunResult): string {
   return run.oscillating && run.status === 'completed' ? 'oscillating' : run.status;
 }
 
@@ -149,13 +149,13 @@ export function measuredLinks(run: RunResult): MeasuredLink[] {
   return run.links.filter((link): link is MeasuredLink => link.measuredMs !== null);
 }
 
-const sum = (links: MeasuredLink[], of: (link: MeasuredLink) => number) =>
+export const sumOver = <L extends LinkResult>(links: L[], of: (link: L) => number) =>
   links.reduce((total, link) => total + of(link), 0);
 
 /** Over all the links' messages. */
 export function meanDelay(links: MeasuredLink[]): number {
-  const messages = sum(links, (link) => link.messages);
-  return sum(links, (link) => link.measuredMs * link.messages) / (messages || 1);
+  const messages = sumOver(links, (link) => link.messages);
+  return sumOver(links, (link) => link.measuredMs * link.messages) / (messages || 1);
 }
 
 export function growthTable({ growth, runs }: Result): ReportTable | undefined {

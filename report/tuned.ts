@@ -1,5 +1,6 @@
 /** An experiment written again, with each algorithm's best values. */
 import { Document, isScalar, visit } from 'yaml';
+import { isJsonObject } from '../core/json.js';
 import { setPath } from '../core/experiment/paths.js';
 import type { ExperimentInput } from '../core/experiment/types.js';
 import type { Result } from '../core/result.js';
@@ -19,7 +20,7 @@ function anchored(value: unknown, path: string, anchor: Anchor): unknown {
     /^data\.(path|labels|test(\.path|\.labels)?)$/.test(path)
   )
     return anchor(value);
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (!isJsonObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, it]) =>
       path === 'data.files' ? [anchor(key), it] : [key, anchored(it, `${path}.${key}`, anchor)],

@@ -1,4 +1,4 @@
-import type { Answer, Query, Setup } from '../formats/agent-data/queries.js';
+import type { QueryAnswer, Query, Setup } from '../formats/agent-data/queries.js';
 import type { Final } from '../core/agent/agent.js';
 import type { Result } from '../core/result.js';
 import type { Run } from './run.js';
@@ -15,7 +15,7 @@ export interface Backend {
   /** Who runs each agent, and on what. */
   hostsOf(agents: string[]): Host[] | undefined;
   /** Asks every agent, each at its own point. */
-  ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<Answer[]>;
+  ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<QueryAnswer[]>;
   /** Gives a run what an earlier process had of it, without waiting for any agent. */
   recall?(run: Run): void;
   /**

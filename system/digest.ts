@@ -1,10 +1,11 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
+import { isJsonObject } from '../core/json.js';
 
 export const sha256 = (data: string | NodeJS.ArrayBufferView) =>
   createHash('sha256').update(data).digest();
 
 const inKeyOrder = (_: string, value: unknown) =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
+  isJsonObject(value)
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
     : value;
 

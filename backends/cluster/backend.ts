@@ -1,4 +1,4 @@
-import type { Answer, Query, Setup } from '../../formats/agent-data/queries.js';
+import type { QueryAnswer, Query, Setup } from '../../formats/agent-data/queries.js';
 import type { Final } from '../../core/agent/agent.js';
 import { hasTimeout } from '../../core/agent/settings.js';
 import { InputError } from '../../core/errors.js';
@@ -89,7 +89,7 @@ export class ClusterBackend implements Backend {
     }
   }
 
-  async ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<Answer[]> {
+  async ask(setup: Setup, query: Query, points?: Float64Array[]): Promise<QueryAnswer[]> {
     await this.awaitNodes();
     const queryJson = JSON.stringify(query);
     const asked = this.nodesOf(setup.agents).map(async (name, agent) => {

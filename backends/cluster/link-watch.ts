@@ -6,9 +6,7 @@ import { BackendLost } from '../../runner/backend.js';
 import type { Run } from '../../runner/run.js';
 import type { NodeSession } from './node-session.js';
 
-/** A node that is deep in a gradient cannot tend its links, so that time does not count. */
-const RESPONSIVE_MS = 750;
-/** Nor is a node still known to wait, once its last report is this old. */
+/** A node is no longer known to wait once its last report is this old. */
 const FRESH_MS = 400;
 const ROUNDING_MS = 1e-3;
 
@@ -153,9 +151,7 @@ export class LinkWatch {
     for (const edge of this.edges) {
       const progress = edge.ends.reduce((sum, end) => sum + (this.at(end)?.progress ?? 0), 0);
       const [up, owed] = [this.isUp(edge), this.owed(edge)];
-      const responsive = edge.ends.every(
-        ({ k }) => (sessions[k]?.silentMs ?? Infinity) < RESPONSIVE_MS,
-      );
+      const responsive = edge.ends.every(({ k }) => sessions[k]?.responsive);
       if (progress !== edge.progress || (up && owed.length === 0)) edge.stalledMs = 0;
       else if (responsive && (!up || owed.some(({ k }) => this.reportAgesMs[k] < FRESH_MS)))
         edge.stalledMs += ms;

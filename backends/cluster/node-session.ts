@@ -6,6 +6,8 @@ import type { Liveness } from '../../system/liveness.js';
 export class Disconnected extends Error {}
 
 const PING_WAIT_MS = 2000;
+/** Nodes report several times in this. */
+const RESPONSIVE_MS = 750;
 /** A connection that has lasted this long is no longer taken for one of many that break at once. */
 const SETTLED_MS = 2000;
 
@@ -35,6 +37,11 @@ export class NodeSession {
   /** Since its event loop was last heard from. */
   get silentMs(): number {
     return this.liveness.silentMs;
+  }
+
+  /** It is false while the node is deep in a gradient, and so cannot tend its links. */
+  get responsive(): boolean {
+    return this.silentMs < RESPONSIVE_MS;
   }
 
   /** Since any sign of life. */

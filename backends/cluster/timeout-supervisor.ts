@@ -13,8 +13,6 @@ import { waitingFor } from './node-pool.js';
 import { Disconnected, type NodeSession } from './node-session.js';
 import { Supervisor } from './supervisor.js';
 
-/** Nodes report several times in this. */
-const RESPONSIVE_MS = 750;
 const changedIntervals = z.array(z.tuple([z.int().min(0), linkIntervalSchema]));
 
 /**
@@ -134,9 +132,9 @@ export class TimeoutSupervisor extends Supervisor {
   private get attendance(): boolean[] {
     const { run, pool, nodes } = this;
     const open = nodes.map((_, k) => this.incarnationOf(k).spells.filter(({ end }) => !end));
-    const seen = this.present.map((it) => it !== undefined && it.silentMs < RESPONSIVE_MS);
-    open.forEach((spells, k) => {
-      for (const { j, life } of pool.isLost(nodes[k]) ? [] : spells) {
+    const seen = this.present.map((it) => it?.responsive === true);
+    open.forEach((intervals, k) => {
+      for (const { j, life } of pool.isLost(nodes[k]) ? [] : intervals) {
         const { index } = run.neighbourhoods[k].neighbours[j];
         seen[index] ||= life === run.incarnations![index].length - 1;
       }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { filePath, milliseconds, name } from '../schema/fields.js';
 
 /** Laws that draw each message's one-way delay. */
-export const generatedDelays = [
+const generatedDelays = [
   z.strictObject({ kind: z.literal('constant'), ms: milliseconds }),
   z
     .strictObject({ kind: z.literal('uniform'), minMs: milliseconds, maxMs: milliseconds })

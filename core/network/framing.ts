@@ -4,7 +4,7 @@
 export const FRAME_BYTES = 1 << 20;
 
 /** The fields of `Iterate` before its values: all of fixed width. */
-export const FRAME_HEADER_BYTES = 40;
+const FRAME_HEADER_BYTES = 40;
 
 const withLength = (bytes: number) => (bytes < 128 ? 1 : bytes < 16_384 ? 2 : 3) + bytes;
 

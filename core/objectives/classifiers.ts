@@ -3,11 +3,11 @@ import { exp } from '../math.js';
 import { defineModel, dot, type DataShape, type Model, type Parameters } from '../plugin.js';
 import { addTwiceScaled } from '../vector.js';
 import { biasesOf, drawWeights, layersOf } from './layers.js';
-import { KERNEL_PRICE, Network } from './network.js';
+import { KERNEL_PRICE, NeuralNetwork } from './network.js';
 
 function networkOf(shape: DataShape, hidden: number[]) {
   const layers = layersOf(shape, [...hidden, shape.classes]);
-  const network = new Network(layers);
+  const network = new NeuralNetwork(layers);
   return { size: network.dimension, biases: biasesOf(layers), layers, network };
 }
 

@@ -40,7 +40,7 @@ interface Placed extends Layer {
 const isVerySparse = (rows: RowSet): rows is SparseRows =>
   isSparse(rows) && rows.values.length < SPARSE_SHARE * rows.targets.length * rows.absent.length;
 
-export class Network {
+export class NeuralNetwork {
   readonly dimension: number;
   private readonly layers: Placed[];
   /** The rows that it takes at once, which follow from the layers alone. */

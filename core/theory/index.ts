@@ -4,7 +4,7 @@ import type { MaybeYield } from '../maybe-yield.js';
 import { sampledIterations } from '../measurement/sampling.js';
 import { arrival, soonestStep } from './arrival.js';
 import { total } from './mean.js';
-import { modelOf, type Model } from './model.js';
+import { modelOf, type ModalModel } from './model.js';
 import { lectureTerms } from './orders.js';
 import { randomNetworkOf } from './random-network.js';
 import { NoConvergence, type Recursion } from './recursion.js';
@@ -23,7 +23,7 @@ const fromDb = (db: number) => Math.exp((db * Math.LN10) / 10);
 const stepOf = ({ algorithm, experiment }: TheoryInput) =>
   stepAt(algorithm.stepSize, 0, experiment.iterations);
 
-function inModes(model: Model, maybeYield: MaybeYield): Recursion {
+function inModes(model: ModalModel, maybeYield: MaybeYield): Recursion {
   return {
     curvature: model.curvature,
     trajectory: (stepSize, effort) => new Trajectory(model, stepSize, effort, maybeYield),

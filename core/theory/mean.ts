@@ -1,4 +1,4 @@
-import type { Model } from './model.js';
+import type { ModalModel } from './model.js';
 import { diagonalPair } from './pair-basis.js';
 
 /** The two parts of an MSD. */
@@ -17,7 +17,12 @@ export function splitOf(agents: number, diagonal: (mode: number) => number): Spl
 }
 
 /** The inner product of modes i and j ≤ i of a sum of drives. Mode i has the drives i and K + i. */
-function product({ gram, basis }: Model, multiples: Float64Array, i: number, j: number): number {
+function product(
+  { gram, basis }: ModalModel,
+  multiples: Float64Array,
+  i: number,
+  j: number,
+): number {
   let sum = 0;
   for (let p = i; p < multiples.length; p += basis.agents) {
     for (let q = j; q < multiples.length; q += basis.agents) {
@@ -29,11 +34,15 @@ function product({ gram, basis }: Model, multiples: Float64Array, i: number, j: 
 }
 
 /** The error of the mean iterate, given as a multiple of each drive. */
-export const biasOf = (model: Model, mean: Float64Array) =>
+export const biasOf = (model: ModalModel, mean: Float64Array) =>
   splitOf(model.basis.agents, (i) => Math.max(0, product(model, mean, i, i)));
 
 /** What drift adds to every agent's error. It moves all alike, so only the centroid's mode follows it. */
-export function lagOf({ drift, curvature }: Model, stepSize: number, iteration: number): number {
+export function lagOf(
+  { drift, curvature }: ModalModel,
+  stepSize: number,
+  iteration: number,
+): number {
   if (drift === 0 || iteration === 0) return 0;
   const pull = stepSize * curvature;
   // 1 − (1 − pull)², without the rounding of a small step.
@@ -43,7 +52,7 @@ export function lagOf({ drift, curvature }: Model, stepSize: number, iteration: 
 
 /** Each agent's gradient noise q_k, from the modes' means and the covariance of w by pair. */
 export function gradientNoise(
-  model: Model,
+  model: ModalModel,
   mean: Float64Array,
   lag: number,
   covariance?: Float64Array,
@@ -82,7 +91,7 @@ export class Mean {
   private readonly powers: Transition[][];
   private readonly drives: number;
 
-  constructor({ modes, curvature, drives }: Model, stepSize: number) {
+  constructor({ modes, curvature, drives }: ModalModel, stepSize: number) {
     this.drives = drives;
     const pull = stepSize * curvature;
     const once = modes.map(({ combine, dual, penalty }, i) => {

@@ -17,7 +17,7 @@ export interface Mode {
 }
 
 /** All of the recursion but the step, in A's eigenvectors. Mode 0 is the centroid. */
-export interface Model extends Constants {
+export interface ModalModel extends Constants {
   modes: Mode[];
   basis: PairBasis;
   /**
@@ -71,7 +71,7 @@ export function spectrumOf(input: TheoryInput) {
 }
 
 /** For a run that `whyNoPrediction` lets through. */
-export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promise<Model> {
+export async function modelOf(input: TheoryInput, maybeYield: MaybeYield): Promise<ModalModel> {
   const { experiment, graph } = input;
   const { local, startOf, constants } = problemOf(input);
   const agents = graph.agents.length;

@@ -1,6 +1,6 @@
 import type { Spectrum } from '../graph/types.js';
 import { mean } from '../vector.js';
-import type { Model } from './model.js';
+import type { ModalModel } from './model.js';
 import type { TheoryInput } from './scope.js';
 import type { AlgorithmPrediction } from './types.js';
 
@@ -19,7 +19,7 @@ const FACTORS = ['', ' λ₂', ' λ₂²'];
 /** The lecture's quantities, and the terms of its bound for the algorithms that it covers. */
 export function lectureTerms(
   { graph, algorithm }: TheoryInput,
-  { curvature, noiseFloors, noiseSlope, spread }: Model,
+  { curvature, noiseFloors, noiseSlope, spread }: ModalModel,
   stepSize: number,
 ): Pick<AlgorithmPrediction, 'quantities' | 'orders'> {
   if (graph.arcs) return {};

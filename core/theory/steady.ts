@@ -1,7 +1,7 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { factor, solve } from '../solvers/cholesky.js';
 import { biasOf, gradientNoise, lagOf, splitOf, total } from './mean.js';
-import type { Model } from './model.js';
+import type { ModalModel } from './model.js';
 import { diagonalPair } from './pair-basis.js';
 
 /** A mode left alone: z ← (pole − dual) z − y, y ← y + dual z, and w = combine z. */
@@ -27,7 +27,7 @@ function overlap(f: Loop, g: Loop): number {
 }
 
 /** With no step, the starts' mean stays, as does any mode that mixing does not shrink. */
-function averagedMsd(model: Model, loops: Loop[]): number | null {
+function averagedMsd(model: ModalModel, loops: Loop[]): number | null {
   const keeps = ({ pole, dual }: Loop) => dual === 0 && Math.abs(Math.abs(pole) - 1) < 1e-12;
   if (!loops.every((loop) => keeps(loop) || decays(loop))) return null;
   const left = new Float64Array(model.drives).map((_, i) =>
@@ -42,7 +42,7 @@ function averagedMsd(model: Model, loops: Loop[]): number | null {
  * the loop is stable exactly when I − noiseSlope × H is positive definite.
  */
 export async function steadyMsd(
-  model: Model,
+  model: ModalModel,
   stepSize: number,
   maybeYield: MaybeYield,
 ): Promise<number | null> {

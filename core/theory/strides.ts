@@ -1,5 +1,5 @@
 import type { Mean, Transition } from './mean.js';
-import type { Model } from './model.js';
+import type { ModalModel } from './model.js';
 
 /** Past values of the gradient noise that a stride extrapolates from. */
 export const NODES = 8;
@@ -48,7 +48,7 @@ export class Strides {
   private readonly byNode: Float64Array[][];
 
   constructor(
-    { modes, basis: { pairs } }: Model,
+    { modes, basis: { pairs } }: ModalModel,
     stepSize: number,
     private readonly mean: Mean,
   ) {

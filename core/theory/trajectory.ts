@@ -1,7 +1,7 @@
 import type { MaybeYield } from '../maybe-yield.js';
 import { largest } from '../solvers/optimality.js';
 import { biasOf, gradientNoise, lagOf, Mean, splitOf, total, type Split } from './mean.js';
-import type { Model } from './model.js';
+import type { ModalModel } from './model.js';
 import { diagonalPair } from './pair-basis.js';
 import type { Effort } from './recursion.js';
 import { NODES, Strides } from './strides.js';
@@ -51,7 +51,7 @@ export class Trajectory {
   private stridesLeft: number;
 
   constructor(
-    private readonly model: Model,
+    private readonly model: ModalModel,
     private readonly stepSize: number,
     private readonly effort: Effort,
     private readonly maybeYield: MaybeYield,

@@ -1,6 +1,7 @@
 /** The keys and values that may stand at the cursor. */
 import { startCompletion, type Completion, type CompletionSource } from '@codemirror/autocomplete';
 import { isScalar } from 'yaml';
+import { isJsonObject } from '../../core/json.js';
 import { helpOn } from './help.js';
 import { choicesOf, fieldsOf, placeAt, type YamlToken, type Schema } from './schema.js';
 
@@ -12,7 +13,7 @@ function sweepablePaths(value: unknown, path: string[] = []): string[] {
   if (path[0] === 'algorithms' && Array.isArray(value) && path.length === 1)
     return value.flatMap((it) => sweepablePaths(it, [...path, '*']));
   if (path[0] === 'sweep' || /^(name|label)$/.test(path.at(-1) ?? '')) return [];
-  if (typeof value !== 'object' || !value || Array.isArray(value)) return [path.join('.')];
+  if (!isJsonObject(value)) return [path.join('.')];
   return Object.entries(value).flatMap(([key, it]) => sweepablePaths(it, [...path, key]));
 }
 

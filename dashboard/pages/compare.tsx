@@ -1,5 +1,10 @@
 import type { Result } from '../../core/result.js';
-import { comparisonOf, comparisonTable, memberName, type Member } from '../../report/comparison.js';
+import {
+  comparisonOf,
+  comparisonTable,
+  memberName,
+  type ComparedResult,
+} from '../../report/comparison.js';
 import { curvesTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
 import { runsFootnote } from '../../report/result-tables.js';
@@ -17,7 +22,7 @@ const REASONS: Record<number, string> = {
 };
 
 async function gather(ids: string[], signal: AbortSignal) {
-  const members: Member[] = [];
+  const members: ComparedResult[] = [];
   const problems: string[] = [];
   for (const id of ids) {
     const leaveOut = (reason: string) =>

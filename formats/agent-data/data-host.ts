@@ -20,7 +20,7 @@ import {
   answer,
   sameRows,
   type AgentData,
-  type Answer,
+  type QueryAnswer,
   type Query,
   type Setup,
 } from './queries.js';
@@ -193,7 +193,7 @@ export class DataHost {
     indices: number[],
     query: Query,
     points: Float64Array[] = [],
-  ): Promise<Answer[]> {
+  ): Promise<QueryAnswer[]> {
     if (query.kind === 'unusable') {
       const files = await this.filesOf(setup, setup.data as FileData, indices);
       const json = (await files.unusable()) ?? null;

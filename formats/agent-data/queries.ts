@@ -77,7 +77,7 @@ export type Query =
   /** Where the camera was, without what it saw; and the target, if that is known. */
   | { kind: 'camera-path'; iterations: number };
 
-export interface Answer {
+export interface QueryAnswer {
   json?: unknown;
   vectors: Float64Array[];
 }
@@ -102,7 +102,7 @@ export async function answer(
   query: Exclude<Query, { kind: 'unusable' | 'summary' | 'dropped' | 'row-keys' }>,
   point: Float64Array,
   maybeYield: MaybeYield,
-): Promise<Answer> {
+): Promise<QueryAnswer> {
   const { data, dimension } = objective;
   const json = (value: unknown) => ({ json: value, vectors: [] });
   const losses = ({ settings, trial }: Delayed) =>

@@ -12,7 +12,7 @@ import {
   testMembers,
   whichMembers,
 } from '../sniff/members.js';
-import type { Role, Shapes, Use } from '../sniff/members.js';
+import type { ArrayRole, Shapes, Use } from '../sniff/members.js';
 import { lineFor } from '../sniff/sniffed.js';
 import { quoted } from '../tables/names.js';
 import { settingsFor } from '../tables/settings.js';
@@ -59,9 +59,9 @@ export async function openArrays(
   const settings: Arrays['settings'] = {};
   const notes: string[] = [];
   const keys = MEMBER_SETTINGS[use];
-  const given = (shown: string, role: Role) => settingsFor(data, shown)[keys[role]];
+  const given = (shown: string, role: ArrayRole) => settingsFor(data, shown)[keys[role]];
 
-  function take(archive: Archive, role: Role, name: string) {
+  function take(archive: Archive, role: ArrayRole, name: string) {
     settings[archive.shown] = { ...settings[archive.shown], [keys[role]]: name, sniff: false };
     return archive.array(name, `data.${keys[role]}`);
   }

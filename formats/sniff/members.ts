@@ -7,7 +7,7 @@ import { lineFor } from './sniffed.js';
 
 const USES = ['training', 'test'] as const;
 export type Use = (typeof USES)[number];
-export type Role = 'rows' | 'labels';
+export type ArrayRole = 'rows' | 'labels';
 /** Each array's sizes, where it is one of plain numbers or text. */
 export type Shapes = Map<string, number[] | undefined>;
 
@@ -15,7 +15,7 @@ export type Shapes = Map<string, number[] | undefined>;
 export const MEMBER_SETTINGS = {
   training: { rows: 'array', labels: 'labelsArray' },
   test: { rows: 'testArray', labels: 'testLabelsArray' },
-} as const satisfies Record<Use, Record<Role, keyof FileSettings>>;
+} as const satisfies Record<Use, Record<ArrayRole, keyof FileSettings>>;
 
 const WORDS = {
   rows: 'xs?|data|features?|images?|imgs?|inputs?',
@@ -27,7 +27,7 @@ const WORDS = {
 const isTable = (shape: number[] = []) => shape.slice(1).some((size) => size > 1);
 
 /** Such as `x_train`, `trainImages` and `Ytr`, or with no `use`, `X` and `labels`. */
-function namedAs(names: string[], role: Role, use?: Use): string[] {
+function namedAs(names: string[], role: ArrayRole, use?: Use): string[] {
   const [what, when] = [`(${WORDS[role]})`, use && `(${WORDS[use]})`];
   const pattern = when ? `${what}[-_ .]?${when}|${when}[-_ .]?${what}` : what;
   const whole = new RegExp(`^(${pattern})$`, 'i');
@@ -35,13 +35,13 @@ function namedAs(names: string[], role: Role, use?: Use): string[] {
 }
 
 /** The other words of a name that starts or ends with one for this role. */
-function restOf(name: string, role: Role): string | undefined {
+function restOf(name: string, role: ArrayRole): string | undefined {
   const word = new RegExp(`^(${WORDS[role]})[-_ .]|[-_ .](${WORDS[role]})$`, 'i');
   return word.test(name) ? name.replace(word, '') : undefined;
 }
 
 /** The array that plainly has this role. An archive made for one use may be put to the other. */
-export function memberFor(names: string[], role: Role, use: Use): string | undefined {
+export function memberFor(names: string[], role: ArrayRole, use: Use): string | undefined {
   if (names.length === 1) return names[0];
   // np.savez(file, X, y) gives these.
   if (String(names) === 'arr_0,arr_1') return names[role === 'rows' ? 0 : 1];
@@ -77,7 +77,7 @@ export const testMembers = (names: string[]) => namedAs(names, 'rows', 'test');
 /** `rows` is their array, if that is known. It offers the first table, or the last for a test, with targets of its length. */
 export function whichMembers(
   shapes: Shapes,
-  roles: Role[],
+  roles: ArrayRole[],
   use: Use,
   shown: string,
   rows?: string,

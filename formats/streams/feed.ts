@@ -3,6 +3,7 @@ import { open, stat, type FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
+import { PIECE_BYTES } from '../pieces.js';
 import { checkStart } from '../sniff/signatures.js';
 import { isEndMark } from '../tables/dialect.js';
 import { LineCutter } from '../tables/lines.js';
@@ -13,7 +14,6 @@ import type { Cursor, Spool, Unused } from './spool.js';
 type Pull = () => Promise<Uint8Array | null>;
 
 const SILENCE_MS = 20;
-const PIECE_BYTES = 1 << 16;
 const CHECKED_BYTES = 1 << 14;
 const NOTHING = new Uint8Array();
 

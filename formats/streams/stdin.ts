@@ -2,8 +2,8 @@
 import { createReadStream, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { PIECE_BYTES } from '../pieces.js';
 
-const PIECE_BYTES = 1 << 16;
 let input: Readable | undefined;
 
 /** Its pipe or its file, which a process that is started again may still have. A terminal has neither. */

@@ -2,13 +2,12 @@ import { InputError } from '../../core/errors.js';
 import { givenNames } from './columns.js';
 import { isFiller } from './dialect.js';
 import { finder, quoted } from './names.js';
+import { DEEPEST } from './nested.js';
 import { Numbers } from './numbers.js';
 import { Records } from './records.js';
 import type { ReadSettings } from './settings.js';
 import type { Cell } from './table.js';
 import type { TextTable } from './text-table.js';
-
-const DEEPEST = 8;
 
 type Visit = (name: string, value: unknown) => void;
 
@@ -51,7 +50,7 @@ function keysOf(row: object): string[] {
   return keys;
 }
 
-const cellOf = (value: unknown): Cell =>
+export const cellOf = (value: unknown): Cell =>
   typeof value === 'number' ? value : String(value ?? '').trim();
 
 /** The columns are the keys of the first lines. Unless the features are listed, a later new key is a fault. */

@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { bytesOf, unreadable } from '../text.js';
 import { EntryCutter } from './json-entries.js';
-import { objectOf } from './json-lines.js';
+import { cellOf, objectOf } from './json-lines.js';
 import { headSize, TABLE_LIMITS } from './limits.js';
 import { quoted } from './names.js';
 import { flatten, namesOf, shapeOf } from './nested.js';
@@ -74,8 +74,6 @@ async function headOf(file: File) {
   return { rows, whole: true };
 }
 
-const cellOf = (value: unknown): Cell =>
-  typeof value === 'number' ? value : String(value ?? '').trim();
 const isText = (value: unknown) =>
   typeof value === 'string' && !isNumeric(value.trim()) && !isMissing(value.trim());
 

@@ -5,7 +5,7 @@ import type { Cell } from './table.js';
 /** Null for a single value. */
 export type JsonShape = null | JsonShape[] | Map<string, JsonShape>;
 
-const DEEPEST = 8;
+export const DEEPEST = 8;
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value?.constructor === Object;

@@ -123,7 +123,7 @@ test('a run that ignores the domain has its own w°, and one that ignores proxim
   expect(saddle.notes.join()).not.toMatch(/ignores/);
 });
 
-test('stacked agents project, and oscillate, as lone ones do', async () => {
+test('agents in one block project, and oscillate, as lone ones do', async () => {
   const plugin = written(
     'lone.js',
     `export const algorithms = [{ name: 'lone', description: 'Diffusion', exchanges: 1,

@@ -1,4 +1,4 @@
-// Every algorithm with every wrapper, and the wrappers with each other: each acts and converges, or is refused.
+// Every algorithm with every transform, and the transforms with each other: each acts and converges, or is refused.
 import { afterAll, describe, expect, test } from 'vitest';
 import { builtInAlgorithms } from '../../dist/core/algorithms/index.js';
 import { simulate } from '../../dist/index.js';
@@ -23,15 +23,15 @@ const OTHERS = {
   momentum: { momentum: 0.5 },
   saga: { estimator: 'saga' },
 };
-const WRAPPERS = { ...FINE, ...COARSE, ...OTHERS };
-WRAPPERS.all = Object.assign({}, FINE['4 bits'], ...Object.values(OTHERS));
+const TRANSFORMS = { ...FINE, ...COARSE, ...OTHERS };
+TRANSFORMS.all = Object.assign({}, FINE['4 bits'], ...Object.values(OTHERS));
 
 const [compressing, coarse] = [
   [...Object.keys({ ...FINE, ...COARSE }), 'all'],
   Object.keys(COARSE),
 ];
 const dual = [...coarse, 'localSteps', 'all'];
-/** By algorithm: the wrappers that it refuses, and whether it reaches w°. */
+/** By algorithm: the transforms that it refuses, and whether it reaches w°. */
 const EXPECTED = {
   dgd: [[], false],
   diffusion: [[], false],
@@ -86,10 +86,10 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
     }
   }
 
-  test.each(Object.entries(WRAPPERS))('with %s', async (wrapper, options) => {
+  test.each(Object.entries(TRANSFORMS))('with %s', async (transform, options) => {
     const batch = options.estimator ? 1 : 'full';
     const running = lastOf(options, { batch });
-    if (refused.includes(wrapper))
+    if (refused.includes(transform))
       return expect(running).rejects.toThrow(/^algorithms\.0\.\w+: .{30}/);
     const { msd, finalIterates } = await running;
     await expectEachToAct(options, batch);

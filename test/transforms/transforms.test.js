@@ -265,7 +265,7 @@ describe('a plugin', () => {
     plugin(`{ algorithms: [{ name: 'mine', description: '', exchanges: 1, network: 'balanced', ${more}
       init: () => ({}), *iterate(agent, _, values) { ${body} } }] }`);
 
-  test("'s algorithm takes all wrappers unchanged", async () => {
+  test("'s algorithm takes all transforms unchanged", async () => {
     const options = { compress: { kind: 'sign' }, localSteps: 2, momentum: 0.5, estimator: 'saga' };
     const mine = algorithm(`const g = agent.gradient();
       const received = yield [agent.w];

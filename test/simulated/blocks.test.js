@@ -17,7 +17,7 @@ const withoutLinks = (runs) => runs.map((run) => ({ ...run, links: undefined }))
 
 /** Its runs, once they have been found the same both ways. */
 async function bothWays(experiment) {
-  const stacked = vi.spyOn(WholeNetwork.prototype, 'totals');
+  const asOneBlock = vi.spyOn(WholeNetwork.prototype, 'totals');
   const { runs } = await simulate(experiment);
   // A block needs WebAssembly.
   vi.spyOn(Workspace, 'hasRoom').mockReturnValue(false);
@@ -27,7 +27,7 @@ async function bothWays(experiment) {
     const close = (link) => ({ ...link, measuredMs: expect.closeTo(link.measuredMs, 9) });
     if (status === 'completed') expect(single[i].links).toEqual(links.map(close));
   });
-  expect(stacked).toHaveBeenCalledTimes(runs.length);
+  expect(asOneBlock).toHaveBeenCalledTimes(runs.length);
   vi.restoreAllMocks();
   return runs;
 }
