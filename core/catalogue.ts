@@ -20,7 +20,7 @@ export interface PluginFile {
 /** The algorithms, transforms, costs, data sources, metrics and compressors that an experiment can name. */
 export class Catalogue {
   readonly algorithms = new Map<string, Algorithm>();
-  /** Those of plugins. The built-in ones are options, which `transforms/index.ts` lists. */
+  /** These come from plugins. The built-in ones are options, which `transforms/index.ts` lists. */
   readonly transforms = new Map<string, Transform>();
   readonly costs = new Map<string, Cost>();
   readonly sources = new Map<string, DataSource>();

@@ -26,7 +26,7 @@ const TAKEN = [
   'ignoreDomain',
 ];
 
-/** Those that every algorithm has beside them. */
+/** Every algorithm also has these fields. */
 const OPTIONS = [
   ...builtInTransforms.map(({ option }) => option.key),
   'transforms',

@@ -10,7 +10,7 @@ export const LIMITS = {
   phases: 10_000,
   /** Those lists × agents. */
   scheduled: 500_000,
-  /** Of plugins, on one algorithm. */
+  /** One algorithm may list this many of plugins' transforms. */
   transforms: 32,
   /** Intervals of links in one run, under `neighbourTimeoutMs`. */
   intervals: 20_000,

@@ -28,7 +28,7 @@ const exponentOf = (x: number) => ((highWord(x) >> 20) & 0x7ff) - 1023;
 
 const POWERS = new Float64Array(2098);
 for (let i = 0, power = Number.MIN_VALUE; i < POWERS.length; i++, power *= 2) POWERS[i] = power;
-/** For a whole k from −1074 to 1023. */
+/** k must be a whole number from −1074 to 1023. */
 const twoTo = (k: number) => POWERS[k + 1074];
 
 // ln 2 in two parts, of which the first is short enough to multiply by an exponent exactly.

@@ -180,12 +180,12 @@ export interface Combining {
 
 /** Each changes a vector in place. */
 export interface Hooks<V, S extends State = State> {
-  /** As for an algorithm. The simulator stacks a run only if all its transforms declare this. */
+  /** The simulator makes one block of all agents only if the algorithm and all its transforms declare this. */
   stacks?: boolean;
   init?(agent: AgentView, parameters: V): S;
-  /** On each gradient that the algorithm takes. */
+  /** Acts on each gradient that the algorithm takes. */
   gradient?(g: Float64Array, agent: AgentView, state: S, parameters: V): void;
-  /** On a copy of each vector that is about to be sent. The agent's own term in a mix is that copy too. */
+  /** Acts on a copy of each vector that is about to be sent. The agent's own term in a mix is that copy too. */
   send?(
     v: Float64Array,
     agent: AgentView,
@@ -193,7 +193,7 @@ export interface Hooks<V, S extends State = State> {
     parameters: V,
     place: { exchange: number; field: number },
   ): void;
-  /** On what `mix` or `push` has given, in an iteration that has links. */
+  /** Acts on what `mix` or `push` has given, in an iteration that has links. */
   combine?(out: Float64Array, agent: AgentView, state: S, parameters: V, call: Combining): void;
 }
 

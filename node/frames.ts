@@ -1,4 +1,4 @@
-/** Between whole messages and the frames of link.proto. */
+/** Cuts whole messages into the frames of link.proto, and puts them together again. */
 // The global of this name is a getter, which costs a call on every use.
 import { performance } from 'node:perf_hooks';
 import protobuf from 'protobufjs/minimal.js';
@@ -19,7 +19,7 @@ export type LinkMessage = DataMessage | { notice: wire.INotice };
 /** What both ends of a link know beforehand. */
 export interface LinkScope {
   readonly attempt: number;
-  /** In one iteration. */
+  /** One iteration has this many. */
   readonly exchanges: number;
 }
 
@@ -110,7 +110,7 @@ export function sendMessage(socket: LinkSocket, scope: LinkScope, message: LinkM
 
 /** Puts one link's frames together, over all the sockets that it has in turn. */
 export class Reassembler {
-  /** Over this socket's messages and notices: their count, and the sum of arrival less sending time. */
+  /** These count this socket's messages and notices, and sum their arrival less their sending time. */
   frames = 0;
   transitMs = 0;
   /** Counts the frames that brought something new. */

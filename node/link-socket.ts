@@ -6,7 +6,7 @@ import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { MAX_LINK_FRAME_BYTES } from '../proto/codec.js';
 
-/** For the longest header: two bytes, a 64-bit length and a mask. */
+/** The longest header has two bytes, a 64-bit length and a mask. */
 export const HEADROOM = 14;
 const FINAL = 0x80;
 const MASKED = 0x80;

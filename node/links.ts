@@ -35,7 +35,7 @@ export class Links {
   constructor(
     private readonly options: LinkOptions,
     private readonly driver: RealTimeDriver,
-    /** Called whenever a socket opens and all links are then up. */
+    /** This is called whenever a socket opens and all links are then up. */
     private readonly onAllUp: () => void,
   ) {
     const { assignment, settings } = options;

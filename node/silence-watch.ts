@@ -49,7 +49,7 @@ export class SilenceWatch {
     this.tell('closed');
   }
 
-  /** Called before the agent gets a message or a notice. */
+  /** Must be called before the agent gets a message or a notice. */
   heard(notice?: Notice): void {
     this.silentMs = 0;
     // A neighbour that has offered waits, so it is always answered.

@@ -73,7 +73,7 @@ const costListsAt = (run: RunResult, iterations: number[]) =>
     ]),
   );
 
-/** Each with the costs at its own iterations. */
+/** Each curve comes with the costs at its own iterations. */
 const curvesOf = (run: RunResult) =>
   Object.entries(run.curves ?? {}).map(
     ([name, curve]) => [name, { ...curve, ...costListsAt(run, curve.iterations) }] as const,

@@ -19,7 +19,7 @@ import { notesOn } from './run-notes.js';
 import { classesOf } from './table-model.js';
 import { linkUseOf, trafficOf } from './traffic.js';
 
-/** As a mean over the agents that each sample covers. Undefined if an earlier release began the run. */
+/** Gives the mean over the agents that each sample covers, or undefined if an earlier release began the run. */
 function samplesUsedOf({ history, plan }: Run): number[] | undefined {
   let most = 0;
   const used = history.samples.map(({ counters, lives }) => {

@@ -208,7 +208,7 @@ export class Run {
     this.history.add(this.aggregator().sample(given));
   }
 
-  /** Under a timeout, once every agent has stopped for lack of rows or neighbours: ends where the last did. */
+  /** Ends a run under a timeout where its last agent stopped, once all lack rows or neighbours. */
   endWithInputs(): void {
     const last = this.latest.reduce((most, { iteration }) => Math.max(most, iteration), 0);
     this.endAt(last);

@@ -35,7 +35,7 @@ function messagesOf(
   const { neighbours, phases } = neighbourhoods[k];
   const arcs = new ActiveArcs(scheduleOf(settings, neighbourhoods[k]), phases!, neighbours.length);
   const changing = arcs.rows > 1 || settings.schedule !== undefined || phases!.length > 1;
-  /** Where an interval of a link begins or ends. */
+  /** An interval of a link begins or ends at each of these. */
   const turns = incarnations![k]
     .flatMap((own) =>
       own.spells.flatMap((it) =>
@@ -70,7 +70,7 @@ function messagesOf(
   });
 }
 
-/** Under a timeout: by agent and neighbour, up to the run's last sample. */
+/** Gives each link's use under a timeout, by agent and neighbour, up to the run's last sample. */
 export function linkUseOf(run: Run): LinkUse[][] {
   const { settings, neighbourhoods, reached } = run;
   return neighbourhoods.map((_, k) => {

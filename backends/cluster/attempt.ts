@@ -19,7 +19,7 @@ export class Attempt {
   readonly reports: (wire.Report | undefined)[] = [];
   readonly links: LinkWatch;
   readonly reader: ReportReader;
-  /** Where the run has one, in the process that began the attempt. */
+  /** It is set only if the run has a hub, and only in the process that began the attempt. */
   hub?: RealTimeDriver;
 
   constructor(

@@ -22,7 +22,7 @@ interface Edge {
   /** How long it has been down, or has owed a message, since it last carried one. */
   stalledMs: number;
   progress: number;
-  /** For each socket that it has had, what each end last reported of it. */
+  /** This has each end's last report of every socket that the edge has had. */
   sockets: Map<string, [Transit?, Transit?]>;
 }
 
@@ -62,7 +62,7 @@ function meanTransitMs({ sockets }: Edge): number | undefined {
 /** What the nodes say about their links during one attempt. */
 export class LinkWatch {
   private readonly edges: Edge[];
-  /** By agent, and by the neighbour's place. */
+  /** The edges are listed by agent, and then by the neighbour's place. */
   private readonly edgesAt: Edge[][];
   private readonly reports: wire.LinkReport[][];
   private readonly recent: Recent[][];

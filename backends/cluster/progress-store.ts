@@ -19,7 +19,7 @@ export interface RunState {
   /** What its nodes measure, and how often it is evaluated. */
   metrics: string[];
   points: number;
-  /** Of its samples, at which the checkpoints are taken. */
+  /** This is the spacing of the run's samples, at which the checkpoints are taken. */
   spacing: Spacing;
   events: RunEvent[];
   placed: Record<number, number>;

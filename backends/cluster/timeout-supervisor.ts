@@ -20,10 +20,10 @@ const changedIntervals = z.array(z.tuple([z.int().min(0), linkIntervalSchema]));
  * incarnation, and the orchestrator only keeps the record of those and of their links' intervals.
  */
 export class TimeoutSupervisor extends Supervisor {
-  /** Those that are being given an incarnation. */
+  /** These nodes are being given an incarnation. */
   private readonly joining = new WeakSet<NodeSession>();
   private readonly absentMs = this.nodes.map(() => 0);
-  /** By agent: the changes of its present incarnation's intervals that are in the record. */
+  /** This counts, for each agent's present incarnation, the changes of intervals that are in the record. */
   private readonly revisions = this.nodes.map(() => 0);
 
   override recall(): this {
@@ -128,7 +128,7 @@ export class TimeoutSupervisor extends Supervisor {
       this.failure ??= `links were taken up again more than ${LIMITS.intervals} times. Raise neighbourTimeoutMs`;
   }
 
-  /** By agent: whether it has a link, and is either heard from or still linked to a neighbour. */
+  /** An agent attends if it has a link, and is either heard from or still linked to a neighbour. */
   private get attendance(): boolean[] {
     const { run, pool, nodes } = this;
     const open = nodes.map((_, k) => this.incarnationOf(k).spells.filter(({ end }) => !end));

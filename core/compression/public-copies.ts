@@ -9,7 +9,7 @@ import type { Packer } from './packer.js';
  */
 export class PublicCopies implements Codec {
   readonly perArc: boolean = false;
-  /** By exchange: the copies of what the neighbours sent, and then of what the agent sent. */
+  /** Each exchange has the copies of what the neighbours sent, and then of what the agent sent. */
   readonly state = new Map<string, Float64Array>();
   private readonly copies: Float64Array[][] = [];
 

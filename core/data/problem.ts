@@ -73,7 +73,7 @@ export const biasesIn = (problem: Posed, catalogue: Catalogue) => lossOf(problem
 export const sparedByL2 = (problem: Posed, catalogue: Catalogue) =>
   problem.cost.l2Intercept ? [] : biasesIn(problem, catalogue);
 
-/** Those where adding one number to them all changes neither the loss nor a penalty. */
+/** Gives the places where adding one number to them all changes neither the loss nor a penalty. */
 export const shiftableIn = (problem: Posed, catalogue: Catalogue) =>
   costOf(problem, catalogue).shiftInvariant ? sparedByL2(problem, catalogue) : [];
 

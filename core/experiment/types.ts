@@ -26,7 +26,7 @@ export type AlgorithmSpec = {
   linkDelay?: RoundsDelay;
   feedbackDelay?: FeedbackDelay;
   neighbourTimeoutMs?: number | null;
-  /** Those of plugins. Each built-in transform has a field of its own. */
+  /** These come from plugins. Each built-in transform has a field of its own. */
   transforms?: ({ name: string } & Declared)[] | null;
   ignoreDomain?: boolean | null;
   force?: boolean | null;

@@ -4,7 +4,7 @@ import type { Sample } from './sample.js';
 
 /** Gathers measurements that come at each agent's own pace, and makes samples of them in order. */
 export class Collector {
-  /** By agent: the first sample that it has neither given nor passed over. */
+  /** For each agent, this is the first sample that it has neither given nor passed over. */
   readonly passed: number[];
   private readonly pending = new Map<
     number,

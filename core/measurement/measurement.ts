@@ -8,14 +8,14 @@ export interface Measurement {
   logged: string[];
   /** Every trial's, for the centroid split. */
   iterates?: Float64Array;
-  /** In a block: the first of its agents to blow up. */
+  /** This agent of a block was the first to blow up. */
   culprit?: number;
 }
 
 /** What one agent, or one block of agents, gives for a sample. */
 export interface Contribution {
   measurement: Measurement;
-  /** Where the sample is evaluated, unless they are fetched later. */
+  /** They are set where the sample is evaluated, unless they are fetched later. */
   iterates?: Float64Array;
   /** Under `neighbourTimeoutMs`. */
   incarnation?: number;

@@ -13,7 +13,7 @@ export interface Sample {
   agents: Map<string, Float64Array>;
   /** Each agent's x and y in the first trial. */
   positions: Float64Array;
-  /** Under `neighbourTimeoutMs`, by agent: the incarnation that it covers, or −1. */
+  /** Under `neighbourTimeoutMs`, this names each agent's incarnation that is covered, or is −1. */
   lives?: number[];
   /** To evaluate it: every covered agent's iterate in one trial, and then in the next. */
   iterates?: Float64Array;

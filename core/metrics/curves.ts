@@ -20,7 +20,7 @@ export const COST_LISTS = {
 } as const;
 export type RunCost = keyof typeof COST_LISTS;
 
-/** At some of a run's sampled iterations. Undefined where an earlier release did not count it. */
+/** Gives a cost at some of a run's sampled iterations, or undefined if an earlier release did not count it. */
 export function costsAt(run: RunResult, cost: RunCost, iterations: number[]): number[] | undefined {
   const all = run[COST_LISTS[cost]];
   const places = new Map(run.iterations.map((iteration, i) => [iteration, i]));

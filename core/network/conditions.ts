@@ -128,7 +128,7 @@ export class Conditions {
     };
   }
 
-  /** Of either direction between an agent and a hub, which no partition and no link's own setting reaches. */
+  /** Both directions between an agent and a hub have these. No partition and no link's own setting reaches them. */
   withHub(k: number): LinkConditions {
     return { phases: this.networkPhases.map((it) => it.withHub(k)), cuts: [] };
   }

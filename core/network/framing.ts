@@ -10,7 +10,7 @@ const withLength = (bytes: number) => (bytes < 128 ? 1 : bytes < 16_384 ? 2 : 3)
 
 const frameBytes = (bytes: number) => FRAME_HEADER_BYTES + withLength(bytes);
 
-/** Of a payload of this many bytes in protobuf, without what WebSocket, TLS and TCP add. `listed` trials are named beside it. */
+/** Gives a payload's size in protobuf, without what WebSocket, TLS and TCP add. `listed` trials are named beside it. */
 export function wireBytes(payload: number, listed = 0): number {
   const whole = Math.floor(Math.max(0, payload - 1) / FRAME_BYTES);
   const list = listed > 0 ? 1 + withLength(listed) : 0;

@@ -18,7 +18,7 @@ export interface LinkConditions {
   phases: LinkPhase[];
   /** In order and apart. `until` is null for a cut that no change has healed yet. */
   cuts: { from: number; until: number | null }[];
-  /** Those of the opposite direction, if it has any. */
+  /** These are the cuts of the opposite direction, if it has any. */
   reverseCuts?: LinkConditions['cuts'];
 }
 

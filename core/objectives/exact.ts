@@ -30,7 +30,7 @@ export interface ExactCost {
 
 /** What is known of a built-in cost on the rows of `linear-model`. */
 export interface ClosedForm {
-  /** Its expectation over an agent's rows, which follow `model`. */
+  /** Gives the cost's expectation over an agent's rows, which follow `model`. */
   expected?(data: AgentModel, model: Float64Array): ExactCost;
   /** The loss is ½ (y − hᵀw)², so the gradient is linear in the error and the local model is the minimizer. */
   squaredError?: true;

@@ -96,7 +96,7 @@ export class ModelLoss implements RowLoss {
     return this.small.point;
   }
 
-  /** Where the model writes the gradient that belongs at `at`. `deliver` then puts it there. */
+  /** Gives room for the model to write the gradient that belongs at `at`. `deliver` then puts it there. */
   private zerosFor(out: Float64Array, at: number): Float64Array {
     if (!this.small) return this.view(out, at).fill(0);
     const { gradient } = this.small;

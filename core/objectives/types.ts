@@ -80,7 +80,7 @@ export interface Model<
     gradient: Float64Array,
     ...own: Own<P, S>
   ): number;
-  /** Each half of `lossAndGradient` alone, where that is quicker. */
+  /** These compute one half of `lossAndGradient` each, where that is quicker. */
   loss?(w: Float64Array, batch: ModelBatch, ...own: Own<P, S>): number;
   gradient?(w: Float64Array, batch: ModelBatch, gradient: Float64Array, ...own: Own<P, S>): void;
   /**
@@ -90,13 +90,13 @@ export interface Model<
   predict?(w: Float64Array, batch: ModelBatch, out: Float64Array, ...own: Own<P, S>): void;
   /** Adds each row's Hessian to `out`, which is M × M. Without it, differences of the gradient are taken. */
   addHessian?(w: Float64Array, batch: ModelBatch, out: Float64Array, ...own: Own<P, S>): void;
-  /** For a `linear` model: writes the derivative of one row's loss in each prediction. SAGA keeps only these. */
+  /** Writes the derivative of one row's loss in each prediction of a `linear` model. SAGA keeps only these. */
   slopes?(w: Float64Array, row: Float64Array, out: Float64Array, ...own: Own<P, S>): void;
   /** The value of a term of the cost that is not smooth, and is no part of the loss. It comes with `prox`. */
   penalty?(w: Float64Array, ...own: Own<P, S>): number;
   /** The proximal step of `penalty`, in place. */
   prox?(w: Float64Array, stepSize: number, ...own: Own<P, S>): void;
-  /** For a model that reads `batch.rows` as they are kept, and never `x`. No batch is then split to save memory. */
+  /** The model reads `batch.rows` as they are kept, and never `x`. No batch is then split to save memory. */
   inPlace?: {
     /** The time of one of its multiplications, where one in JavaScript takes 1. */
     price: number;

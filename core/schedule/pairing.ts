@@ -6,7 +6,7 @@ const KEPT = { rounds: 256, numbers: 4_000_000 };
 
 /** Pairs agents off along the edges: one pair under `gossip`, and as many as fit under `matching`. */
 class Pairing {
-  /** For some rounds: by agent, and then by trial. It is −1 for an agent that has no partner. */
+  /** A round's partners are listed by agent, and then by trial. An agent that has none has −1. */
   private readonly matchings: { round: number; partners: Int32Array }[] = [];
   private readonly order: Int32Array;
   private readonly draw: Draws;

@@ -6,7 +6,7 @@ export interface Arcs {
   pull: number;
   push: number;
   inbound: { j: number; pull: number; push: number }[];
-  /** With the weights that their receivers give them. */
+  /** These arcs have the weights that their receivers give them. */
   outbound: { j: number; pull: number; push: number }[];
 }
 

@@ -9,11 +9,11 @@ import type { TransformRecord } from './types.js';
 export interface GivenTransform {
   transform: TransformRecord;
   parameters: Declared;
-  /** Where it is written in the algorithm's entry. */
+  /** It is written under this key of the algorithm's entry. */
   key: string;
 }
 
-/** Those that an algorithm's entry turns on, in the order in which they apply. */
+/** Gives the transforms that an algorithm's entry turns on, in the order in which they apply. */
 export function givenTransforms(spec: AlgorithmSpec, catalogue: Catalogue): GivenTransform[] {
   const given = (spec.transforms ?? []).map((parameters, i): GivenTransform => {
     return {
@@ -30,7 +30,7 @@ export function givenTransforms(spec: AlgorithmSpec, catalogue: Catalogue): Give
   return given;
 }
 
-/** Those of them that change the run. */
+/** Gives the transforms that change the run. */
 export const activeTransforms = (run: RunInput) =>
   givenTransforms(run.algorithm, run.catalogue).filter(({ transform }) => !transform.isIdle?.(run));
 
@@ -41,7 +41,7 @@ export const roundLengthOf = (run: RunInput) =>
     1,
   );
 
-/** As the agents are told of them, once M is known. Throws an InputError for one that does not fit. */
+/** Gives them as the agents are told of them, once M is known. Throws an InputError for one that does not fit. */
 export function resolvedTransforms(run: RunInput & { place: number }, dimension: number) {
   return activeTransforms(run).map(({ transform, parameters }) => ({
     name: transform.name,
