@@ -1,5 +1,5 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
-import { debias, initPushSum } from './push-sum.js';
+import { debias, initPushSum, waitsBecause } from './push-sum.js';
 
 /** x ← push(x − μg); s ← push(s); w ← x / s */
 export const gradientPush = defineAlgorithm({
@@ -7,7 +7,7 @@ export const gradientPush = defineAlgorithm({
   description: 'Gradient-push: a gradient step, then push-sum. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { staleness: true },
+  waitsBecause,
   pushes: true,
   stacks: true,
   init: initPushSum,

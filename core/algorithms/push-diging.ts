@@ -1,5 +1,5 @@
 import { addScaled, defineAlgorithm } from '../plugin.js';
-import { debias, initPushSum } from './push-sum.js';
+import { debias, initPushSum, waitsBecause } from './push-sum.js';
 import { initTracking, track } from './tracking.js';
 
 /** t ← t + g − g⁻; x ← push(x − μt); s ← push(s); t ← push(t); w ← x / s */
@@ -8,7 +8,8 @@ export const pushDiging = defineAlgorithm({
   description: 'Push-DIGing: push-sum along a tracked mean gradient. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { staleness: true, compression: 'fixed-links' },
+  accepts: { compression: 'fixed-links' },
+  waitsBecause,
   pushes: true,
   stacks: true,
   init: (agent) => ({ ...initPushSum(agent), ...initTracking(agent) }),

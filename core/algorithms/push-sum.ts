@@ -6,6 +6,9 @@ export const initPushSum = (agent: AgentView) => ({
   s: agent.vector(1).fill(1),
 });
 
+export const waitsBecause =
+  'its step is divided by its weight, which dwindles while an agent hears nothing new';
+
 /** After some thousand lost messages in a row, x and s would underflow. */
 const LEAST_WEIGHT = 1e-280;
 
