@@ -7,7 +7,7 @@ import type { Absence, RunEvent } from '../core/result.js';
 import type { Run } from './run.js';
 import { sequenceAt, spanOf } from './traffic.js';
 
-export function absenceRecordOf({ incarnations, history }: Run): AbsenceRecord {
+export function absenceRecordOf({ incarnations, history, latest }: Run): AbsenceRecord {
   const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
   return structuredClone({
     lives: incarnations!,
@@ -15,6 +15,12 @@ export function absenceRecordOf({ incarnations, history }: Run): AbsenceRecord {
       seconds: counters[COUNTER.seconds],
       lives: String(lives) === String(samples[i - 1]?.lives) ? undefined : lives,
     })),
+    latest:
+      latest.length > 0
+        ? Array.from(latest, (it) =>
+            it ? { life: it.incarnation!, iteration: it.iteration } : null,
+          )
+        : undefined,
   });
 }
 

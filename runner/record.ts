@@ -147,7 +147,7 @@ export function follow(run: Run, record: RunRecord): void {
     if (!whole || samples!.length > settings.samples.length)
       throw new InputError('the record of who was absent when is damaged.');
     run.incarnations = lives;
-    run.recordedCoverage = samples;
+    run.recordedAbsence = record.absence;
   }
   const { maxStaleness } = plan.algorithm;
   if (maxStaleness === 0) return;

@@ -1,4 +1,4 @@
-import type { Coverage, Incarnation } from '../core/delivery/absence-record.js';
+import type { AbsenceRecord, Incarnation } from '../core/delivery/absence-record.js';
 import type { Final } from '../core/agent/agent.js';
 import type { Snapshot } from '../core/agent/protocol.js';
 import type { Start } from '../core/agent/domain.js';
@@ -54,7 +54,7 @@ export class Run {
   /** Under `neighbourTimeoutMs`, by agent. */
   incarnations?: Incarnation[][];
   /** Whom its samples cover, to replay it. */
-  recordedCoverage?: Coverage[];
+  recordedAbsence?: AbsenceRecord;
   /** On a stream, by agent: the furthest that it is known to have come. */
   readonly latest: (Snapshot & { incarnation?: number })[] = [];
 
@@ -190,7 +190,9 @@ export class Run {
   }
 
   keepLatest(k: number, snapshot: Snapshot): void {
-    const incarnation = this.incarnations && this.incarnations[k].length - 1;
+    const incarnation =
+      this.recordedAbsence?.latest?.[k]?.life ??
+      (this.incarnations && this.incarnations[k].length - 1);
     if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0))
       this.latest[k] = { ...snapshot, incarnation };
   }

@@ -80,6 +80,11 @@ class AbsenceReplay extends Simulation {
   protected override handle(from: Participant, output: Output): void {
     const { k, incarnation } = from;
     if (output.kind === 'wants-rows') super.handle(from, output);
+    if (output.kind === 'snapshot') {
+      const latest = this.record.latest?.[k];
+      if (latest?.life === incarnation && latest.iteration === output.snapshot.iteration)
+        super.handle(from, output);
+    }
     if (
       output.kind === 'sample' &&
       output.measurement &&
@@ -110,9 +115,10 @@ class AbsenceReplay extends Simulation {
       sample.counters[COUNTER.seconds] = seconds;
       this.observer.sample(sample);
       // After the last sample of a whole run, those that it does not cover still run to their ends.
+      // So do the agents on a stream, whose last iterates are kept, and whose recorded rows run out.
       const wasStopped =
         collector.next === covered.length && collector.next < run.settings.samples.length;
-      this.isOver = wasStopped || sample.counters[COUNTER.divergedAt] > 0;
+      this.isOver = (wasStopped && !record.latest) || sample.counters[COUNTER.divergedAt] > 0;
     }
   }
 

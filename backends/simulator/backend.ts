@@ -82,7 +82,7 @@ export class SimulatorBackend implements Backend {
   }
 
   private async executeWithTimeout(run: Run, signal: AbortSignal): Promise<Final[]> {
-    const isReplay = run.recordedCoverage !== undefined;
+    const isReplay = run.recordedAbsence !== undefined;
     run.incarnations ??= run.neighbourhoods.map((it) => [firstIncarnation(it.neighbours.length)]);
     const { agents, absent, inputEndedAt } = await this.play(run, Infinity, signal);
     signal.throwIfAborted();
@@ -98,13 +98,13 @@ export class SimulatorBackend implements Backend {
   }
 
   private simulatedOf(run: Run, untilMs: number): Simulated {
-    const { settings, starts, recordedAges, incarnations, recordedCoverage: samples, hub } = run;
+    const { settings, starts, recordedAges, recordedAbsence: absence, hub } = run;
     const neighbourhoods = hub ? [...run.neighbourhoods, hub] : run.neighbourhoods;
     const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
     // A replay follows its record, whatever the links would have done.
     for (const own of this.options.recorded ? conditions : []) {
-      own.links = own.links.map((link) => (samples ? INSTANT : { ...link, cuts: [] }));
-      if (samples) own.pace = [{ atMs: 0, computeMs: 0 }];
+      own.links = own.links.map((link) => (absence ? INSTANT : { ...link, cuts: [] }));
+      if (absence) own.pace = [{ atMs: 0, computeMs: 0 }];
     }
     return {
       settings,
@@ -116,7 +116,7 @@ export class SimulatorBackend implements Backend {
       untilMs,
       stallTimeouts: run.conditions.stallTimeouts,
       recordedAges,
-      absence: samples && { lives: incarnations!, samples },
+      absence,
     };
   }
 

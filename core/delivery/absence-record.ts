@@ -37,9 +37,10 @@ export const absenceSchema = z.object({
   /** By agent, in order. */
   lives: z.array(z.array(incarnation).min(1)),
   samples: z.array(coverage),
+  /** On a live stream, by agent: the last iterate that it reported, which may lie beyond the samples. */
+  latest: z.array(z.object({ life: count, iteration: count }).nullable()).optional(),
 });
 
 export type LinkInterval = z.output<typeof linkIntervalSchema>;
 export type Incarnation = z.output<typeof incarnation>;
-export type Coverage = z.output<typeof coverage>;
 export type AbsenceRecord = z.output<typeof absenceSchema>;
