@@ -12,14 +12,17 @@ afterAll(cleanUp);
 const averaging = (name) => ({ start: 'local', algorithms: [{ name, stepSize: 0 }] });
 const runOf = async (experiment, options) => (await simulate(experiment, options)).runs[0];
 
-test.each(['directed', 'switching'])('%s.yaml holds to 1e-10', async (name) => {
-  const file = join(root, 'test/reference', name);
-  const { runs } = await simulate(`${file}.yaml`);
-  const wanted = JSON.parse(readFileSync(`${file}.expected.json`, 'utf8')).runs;
-  expect(runs.map(({ label }) => label)).toEqual(Object.keys(wanted));
-  for (const { label, finalIterates } of runs)
-    expect(farthest(finalIterates, wanted[label].finalIterates), label).toBeLessThan(1e-10);
-});
+test.each(['directed', 'switching', 'compressed-switching'])(
+  '%s.yaml holds to 1e-10',
+  async (name) => {
+    const file = join(root, 'test/reference', name);
+    const { runs } = await simulate(`${file}.yaml`);
+    const wanted = JSON.parse(readFileSync(`${file}.expected.json`, 'utf8')).runs;
+    expect(runs.map(({ label }) => label)).toEqual(Object.keys(wanted));
+    for (const { label, finalIterates } of runs)
+      expect(farthest(finalIterates, wanted[label].finalIterates), label).toBeLessThan(1e-10);
+  },
+);
 
 describe.each(NETWORKS)('under $kind', ({ network }) => {
   test('push-sum reaches the mean, and both tracking methods reach w°', async () => {
