@@ -223,6 +223,7 @@ export class Agent {
   private sleepUntil(iteration: number): void {
     const { samples } = this.settings;
     this.block.view.iteration = Math.min(iteration, lastIteration(this.settings));
+    this.transport!.standAt(this.iteration);
     for (; samples[this.nextSample] <= iteration; this.nextSample++)
       this.outputs.push({ kind: 'sample', index: this.nextSample });
     this.phase = 'beginning';

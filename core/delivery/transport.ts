@@ -124,6 +124,8 @@ export class Transport implements TimedLinks {
     const { mailbox } = end;
     if (this.timeouts?.admits(end.j, sequence) === false || mailbox.get(sequence)) return;
     if (sequence < this.oldest) {
+      // An agent that skips exchanges may get every message too late, and the sender gives no other credit.
+      this.acknowledge(end, sequence - this.lookback);
       end.passed++;
       return this.review(end);
     }
@@ -168,14 +170,20 @@ export class Transport implements TimedLinks {
     }
   }
 
+  /** The agent has run or slept through all earlier iterations, so it must offer none of their rounds. */
+  standAt(iteration: number): void {
+    const { settings } = this.parts;
+    this.iteration = iteration;
+    this.moveTo(roundOf(settings, iteration) * settings.exchanges);
+    this.unbegun = Math.max(this.unbegun, this.position);
+  }
+
   /** Its own iteration, a later one to sleep until, or undefined while it must wait. Infinity ends it. */
   nextIteration(iteration: number, now: number): number | undefined {
     const { intervals, timeouts, window } = this;
     const { settings } = this.parts;
     const round = roundOf(settings, iteration);
-    this.iteration = iteration;
-    this.moveTo(round * settings.exchanges);
-    this.unbegun = Math.max(this.unbegun, this.position);
+    this.standAt(iteration);
     timeouts?.passLeavers(now);
     if (timeouts && (!timeouts.isSettled || timeouts.awaitsAnswer)) return undefined;
     for (const end of this.ends) if (end.unacknowledged.size >= window) return undefined;
