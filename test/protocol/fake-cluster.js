@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { ReportReader } from '../../dist/backends/cluster/report-reader.js';
+import { Supervisor } from '../../dist/backends/cluster/supervisor.js';
+import { TimeoutSupervisor } from '../../dist/backends/cluster/timeout-supervisor.js';
+import { hasTimeout } from '../../dist/core/agent/settings.js';
+import { Clock } from './clock.js';
+import { FakeLink } from './fake-link.js';
+import { FakeNode } from './fake-node.js';
+
+const MOST_STEPS = 2_000_000;
+/** A node that comes back more often with no progress fails its run, as it should. */
+const MOST_KILLS = 3;
+
+/**
+ * Takes a run through drawn faults on fake nodes. The product's supervisor reads the reports, keeps the
+ * record and chooses where to roll back to. Only its waiting for nodes is replaced.
+ */
+export class FakeCluster {
+  clock = new Clock();
+  nodes = [];
+  #links = [];
+  #changes = [];
+  #kills = 0;
+
+  constructor({ run, dice, seen, objectiveOf, lengths }) {
+    Object.assign(this, { run, dice, seen, objectiveOf, lengths });
+    const { settings, neighbourhoods, hub } = run;
+    this.hasTimeout = hasTimeout(settings);
+    this.neighbourhoods = hub ? [...neighbourhoods, hub] : neighbourhoods;
+    this.disks = this.neighbourhoods.map(() => new Map());
+    const every = dice.pick([2, 5, 11]);
+    this.checkpointsAt = settings.samples.filter((_, i) => i > 0 && i % every === 0);
+    this.faultsAt = Array.from({ length: dice.pick([1, 3, 6, 12]) }, () =>
+      dice.number(settings.horizon),
+    ).sort((a, b) => b - a);
+    const pool = {
+      session: (k) => (this.nodes[k].alive ? this.supervisor.attempt.sessions[k] : undefined),
+      isLost: (k) => !this.nodes[k].alive,
+    };
+    const Kind = this.hasTimeout ? TimeoutSupervisor : Supervisor;
+    this.supervisor = new Kind(run, [...neighbourhoods.keys()], pool, { state: {} });
+    this.supervisor.graceMs = -1;
+    this.supervisor.commit = () =>
+      this.nodes.forEach((node, k) =>
+        node.tell({ kind: 'stored', revision: this.supervisor.revisions[k] }),
+      );
+  }
+
+  /** Gives the agents' finals. */
+  play() {
+    const { clock, run, supervisor } = this;
+    this.#launch();
+    for (let steps = 0; !(supervisor.isOver && supervisor.present.every(Boolean)); steps++) {
+      assert.equal(supervisor.failure, undefined);
+      if (steps < MOST_STEPS && clock.step()) continue;
+      const stands = this.nodes.map(({ agent }) => agent.iteration);
+      assert.fail(`it hangs at iterations ${stands}, with ${run.history.samples.length} samples`);
+    }
+    return run.neighbourhoods.map((_, k) => this.nodes[k].agent.finals()[0]);
+  }
+
+  #launch() {
+    const { run, supervisor, neighbourhoods } = this;
+    for (const node of this.nodes) node.alive = false;
+    const replies = run.neighbourhoods.map((_, k) => ({
+      checkpoints: [...this.disks[k].keys()],
+      evaluated: run.settings.evaluated,
+    }));
+    const sessions = replies.map(() => ({ silentMs: 0, registration: {} }));
+    const from = supervisor.startingPoint(replies, sessions);
+    if (from > 0) this.seen('rollbacks to a checkpoint');
+    supervisor.attempt = { started: true, sessions, reports: [], reader: new ReportReader(run) };
+    this.nodes = neighbourhoods.map((_, k) => new FakeNode(this, k, from));
+    this.#links = neighbourhoods.flatMap(({ neighbours }, k) =>
+      neighbours.flatMap(({ index }, j) => {
+        const place = neighbourhoods[index].neighbours.findIndex((it) => it.index === k);
+        return k < index ? new FakeLink(this, [k, index], [j, place]) : [];
+      }),
+    );
+    this.nodes.forEach((_, k) => this.#attach(k));
+    for (const link of this.#links) link.connect(true);
+  }
+
+  #linksOf(k) {
+    return this.#links.filter(({ agents }) => agents.includes(k));
+  }
+
+  #attach(k) {
+    for (const link of this.#linksOf(k)) {
+      const side = link.agents.indexOf(k);
+      this.nodes[k].links[link.places[side]] = {
+        send: (output) => link.send(side, output),
+        drop: () => link.break(side),
+      };
+    }
+  }
+
+  reported(k, report) {
+    const { attempt } = this.supervisor;
+    attempt.reports[k] = report;
+    attempt.reader.add(k, report);
+    this.supervisor.advance(attempt, k, report);
+  }
+
+  /** Faults come by progress, so that they land in runs of any pace. Some land in another's recovery. */
+  reached(iteration) {
+    const { clock, dice, faultsAt } = this;
+    if (!(iteration >= faultsAt.at(-1))) return;
+    faultsAt.pop();
+    for (let count = dice.pick([1, 1, 2, 3]); count > 0; count--)
+      clock.after(dice.number(dice.pick([1, 60])), () => this.#fault());
+  }
+
+  #fault() {
+    const { dice, run, clock } = this;
+    const k = dice.pick([...run.neighbourhoods.keys()]);
+    const ms = dice.number(dice.pick([10, 300, 3000]));
+    const { agents, edges } = run.plan.graph;
+    const link = dice.pick(edges).map((l) => agents[l]);
+    const during = (change, undo) => {
+      this.#change(change);
+      clock.after(ms, () => this.#change(undo));
+    };
+    const faults = {
+      kills: () => this.#kill(k, ms),
+      breaks: () => dice.pick(this.#links)?.break(),
+      pauses: () => (this.nodes[k].pausedUntil = clock.now + ms),
+      cuts: () => during({ action: 'cut', link }, { action: 'heal', link }),
+      'slow links': () => during({ action: 'slow', link, ms: 500 }, { action: 'heal-all' }),
+      stragglers: () =>
+        during({ action: 'straggle', agent: agents[k], ms: 200 }, { action: 'heal-all' }),
+    };
+    const name = dice.pick([...Object.keys(faults), 'kills', 'breaks', 'breaks', 'cuts']);
+    if (name === 'kills' && (!this.nodes[k].alive || this.#kills++ >= MOST_KILLS)) return;
+    this.seen(name);
+    faults[name]();
+  }
+
+  #change(change) {
+    const { run } = this;
+    this.#changes.push({ ...change, atMs: this.clock.now });
+    run.applyLive(this.#changes);
+    this.nodes.forEach((it, k) => it.tell({ kind: 'conditions', conditions: run.conditionsOf(k) }));
+  }
+
+  #kill(k, ms) {
+    const node = this.nodes[k];
+    node.alive = false;
+    if (this.dice.chance(0.15)) this.disks[k].clear();
+    for (const link of this.#linksOf(k)) link.break(link.agents.indexOf(k));
+    this.clock.after(ms, () => {
+      if (this.hasTimeout) this.#beginIncarnation(k);
+      else if (this.nodes[k] === node) this.#launch();
+    });
+  }
+
+  #beginIncarnation(k) {
+    const { run, supervisor } = this;
+    const incarnations = run.incarnations[k];
+    const open = run.settings.samples[run.history.samples.length] ?? Infinity;
+    const iteration = Math.max(0, ...[...this.disks[k].keys()].filter((it) => it < open));
+    const from = iteration > 0 ? { life: this.disks[k].get(iteration).life, iteration } : undefined;
+    this.nodes[k] = new FakeNode(this, k, iteration, incarnations.length);
+    incarnations.push({ from, seconds: this.clock.now / 1000, reached: iteration, spells: [] });
+    supervisor.revisions[k] = 0;
+    supervisor.attempt.reports[k] = undefined;
+    supervisor.attempt.reader.restart(k);
+    this.#attach(k);
+    for (const link of this.#linksOf(k)) link.connect();
+  }
+}
