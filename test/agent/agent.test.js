@@ -2,20 +2,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Agent } from '../../dist/core/agent/agent.js';
-import { Catalogue } from '../../dist/core/catalogue.js';
 import { objectiveOf } from '../../dist/core/objectives/build.js';
 import { Run } from '../../dist/runner/run.js';
 import { planExperiment } from '../../dist/runner/plan.js';
+import { catalogue } from '../protocol/draw.js';
 import { online } from '../support/experiments.js';
 
-const catalogue = new Catalogue();
 const maybeYield = () => {};
 
 /** A way to make fresh agents for one algorithm on a path of three. */
-async function maker({ schedule, ...algorithm }, trials = 2) {
+async function maker({ schedule, iterations = 12, ...algorithm }, trials = 2) {
   const input = online({
     topology: { kind: 'path', agents: 3 },
-    iterations: 12,
+    iterations,
     trials,
     schedule,
     algorithms: [algorithm],
@@ -138,4 +137,34 @@ test('a stale agent uses the newest message up to its own round, keeps an early 
   expect(reached()).toBe(7);
   expect([...agent.finals()[0].ages.subarray(0, 7)]).toEqual([1, 2, 1, 2, 0, 1, 2]);
   expect(() => arrives(4000)).toThrow('too far ahead');
+});
+
+test('a message that comes too late to be used still acknowledges those before it', async () => {
+  // The middle agent skips every exchange, so only its window of 64 rounds holds it back.
+  const [, agent] = (
+    await maker({ name: 'skipping', stepSize: 0.1, ignoreDomain: true, iterations: 200 })
+  ).agents();
+  advance(agent);
+  expect(agent.iteration).toBe(64);
+  const packet = { sequence: 20, payload: new Uint8Array(0) };
+  for (const j of [0, 1]) agent.deliver({ kind: 'message', j, packet }, 0);
+  advance(agent);
+  expect(agent.iteration).toBe(74);
+});
+
+test('an agent that has slept to the end offers no round that it slept through', async () => {
+  const { agents } = await maker({ name: 'dgd', stepSize: 0.1, neighbourTimeoutMs: 100 });
+  const [agent] = agents();
+  advance(agent);
+  const reconnect = (revision) => {
+    agent.deliver({ kind: 'closed', j: 0 }, 0);
+    agent.deliver({ kind: 'opened', j: 0 }, 0);
+    const offer = { incarnation: 0, sequence: 12 };
+    agent.deliver({ kind: 'notice', j: 0, notice: { offer } }, 0);
+    agent.deliver({ kind: 'stored', revision }, 0);
+    return advance(agent).find((it) => it.notice?.offer).notice.offer.sequence;
+  };
+  expect(reconnect(2)).toBe(1);
+  expect(agent.iteration).toBe(12);
+  expect(reconnect(4)).toBe(12);
 });

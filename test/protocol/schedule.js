@@ -47,7 +47,7 @@ function checkSum({ finals }, timing, { schedule }) {
   assert(mean < 1 + 1e-9 && mean > (allArrive ? 1 - 1e-9 : 0), `push made the mean ${mean}`);
 }
 
-export async function checkSchedule({ input, plan, timing }, dice, seen) {
+async function checkSchedule({ input, plan, timing }, dice, seen) {
   const [algorithm] = input.algorithms;
   const setup = { ...plan.experiment, agents: plan.graph.agents };
   const prepared = { setup, dimension: 2, optimum: Float64Array.of(0.5, -1) };
