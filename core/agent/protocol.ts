@@ -26,7 +26,10 @@ export interface Snapshot {
 }
 
 export type Input =
-  /** Messages may come late, out of order or twice. The agent keeps none of the driver's memory. */
+  /**
+   * Messages may come late, out of order or twice. Under `neighbourTimeoutMs` none may come from a connection
+   * that has ended, since it could be another incarnation's. The agent keeps none of the driver's memory.
+   */
   | { kind: 'message'; j: number; packet: Packet }
   /** Notices come in the order in which they were sent on that connection. */
   | { kind: 'notice'; j: number; notice: Notice }
