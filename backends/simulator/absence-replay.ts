@@ -19,11 +19,11 @@ class AbsenceReplay extends Simulation {
   private readonly record: AbsenceRecord = this.run.absence!;
   /** By agent, in order. */
   private readonly incarnations: Participant[][] = [];
-  /** Those that have yet to get the checkpoint that they begin with. */
+  /** These have yet to get the checkpoint that they begin with. */
   private readonly unstarted = new Set<Participant>();
-  /** By participant and neighbour, in order. */
+  /** The routes are listed by participant and neighbour, in order. */
   private routes: Route[][][] = [];
-  /** By sample and agent: the incarnation that it covers, or −1. */
+  /** For each sample and agent, this is the incarnation that is covered, or −1. */
   private readonly covered: number[][] = [];
 
   private damaged(k: number): InputError {

@@ -4,7 +4,7 @@ import { transformNamed } from '../../core/transforms/index.js';
 import { partsOf } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 
-/** Of all agents' iterates. WebAssembly's memory must hold a message of several such vectors. */
+/** This bounds all agents' iterates, since WebAssembly's memory must hold a message of several such vectors. */
 const MOST_NUMBERS = 2 ** 24;
 
 /** Whether all agents can run as one block: they differ only in their data, and meet only in `mix` and `push`. */

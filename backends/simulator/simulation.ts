@@ -18,7 +18,7 @@ import { EventQueue, type Timed } from './event-queue.js';
 /** A run, without what cannot be copied to another thread. */
 export interface Simulated {
   settings: RunSettings;
-  /** By agent, with a hub last. */
+  /** They are in agent order, and a hub comes last. */
   neighbourhoods: Neighbourhood[];
   starts: Start[];
   conditions: AgentConditions[];
@@ -27,9 +27,9 @@ export interface Simulated {
   stacks: boolean;
   /** No sample past this virtual time is taken. */
   untilMs: number;
-  /** Under `neighbourTimeoutMs`: how long an agent may have no link. */
+  /** These say how long an agent may have no link under `neighbourTimeoutMs`. */
   stallTimeouts: StallTimeout[];
-  /** To replay a run. */
+  /** A replay uses these ages in place of timing. */
   recordedAges?: Uint16Array[];
   absence?: AbsenceRecord;
 }
@@ -76,7 +76,7 @@ export class Simulation {
   protected readonly places: number[][];
   private now = 0;
   private readonly wantingRows: { participant: Participant; first: number; count: number }[] = [];
-  /** Since when each agent that has no link has had none, in that order. */
+  /** This has the time at which each absent agent lost its last link, earliest first. */
   private readonly absentSince = new Map<Participant, number>();
   private inputEndedAt?: number;
 
@@ -244,7 +244,7 @@ export class Simulation {
     this.isOver = isLate || isLast || counters[COUNTER.divergedAt] > 0;
   }
 
-  /** For the agent that is furthest behind, since the others may be waiting for it. */
+  /** Waits for the rows of the agent that is furthest behind, since the others may be waiting for it. */
   private async awaitRows(): Promise<void> {
     const { wantingRows } = this;
     let least = 0;

@@ -242,7 +242,7 @@ export class Agent {
     return this.phase !== 'ended' && this.transport?.timeouts?.isAlone === true;
   }
 
-  /** For each member, to each of its neighbours. */
+  /** Gives the totals of each member's link to each of its neighbours. */
   linkTotals(): LinkTotals[][] {
     return this.delivery.totals(this.iteration);
   }
@@ -257,7 +257,7 @@ export class Agent {
     };
   }
 
-  /** For each member. */
+  /** Gives one for each member. */
   finals(): Final[] {
     const { w, dimension } = this.block.view;
     const { members, trials } = this.options;
@@ -283,7 +283,7 @@ export class Agent {
     return { ...save(this.state), ...this.transport?.saveMessages() };
   }
 
-  /** Before its first tick: goes on from a checkpoint. A hub keeps nothing, and needs none. */
+  /** Goes on from a checkpoint, and must come before the first tick. A hub keeps nothing, and needs none. */
   restore(iteration: number, saved?: Saved): void {
     const { block, settings } = this;
     if (saved) {

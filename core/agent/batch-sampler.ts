@@ -28,11 +28,11 @@ export interface SamplerOptions {
 export class BatchSampler implements Batch, Gradients {
   readonly objective: Objective;
   readonly trials: number;
-  /** Over all trials and iterations: the lags' sum, the largest lag, and the losses repeated. */
+  /** This holds the lags' sum, the largest lag and the losses repeated, over all trials and iterations. */
   readonly lags = new Float64Array(3);
   /** The rows of the last `depth` iterations. */
   readonly rows: Float64Array;
-  /** By trial, their places in a table, where that is all that a gradient needs. There are then no `rows`. */
+  /** Where a gradient needs only the rows' places in a table, these are each trial's, and there are no `rows`. */
   readonly picked?: Int32Array[];
   readonly depth: number;
   readonly size: number;
@@ -42,7 +42,7 @@ export class BatchSampler implements Batch, Gradients {
   private readonly sleep?: Sleep;
   /** d(t), for each trial. */
   private readonly rounds: Float64Array;
-  /** For an estimator: where each of `rows` stands in the table. */
+  /** An estimator needs to know where each of `rows` stands in the table. */
   private readonly places?: Int32Array;
   private readonly extra = new Float64Array(1);
   /** The batches that each trial has slept through. */
@@ -167,7 +167,7 @@ export class BatchSampler implements Batch, Gradients {
     return (this.slotOf(trial) * this.trials + trial) * this.numbers;
   }
 
-  /** For an estimator: where the i-th row of a trial's batch stands in the table. */
+  /** Tells an estimator where the i-th row of a trial's batch stands in the table. */
   placeOf(trial: number, i: number): number {
     return this.places![(this.slotOf(trial) * this.trials + trial) * this.size + i];
   }

@@ -120,7 +120,7 @@ export class Block {
     return this.gradients.extraBatches;
   }
 
-  /** All that its algorithm and its transforms can change. */
+  /** These are all the vectors that its algorithm and its transforms can change. */
   private get vectors(): Float64Array[] {
     const states = [this.learnt, ...Object.values(this.transforms.state)];
     return [this.view.w, ...states.flatMap((state) => Object.values(state).flat())];
@@ -139,7 +139,7 @@ export class Block {
     return true;
   }
 
-  /** Once the delivery is ready: runs to the next exchange and gives true, or to the iteration's end. */
+  /** Runs to the next exchange and gives true, or to the iteration's end. The delivery must be ready. */
   proceed(): boolean {
     const { settings, delivery, transforms } = this;
     const linked = (this.view.iteration + 1) % settings.roundLength === 0;

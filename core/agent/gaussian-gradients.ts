@@ -4,7 +4,7 @@ import { Random } from '../random.js';
 import type { Gradients } from './gradients.js';
 import { trialKeys, type RunSettings, type Trials } from './settings.js';
 
-/** Of one iteration's rows. WebAssembly's memory must hold them. */
+/** This bounds one iteration's rows, since WebAssembly's memory must hold them. */
 const MOST_NUMBERS = 2 ** 25;
 
 /**

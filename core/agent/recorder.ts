@@ -11,7 +11,7 @@ const BLOWN_UP = 1e100;
 
 interface RecorderParts extends ViewParts {
   view: View;
-  /** By agent. There are none where a kernel draws the rows. */
+  /** Each agent has one, unless a kernel draws the rows. */
   samplers: BatchSampler[];
   catalogue: Catalogue;
   optimum?: Float64Array;
@@ -58,7 +58,7 @@ export class Recorder {
       optimum,
       truth: undefined,
       table: objective?.table,
-      l1: objective?.l1,
+      l1: objective?.penalty,
       totalLoss: 0,
       excess: (j) => this.excesses[j * rows + this.row],
     };
@@ -68,14 +68,14 @@ export class Recorder {
     return { counters: this.parts.counters, losses: this.losses, excesses: this.excesses };
   }
 
-  /** For regret, at the start of an iteration. */
+  /** Adds to the regret, and is called at the start of an iteration. */
   recordLoss(): void {
     const { played, trials } = this.parts.view;
     for (let trial = 0; trial < trials; trial++)
       this.losses[trial] += this.parts.samplers[0].loss(played, trial);
   }
 
-  /** For the discrepancy, in the exchange whose first field is `played`. */
+  /** Adds to the discrepancy, and is called in the exchange whose first field is `played`. */
   recordExcess(heard: Heard): void {
     const { played, trials, dimension } = this.parts.view;
     this.parts.members[0].neighbourhood.neighbours.forEach(({ gamma }, j) => {

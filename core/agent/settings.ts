@@ -20,11 +20,11 @@ export interface RunSettings {
   /** Only for an algorithm that accepts one. */
   domain?: Domain;
   algorithm: AlgorithmSpec;
-  /** In the order in which they apply. */
+  /** They apply in this order. */
   transforms: { name: string; parameters: Record<string, unknown> }[];
   /** The iterations in a round, of which only the last has links. */
   roundLength: number;
-  /** In a round. A message's sequence number is round × exchanges + exchange. */
+  /** A round has this many. A message's sequence number is round × exchanges + exchange. */
   exchanges: number;
   /** The one exchange only measures the discrepancy, so it counts neither as traffic nor as time. */
   measuresOnly: boolean;
@@ -54,7 +54,7 @@ export interface Neighbourhood {
   weight: number;
   /** In agent order: all that it has an arc to or from. */
   neighbours: { index: number; name: string; weight: number; gamma: number | null }[];
-  /** Its arcs in each round in turn. Unset on an undirected graph whose links are always there. */
+  /** The rounds take these arcs in turn. An undirected graph whose links are always there has none. */
   phases?: Arcs[];
 }
 

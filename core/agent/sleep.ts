@@ -1,12 +1,12 @@
 import { copy } from '../vector.js';
 import type { Trials } from './settings.js';
 
-/** Under `random-agents`. An algorithm works on all trials at once, so what it does to one that sleeps is undone. */
+/** An algorithm works on all trials at once, so what it does to one that sleeps under `random-agents` is undone. */
 export class Sleep {
   private readonly before: Float64Array[] = [];
 
   constructor(
-    /** For each trial of the run, 1 if it is awake in this round. The agent's links keep it up to date. */
+    /** This is 1 for each trial of the run that is awake in this round. The agent's links keep it up to date. */
     private readonly awake: Uint8Array,
     private readonly trials: Trials,
   ) {}
@@ -16,7 +16,7 @@ export class Sleep {
     return this.awake[this.trials.first + trial] === 0;
   }
 
-  /** Of all the run's trials, so that it is the same on every thread. */
+  /** The share is of all the run's trials, so that it is the same on every thread. */
   get awakeShare(): number {
     let count = 0;
     for (const one of this.awake) count += one;

@@ -34,7 +34,7 @@ export function save(tree: StateTree): Saved {
   return saved;
 }
 
-/** Those that were saved under a path, by the rest of their own. */
+/** Gives the vectors that were saved under a path, each named by the rest of its own. */
 export const savedUnder = (saved: Saved, path: string) =>
   Object.entries(saved).flatMap(([name, bytes]): [string, Uint8Array][] =>
     name.startsWith(`${path}/`) ? [[name.slice(path.length + 1), bytes]] : [],

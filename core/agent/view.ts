@@ -1,5 +1,6 @@
 import { stepAt } from '../experiment/step.js';
 import { COUNTER } from '../measurement/measurement.js';
+import { L1 } from '../objectives/l1.js';
 import type { Objective } from '../objectives/objective.js';
 import type { AgentView, Algorithm, Neighbour } from '../plugin.js';
 import { Random } from '../random.js';
@@ -48,7 +49,7 @@ export class View implements AgentView {
   /** Set once the transforms, which see this view, have their state. */
   transforms?: TransformChain;
   private readonly gradients: Gradients;
-  private readonly l1: Objective['l1'];
+  private readonly penalty: Objective['penalty'];
   /** The rows of data that one trial's gradient reads, over all the block's agents. */
   private readonly rowsPerGradient: number;
   /** Each stream is seeded when it is first used, which most algorithms never do. */
@@ -70,7 +71,7 @@ export class View implements AgentView {
     const { dimension, batch, domain } = settings;
     const [{ neighbourhood, objective }] = members;
     this.gradients = gradients;
-    this.l1 = objective?.l1;
+    this.penalty = objective?.penalty;
     this.name = neighbourhood.name;
     this.trials = members.length * parts.trials.count;
     this.dimension = dimension;
@@ -163,14 +164,15 @@ export class View implements AgentView {
 
   prox(v: Float64Array): void {
     this.proximal = true;
-    this.l1?.prox(v, this.stepSize);
+    this.penalty?.prox(v, this.stepSize);
   }
 
-  /** After an iteration. An algorithm that ignored `l1` would be measured against another cost's w°. */
+  /** Must be called after each iteration. An algorithm that ignored the penalty would solve another problem. */
   checkProx({ accepts }: Algorithm): void {
-    if (this.proximal || this.iteration > 0 || !this.l1 || accepts?.l1) return;
+    if (this.proximal || this.iteration > 0 || !this.penalty || accepts?.l1) return;
+    const term = this.penalty instanceof L1 ? 'l1' : 'a prox of its own';
     throw new Error(
-      'the cost has l1, and the algorithm did not call agent.prox. If it handles l1 later or in its own way, declare accepts: { l1: true }',
+      `the cost has ${term}, and the algorithm did not call agent.prox. If it handles that later or in its own way, declare accepts: { l1: true }`,
     );
   }
 

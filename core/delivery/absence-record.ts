@@ -29,7 +29,7 @@ const incarnation = z.object({
 
 const coverage = z.object({
   seconds: z.number(),
-  /** By agent: the incarnation that is measured, or −1. Unset where they are those of the sample before. */
+  /** This names each agent's measured incarnation, or is −1. It is unset if the sample before had the same. */
   lives: z.array(z.int().min(-1)).optional(),
 });
 

@@ -1,10 +1,10 @@
 import type { Neighbourhood } from '../agent/settings.js';
 import type { Arcs, LinkSchedule, Mask } from '../schedule/types.js';
-import { NONE, type Answer, type Source } from './sources.js';
+import { NONE, type Answer, type MessageSource } from './sources.js';
 
 type Arc = Arcs['inbound'][number];
 
-/** Those of an undirected graph whose links are always there. */
+/** Gives the arcs of an undirected graph whose links are always there. */
 export function fixedArcs({ weight, neighbours }: Neighbourhood): Arcs {
   const arcs = neighbours.map(({ weight }, j) => ({ j, pull: weight, push: weight }));
   return { pull: weight, push: weight, inbound: arcs, outbound: arcs };
@@ -14,15 +14,15 @@ export function fixedArcs({ weight, neighbours }: Neighbourhood): Arcs {
  * An agent's arcs in the round under way, where they go one way or change. It knows those of all trials,
  * also on a thread that runs only some: one message serves all, so all wait alike.
  */
-export class ActiveArcs implements Source {
+export class ActiveArcs implements MessageSource {
   readonly rows: number;
   /** A message then has all trials, since its sender cannot know which are heard. */
   readonly lossy: boolean;
   readonly awake?: Uint8Array;
-  /** By phase, and then by neighbour. */
+  /** The arcs are listed by phase, and then by neighbour. */
   private readonly inbound: (Arc | undefined)[][];
   private readonly outbound: (Arc | undefined)[][];
-  /** By neighbour and row. `hearing` has the last `depth` rounds, for messages that are used late. */
+  /** The masks are by neighbour and row. `hearing` has the last `depth` rounds, for messages that are used late. */
   private readonly sending: Uint8Array;
   private readonly hearing: Uint8Array;
   private readonly delivered?: Uint8Array;

@@ -28,7 +28,7 @@ export interface OpenExchange {
   sum(out: Float64Array, kind: Combination, field: number, own: Float64Array): void;
 }
 
-/** Between an algorithm's numbers and the bytes on a link, in place of plain doubles. */
+/** A codec turns an algorithm's numbers into the bytes on a link and back, in place of plain doubles. */
 export interface Codec {
   /** Whether neighbours get different bytes. If not, `encode` is called once in each exchange. */
   readonly perArc: boolean;

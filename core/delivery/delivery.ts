@@ -34,13 +34,13 @@ export interface Delivery {
   /** Puts what was posted on the links. */
   send(now: number): void;
   isReady(now: number): boolean;
-  /** Once it is ready. What it gives is valid until the next `post` or `endRound`. */
+  /** The delivery must be ready. What this gives is valid until the next `post` or `endRound`. */
   open(): Received;
   close?(): void;
   /** The algorithm has skipped the exchanges from `made` on, if there are any. */
   endRound?(made: number): void;
   /** The run's time, as its measurements count it. */
   secondsAt(now: number): number;
-  /** For each agent of the block, to each of its neighbours. */
+  /** Gives the totals of each agent's link to each of its neighbours. */
   totals(iterations: number): LinkTotals[][];
 }

@@ -17,7 +17,7 @@ interface Held {
 
 /** The sender holds each message for its injected delay, and for as long as its link is cut. */
 export class HeldMessages {
-  /** In order of `freeMs`. */
+  /** They are kept in order of `freeMs`. */
   private held: Held[] = [];
 
   constructor(private readonly transmit: (end: LinkEnd, message: MessageBuffer) => void) {}

@@ -22,7 +22,7 @@ export class Inbox implements Heard, OpenExchange {
   private readonly ends: LinkEnd[];
   /** The agent's own place among itself and its neighbours. */
   private readonly ownPlace: number;
-  /** Their messages, and their weights on a graph that never changes. */
+  /** A mix sums these messages, with these weights on a graph that never changes. */
   private readonly terms: Float64Array[];
   private readonly weights: number[];
   /** Whether every trial hears every neighbour. */
@@ -222,7 +222,7 @@ export class Inbox implements Heard, OpenExchange {
       });
   }
 
-  /** Once the algorithm is done with the messages. */
+  /** Must be called once the algorithm is done with the messages. */
   close(): void {
     const { pushed } = this;
     this.sums.forEach((sums, field) => {

@@ -6,10 +6,10 @@ import type { RoundsDelay } from '../experiment/types.js';
 import { Random } from '../random.js';
 import { lateRound } from '../run-options.js';
 import type { ActiveArcs } from './active-arcs.js';
-import { isAtHand, NONE, type Answer, type Source } from './sources.js';
+import { isAtHand, NONE, type Answer, type MessageSource } from './sources.js';
 
 /** `linkDelay`: exactly the round that the seed draws for each link and trial. */
-export class DrawnDelay implements Source {
+export class DrawnDelay implements MessageSource {
   /** Of all trials, also on a thread that runs only some: one message serves all, so all wait alike. */
   private readonly drawn: Float64Array[];
   private readonly streams: Random[];
@@ -30,7 +30,7 @@ export class DrawnDelay implements Source {
     return { drawn: this.drawn, streams: this.streams.map(({ state }) => state) };
   }
 
-  /** Called once in each round. */
+  /** Must be called once in each round. */
   draw(round: number): void {
     this.drawn.forEach((drawn, j) => {
       for (let trial = 0; trial < drawn.length; trial++)
@@ -46,7 +46,7 @@ export class DrawnDelay implements Source {
 }
 
 /** `maxStaleness`: the newest that has arrived, no later than this round and no older than the bound. */
-export class NewestArrived implements Source {
+export class NewestArrived implements MessageSource {
   /** By round, exchange and neighbour: no message younger than this was used. */
   readonly ages: Uint16Array;
   private readonly bound: number;
@@ -56,7 +56,7 @@ export class NewestArrived implements Source {
     settings: RunSettings,
     private readonly degree: number,
     private readonly arcs: ActiveArcs | undefined,
-    /** Those of an earlier run, to replay it. */
+    /** A replay uses these ages of an earlier run. */
     private readonly recorded?: Uint16Array,
   ) {
     this.bound = settings.algorithm.maxStaleness;

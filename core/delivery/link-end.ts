@@ -13,9 +13,9 @@ export class LinkEnd implements Answer {
   readonly unacknowledged = new SequenceQueue();
   /** The neighbour needs no message before this one. */
   credit = 0;
-  /** Its messages that the agent has passed since it last told the neighbour where it stands. */
+  /** The agent has passed this many of the neighbour's messages since it last acknowledged any. */
   passed = 0;
-  /** By exchange: the bytes of its messages that had all trials. */
+  /** For each exchange, this is the length in bytes of a message that has all trials. */
   readonly lengths: number[] = [];
 
   constructor(

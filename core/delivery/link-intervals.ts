@@ -1,5 +1,5 @@
 import type { Incarnation, LinkInterval } from './absence-record.js';
-import { NONE, type Answer, type Source } from './sources.js';
+import { NONE, type Answer, type MessageSource } from './sources.js';
 
 /** In a first incarnation, all links are in use from the start. */
 export const firstIncarnation = (degree: number): Incarnation => ({
@@ -9,10 +9,10 @@ export const firstIncarnation = (degree: number): Incarnation => ({
 });
 
 /** The source under `neighbourTimeoutMs`: a link carries messages only within one of its intervals. */
-export class LinkIntervals implements Source {
-  /** By neighbour: those that may still have a message to come. */
+export class LinkIntervals implements MessageSource {
+  /** For each neighbour, these intervals may still have a message to come. */
   private readonly ahead: LinkInterval[][];
-  /** In the order in which they began. */
+  /** They are in the order in which they began. */
   readonly all: LinkInterval[] = [];
 
   constructor(

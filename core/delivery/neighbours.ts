@@ -23,7 +23,7 @@ import { Transport, type TransportOptions } from './transport.js';
 import { Unpacker } from './unpacker.js';
 
 export interface DeliveryOptions extends BlockOptions, TransportOptions {
-  /** For each member. */
+  /** There is one for each member. */
   conditions: AgentConditions[];
   /** To replay a run whose staleness depended on timing. */
   recordedAges?: Uint16Array;
@@ -42,12 +42,12 @@ export class Neighbours implements Delivery {
   private readonly inbox: Inbox;
   private readonly drawn?: DrawnDelay;
   private readonly newest?: NewestArrived;
-  /** By neighbour: the rounds that sent to it and heard it, summed over rows. Unset where all do. */
+  /** This counts the rounds that sent to and heard each neighbour, summed over rows. It is unset where all do. */
   private readonly use?: { sent: Float64Array; heard: Float64Array };
   private readonly isClient: boolean;
   private readonly isHub: boolean;
   private round = 0;
-  /** That of the exchange under way, from when it is sent until it is opened. */
+  /** This is the layout of the exchange under way, from when it is sent until it is opened. */
   private pending?: MessageLayout;
   private layout!: MessageLayout;
   /** The first neighbour that the exchange was last found to lack. */

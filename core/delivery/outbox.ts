@@ -9,7 +9,7 @@ import type { Codec } from './codec.js';
 import { layoutOf, OTHER_SIZES, type MessageLayout } from './layout.js';
 import type { LinkEnd } from './link-end.js';
 import type { RunningSums } from './running-sums.js';
-import type { Source } from './sources.js';
+import type { MessageSource } from './sources.js';
 import type { Transport } from './transport.js';
 
 /** What the two halves of an agent's exchanges share. */
@@ -17,7 +17,7 @@ export interface ExchangeParts {
   settings: RunSettings;
   trials: Trials;
   transport: Transport;
-  sources: Source[];
+  sources: MessageSource[];
   counters: Float64Array;
   /** The numbers of the agent's own trials. This very list stands for a message that has them all. */
   allTrials: number[];
@@ -35,7 +35,7 @@ export interface ExchangeParts {
 export interface SizedLayout extends MessageLayout {
   /** Whether each neighbour has fields of its own. */
   apart: boolean;
-  /** On the wire: of one trial, which is 0 for a mere measurement, and of all the run's. */
+  /** These are the bytes on the wire of one trial, which are 0 for a mere measurement, and of all the run's. */
   trialBytes: number;
   allBytes: number;
 }
@@ -47,11 +47,11 @@ export class Outbox {
   readonly layouts: SizedLayout[] = [];
   /** Whether every trial sent to every neighbour in the last exchange. */
   reachedAll = true;
-  /** By neighbour: how many rows sent to it in the last exchange. */
+  /** This many rows sent to each neighbour in the last exchange. */
   readonly sentRows: number[];
   /** What the algorithm yielded last: one for all neighbours, or one for each. */
   private readonly yielded: (MessageBuffer | undefined)[] = [undefined];
-  /** By neighbour: what is to be sent to it. */
+  /** These wait to be sent, one to each neighbour. */
   private readonly posted: (MessageBuffer | undefined)[];
   private layout!: SizedLayout;
 

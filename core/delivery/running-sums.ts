@@ -15,7 +15,7 @@ export const ONLY_PUSHED =
  * running sum, and by the second the agent has seen it pushed.
  */
 export class RunningSums {
-  /** By "exchange field": all that were sent, and then all that were heard. */
+  /** Under the key "exchange field" stand all sums that were sent, and then all that were heard. */
   readonly state = new Map<string, Float64Array>();
   /** Views of the same, by exchange and then by field. */
   private readonly sums: (Sums | undefined)[][] = [];
@@ -29,7 +29,7 @@ export class RunningSums {
     return { heard: sent.splice(this.degree), sent };
   }
 
-  /** By field. It must not be asked before a checkpoint is restored. */
+  /** Gives each field's sums. It must not be called before a checkpoint is restored. */
   of(exchange: number, fields: number): (Sums | undefined)[] {
     return (this.sums[exchange] ??= Array.from({ length: fields }, (_, f) =>
       this.view(exchange, f),

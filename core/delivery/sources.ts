@@ -4,22 +4,22 @@
  */
 import type { Role } from '../agent/settings.js';
 
-/** In place of a round: no message, and the stand-in from before the first round. */
+/** In place of a round, these mean no message, and the stand-in from before the first round. */
 export const NONE = -2;
 export const START = -1;
 
 /** One link in the exchange under way. A row is a trial of the run, or all of them where they are alike. */
 export interface Answer {
   readonly j: number;
-  /** By row: the round whose message is used. */
+  /** Each row uses the message of this round. */
   readonly rounds: number[];
-  /** By row: 1 if the agent's own message goes to that neighbour. */
+  /** This is 1 for each row whose own message goes to that neighbour. */
   readonly sends: number[];
-  /** That round's message of this exchange, if it is at hand. */
+  /** Gives that round's message of this exchange, if it is at hand. */
   get(round: number, exchange: number): unknown;
 }
 
-export interface Source {
+export interface MessageSource {
   /** Clears the rows that do not send. */
   limitSending?(answer: Answer, round: number, exchange: number): void;
   /** Changes the rounds. False if the agent must wait before it can know them. */
@@ -37,7 +37,7 @@ export function isAtHand(answer: Answer, exchange: number): boolean {
 }
 
 /** A hub and its clients take turns. */
-export function turnsOf(role: Role): Source {
+export function turnsOf(role: Role): MessageSource {
   const speaks = (exchange: number) => (exchange % 2 === 0) === (role === 'client');
   return {
     limitSending({ sends }, _round, exchange) {

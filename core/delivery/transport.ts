@@ -16,9 +16,9 @@ const WINDOW = { fewest: 4, most: 64, numbers: 4_000_000 };
 export interface TransportOptions {
   /** Its driver loses no message, so none is kept to be sent again. */
   reliable?: boolean;
-  /** Under `neighbourTimeoutMs`: how often the agent has been started before. */
+  /** Under `neighbourTimeoutMs`, the agent has been started this often before. */
   incarnation?: number;
-  /** To replay that incarnation. It then negotiates nothing, and waits for no credit. */
+  /** With these it replays that incarnation, so it negotiates nothing and waits for no credit. */
   recordedIntervals?: LinkInterval[];
 }
 
@@ -26,7 +26,7 @@ export interface TransportParts extends TransportOptions {
   settings: RunSettings;
   neighbourhood: Neighbourhood;
   conditions: AgentConditions;
-  /** Of a link's answer. */
+  /** A link's answer has this many rows. */
   rows: number;
   emit: Emit;
   /** Throws for a message that is damaged, if the agent can tell yet. */
@@ -178,7 +178,7 @@ export class Transport implements TimedLinks {
     this.unbegun = Math.max(this.unbegun, this.position);
   }
 
-  /** Its own iteration, a later one to sleep until, or undefined while it must wait. Infinity ends it. */
+  /** Gives its own iteration, a later one to sleep until, or undefined while it must wait. Infinity ends it. */
   nextIteration(iteration: number, now: number): number | undefined {
     const { intervals, timeouts, window } = this;
     const { settings } = this.parts;
@@ -226,7 +226,7 @@ export class Transport implements TimedLinks {
     return Math.min(Math.max(this.unsent, this.position), ...this.held.on(this.ends[j]));
   }
 
-  /** Between iterations: the messages that its neighbours use after going back to the same checkpoint. */
+  /** Between iterations, gives the messages that its neighbours use after going back to the same checkpoint. */
   saveMessages(): Saved {
     const saved: Saved = {};
     for (const { j, unacknowledged } of this.ends) {

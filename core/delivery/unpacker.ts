@@ -10,7 +10,7 @@ import { NONE, START } from './sources.js';
 export class Unpacker {
   /** Every trial's start, where a stand-in may need it. */
   start: Float64Array = new Float64Array(0);
-  /** By exchange: the stand-in from before the first round, and room for each neighbour's numbers. */
+  /** Each exchange has a stand-in from before the first round, and room for each neighbour's numbers. */
   private readonly standIns: Float64Array[] = [];
   private readonly rooms: Float64Array[][] = [];
   /** Whether trials may use messages of different rounds. */

@@ -33,7 +33,7 @@ export class WholeNetwork implements Delivery, Received {
   private readonly clocks: Float64Array;
   private readonly sentAt: Float64Array;
   private readonly paced: boolean;
-  /** For each direction of an edge, by sender: its ends, and its laws unless it is instant. */
+  /** Each direction of an edge has its ends, and its laws unless it is instant. They are listed by sender. */
   private readonly senders: Int32Array;
   private readonly receivers: Int32Array;
   private readonly links: (Link | undefined)[];

@@ -60,7 +60,7 @@ export async function objectiveOf(
     data: traitsOf(cost).comparable ? data : { ...data, truth: undefined },
     table,
     l2: new L2(spec.l2, rowLoss.size, sparedByL2(problem, catalogue)),
-    l1: rowLoss.penalty ?? l1Of(problem, catalogue),
+    penalty: rowLoss.penalty ?? l1Of(problem, catalogue),
     rowLoss,
     weight: pooled ? (agents.length * data.count!) / pooled : 1,
   };

@@ -29,7 +29,7 @@ export interface Parts {
   /** What the loss is multiplied by, and its penalties are not. */
   weight: number;
   l2: L2;
-  l1?: Penalty;
+  penalty?: Penalty;
   table?: TablePlan;
   drift?: DriftLaw;
   stored?: StoredLoss;
@@ -38,15 +38,15 @@ export interface Parts {
   work?: Work;
 }
 
-/** Gradients and evaluations are those of the smooth part, which is all of it but `l1`. */
+/** Gradients and evaluations are those of the smooth part, which is all of it but `penalty`. */
 export class Objective {
   readonly cost: Cost;
   readonly dimension: number;
   readonly data: LocalData;
   readonly rowLoss: RowLoss;
   readonly weight: number;
-  /** `cost.l1`, or else the model's own penalty. */
-  readonly l1?: Penalty;
+  /** This is `cost.l1`, or else the model's own penalty. */
+  readonly penalty?: Penalty;
   /** Where w is a model of a table's columns. */
   readonly table?: TablePlan;
   /** The cost here is that of iteration 0, where it moves. */
@@ -66,7 +66,7 @@ export class Objective {
     this.data = parts.data;
     this.rowLoss = parts.rowLoss;
     this.weight = parts.weight;
-    this.l1 = parts.l1;
+    this.penalty = parts.penalty;
     this.table = parts.table;
     this.drift = parts.drift;
     this.stored = parts.stored;
@@ -160,7 +160,7 @@ export class Objective {
       evaluation = { value: exact.value(w, 0), gradient: new Float64Array(this.dimension) };
       exact.gradient(evaluation.gradient, w, 0);
     }
-    this.complete(evaluation, w).value += this.l1?.value(w) ?? 0;
+    this.complete(evaluation, w).value += this.penalty?.value(w) ?? 0;
     return evaluation;
   }
 

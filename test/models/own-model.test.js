@@ -120,6 +120,12 @@ describe("a user's least squares", () => {
     ['', [], { start: 'random' }, /start: random is for a cost that draws its own start/],
     ['', ['linear'], { truth: [1, 2, 3] }, /truth: is for a model with one coefficient/],
     ['', ['init'], {}, /mine lacks init/],
+    [
+      LASSO,
+      [],
+      { algorithms: [{ name: 'dgd', stepSize: 0.05, momentum: 0.5 }] },
+      /momentum: needs a cost with no prox/,
+    ],
     ["target: 'labels'", [], {}, /needs the target "number", "class" or "classes"/],
     ['prox() {}', [], {}, /needs both penalty and prox/],
     ['init: () => 3', [], {}, /must return { size } from init/],
