@@ -69,8 +69,9 @@ export class SimulatorBackend implements Backend {
       run.links = agents.map(({ links }) => links);
       if (run.over) return agents;
       if (inputEndedAt === undefined) {
-        run.seconds = stall!.atMs / 1000;
-        throw new Error(stall!.reason);
+        if (!stall) throw new Error('its agents are all waiting for each other');
+        run.seconds = stall.atMs / 1000;
+        throw new Error(stall.reason);
       }
       if (this.options.recorded)
         throw new Error(
