@@ -59,7 +59,11 @@ export const domainOf = (experiment: Experiment, spec: AlgorithmSpec, catalogue:
     ? experiment.domain
     : undefined;
 
-/** Online algorithms under proximity constraints report regret and discrepancy. */
-export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+/** Whether it is an online algorithm under proximity constraints. */
+export const isOnline = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
   experiment.proximity !== undefined &&
   Boolean(catalogue.algorithm(spec.name).accepts?.feedbackDelay);
+
+/** Such a run reports regret and discrepancy, unless its agents may miss rounds. */
+export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
+  isOnline(experiment, spec, catalogue) && !spec.neighbourTimeoutMs;

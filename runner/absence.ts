@@ -8,7 +8,7 @@ import type { Run } from './run.js';
 import { sequenceAt, spanOf } from './traffic.js';
 
 export function absenceRecordOf({ incarnations, history, latest }: Run): AbsenceRecord {
-  const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
+  const samples = history.withBlownUp;
   return structuredClone({
     lives: incarnations!,
     samples: samples.map(({ counters, lives }, i) => ({

@@ -70,16 +70,42 @@ function messagesOf(
   });
 }
 
+/**
+ * The messages before each sample under a timeout. Samples leave agents out, and a new incarnation counts
+ * anew, so the intervals say what could be sent. An algorithm may send less, and is taken to keep to the
+ * `share` that it had at the last sample of all first incarnations.
+ */
+function messagesSent(run: Run) {
+  const { settings, incarnations } = run;
+  const samples = run.history.withBlownUp;
+  const bounds = samples.map((_, i) => sequenceAt(settings, settings.samples[i]));
+  const possible = bounds.map(() => 0);
+  for (const k of incarnations!.keys())
+    messagesOf(run, k, 'lastSent', bounds).forEach((byLink, i) =>
+      byLink.forEach((it) => (possible[i] += it)),
+    );
+  let [share, sent] = [1, 0];
+  const messages = samples.map(({ lives, counters }, i) => {
+    const counted = counters[COUNTER.messages];
+    const isWhole = lives!.every((it) => it === 0);
+    if (isWhole && counted > 0) share = counted / possible[i];
+    return (sent = Math.max(sent, isWhole ? counted : share * possible[i]));
+  });
+  return { messages, share };
+}
+
 /** Gives each link's use under a timeout, by agent and neighbour, up to the run's last sample. */
 export function linkUseOf(run: Run): LinkUse[][] {
-  const { settings, neighbourhoods, reached } = run;
+  const { settings, neighbourhoods, reached, incarnations, links } = run;
+  const { share } = messagesSent(run);
   return neighbourhoods.map((_, k) => {
     const [[sent], [heard]] = (['lastSent', 'lastUsed'] as const).map((last) =>
       messagesOf(run, k, last, [sequenceAt(settings, reached)]),
     );
-    // Two agents that come back together repeat rounds.
+    const counted = run.finals && incarnations![k].length === 1 ? links[k] : undefined;
     return sent.map((messages, j) => ({
-      sent: messages / settings.exchanges,
+      sent: counted?.[j]?.use?.sent ?? (share * messages) / settings.exchanges,
+      // Two agents that come back together repeat rounds.
       heard: heard[j] && Math.min(1, heard[j] / settings.exchanges / reached),
     }));
   });
@@ -87,20 +113,11 @@ export function linkUseOf(run: Run): LinkUse[][] {
 
 /** The counts of messages and bytes: at each sample, and last where the run blew up, if it did. */
 export function trafficOf(run: Run) {
-  const { history, settings, incarnations } = run;
-  const samples = [...history.samples, ...(history.blownUp ? [history.blownUp] : [])];
-  const column = (name: keyof typeof COUNTER) => samples.map((it) => it.counters[COUNTER[name]]);
+  const { incarnations } = run;
+  const column = (name: keyof typeof COUNTER) =>
+    run.history.withBlownUp.map((it) => it.counters[COUNTER[name]]);
   const counted = column('messages');
-  let messages = counted;
-  // Samples leave agents out, and a new incarnation counts anew, so the intervals say what was sent.
-  if (incarnations) {
-    const bounds = samples.map((_, i) => sequenceAt(settings, settings.samples[i]));
-    messages = bounds.map(() => 0);
-    for (const k of incarnations.keys())
-      messagesOf(run, k, 'lastSent', bounds).forEach((byLink, i) =>
-        byLink.forEach((it) => (messages[i] += it)),
-      );
-  }
+  const messages = incarnations ? messagesSent(run).messages : counted;
   const some = counted.findLastIndex((it) => it > 0);
   const inAll = (bytes: number[]) =>
     incarnations

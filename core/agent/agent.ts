@@ -222,7 +222,7 @@ export class Agent {
   /** Passes over the iterations before this one, and changes nothing else. */
   private sleepUntil(iteration: number): void {
     const { samples } = this.settings;
-    this.block.view.iteration = Math.min(iteration, lastIteration(this.settings));
+    this.block.skipTo(Math.min(iteration, lastIteration(this.settings)));
     this.transport!.standAt(this.iteration);
     for (; samples[this.nextSample] <= iteration; this.nextSample++)
       this.outputs.push({ kind: 'sample', index: this.nextSample });

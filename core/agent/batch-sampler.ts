@@ -78,8 +78,10 @@ export class BatchSampler implements Batch, Gradients {
       new Random(...(needed ? trialKeys(trials, settings.seed, purpose, neighbourhood.index) : []));
     this.samples = stream('samples', this.size > 0);
     this.delays = stream('feedback', this.delay !== undefined);
-    // A stream does not wait for an agent that sleeps, so its rows are passed over.
-    if (sleep && !objective.data.stream) this.missed = new Float64Array(count);
+    // Where each round has a loss of its own, the rows do not wait for an agent that sleeps.
+    const rowsWait =
+      !objective.data.stream && !settings.regret && largestLag(settings.algorithm) === 0;
+    if (sleep && rowsWait) this.missed = new Float64Array(count);
     const { drift, dimension } = objective;
     if (drift) this.drift = new Drift(drift, dimension, trialKeys(trials, settings.seed, 'drift'));
     this.estimator = estimatorOf?.(this);
@@ -141,10 +143,14 @@ export class BatchSampler implements Batch, Gradients {
       const late = lateRound(delay, iteration, rounds[trial], this.delays.use(trial));
       lags[0] += iteration - late;
       lags[1] = Math.max(lags[1], iteration - late);
-      if (iteration > 0 && late === rounds[trial]) lags[2]++;
+      if (late < iteration && late === rounds[trial]) lags[2]++;
       rounds[trial] = late;
     }
     return true;
+  }
+
+  skipTo(iteration: number): void {
+    if (this.delay) this.rounds.fill(iteration);
   }
 
   /** The rows are drawn only once a gradient needs them, so none is ever passed over. */

@@ -126,6 +126,11 @@ export class Block {
     return [this.view.w, ...states.flatMap((state) => Object.values(state).flat())];
   }
 
+  skipTo(iteration: number): void {
+    if (iteration > this.view.iteration) this.gradients.skipTo?.(iteration);
+    this.view.iteration = iteration;
+  }
+
   /** Starts an iteration. False if a stream does not have its rows yet. */
   begin(): boolean {
     const { view, settings, delivery } = this;

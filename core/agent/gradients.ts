@@ -12,6 +12,8 @@ export interface Gradients {
   readonly state: StateTree;
   /** Moves on to an iteration. False, with nothing changed, if a stream does not have its rows yet. */
   advance(iteration: number): boolean;
+  /** The iterations before this one were passed over, so none of them has feedback to come. */
+  skipTo?(iteration: number): void;
   /** Which of the last `depth` iterations a row learns from. */
   slotOf(row: number): number;
   /** Every row's gradient at its point in `w`. */

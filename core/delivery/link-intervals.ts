@@ -62,6 +62,10 @@ export class LinkIntervals implements MessageSource {
     const sequence = round * this.exchanges + exchange;
     const interval = this.at(j, sequence);
     if (!interval || sequence > (interval.end?.lastUsed ?? sequence)) rounds.fill(NONE);
+    // A late message may be of a round before the link was taken up.
+    else
+      for (let row = 0; row < rounds.length; row++)
+        if (rounds[row] * this.exchanges < interval.first) rounds[row] = NONE;
     return true;
   }
 }

@@ -239,8 +239,6 @@ export class Neighbours implements Delivery {
   endRound(made: number): void {
     const { settings, round, transport, parts } = this;
     if (made < settings.exchanges && transport.ends.length > 0) {
-      if (transport.intervals)
-        throw new Error('under neighbourTimeoutMs it must make every exchange');
       if (parts.codec && parts.selective)
         throw new Error(
           'under compress it must make every exchange, and leave neighbours out by `to`',

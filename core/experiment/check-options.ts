@@ -3,23 +3,18 @@ import { nonSmoothTerm } from '../data/problem.js';
 import { InputError } from '../errors.js';
 import { traitsOf } from '../objectives/traits.js';
 import type { Algorithm, TransformNeed } from '../plugin.js';
-import { hasRegret, isLinked, largestAge, largestLag, type RunInput } from '../run-options.js';
+import { isLinked, isOnline, largestAge, type RunInput } from '../run-options.js';
 import { scheduleIn } from '../schedule/phases.js';
 import { givenTransforms } from '../transforms/active.js';
 import { isFile } from './types.js';
 
-type Need = TransformNeed | 'staleness' | 'absence' | 'lock-step' | 'every round' | 'every sender';
+type Need = TransformNeed | 'staleness' | 'absence' | 'seeded ages' | 'no regret' | 'messages';
 
 interface Requirement {
   /** How a run falls short, as the end of a sentence that starts with "needs". */
   lack(run: RunInput, algorithm: Algorithm): string | false | undefined;
   /** Such a run is still well defined, so `force` lets it go ahead. */
   forcible?: true;
-}
-
-function lateOption({ experiment, algorithm, catalogue }: RunInput) {
-  const late = isLinked(experiment, algorithm, catalogue) && largestAge(algorithm) > 0;
-  return late && (algorithm.linkDelay ? 'linkDelay' : 'maxStaleness');
 }
 
 export const REQUIREMENTS: Record<Need, Requirement> = {
@@ -33,8 +28,13 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
       `an algorithm that only mixes or pushes its messages, such as diffusion or aug-dgm, and ${name} does more`,
   },
   'known arrivals': {
-    lack(run) {
-      const option = lateOption(run) || (run.algorithm.neighbourTimeoutMs && 'neighbourTimeoutMs');
+    lack({ experiment, algorithm, catalogue }) {
+      const late = isLinked(experiment, algorithm, catalogue) && largestAge(algorithm) > 0;
+      const option = late
+        ? algorithm.linkDelay
+          ? 'linkDelay'
+          : 'maxStaleness'
+        : algorithm.neighbourTimeoutMs && 'neighbourTimeoutMs';
       return option
         ? `every message for its public copies, or both ends to know which are missed, so it does not go with ${option}`
         : undefined;
@@ -84,17 +84,20 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
     },
     forcible: true,
   },
-  'lock-step': { lack: (run) => lateOption(run) && `lock-step, not ${lateOption(run)}` },
-  'every round': {
-    lack: ({ experiment, algorithm, catalogue }) =>
-      (largestLag(algorithm) > 0 || hasRegret(experiment, algorithm, catalogue)) &&
-      "a run with no regret and no feedbackDelay, which rest on each round's own loss",
+  'seeded ages': {
+    lack: ({ algorithm }) =>
+      algorithm.maxStaleness > 0 &&
+      'lock-step or linkDelay, since the ages that a replay of maxStaleness needs are lost with a killed node',
   },
-  'every sender': {
-    lack({ experiment, algorithm, catalogue }, { name, selective }) {
-      if (!isLinked(experiment, algorithm, catalogue)) return `links, and ${name} sends nothing`;
-      return selective && `an algorithm that sends on all its links, and ${name} chooses`;
-    },
+  'no regret': {
+    lack: ({ experiment, algorithm, catalogue }) =>
+      isOnline(experiment, algorithm, catalogue) &&
+      "to go without regret, which sums every agent's loss in every round",
+    forcible: true,
+  },
+  messages: {
+    lack: ({ experiment, algorithm, catalogue }, { name }) =>
+      !isLinked(experiment, algorithm, catalogue) && `links, and ${name} sends nothing`,
   },
 };
 
@@ -102,7 +105,7 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
 export const DELIVERY_NEEDS = {
   maxStaleness: ['links', 'staleness'],
   linkDelay: ['links', 'staleness'],
-  neighbourTimeoutMs: ['links', 'every sender', 'lock-step', 'every round', 'absence'],
+  neighbourTimeoutMs: ['links', 'messages', 'seeded ages', 'no regret', 'absence'],
 } satisfies Record<string, Need[]>;
 
 /** Throws an InputError for what does not go together. Gives a warning for each need that is forced. */
@@ -126,9 +129,6 @@ export function checkOptions(run: RunInput & { place: number }): { field: string
   // Advice to force a run must not lead to another refusal.
   const fatal = unmet.find(({ forcible }) => !forcible);
   if (fatal) throw new InputError(`needs ${fatal.text}.`, fatal.field);
-  const sleepless = REQUIREMENTS['every round'].lack(run, algorithm);
-  if (sleepless && scheduleIn(experiment)?.kind === 'random-agents' && !algorithm.hub)
-    throw new InputError(`random-agents needs ${sleepless}.`, 'schedule.kind');
   return unmet.map(({ key, field, text }) => {
     if (!spec.force)
       throw new InputError(`needs ${text}. Set force: true to run it anyway.`, field);

@@ -41,6 +41,10 @@ export class MetricHistory {
     this.samples.push({ ...sample, agents: NO_AGENTS, positions });
   }
 
+  get withBlownUp(): Sample[] {
+    return this.blownUp ? [...this.samples, this.blownUp] : this.samples;
+  }
+
   /** Forgets all but the first `count` samples. */
   truncate(count: number): void {
     this.samples.splice(count);

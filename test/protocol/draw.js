@@ -64,12 +64,11 @@ function inputOf(seed, timing, { chance, pick }) {
   ];
   const compressors = [{ kind: 'sign' }, { kind: 'random-k', k: 1 }, { kind: 'quantize', bits: 4 }];
   const name = pick([...catalogue.algorithms.keys()]);
-  const skips = name === 'skipping' || name === 'selective';
-  if (skips && timing === 'neighbourTimeoutMs') return undefined;
   const algorithm = {
     name,
     stepSize: 0.01,
     force: maybe(0.6, true),
+    linkDelay: timing === 'neighbourTimeoutMs' ? maybe(0.25, ...rounds) : undefined,
     [timing]: {
       linkDelay: pick(rounds),
       maxStaleness: pick([1, 2, 5, 40]),
@@ -105,9 +104,7 @@ export async function drawPlan(seed, dice) {
   const timings = ['lock-step', 'linkDelay', 'maxStaleness', 'neighbourTimeoutMs'];
   const timing = dice.pick([...timings, 'lock-step', 'neighbourTimeoutMs']);
   for (let tries = 0; tries < 1000; tries++) {
-    const drawn = inputOf(seed, timing, dice);
-    if (!drawn) continue;
-    const input = JSON.parse(JSON.stringify(drawn));
+    const input = JSON.parse(JSON.stringify(inputOf(seed, timing, dice)));
     try {
       const [plan] = (await planExperiment(input, catalogue, () => {})).runPlans;
       return { input, plan, timing };

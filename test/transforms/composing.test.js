@@ -160,6 +160,61 @@ test.each([undefined, 'saga'])(
   },
 );
 
+test('a sleeper takes no step, and its late feedback is still that of its round', async () => {
+  const fields = { ...table, ...CHANGING['random-agents'] };
+  const options = { feedbackDelay: constant(3) };
+  const past = [[0, 0, 0, 0]];
+  let slept = 0;
+  for (let t = 0; t < 12; t++) {
+    const run = await runOf('non-cooperative', options, { ...fields, iterations: t + 1 });
+    const round = Math.max(0, t - 3);
+    past.push(run.finalIterates.flat());
+    for (const k of AGENTS) {
+      const step = past[t][k] - past[t + 1][k];
+      if (step === 0) slept++;
+      else expect(step).toBeCloseTo(STEP * gradient(k, round, past[round][k]), 12);
+    }
+  }
+  expect(slept).toBeGreaterThan(5);
+  expect(slept).toBeLessThan(25);
+});
+
+describe('under a timeout', () => {
+  const late = { kind: 'uniform', max: 3 };
+  const timeout = { neighbourTimeoutMs: 20 };
+  const CASES = [
+    ['push-pull', { linkDelay: late }],
+    ['push-pull', { feedbackDelay: late }],
+    ['skip-in-turn', { force: true }],
+    ['skip-by-trial', { force: true }],
+  ];
+
+  test.each(CASES)('%s with %j is unchanged while no link is given up', async (name, options) => {
+    const plain = await runOf(name, options, { trials: 2 });
+    const timed = await runOf(name, { ...options, ...timeout }, { trials: 2 });
+    expectIterates(timed, plain.finalIterates);
+    expect([timed.messages, timed.bytesSent]).toEqual([plain.messages, plain.bytesSent]);
+    expect(timed.links.map((it) => it.messages)).toEqual(plain.links.map((it) => it.messages));
+  });
+
+  test.each(CASES.slice(0, 2))('%s with %j reaches w° after an outage', async (name, options) => {
+    const partitions = [{ atMs: 50, forMs: 250, agents: [0] }];
+    const fields = { ...exact, network: { computeMs: 1, partitions } };
+    const run = await runOf(name, { stepSize: 0.02, ...options, ...timeout }, fields);
+    expect(run.absences.map(({ agent }) => agent)).toEqual(['0']);
+    expect(decibels(run.msd.at(-1))).toBeLessThan(-100);
+  });
+
+  test('saddle-point needs force, and then reports no regret', async () => {
+    const fields = { proximity: { gamma: 0.5 }, domain: { kind: 'ball', radius: 5 } };
+    await expect(runOf('saddle-point', timeout, fields)).rejects.toThrow(/regret.*force/);
+    const plain = await runOf('saddle-point', {}, fields);
+    const forced = await runOf('saddle-point', { ...timeout, force: true }, fields);
+    expectIterates(forced, plain.finalIterates);
+    expect(['regret' in plain, 'regret' in forced]).toEqual([true, false]);
+  });
+});
+
 describe("a plugin's transform", () => {
   const clip = { name: 'clip', bound: 0.7 };
   const clipped = (g) => Math.max(-0.7, Math.min(0.7, g));
