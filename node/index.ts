@@ -36,6 +36,10 @@ export async function runNode(options: NodeOptions, signal: AbortSignal): Promis
       ? '--interrupt-budget=20000'
       : '--invocation-count-for-turbofan=1000',
   );
+  // Nodes that share a core evict each other's code from its caches, so every call that stays a call is dear.
+  setFlagsFromString(
+    '--max-inlined-bytecode-size-cumulative=3000 --max-inlined-bytecode-size-absolute=9000',
+  );
   const instance = randomUUID();
   const url = `${options.orchestrator.replace(/\/+$/, '')}/control`;
   const access = { url, token, tokenFile, trust: { ca, plain: options.plainHttp } };

@@ -83,6 +83,7 @@ export class RealTimeDriver {
       }
       agent.tick(now);
       this.drain();
+      if (agent.wakeAt === Infinity) break;
     }
     this.alarm.set(this.originMs! + agent.wakeAt);
     return 'idle';
