@@ -9,6 +9,7 @@ import { replayLocally } from '../runner/library/replay.js';
 import { readResult } from '../runner/library/stored.js';
 import { bracketed, byLabel, runName } from '../report/names.js';
 import type { Outcome } from '../runner/library/run.js';
+import { VERSION } from '../system/package.js';
 import { OutputFolder } from './output.js';
 import { present } from './present.js';
 
@@ -109,9 +110,13 @@ export async function replay(dir: string, options: Options): Promise<void> {
   });
   if (differing.length > 0) {
     const { platform, architecture, peergrad } = original.environment ?? {};
+    const change =
+      peergrad !== VERSION && original.runs.some(({ absences }) => absences)
+        ? ' Since 0.2.0, agent.sharedRandom gives a plugin other numbers under neighbourTimeoutMs.'
+        : '';
     throw new Error(
       `the replay differs from ${path} in ${differing.slice(0, 4).join('; ')}${differing.length > 4 ? '; and more' : ''}. ` +
-        `That was made by peergrad ${peergrad} on ${platform} ${architecture}.`,
+        `That was made by peergrad ${peergrad} on ${platform} ${architecture}.${change}`,
     );
   }
   if (ended.length === 0) return;

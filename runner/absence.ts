@@ -95,26 +95,30 @@ export function ofThosePresent<T>({ history }: Run, byAgent: T[]): T[] {
   return lives?.some((it) => it >= 0) ? byAgent.filter((_, k) => lives[k] >= 0) : byAgent;
 }
 
-/** Why the links of the last round do not connect all agents, if they do not. */
+/** Why the links of the last round do not connect the agents that still had rows, if they do not. */
 export function finalSplitOf({
   incarnations,
   neighbourhoods,
   settings,
-  plan,
+  latest,
 }: Run): string | undefined {
   const last = sequenceAt(settings, lastIteration(settings));
   if (last === 0) return undefined;
-  const ends = incarnations!.flatMap((own, k) =>
-    own
+  const staying = neighbourhoods.filter(
+    (_, k) => (latest[k]?.iteration ?? Infinity) >= lastIteration(settings),
+  );
+  const places = new Map(staying.map(({ index }, place) => [index, place]));
+  const ends = staying.flatMap(({ index, neighbours }, place) =>
+    incarnations![index]
       .flatMap((incarnation) =>
         incarnation.spells.filter((interval) => {
           const [from, until] = spanOf(settings, incarnation, interval, 'lastUsed');
           return from < last && until >= last;
         }),
       )
-      .flatMap(({ j }) => [k, neighbourhoods[k].neighbours[j].index]),
+      .flatMap(({ j }) => [place, places.get(neighbours[j].index) ?? place]),
   );
-  return disconnection({ agents: plan.graph.agents, ends });
+  return disconnection({ agents: staying.map(({ name }) => name), ends });
 }
 
 /** Whether all links were in use throughout, so that timing had no part in it. */

@@ -163,9 +163,10 @@ export class Run {
       this.settings.samples[
         this.history.samples.findLastIndex((it) => it.counters[COUNTER.seconds] <= moment)
       ] ?? 0;
+    // A cut is the event with no new network, and none reaches a hub's links.
     return this.conditions
       .happenings()
-      .filter((event) => event.seconds <= seconds)
+      .filter((event) => event.seconds <= seconds && (event.network || !this.hub))
       .map((event) => ({
         ...event,
         iteration: this.placed[event.seconds] ?? reachedAt(event.seconds),

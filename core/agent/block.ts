@@ -167,7 +167,8 @@ export class Block {
         const to = 'to' in message ? message.to : undefined;
         if (to && !this.algorithm.selective)
           throw new Error('an algorithm that yields `to` must declare selective: true');
-        delivery.post(this.exchange, transforms.send(fields, this.exchange), to);
+        const sent = settings.measuresOnly ? fields : transforms.send(fields, this.exchange);
+        delivery.post(this.exchange, sent, to);
         return true;
       }
       step = this.steps!.next(this.noLinks.open(fields));

@@ -1,3 +1,4 @@
+import { drawsOf, type Draws } from '../draws.js';
 import { stepAt } from '../experiment/step.js';
 import { COUNTER } from '../measurement/measurement.js';
 import { L1 } from '../objectives/l1.js';
@@ -9,7 +10,13 @@ import { pointOf, projectionOn, type Projection, type Start } from './domain.js'
 import type { Gradients } from './gradients.js';
 import type { Logs } from './logs.js';
 import { OscillationDetector } from './oscillation.js';
-import { trialKeys, type Neighbourhood, type RunSettings, type Trials } from './settings.js';
+import {
+  hasTimeout,
+  trialKeys,
+  type Neighbourhood,
+  type RunSettings,
+  type Trials,
+} from './settings.js';
 import type { Sleep } from './sleep.js';
 import type { StateTree } from './state.js';
 import type { TransformChain } from './transform-chain.js';
@@ -55,6 +62,8 @@ export class View implements AgentView {
   /** Each stream is seeded when it is first used, which most algorithms never do. */
   private readonly streamStates = new Map<string, Float64Array>();
   private readonly streams: Partial<Record<Stream, Random[]>> = {};
+  /** Under `neighbourTimeoutMs`, the shared streams start anew from these in each iteration. */
+  private sharedStarts?: Draws;
   /** Whether the algorithm has called `prox`. */
   private proximal = false;
   /** The iterates of the rounds whose feedback may still come. */
@@ -118,7 +127,12 @@ export class View implements AgentView {
   /** Sets the step and `played`, once the gradients have moved on to this iteration. */
   begin(): void {
     const { w, played, history, gradients, dimension } = this;
-    const { algorithm, horizon } = this.parts.settings;
+    const { settings } = this.parts;
+    const { algorithm, horizon } = settings;
+    if (hasTimeout(settings)) {
+      this.sharedStarts ??= drawsOf(settings.seed, 'sharedRandom');
+      this.restartShared();
+    }
     this.stepSize = stepAt(algorithm.stepSize, this.iteration, horizon);
     this.estimated = false;
     if (played === w) return;
@@ -206,9 +220,21 @@ export class View implements AgentView {
     return this.parts.sleep?.has(trial) ? (this.spare ??= new Random(['asleep'])) : own;
   }
 
+  /** An agent that has missed iterations cannot know how far the others have drawn meanwhile. */
+  private restartShared(): void {
+    const { sharedStarts, iteration, parts } = this;
+    if (!sharedStarts) return;
+    this.streams.sharedRandom?.forEach((random, trial) =>
+      random.restart(sharedStarts, iteration, parts.trials.first + trial, 0),
+    );
+  }
+
   sharedRandom(trial: number): Random {
-    const all = (this.streams.sharedRandom ??= this.seeded('sharedRandom'));
-    return all[this.checked(trial, 'sharedRandom(trial)')];
+    if (!this.streams.sharedRandom) {
+      this.streams.sharedRandom = this.seeded('sharedRandom');
+      this.restartShared();
+    }
+    return this.streams.sharedRandom[this.checked(trial, 'sharedRandom(trial)')];
   }
 
   log(name: string, trial: number, value: number): void {

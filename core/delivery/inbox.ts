@@ -56,6 +56,7 @@ export class Inbox implements Heard, OpenExchange {
     this.layout = layout;
     this.sums = this.parts.sums?.of(layout.exchange, layout.widths.length) ?? NO_SUMS;
     this.complete = true;
+    this.unpacker.skipper = undefined;
     for (const end of this.ends) {
       terms[end.j < ownPlace ? end.j : end.j + 1] = this.unpacker.unpack(end, layout, round) ?? own;
       for (const used of end.rounds) if (used === NONE) this.complete = false;
@@ -102,9 +103,10 @@ export class Inbox implements Heard, OpenExchange {
   }
 
   private combine(out: Float64Array, kind: Combination, field: number): void {
-    const { codec, sums } = this.parts;
+    const { codec, sums, knowsArrivals } = this.parts;
     checkCombinable(this.layout, field, out);
     if (codec) return codec.combine(out, kind, field, this);
+    if (kind === 'push' && knowsArrivals) this.unpacker.requireTogether('Where shares are pushed');
     if (kind === 'push' && sums) {
       if (!this.sums[field]) this.openSums(field);
       this.pushed.add(field);

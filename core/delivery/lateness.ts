@@ -64,15 +64,24 @@ export class NewestArrived implements MessageSource {
     this.ages = new Uint16Array(settings.horizon * this.exchanges * degree);
   }
 
-  /** Gives each row that has the link its last message up to a round. False if one is then too old. */
-  private goBack({ j, rounds }: Answer, newest: number, oldest: number): boolean {
-    const { arcs } = this;
+  /**
+   * Gives each row that has the link its last message up to a round, or none if the sender has left it out
+   * of all within the bound. False if the sender had no turn in that time.
+   */
+  private goBack(answer: Answer, exchange: number, newest: number, oldest: number): boolean {
+    const { j, rounds } = answer;
     for (let row = 0; row < rounds.length; row++) {
       if (rounds[row] === NONE) continue;
       let round = newest;
-      while (arcs && round >= Math.max(0, oldest) && !arcs.heard(round, j, row)) round--;
-      if (round < oldest) return false;
-      rounds[row] = round;
+      let wasLeftOut = false;
+      for (; round >= Math.max(0, oldest); round--) {
+        if (this.arcs?.heard(round, j, row) === false) continue;
+        const message = answer.get(round, exchange);
+        if (!message || (message.payload.length > 0 && message.trials?.[row] !== 0)) break;
+        wasLeftOut = true;
+      }
+      if (round < oldest && !wasLeftOut) return false;
+      rounds[row] = round < oldest ? NONE : round;
     }
     return true;
   }
@@ -83,7 +92,7 @@ export class NewestArrived implements MessageSource {
     const least = recorded?.[entry] ?? 0;
     const most = recorded?.[entry] ?? Math.min(bound, round + 1);
     for (let age = least; age <= most; age++) {
-      if (!this.goBack(answer, round - age, round - bound)) return false;
+      if (!this.goBack(answer, exchange, round - age, round - bound)) return false;
       if (!isAtHand(answer, exchange)) continue;
       ages[entry] = age;
       return true;

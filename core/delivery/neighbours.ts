@@ -237,15 +237,9 @@ export class Neighbours implements Delivery {
   }
 
   endRound(made: number): void {
-    const { settings, round, transport, parts } = this;
-    if (made < settings.exchanges && transport.ends.length > 0) {
-      if (parts.codec && parts.selective)
-        throw new Error(
-          'under compress it must make every exchange, and leave neighbours out by `to`',
-        );
-      for (let exchange = made; exchange < settings.exchanges; exchange++)
-        this.outbox.skip(round, exchange);
-    }
+    const { settings, round, transport } = this;
+    for (let exchange = made; exchange < settings.exchanges; exchange++)
+      this.outbox.skip(round, exchange);
     transport.moveTo((round + 1) * settings.exchanges);
   }
 

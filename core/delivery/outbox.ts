@@ -142,7 +142,7 @@ export class Outbox {
       this.reachedAll &&= rows === sends.length;
       if (rows > 0) this.posted[j] = common?.hold() ?? this.messageTo(end, layout, sequence, rows);
       else if (expected > 0) this.posted[j] = MessageBuffer.take(free, sequence, 0);
-      if (rows > 0 && rows < expected) this.posted[j]!.trials = Uint8Array.from(sends);
+      if (rows < expected) this.posted[j]!.trials = Uint8Array.from(sends);
     }
     common?.release();
     return layout;

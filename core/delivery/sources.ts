@@ -2,6 +2,7 @@
  * For each neighbour and trial, an exchange uses one message or none. The answer starts as this round's
  * message, and each of the run's sources may then change it in turn.
  */
+import type { Packet } from '../agent/protocol.js';
 import type { Role } from '../agent/settings.js';
 
 /** In place of a round, these mean no message, and the stand-in from before the first round. */
@@ -16,7 +17,7 @@ export interface Answer {
   /** This is 1 for each row whose own message goes to that neighbour. */
   readonly sends: number[];
   /** Gives that round's message of this exchange, if it is at hand. */
-  get(round: number, exchange: number): unknown;
+  get(round: number, exchange: number): Packet | undefined;
 }
 
 export interface MessageSource {

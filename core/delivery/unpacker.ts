@@ -10,6 +10,8 @@ import { NONE, START } from './sources.js';
 export class Unpacker {
   /** Every trial's start, where a stand-in may need it. */
   start: Float64Array = new Float64Array(0);
+  /** This neighbour has skipped the exchange under way. */
+  skipper?: number;
   /** Each exchange has a stand-in from before the first round, and room for each neighbour's numbers. */
   private readonly standIns: Float64Array[] = [];
   private readonly rooms: Float64Array[][] = [];
@@ -60,6 +62,13 @@ export class Unpacker {
     end.lengths[exchange] = payload.length;
   }
 
+  /** One that skips alone does not take what it was sent, and its sender cannot tell in time. */
+  requireTogether(where: string): void {
+    if (this.skipper === undefined) return;
+    const name = this.names[this.skipper];
+    throw new Error(`agent ${name} skipped this exchange. ${where}, all must skip together`);
+  }
+
   private checkLength(j: number, length: number, layout: MessageLayout, carried: number[]): void {
     const wanted = (layout.length * carried.length) / this.parts.trials.count;
     if (length !== wanted)
@@ -80,11 +89,9 @@ export class Unpacker {
     if (rounds.length === 1 ? used === NONE : !allTrials.some(isUsed)) return undefined;
     const message = end.get(used, layout.exchange)!;
     const carried = this.carried(j, used, message, layout);
+    if (carried.length === 0 && !message.trials) this.skipper = j;
     if (codec) {
-      if (carried.length === 0 && !this.parts.selective)
-        throw new Error(
-          `agent ${this.names[j]} skipped this exchange. Under compress, all must skip together`,
-        );
+      this.requireTogether('Under compress');
       for (const trial of allTrials)
         if (carried !== allTrials && !carried.includes(trial)) rounds[rowOf(trial)] = NONE;
       return codec.decode(message.payload, {

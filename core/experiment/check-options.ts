@@ -36,7 +36,7 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
           : 'maxStaleness'
         : algorithm.neighbourTimeoutMs && 'neighbourTimeoutMs';
       return option
-        ? `every message for its public copies, or both ends to know which are missed, so it does not go with ${option}`
+        ? `both ends of a link to know which messages are used, so it does not go with ${option}`
         : undefined;
     },
   },
@@ -52,7 +52,7 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
       const term = nonSmoothTerm(experiment.cost, catalogue);
       return (
         term &&
-        `a cost with no ${term}: it lengthens the steps of the loss alone, so the run would end at another point than w°`
+        `a cost with no ${term}: it changes the steps of the loss alone, so the run would end at another point than w°`
       );
     },
     forcible: true,

@@ -54,6 +54,32 @@ const algorithms = [
   proxSkip('skip-in-turn', false, ({ trials, iteration }, p) =>
     new Array(trials).fill((iteration + 1) % Math.round(1 / p) === 0),
   ),
+  ...[
+    ['odd-rounds', false, ({ iteration }) => iteration % 2 === 1],
+    ['shared-coin', false, (agent) => agent.sharedRandom(0).uniform() < 0.3],
+    ['own-turn', false, ({ iteration, name }) => (iteration + Number(name)) % 3 > 0],
+    ['round-robin', true, () => true],
+  ].map(([name, selective, exchanges]) =>
+    defineAlgorithm({
+      name: `skip-${name}`,
+      description: '',
+      exchanges: 1,
+      selective,
+      network: 'any',
+      accepts: { staleness: true, absence: true },
+      parameters: { how: { type: 'string', default: 'mix', description: '' } },
+      init: () => ({}),
+      *iterate(agent, _, { how }) {
+        agent.descend();
+        if (!exchanges(agent)) return;
+        const to = (j, trial) => (agent.iteration + trial) % 2 === j;
+        const received = yield selective ? { fields: [agent.w], to } : [agent.w];
+        const heard = (trial) => agent.neighbours.filter((_, j) => received.has(j, trial)).length;
+        for (let trial = 0; trial < agent.trials; trial++) agent.log('heard', trial, heard(trial));
+        received[how](agent.w);
+      },
+    }),
+  ),
 ];
 
 export default { transforms, algorithms };

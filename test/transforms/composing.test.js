@@ -186,7 +186,7 @@ describe('under a timeout', () => {
     ['push-pull', { linkDelay: late }],
     ['push-pull', { feedbackDelay: late }],
     ['skip-in-turn', { force: true }],
-    ['skip-by-trial', { force: true }],
+    ['skip-round-robin', {}],
   ];
 
   test.each(CASES)('%s with %j is unchanged while no link is given up', async (name, options) => {
@@ -203,6 +203,15 @@ describe('under a timeout', () => {
     const run = await runOf(name, { stepSize: 0.02, ...options, ...timeout }, fields);
     expect(run.absences.map(({ agent }) => agent)).toEqual(['0']);
     expect(decibels(run.msd.at(-1))).toBeLessThan(-100);
+  });
+
+  test('an agent that comes back tosses the same coins as the others', async () => {
+    const partitions = [{ atMs: 50, forMs: 100, agents: [1] }];
+    const fields = { iterations: 400, network: { computeMs: 1, partitions } };
+    const run = await runOf('skip-shared-coin', timeout, fields);
+    expect(run.absences).toHaveLength(1);
+    expect(new Set(run.curves.heard.mean.slice(-150))).toEqual(new Set([2]));
+    expect(Math.abs(run.messages / (8 * 400) - 0.3)).toBeLessThan(0.08);
   });
 
   test('saddle-point needs force, and then reports no regret', async () => {
@@ -297,6 +306,37 @@ describe.each(['skip-by-trial', 'skip-in-turn'])('ProxSkip as %s', (name) => {
   });
 });
 
+test.each(['skip-odd-rounds', 'skip-round-robin'])(
+  'under maxStaleness, %s uses the newest message that was really sent',
+  async (name) => {
+    const network = { computeMs: 1, delay: { kind: 'constant', ms: 0.5 } };
+    const run = await runOf(name, { maxStaleness: 4 }, { trials: 2, network });
+    expect(new Set(run.curves.heard.mean.slice(-50))).toEqual(new Set([2]));
+    expect(run.staleness.max).toBe(2);
+  },
+);
+
+test('an agent may skip alone, unless that would lose a share or a public copy', async () => {
+  const reasonOf = async (options) => (await runOf('skip-own-turn', options)).reason;
+  expect(await reasonOf({})).toBeUndefined();
+  expect(await reasonOf({ how: 'push' })).toMatch(/shares are pushed, all must skip together/);
+  expect(await reasonOf({ compress: { kind: 'float32' } })).toMatch(/compress, all must skip/);
+});
+
+test('a selective algorithm may skip under compress', async () => {
+  const fields = { batch: 'full', iterations: 1000, trials: 2 };
+  const run = await runOf('skip-by-trial', { compress: { kind: 'float32' } }, fields);
+  expect(decibels(run.msd.at(-1))).toBeLessThan(-100);
+});
+
+test('a hook on what is sent leaves the discrepancy of online-gradient alone', async () => {
+  const fields = { proximity: { gamma: 0.1 }, domain: { kind: 'ball', radius: 5 } };
+  const plain = await runOf('online-gradient', {}, fields);
+  const hooked = await runOf('online-gradient', { transforms: [{ name: 'rounded' }] }, fields);
+  expect(plain.discrepancy.at(-1)).toBeGreaterThan(0);
+  expect(hooked.discrepancy).toEqual(plain.discrepancy);
+});
+
 test('under a timeout, streams run on until no two neighbours have rows', async () => {
   for (const [k, length] of [10, 20, 30, 30].entries()) {
     const rows = Array.from({ length }, (_, i) => rowOf(k, i));
@@ -314,11 +354,14 @@ test('under a timeout, streams run on until no two neighbours have rows', async 
     ['0', 11],
     ['1', 21],
   ]);
+  expect(run.notes.join()).not.toMatch(/learnt apart/);
 });
 
 test('centralized pays two crossings of its links, and two messages for each agent', async () => {
-  const network = { delay: { kind: 'constant', ms: 50 } };
+  const partitions = [{ atMs: 100, forMs: 500, agents: [1] }];
+  const network = { delay: { kind: 'constant', ms: 50 }, partitions };
   const run = await runOf('centralized', {}, { iterations: 20, network });
+  expect(run.events).toEqual([]);
   expect([run.messages, run.bytesSent.at(-1) > 0]).toEqual([2 * 4 * 20, true]);
   expect(run.seconds).toBeCloseTo(2, 9);
 });
