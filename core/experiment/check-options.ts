@@ -110,7 +110,7 @@ export const DELIVERY_NEEDS = {
 
 /** Throws an InputError for what does not go together. Gives a warning for each need that is forced. */
 export function checkOptions(run: RunInput & { place: number }): { field: string; text: string }[] {
-  const { experiment, algorithm: spec, place, catalogue } = run;
+  const { algorithm: spec, place, catalogue } = run;
   const algorithm = catalogue.algorithm(spec.name);
   const options: { key: string; needs: Need[] }[] = [
     ...givenTransforms(spec, catalogue).map(({ key, transform: { needs = [] } }) => ({
