@@ -73,7 +73,8 @@ export class NewestArrived implements MessageSource {
     for (let row = 0; row < rounds.length; row++) {
       if (rounds[row] === NONE) continue;
       let round = newest;
-      let wasLeftOut = false;
+      // The recorded run may have learnt that from a message that is newer than the age it used.
+      let wasLeftOut = this.recorded !== undefined;
       for (; round >= Math.max(0, oldest); round--) {
         if (this.arcs?.heard(round, j, row) === false) continue;
         const message = answer.get(round, exchange);
