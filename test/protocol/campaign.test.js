@@ -8,3 +8,8 @@ test('no schedule of faults hangs a run, changes a lock-step bit or spoils a rep
   const rare = ['full windows', 'rollbacks to a checkpoint', 'streams', 'centralized', 'only-push'];
   expect(Object.keys(tally)).toEqual(expect.arrayContaining(rare));
 });
+
+test('a run replays in which staleness stepped back over skipped exchanges on changing links', async () => {
+  const { tally, failures } = await runSchedules(1, 776);
+  expect([tally.skipping, tally.maxStaleness, failures]).toEqual([1, 1, []]);
+});
