@@ -69,7 +69,7 @@ export async function agents() {
   const algorithms = [{ name: 'diffusion', stepSize: 0.01, momentum: 0.5 }];
   await tenfold('K with momentum', [1000, 10_000], simulated(5e6, { algorithms }));
   const schedule = { kind: 'random-links', p: 0.7 };
-  await tenfold('K under random-links', [1000, 10_000], simulated(1e6, { schedule }));
+  await tenfold('K under random-links', [200, 2000], simulated(1e6, { schedule }));
 }
 
 export async function soak() {
