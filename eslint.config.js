@@ -4,6 +4,15 @@ import typescript from 'typescript-eslint';
 
 const APPROXIMATE = '^(a?(sin|cos|tan)h?|atan2|cbrt|exp|expm1|hypot|log|log10|log1p|log2|pow)$';
 const message = 'Its last bit differs between JavaScript engines. Use core/math.ts.';
+const approximate = [
+  { selector: `[object.name="Math"][property.name=/${APPROXIMATE}/]`, message },
+  { selector: `[init.name="Math"] Property[key.name=/${APPROXIMATE}/]`, message },
+  { selector: '[operator=/^\\*\\*=?$/]:not([left.value=2][right.type="Literal"])', message },
+];
+const extendedSpread = {
+  selector: 'ObjectExpression > SpreadElement:first-child:not(:last-child)',
+  message: 'This makes later runs slower. Use core/extended.ts.',
+};
 
 export default typescript.config(
   { ignores: ['dist', '**/generated', 'results'] },
@@ -45,12 +54,11 @@ export default typescript.config(
       'formats/shares/{training-rows,unlike-shares}.ts',
     ],
     rules: {
-      'no-restricted-syntax': [
-        'error',
-        { selector: `[object.name="Math"][property.name=/${APPROXIMATE}/]`, message },
-        { selector: `[init.name="Math"] Property[key.name=/${APPROXIMATE}/]`, message },
-        { selector: '[operator=/^\\*\\*=?$/]:not([left.value=2][right.type="Literal"])', message },
-      ],
+      'no-restricted-syntax': ['error', ...approximate],
     },
+  },
+  {
+    files: ['core/{agent,delivery}/**'],
+    rules: { 'no-restricted-syntax': ['error', ...approximate, extendedSpread] },
   },
 );

@@ -2,6 +2,7 @@ import type { AbsenceRecord, Incarnation } from '../core/delivery/absence-record
 import type { Final } from '../core/agent/agent.js';
 import type { Snapshot } from '../core/agent/protocol.js';
 import type { Start } from '../core/agent/domain.js';
+import { extended } from '../core/extended.js';
 import { isLinked } from '../core/run-options.js';
 import type { LinkTotals } from '../core/delivery/delivery.js';
 import {
@@ -144,8 +145,10 @@ export class Run {
       return { ...conditions.of(0, false), links, pace: [{ atMs: 0, computeMs: 0 }] };
     }
     const own = conditions.of(k, this.linked);
-    if (hub) return { ...own, links: [conditions.withHub(k)] };
-    return this.settings.measuresOnly ? { ...own, links: own.links.map(() => INSTANT) } : own;
+    if (hub) return extended(own, { links: [conditions.withHub(k)] });
+    return this.settings.measuresOnly
+      ? extended(own, { links: own.links.map(() => INSTANT) })
+      : own;
   }
 
   /** Throws an InputError, and changes nothing, if a change does not fit the graph. */

@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { extended } from '../../core/extended.js';
 import { DataHost, type DataAccess } from '../../formats/agent-data/data-host.js';
 import type { Query, Setup } from '../../formats/agent-data/queries.js';
 import type { Final } from '../../core/agent/agent.js';
@@ -104,7 +105,7 @@ export class SimulatorBackend implements Backend {
     const conditions = neighbourhoods.map((_, k) => run.conditionsOf(k));
     // A replay follows its record, whatever the links would have done.
     for (const own of this.options.recorded ? conditions : []) {
-      own.links = own.links.map((link) => (absence ? INSTANT : { ...link, cuts: [] }));
+      own.links = own.links.map((link) => (absence ? INSTANT : extended(link, { cuts: [] })));
       if (absence) own.pace = [{ atMs: 0, computeMs: 0 }];
     }
     return {

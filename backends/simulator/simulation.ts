@@ -6,6 +6,7 @@ import type { Neighbourhood, RunSettings, Trials } from '../../core/agent/settin
 import type { Catalogue } from '../../core/catalogue.js';
 import type { AbsenceRecord, LinkInterval } from '../../core/delivery/absence-record.js';
 import type { LinkTotals } from '../../core/delivery/delivery.js';
+import { extended } from '../../core/extended.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { Aggregator } from '../../core/measurement/aggregator.js';
 import { Collector } from '../../core/measurement/collector.js';
@@ -198,10 +199,12 @@ export class Simulation {
     const { k, agent } = from;
     switch (output.kind) {
       case 'notice':
-        return this.deliver(this.neighbourOf(from, output.j), {
-          ...output,
-          j: this.places[k][output.j],
-        });
+        return this.deliver(
+          this.neighbourOf(from, output.j),
+          extended(output, {
+            j: this.places[k][output.j],
+          }),
+        );
       case 'drop':
         this.deliver(this.neighbourOf(from, output.j), {
           kind: 'opened',

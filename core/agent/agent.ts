@@ -276,11 +276,11 @@ export class Agent {
   }
 
   get state(): StateTree {
-    return { ...this.block.state, delivery: this.delivery.state };
+    return Object.assign(this.block.state, { delivery: this.delivery.state });
   }
 
   private save(): Saved {
-    return { ...save(this.state), ...this.transport?.saveMessages() };
+    return Object.assign(save(this.state), this.transport?.saveMessages());
   }
 
   /** Goes on from a checkpoint, and must come before the first tick. A hub keeps nothing, and needs none. */

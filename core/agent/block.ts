@@ -1,5 +1,6 @@
 import type { Catalogue } from '../catalogue.js';
 import type { Delivery } from '../delivery/delivery.js';
+import { extended } from '../extended.js';
 import { valuesOf, type Parameters, type Values } from '../parameters.js';
 import type { Algorithm, Fields, Message, Received, State } from '../plugin.js';
 import { transformNamed } from '../transforms/index.js';
@@ -87,14 +88,14 @@ export class Block {
     const { sleep, counters, guard } = delivery;
     const isHub = members[0].neighbourhood.role === 'hub';
     const logs = new Logs(members.length * trials.count, catalogue);
-    const parts = { ...options, gradients, logs, counters, sleep };
+    const parts = extended(options, { gradients, logs, counters, sleep });
     const view = new View(parts);
     this.settings = settings;
     this.gradients = gradients;
     this.logs = logs;
     this.view = view;
     this.noLinks = new NoLinks(guard);
-    this.recorder = new Recorder({ ...parts, view, samplers });
+    this.recorder = new Recorder(extended(parts, { view, samplers }));
     this.transforms = new TransformChain(isHub ? [] : settings.transforms, catalogue, view);
     view.transforms = this.transforms;
     delivery.setStart?.(view.w);

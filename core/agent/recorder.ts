@@ -1,4 +1,5 @@
 import type { Catalogue } from '../catalogue.js';
+import { extended } from '../extended.js';
 import { columnsOf, COUNTER, COUNTERS, type Measurement } from '../measurement/measurement.js';
 import type { AgentPoint, BuiltInMetric } from '../metrics/types.js';
 import type { Received } from '../plugin.js';
@@ -116,7 +117,8 @@ export class Recorder {
     const { point } = this;
     try {
       // A plugin's metric must not be able to change the run, as by sorting w.
-      if (this.plugged.includes(metric)) return metric.measure!({ ...point, w: point.w.slice() });
+      if (this.plugged.includes(metric))
+        return metric.measure!(extended(point, { w: point.w.slice() }));
       return metric.edges ? metric.edges.measure(point, j) : metric.measure!(point);
     } catch (error) {
       throw new Error(`the metric ${metric.name}: ${this.parts.catalogue.explain(error)}`);

@@ -1,3 +1,4 @@
+import { extended } from '../extended.js';
 import type { LinearModelData } from './spec.js';
 import { defineSource, dot } from '../plugin.js';
 import { Random } from '../random.js';
@@ -16,10 +17,10 @@ export type AgentModel = LinearModelData & { noiseVariance: number };
 const ofAgent = (value: number | number[], index: number) =>
   typeof value === 'number' ? value : value[index];
 
-export const modelOfAgent = (data: LinearModelData, index: number): AgentModel => ({
-  ...data,
-  noiseVariance: ofAgent(data.noiseVariance, index),
-});
+export const modelOfAgent = (data: LinearModelData, index: number): AgentModel =>
+  extended(data, {
+    noiseVariance: ofAgent(data.noiseVariance, index),
+  });
 
 /** w_k°: as given, or drawn from N(1, σ_w² I). */
 export function localModel(data: Models, index: number, random: Random): number[] {

@@ -1,5 +1,6 @@
 /** One agent's rows, whatever their source. */
 import type { Catalogue } from '../catalogue.js';
+import { extended } from '../extended.js';
 import { isFile, isStream, type LinearModelData } from './spec.js';
 import { valuesOf } from '../parameters.js';
 import type { MaybeYield } from '../maybe-yield.js';
@@ -114,5 +115,5 @@ export async function localData(
   }
   const drifts: LocalData['drifts'] = (rounds, maybeYield) =>
     dependsOnRound(open(), { width, count, rounds }, maybeYield);
-  return { ...generated, rows, count, drifts };
+  return extended(generated, { rows, count, drifts });
 }

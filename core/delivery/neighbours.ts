@@ -1,8 +1,9 @@
 import type { BlockOptions } from '../agent/block.js';
-import type { Emit } from '../agent/protocol.js';
+import type { Emit, Packet } from '../agent/protocol.js';
 import { roundOf, type RunSettings } from '../agent/settings.js';
 import { Sleep } from '../agent/sleep.js';
 import type { StateTree } from '../agent/state.js';
+import { extended } from '../extended.js';
 import { COUNTER, COUNTERS } from '../measurement/measurement.js';
 import { afterBatches, type AgentConditions } from '../network/link.js';
 import type { Fields, Received, Recipients } from '../plugin.js';
@@ -67,15 +68,20 @@ export class Neighbours implements Delivery {
     const arcs =
       phases && new ActiveArcs(scheduleOf(settings, neighbourhood), phases, degree, age + 1);
     const rows = linkDelay || selective ? settings.trials : (arcs?.rows ?? 1);
-    const transport = new Transport({
-      ...options,
-      neighbourhood,
-      conditions: conditions[0],
-      rows,
-      emit,
-      check: (end, packet) =>
-        this.unpacker.check(end, packet, this.outbox.layouts[packet.sequence % settings.exchanges]),
-    });
+    const transport = new Transport(
+      extended(options, {
+        neighbourhood,
+        conditions: conditions[0],
+        rows,
+        emit,
+        check: (end: LinkEnd, packet: Packet) =>
+          this.unpacker.check(
+            end,
+            packet,
+            this.outbox.layouts[packet.sequence % settings.exchanges],
+          ),
+      }),
+    );
     if (linkDelay) this.drawn = new DrawnDelay(linkDelay, settings, neighbourhood);
     if (maxStaleness > 0)
       this.newest = new NewestArrived(settings, degree, arcs, options.recordedAges);
@@ -250,11 +256,11 @@ export class Neighbours implements Delivery {
   totals(iterations: number): LinkTotals[][] {
     const { use } = this;
     const totalsOf = ({ j, link, rounds: { length: rows } }: LinkEnd): LinkTotals => ({
-      ...link.counts,
       use: use && {
         sent: use.sent[j] / rows,
         heard: use.heard[j] && use.heard[j] / rows / iterations,
       },
+      ...link.counts,
     });
     return [this.transport.ends.map(totalsOf)];
   }

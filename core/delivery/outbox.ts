@@ -1,4 +1,5 @@
 import type { RunSettings, Trials } from '../agent/settings.js';
+import { extended } from '../extended.js';
 import { COUNTER } from '../measurement/measurement.js';
 import { wireBytes } from '../network/framing.js';
 import type { Fields, Recipients } from '../plugin.js';
@@ -114,12 +115,11 @@ export class Outbox {
     if (codec && apart)
       throw new Error('compress needs fields that are one vector for all neighbours');
     const trialBytes = settings.measuresOnly ? 0 : wireBytes(this.payloadBytes(layout, 1));
-    return {
-      ...layout,
+    return extended(layout, {
       apart,
       trialBytes,
       allBytes: wireBytes(this.payloadBytes(layout, settings.trials)),
-    };
+    });
   }
 
   post(round: number, exchange: number, fields: Fields, to?: Recipients): MessageLayout {

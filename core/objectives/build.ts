@@ -5,6 +5,7 @@ import { localData, type OwnRows } from '../data/local.js';
 import { costOf, hasClosedForm, l1Of, lossOf, sparedByL2, type Problem } from '../data/problem.js';
 import { isSparse, type RowSet } from '../data/row-set.js';
 import { driftOf, type LinearModelData } from '../experiment/types.js';
+import { extended } from '../extended.js';
 import type { MaybeYield } from '../maybe-yield.js';
 import { meanOverRows, meanOverStored, withMoments } from './exact.js';
 import { L2 } from './l2.js';
@@ -36,7 +37,7 @@ async function onRows(
   // Generated batches are drawn anew, and not picked from these rows.
   return {
     exact,
-    fast: { ...fast, evaluate },
+    fast: extended(fast, { evaluate }),
     work,
     stored: pick && !keepsBits ? stored : undefined,
   };
@@ -57,7 +58,7 @@ export async function objectiveOf(
   const pooled = problem.table?.pooledRows;
   const parts: Parts = {
     cost,
-    data: traitsOf(cost).comparable ? data : { ...data, truth: undefined },
+    data: traitsOf(cost).comparable ? data : extended(data, { truth: undefined }),
     table,
     l2: new L2(spec.l2, rowLoss.size, sparedByL2(problem, catalogue)),
     penalty: rowLoss.penalty ?? l1Of(problem, catalogue),

@@ -1,6 +1,7 @@
 /** The schedules that are drawn from the seed, as one agent sees them. */
 import type { Neighbourhood, RunSettings } from '../agent/settings.js';
 import { drawsOf, type Draws } from '../draws.js';
+import { extended } from '../extended.js';
 import type { Loss } from '../network/schema.js';
 import { lossChance } from '../network/loss.js';
 import { pairingOf } from './pairing.js';
@@ -53,7 +54,7 @@ export function scheduleOf(settings: RunSettings, { index: k, neighbours }: Neig
         each((l) => [l]),
       );
       const own = upWith(schedule.p, [drawsOf(seed, 'schedule', schedule.kind, k)]);
-      return { ...mutual(theirs), awake: (out: Uint8Array, i: number) => own(out, i, 0) };
+      return extended(mutual(theirs), { awake: (out: Uint8Array, i: number) => own(out, i, 0) });
     }
     case 'drops': {
       const { rate, meanLength } = schedule;
