@@ -110,7 +110,7 @@ export class ClusterBackend implements Backend {
   }
 
   recall(run: Run): void {
-    this.supervisor = this.progressStore.state.run && this.supervisorOf(run);
+    if (this.progressStore.state.run?.index === run.index) this.supervisor = this.supervisorOf(run);
   }
 
   async warmUp(run: Run): Promise<boolean> {

@@ -42,6 +42,13 @@ test('an algorithm is warmed up once, with its own step and iterations, and leav
   for (const { notes, events } of runs) expect([notes, events]).toEqual([[], []]);
 });
 
+test('a later run with another option has a warm-up of its own', async () => {
+  const plain = { name: 'mine', label: 'plain', stepSize: 0.05 };
+  const algorithms = [plain, { ...plain, label: 'heavy', momentum: 0.5 }];
+  const { rounds } = await watched([], { algorithms, iterations: 400, warmUp: undefined });
+  expect(rounds).toHaveLength(5200 + 400 + 1600 + 400);
+});
+
 test('always makes the whole warm-up for a run that auto would cut it short for', async () => {
   const { runs, rounds } = await watched(['a'], { iterations: 400, warmUp: 'always' });
   expect([rounds.length, runs[0].notes]).toEqual([5200 + 400, []]);
