@@ -36,16 +36,26 @@ async function watched(labels, fields) {
 }
 
 test('an algorithm is warmed up once, with its own step and iterations, and leaves no trace in the result', async () => {
-  const { runs, rounds } = await watched(['a', 'b'], { iterations: 400, warmUp: undefined });
+  const { runs, rounds } = await watched(['a', 'b'], { iterations: 400, warmUp: 'always' });
   expect(rounds.map(([step]) => step)).toEqual(Array(5200 + 800).fill(0.05));
   expect(Math.max(...rounds.map(([, iteration]) => iteration))).toBe(399);
   for (const { notes, events } of runs) expect([notes, events]).toEqual([[], []]);
 });
 
+// How far it gets in its time depends on the machine, so the exact counts are tested under `always`.
+test('by default the nodes make the whole warm-up, or the first run says that they did not', async () => {
+  const { runs, rounds } = await watched(['a', 'b'], { iterations: 400, warmUp: undefined });
+  const made = rounds.length - 800;
+  expect(made).toBeGreaterThan(0);
+  expect(made).toBeLessThanOrEqual(5200);
+  if (made < 5200)
+    expect(runs[0].notes).toEqual([expect.stringContaining('warm-up was too short')]);
+});
+
 test('a later run with another option has a warm-up of its own', async () => {
   const plain = { name: 'mine', label: 'plain', stepSize: 0.05 };
   const algorithms = [plain, { ...plain, label: 'heavy', momentum: 0.5 }];
-  const { rounds } = await watched([], { algorithms, iterations: 400, warmUp: undefined });
+  const { rounds } = await watched([], { algorithms, iterations: 400, warmUp: 'always' });
   expect(rounds).toHaveLength(5200 + 400 + 1600 + 400);
 });
 

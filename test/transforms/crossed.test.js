@@ -103,11 +103,11 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
 });
 
 test.each([
-  [{ ...FINE.float32, maxStaleness: 1 }, {}, /compress: needs every message .* maxStaleness/],
+  [{ ...FINE.float32, maxStaleness: 1 }, {}, /compress: needs both ends .* maxStaleness/],
   [
     { ...FINE.float32, neighbourTimeoutMs: 100 },
     {},
-    /compress: needs every message .* neighbourTimeoutMs/,
+    /compress: needs both ends .* neighbourTimeoutMs/,
   ],
   [OTHERS.saga, {}, /estimator: needs a file/],
   [compress('top-k'), {}, /compress: give k or fraction/],
