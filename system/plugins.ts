@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Jiti } from 'jiti';
+import type { Jiti, TransformOptions } from 'jiti';
 import { Catalogue, type PluginFile } from '../core/catalogue.js';
 import { checkPlugin } from '../core/check-plugin.js';
 import { InputError, messageOf } from '../core/errors.js';
@@ -59,14 +59,27 @@ export async function loadCatalogue(paths: readonly string[] = []): Promise<Cata
   return catalogueOf(await Promise.all([...names].map(read)));
 }
 
-export async function catalogueOf(files: Given[]): Promise<Catalogue> {
-  const catalogue = new Catalogue();
-  if (files.length === 0) return catalogue;
+/** What jiti makes of a static import from peergrad. */
+const API_IMPORT =
+  /(?<=var _\w+ = |_interopRequireWildcard\()(?:require|await jitiImport)\("peergrad(?:\/plugin)?"\)/g;
+
+async function createLoader(): Promise<Jiti> {
   const { createJiti } = await import('jiti');
   // A plugin finds the running peergrad wherever it is kept, with nothing installed beside it.
   const virtualModules = { 'peergrad/plugin': api, peergrad: api };
-  const uncached = { fsCache: false, moduleCache: false, tryNative: false };
-  const loader = createJiti(import.meta.url, { virtualModules, ...uncached });
+  const options = { virtualModules, fsCache: false, moduleCache: false, tryNative: false };
+  const compiler = createJiti(import.meta.url, options);
+  // jiti wraps a module in a proxy, through which a call of `exp` takes several times as long as on a copy.
+  const transform = (file: TransformOptions) => ({
+    code: compiler.transform(file).replace(API_IMPORT, '{ ...$& }'),
+  });
+  return createJiti(import.meta.url, { ...options, transform });
+}
+
+export async function catalogueOf(files: Given[]): Promise<Catalogue> {
+  const catalogue = new Catalogue();
+  if (files.length === 0) return catalogue;
+  const loader = await createLoader();
   for (const given of files) {
     try {
       const file = { ...given, digest: await digestOfPlugin(loader, given.path, given.source) };
