@@ -7,6 +7,8 @@ const suites = ['real', 'browser', 'paper', 'compose', 'kubernetes', 'hosts', 'p
 const slow = ['cli', 'docs', 'lecture', 'recovery', 'rest', 'runs'];
 /** Only a module that Vite loads can be mocked. */
 const mocking = ['test/runs/file-settings.test.js'];
+/** These simulate in an orchestrator, at a priority so low that other tests would starve them. */
+const alone = ['test/rest/simulate.test.js', 'test/rest/clients.test.js'];
 const shared = {
   testTimeout: 180_000,
   hookTimeout: 180_000,
@@ -45,7 +47,7 @@ export default defineConfig({
         test: {
           name: 'slow',
           include: filesIn(slow),
-          exclude: mocking,
+          exclude: [...mocking, ...alone],
           // These wait for other processes about half of the time.
           maxWorkers: 2 * availableParallelism(),
           maxConcurrency: availableParallelism(),
@@ -54,6 +56,7 @@ export default defineConfig({
         },
       },
       suite('mocking', { include: mocking, server: {} }),
+      suite('alone', { include: alone }),
       ...suites.map((name) => suite(name)),
       suite('firefox', { include: filesIn(['browser']), env: { TEST_BROWSER: 'firefox' } }),
     ],
