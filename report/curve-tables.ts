@@ -61,6 +61,7 @@ export function targetColumns(
   { engine }: Result,
   runs: Compared[],
   unit?: string,
+  axes = X_AXIS_NAMES,
 ): ColumnOf<Compared>[] {
   const timed = !unit || runs.some(({ seconds }) => seconds > 0);
   const taken = (run: Compared, x: XAxis) =>
@@ -77,7 +78,7 @@ export function targetColumns(
       cell: (run) => timed && taken(run, 'seconds'),
     },
   };
-  return X_AXIS_NAMES.map((x) => ({
+  return axes.map((x) => ({
     header: x,
     unit,
     cell: (run) => taken(run, x),

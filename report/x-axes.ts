@@ -80,6 +80,16 @@ export function leftOutOf(runs: readonly RunResult[], x: XAxis): string | false 
 /** The name of a figure's file, from that of its quantity. */
 export const fileAgainst = (file: string, x: XAxis) => (x === 'iterations' ? file : `${file}-${x}`);
 
+/** Whether some runs read more rows in an iteration than others. */
+export function readAtDifferentRates(runs: readonly RunResult[]): boolean {
+  const [least, greatest] = extent(
+    runs.flatMap(({ samplesUsed, iterations }) =>
+      samplesUsed && iterations.length > 1 ? samplesUsed.at(-1)! / iterations.at(-1)! : [],
+    ),
+  );
+  return greatest > 1.01 * least;
+}
+
 /** Runs that compress are about their bytes, which are shown on a logarithmic axis once they are far apart. */
 export function firstAxisOf(runs: readonly RunResult[]): { x: XAxis; logX?: true } {
   if (!runs.some(({ consensusStep }) => consensusStep)) return { x: 'iterations' };

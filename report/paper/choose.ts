@@ -19,6 +19,7 @@ import {
   fileAgainst,
   firstAxisOf,
   isXAxis,
+  readAtDifferentRates,
   whyAnyOffAxis,
   whyOffAxis,
   X_AXIS_NAMES,
@@ -239,13 +240,17 @@ export function choose(
     (it) => !choices.curve && it.name !== quantity.name && /^test/.test(it.name),
   );
   const targeted = isTargeted(result);
+  // A paper has no room for a column that only repeats the iterations.
+  const axes = X_AXIS_NAMES.filter(
+    (x) => x !== 'samples' || x === choices.x || readAtDifferentRates(runs),
+  );
   const [method, ...swept] = keyColumns(runs, true);
   const table = tableOf<RunResult>([...groupBy(runs, ({ label }) => label).values()].flat(), [
     { ...method, header: 'Method' },
     ...swept.map((column, i) => ({ ...column, header: titleOfPath(sweptPaths(runs)[i]) })),
     ...(runs.every((run) => statusColumn.cell(run) === 'completed') ? [] : [statusColumn]),
     ...[quantity, ...scores].map((it) => ({ ...curveColumn(it), header: it.short })),
-    ...(targeted ? targetColumns(result, runs, 'to target') : [trafficColumn]),
+    ...(targeted ? targetColumns(result, runs, 'to target', axes) : [trafficColumn]),
   ]);
   const footnote = runsFootnote({ runs });
   return { figures, table: { ...table, name: name ? `${name}-table` : 'table', footnote } };

@@ -107,3 +107,11 @@ test("a curve whose name ends in the axis's keeps its file, unless another curve
     'curve-bad-samples',
   ]);
 });
+
+test("a paper's table has them only where they do not repeat the iterations, or on request", async () => {
+  const has = (result, choices = {}) =>
+    choose(result, choices).table.columns.some(({ header }) => header === 'samples');
+  const alike = await simulate(small({ target, sweep: { seed: [1, 2] } }));
+  const unlike = await simulate(small({ target, sweep: { batch: [1, 4] } }));
+  expect([has(alike), has(alike, { x: 'samples' }), has(unlike)]).toEqual([false, true, true]);
+});
