@@ -70,6 +70,7 @@ async function createLoader(): Promise<Jiti> {
   const options = { virtualModules, fsCache: false, moduleCache: false, tryNative: false };
   const compiler = createJiti(import.meta.url, options);
   // jiti wraps a module in a proxy, through which a call of `exp` takes several times as long as on a copy.
+  // `interopDefault: false` would remove it too, but then `import fs from 'node:fs'` gives undefined.
   const transform = (file: TransformOptions) => ({
     code: compiler.transform(file).replace(API_IMPORT, '{ ...$& }'),
   });
