@@ -119,9 +119,10 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
               // The run has ended, and an estimate beside it must not fail it.
               return { noApproximation: `it stopped: ${messageOf(error)}` };
             });
-    if (await isLate())
-      findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
   } finally {
+    // A run that fails waits too, or timing would decide whether it has a prediction.
+    if (!signal.aborted && (await isLate()))
+      findings.noPrediction = 'It took too long at this size. Try peergrad predict.';
     ended.abort();
   }
 }

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { meanDelay } from '../../dist/core/network/delay.js';
 import { Link } from '../../dist/core/network/link.js';
 import { simulate } from '../../dist/index.js';
@@ -84,4 +84,16 @@ test('a cut that outlasts the stall timeout is warned of, and fails the run with
   });
   expect(run.iterations.at(-1)).toBe(29);
   expect(run.events).toMatchObject([{ kind: 'cut', detail: 'cut 1–2' }]);
+});
+
+test('a run that fails has its prediction, even if it ends before that is ready', async () => {
+  const changes = [{ atMs: 5, links: [{ between: [1, 2], cut: true }] }];
+  const network = { computeMs: 2, stallTimeoutMs: 1000, changes };
+  // On a machine this slow, the run and its prediction take turns at every step.
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 10));
+  onTestFinished(() => clock.mockRestore());
+  const [run] = (await simulate(small({ iterations: 400, network }))).runs;
+  expect(run.status).toBe('failed');
+  expect(run.predictedMsd).toHaveLength(run.iterations.length);
 });
