@@ -6,7 +6,7 @@ import { parseWith } from '../../core/schema/explain.js';
 import { networkSchema } from '../../core/network/schema.js';
 import { driftOf, isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
-import { isPaced } from '../../core/network/link.js';
+import { isPaced } from '../../core/network/pace.js';
 import { BackendLost } from '../../runner/backend.js';
 import { partsOf, usesPlugin, type ExperimentPlan } from '../../runner/plan.js';
 import { Run } from '../../runner/run.js';

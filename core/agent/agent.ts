@@ -2,7 +2,7 @@ import type { Delivery, LinkTotals } from '../delivery/delivery.js';
 import { Neighbours, type DeliveryOptions } from '../delivery/neighbours.js';
 import type { Transport } from '../delivery/transport.js';
 import { WholeNetwork } from '../delivery/whole-network.js';
-import { inForce, type AgentConditions } from '../network/link.js';
+import type { AgentConditions } from '../network/link.js';
 import { Block } from './block.js';
 import { OutputQueue } from './output-queue.js';
 import type { Input, Output } from './protocol.js';
@@ -60,8 +60,8 @@ export class Agent {
   /** When its own work can go on. It is Infinity while that waits for an input. */
   private workAt = 0;
   private waitsForRows = false;
-  /** The batches whose compute time is under way. */
-  private computing?: { sinceMs: number; batches: number };
+  /** Whether a compute time is under way. */
+  private computing = false;
   /** The last iteration whose first batch has had its compute time, and the further batches that have. */
   private chargedIteration = -1;
   private chargedBatches = 0;
@@ -109,12 +109,10 @@ export class Agent {
 
   /** A live change cuts short the waits that are under way. It may come a moment before its time. */
   private change(conditions: AgentConditions, now: number): void {
-    const { computing } = this;
     const at = Math.max(now, conditions.changedMs ?? 0);
     this.transport?.change(conditions, at);
-    if (!computing) return;
-    const until = computing.sinceMs + computing.batches * inForce(conditions.pace, at).computeMs;
-    this.workAt = Math.min(this.workAt, Math.max(at, until));
+    const latest = this.neighbours?.pace.change(conditions.pace, at) ?? Infinity;
+    if (this.computing) this.workAt = Math.min(this.workAt, latest);
   }
 
   /** Takes one step, so that a driver with a real clock can read it anew after every long computation. */
@@ -148,7 +146,7 @@ export class Agent {
 
   private work(now: number): void {
     const { block, delivery } = this;
-    this.computing = undefined;
+    this.computing = false;
     const owed = block.extraBatches - this.chargedBatches;
     this.chargedBatches += owed;
     if (owed > 0 && this.computes(owed, now)) return;
@@ -169,7 +167,7 @@ export class Agent {
   private computes(batches: number, now: number): boolean {
     const until = this.delivery.compute(this.chargedIteration, batches, now);
     if (until <= now) return false;
-    this.computing = { sinceMs: now, batches };
+    this.computing = true;
     this.workAt = until;
     return true;
   }

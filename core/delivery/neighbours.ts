@@ -5,7 +5,8 @@ import { Sleep } from '../agent/sleep.js';
 import type { StateTree } from '../agent/state.js';
 import { extended } from '../extended.js';
 import { COUNTER, COUNTERS } from '../measurement/measurement.js';
-import { afterBatches, type AgentConditions } from '../network/link.js';
+import type { AgentConditions } from '../network/link.js';
+import { Pace } from '../network/pace.js';
 import type { Fields, Received, Recipients } from '../plugin.js';
 import { largestAge } from '../run-options.js';
 import { scheduleOf } from '../schedule/random.js';
@@ -36,6 +37,7 @@ export class Neighbours implements Delivery {
   readonly guard: MissingReadGuard;
   readonly sleep?: Sleep;
   readonly transport: Transport;
+  readonly pace: Pace;
   private readonly settings: RunSettings;
   private readonly parts: ExchangeParts;
   private readonly outbox: Outbox;
@@ -114,6 +116,7 @@ export class Neighbours implements Delivery {
         (phases?.length ?? 1) > 1);
     this.settings = settings;
     this.transport = transport;
+    this.pace = new Pace(conditions[0].pace, settings.seed, neighbourhood.index);
     this.isClient = role === 'client';
     this.isHub = role === 'hub';
     this.guard = new MissingReadGuard(neighbourhood, Boolean(force), trialsDiffer);
@@ -144,9 +147,7 @@ export class Neighbours implements Delivery {
 
   compute(iteration: number, batches: number, now: number): number {
     this.parts.arcs?.moveTo(roundOf(this.settings, iteration));
-    return this.sleep?.awakeShare === 0
-      ? now
-      : afterBatches(this.transport.conditions, now, batches);
+    return this.sleep?.awakeShare === 0 ? now : this.pace.after(now, batches);
   }
 
   begin(iteration: number): void {

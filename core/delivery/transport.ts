@@ -44,7 +44,6 @@ export class Transport implements TimedLinks {
   readonly timeouts?: Timeouts;
   /** Buffers that nobody holds. */
   readonly free: MessageBuffer[] = [];
-  conditions: AgentConditions;
   iteration = 0;
   position = 0;
   unbegun = 0;
@@ -63,7 +62,6 @@ export class Transport implements TimedLinks {
     const { index, neighbours } = neighbourhood;
     const fitting = Math.floor(WINDOW.numbers / (trials * dimension));
     const rounds = Math.min(WINDOW.most, Math.max(WINDOW.fewest, fitting));
-    this.conditions = conditions;
     this.lookback = largestAge(algorithm) * exchanges;
     // At half the window, the agent that is furthest behind never waits for credit.
     this.creditEvery = (rounds * exchanges) / 2;
@@ -93,7 +91,6 @@ export class Transport implements TimedLinks {
   }
 
   change(conditions: AgentConditions, now: number): void {
-    this.conditions = conditions;
     for (const { j, link } of this.ends) link.change(conditions.links[j]);
     this.held.review(now);
     if (this.timeouts) this.timeouts.dueAt = 0;

@@ -2,7 +2,8 @@ import type { Neighbourhood } from '../agent/settings.js';
 import { Workspace } from '../kernels/workspace.js';
 import { COUNTER, COUNTERS } from '../measurement/measurement.js';
 import { wireBytes } from '../network/framing.js';
-import { afterBatches, isInstant, isPaced, Link } from '../network/link.js';
+import { isInstant, Link } from '../network/link.js';
+import { isPaced, Pace } from '../network/pace.js';
 import type { Fields, Received } from '../plugin.js';
 import type { Delivery, LinkTotals } from './delivery.js';
 import { checkCombinable, layoutOf, OTHER_SIZES, type MessageLayout } from './layout.js';
@@ -32,7 +33,8 @@ export class WholeNetwork implements Delivery, Received {
   private layout!: MessageLayout;
   private readonly clocks: Float64Array;
   private readonly sentAt: Float64Array;
-  private readonly paced: boolean;
+  /** It is empty where no agent has a pace. */
+  private readonly paces: Pace[];
   /** Each direction of an edge has its ends, and its laws unless it is instant. They are listed by sender. */
   private readonly senders: Int32Array;
   private readonly receivers: Int32Array;
@@ -60,8 +62,10 @@ export class WholeNetwork implements Delivery, Received {
           ? undefined
           : new Link(own, settings.seed, this.senders[i], this.receivers[i]),
       );
-    this.paced = conditions.some(isPaced);
-    this.timed = this.paced || this.links.some(Boolean);
+    this.paces = conditions.some(isPaced)
+      ? conditions.map(({ pace }, k) => new Pace(pace, settings.seed, k))
+      : [];
+    this.timed = this.paces.length > 0 || this.links.some(Boolean);
 
     // The terms stand in agent order, as each agent sums them.
     const rows = neighbourhoods.map((own) =>
@@ -84,11 +88,8 @@ export class WholeNetwork implements Delivery, Received {
 
   /** The block never waits for its driver, whose clock therefore stands still. */
   compute(_iteration: number, batches: number, now: number): number {
-    const { clocks } = this;
-    const { conditions } = this.options;
-    if (this.paced)
-      for (let k = 0; k < clocks.length; k++)
-        clocks[k] = afterBatches(conditions[k], clocks[k], batches);
+    const { clocks, paces } = this;
+    for (let k = 0; k < paces.length; k++) clocks[k] = paces[k].after(clocks[k], batches);
     return now;
   }
 

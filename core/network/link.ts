@@ -1,5 +1,5 @@
 import type { DelayLaw } from './delay-schema.js';
-import type { Loss } from './schema.js';
+import type { ComputeTime, Loss } from './schema.js';
 import { Random } from '../random.js';
 import { drawDelay, meanDelay } from './delay.js';
 import { lossChance } from './loss.js';
@@ -26,7 +26,7 @@ export interface LinkConditions {
 export interface AgentConditions {
   /** To each neighbour. */
   links: LinkConditions[];
-  pace: { atMs: number; computeMs: number }[];
+  pace: { atMs: number; computeMs: ComputeTime }[];
   /** When the last live change was made. It cuts short the waits that are under way. */
   changedMs?: number;
 }
@@ -65,15 +65,6 @@ export const INSTANT: LinkConditions = {
   phases: [{ atMs: 0, delay: { kind: 'constant', ms: 0 }, loss: 0 }],
   cuts: [],
 };
-
-/** When some batches that begin at a moment are done. */
-export function afterBatches({ pace }: AgentConditions, fromMs: number, batches: number): number {
-  let ms = fromMs;
-  for (let i = 0; i < batches; i++) ms += inForce(pace, ms).computeMs;
-  return ms;
-}
-
-export const isPaced = ({ pace }: AgentConditions) => pace.some(({ computeMs }) => computeMs > 0);
 
 /** Whether every message arrives as it is sent. */
 export const isInstant = ({ phases, cuts }: LinkConditions) =>

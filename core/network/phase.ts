@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Network } from './schema.js';
+import type { ComputeTime, Network } from './schema.js';
 import type { Names } from '../graph/names.js';
 import type { Graph } from '../graph/types.js';
 import { mean } from '../vector.js';
@@ -75,7 +75,7 @@ export class NetworkPhase {
     return [...this.overrides].filter(([, { cut }]) => cut).map(([key]) => key);
   }
 
-  computeMs(k: number): number {
+  computeMs(k: number): ComputeTime {
     return paceOf(this.network, this.graph.agents[k]);
   }
 }

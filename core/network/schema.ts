@@ -52,15 +52,17 @@ const partition = z
 
 const links = z.array(link).describe('Overrides by link. The last that applies wins.');
 const partitions = z.array(partition).max(1000).describe('Cuts that heal by themselves.');
+const computeTime = z.union([milliseconds, delayLawSchema]);
 const computeMs = z
   .union([
     milliseconds,
+    delayLawSchema,
     z.strictObject({
-      default: milliseconds.default(0),
-      agents: z.record(z.string(), milliseconds).default({}),
+      default: computeTime.default(0),
+      agents: z.record(z.string(), computeTime).default({}),
     }),
   ])
-  .describe('Time that each batch takes, for all or by agent.');
+  .describe('Time that each batch takes, or a law that draws it: for all, or by agent.');
 const stallTimeoutMs = z
   .number()
   .min(1000)
@@ -113,5 +115,6 @@ export const networkSchema = z.strictObject({
 
 export type Network = z.output<typeof networkSchema>;
 export type Change = NonNullable<Network['changes']>[number];
+export type ComputeTime = z.output<typeof computeTime>;
 export type Loss = z.output<typeof loss>;
 export type Disturbance = z.output<typeof disturbanceSchema>;

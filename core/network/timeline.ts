@@ -1,5 +1,5 @@
 /** The conditions in force over a run: the experiment's own, with what was done by hand laid over them. */
-import type { Change, Disturbance, Network } from './schema.js';
+import type { Change, ComputeTime, Disturbance, Network } from './schema.js';
 
 type Override = Network['links'][number];
 type Pair = readonly string[];
@@ -14,7 +14,7 @@ export interface Layers {
   replaced: Network;
   /** The disturbances, which no scheduled change undoes. */
   links: Override[];
-  paces: Record<string, number>;
+  paces: Record<string, ComputeTime>;
 }
 
 export interface Moment extends Layers {
@@ -26,16 +26,21 @@ export interface Moment extends Layers {
 }
 
 export const pacesOf = ({ computeMs }: Pick<Network, 'computeMs'>) =>
-  typeof computeMs === 'number' ? { default: computeMs, agents: {} } : computeMs;
+  typeof computeMs === 'number' || 'kind' in computeMs
+    ? { default: computeMs, agents: {} }
+    : computeMs;
 
 /** The time of an agent's iteration, where it has one of its own. */
-export function ownPaceOf(network: Network, agent: string): number | undefined {
+export function ownPaceOf(network: Network, agent: string): ComputeTime | undefined {
   const { agents } = pacesOf(network);
   return Object.hasOwn(agents, agent) ? (agents as Layers['paces'])[agent] : undefined;
 }
 
 export const paceOf = (network: Network, agent: string) =>
   ownPaceOf(network, agent) ?? pacesOf(network).default;
+
+export const differ = (a: unknown, b: unknown) =>
+  a !== b && JSON.stringify(a) !== JSON.stringify(b);
 
 export const endsOf = ({ between, from, to }: Override) => between ?? [from!, to!];
 export const isOn = (pair: Pair) => (link: Override) =>
@@ -58,7 +63,7 @@ function healed({ own, replaced, links, paces }: Layers, pair: Pair): Layers {
 
 /** Back to the pace that the experiment gives it, or to the others' if it has that already. */
 function recovered(layers: Layers, agent: string): Layers {
-  const disturbed = paceOf(together(layers), agent) !== paceOf(layers.own, agent);
+  const disturbed = differ(paceOf(together(layers), agent), paceOf(layers.own, agent));
   const given = disturbed ? ownPaceOf(layers.own, agent) : undefined;
   const mended = (it: Network) =>
     withPaces(it, {

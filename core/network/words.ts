@@ -1,8 +1,9 @@
 /** What a change of the network did, in the words of a run's events. */
 import type { Delay } from './delay-schema.js';
-import type { Network } from './schema.js';
+import { meanMsOf } from './pace.js';
+import type { ComputeTime, Network } from './schema.js';
 import { listed } from '../text.js';
-import { endsOf, ownPaceOf, paceOf, pacesOf, type Moment } from './timeline.js';
+import { differ, endsOf, ownPaceOf, paceOf, pacesOf, type Moment } from './timeline.js';
 
 type Override = Network['links'][number];
 type Laws = Partial<Pick<Network, 'delay' | 'loss' | 'bandwidthMbps'>>;
@@ -12,8 +13,6 @@ interface Phrase {
   /** It ends a disturbance. */
   mends?: boolean;
 }
-
-const differ = (a: unknown, b: unknown) => a !== b && JSON.stringify(a) !== JSON.stringify(b);
 
 function delayText(delay: Delay): string {
   switch (delay.kind) {
@@ -33,6 +32,8 @@ function delayText(delay: Delay): string {
       return 'as measured';
   }
 }
+
+const paceText = (time: ComputeTime) => (typeof time === 'number' ? `${time} ms` : delayText(time));
 
 function lawChanges(before: Laws, after: Laws): string[] {
   const { delay, loss, bandwidthMbps: rate } = after;
@@ -88,11 +89,13 @@ function paceChanges(before: Network, { network, own, live }: Moment): Phrase[] 
   const named = [before, network].flatMap((it) => Object.keys(pacesOf(it).agents));
   return [...new Set(named)].flatMap((agent) => {
     const [was, now] = [before, network].map((it) => paceOf(it, agent));
-    if (was === now) return [];
-    const restored = live ? now === paceOf(own, agent) : ownPaceOf(network, agent) === undefined;
-    return restored && now < was
+    if (!differ(was, now)) return [];
+    const restored = live
+      ? !differ(now, paceOf(own, agent))
+      : ownPaceOf(network, agent) === undefined;
+    return restored && meanMsOf(now) < meanMsOf(was)
       ? { text: `agent ${agent} recovered`, mends: true }
-      : { text: `agent ${agent} takes ${now} ms` };
+      : { text: `agent ${agent} takes ${paceText(now)}` };
   });
 }
 
@@ -102,7 +105,7 @@ export function describeChange(before: Network, after: Moment, order: (name: str
   const pace = pacesOf(network).default;
   const general = [
     ...lawChanges(before, network),
-    ...(pace === pacesOf(before).default ? [] : [`iterations take ${pace} ms`]),
+    ...(differ(pace, pacesOf(before).default) ? [`iterations take ${paceText(pace)}`] : []),
     ...(network.stallTimeoutMs === before.stallTimeoutMs
       ? []
       : [`stall timeout ${network.stallTimeoutMs} ms`]),

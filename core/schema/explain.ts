@@ -95,9 +95,12 @@ function cause(issue: Issue, above: PropertyKey[]): { path: PropertyKey[]; messa
   // Of a field's several forms, explain the one that the user was nearest to.
   const forms = issue.errors.map(foremost);
   const unknown = forms.filter((form) => form.code === 'unrecognized_keys');
+  const inner = forms.filter((form) => form.path.length > 0);
   const nearest =
-    forms.find((form) => form.path.length > 0) ??
+    // A form that only lacks its `kind` may not have been meant at all.
+    inner.find((form) => !form.message.startsWith('is missing: give one of')) ??
     unknown.find((form) => form.message.includes('Did you mean')) ??
+    inner[0] ??
     unknown[0] ??
     forms.find((form) => form.code !== 'invalid_type' && form.code !== 'invalid_value') ??
     forms.find((form) => form.message.includes('Did you mean')) ??

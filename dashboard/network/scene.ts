@@ -1,5 +1,6 @@
 /** The network at one moment: now for a running run, at its end for any other. */
 import type { Network } from '../../core/experiment/types.js';
+import { meanMsOf } from '../../core/network/pace.js';
 import { paceOf, pacesOf } from '../../core/network/timeline.js';
 import type { GraphSummary, RunResult } from '../../core/result.js';
 import type { Live } from '../../core/status.js';
@@ -55,7 +56,9 @@ export function sceneAfter(graph: GraphSummary, run?: RunResult): Scene {
 
 export function stragglersOf(network: Network): Set<string> {
   const { agents, default: usual } = pacesOf(network);
-  return new Set(Object.keys(agents).filter((name) => paceOf(network, name) > usual));
+  return new Set(
+    Object.keys(agents).filter((name) => meanMsOf(paceOf(network, name)) > meanMsOf(usual)),
+  );
 }
 
 export function linkOf({ links }: Scene, [a, b]: LinkEnds) {
