@@ -1,3 +1,4 @@
+import { describeLength } from '../core/experiment/length.js';
 import { isStream } from '../core/experiment/types.js';
 import type { ValidationReport } from '../core/status.js';
 import { counted, listed, plain, plainJson } from '../core/text.js';
@@ -21,7 +22,7 @@ function validationText({
 }: ValidationReport): string {
   const spectrum = spectrumOf(graph, (value) => value.toFixed(6));
   const lines = [
-    `${experiment.name} is valid: ${counted(experiment.iterations, 'iteration')}, ${counted(experiment.trials, 'trial')}, seed ${experiment.seed}.`,
+    `${experiment.name} is valid: ${describeLength(experiment)}, ${counted(experiment.trials, 'trial')}, seed ${experiment.seed}.`,
     `Runs: ${listed(
       runs.map((run) => bracketed(runName(run))),
       12,

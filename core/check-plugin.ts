@@ -30,6 +30,7 @@ const TAKEN = [
 const OPTIONS = [
   ...builtInTransforms.map(({ option }) => option.key),
   'transforms',
+  'asynchronous',
   'neighbourTimeoutMs',
   'force',
 ];
@@ -49,6 +50,7 @@ const FUNCTIONS = [
   'init',
   'iterate',
   'unified',
+  'onLost',
   'gradient',
   'send',
   ...COST_FUNCTIONS,
@@ -72,6 +74,8 @@ const OTHERS = [
   'requires',
   'waitsBecause',
   'hub',
+  'on',
+  'favoursFastAgents',
   'pushes',
   'selective',
   'stacks',
@@ -132,6 +136,9 @@ function checkPart(part: Part, needs: string[], list: string): void {
     throw refusal('has the name of a built-in transform.');
   if (part.hub && !((part.hub as Part).init && (part.hub as Part).iterate))
     throw refusal('needs init and iterate in its hub.');
+  const handlers = Object.values(part.on ?? {});
+  if (part.on && (handlers.length === 0 || handlers.some((it) => typeof it !== 'function')))
+    throw refusal('needs functions by name in on, as in on: { offer(agent, state, j, v) {} }.');
   checkParameters(part);
 }
 

@@ -17,6 +17,7 @@ export const LIMITS = {
   dimension: 1_000_000,
   trials: 10_000,
   iterations: 100_000_000,
+  seconds: 10_000_000,
   batch: 100_000,
   /** `maxStaleness`, `linkDelay` and `feedbackDelay`. */
   rounds: 1000,
@@ -39,6 +40,10 @@ export const LIMITS = {
   file: 500_000_000,
   /** Entries of a replay record: one for each message of a stale run. */
   record: 50_000_000,
+  /** Bytes in the logs of all agents of an asynchronous run. Past that it goes on, with no record. */
+  eventLog: 200_000_000,
+  /** Messages of `agent.send` that one agent holds for their delays or cuts. */
+  unsent: 100_000,
   bodyBytes: 8 * 1024 * 1024,
   queue: 256,
   /** Of the network during one run, scheduled or live. */

@@ -33,7 +33,10 @@ export interface AgentView {
   readonly neighbours: readonly Neighbour[];
   /** The iterate. Update it in place. */
   readonly w: Float64Array;
-  /** The iterate of the round whose loss arrives now: `w` itself without `feedbackDelay`. */
+  /**
+   * The iterate of the round whose loss arrives now. Without `feedbackDelay` it is `w` itself or, for an
+   * algorithm with handlers, the w with which this iteration began.
+   */
   readonly played: Float64Array;
   /** Zeros, `width` for each trial; `dimension` by default. */
   vector(width?: number): Float64Array;
@@ -53,6 +56,11 @@ export interface AgentView {
   sharedRandom(trial: number): Random;
   /** Makes a curve: the mean over agents of the value that each logged last. */
   log(name: string, trial: number, value: number): void;
+  /**
+   * Sends a copy of `v` to the j-th neighbour's handler `on[kind]`. It arrives once, unless that neighbour is lost.
+   * False, with nothing sent, if the neighbour is lost already, no arc leads to it, or this iteration has no links.
+   */
+  send(j: number, kind: string, v: Float64Array): boolean;
 }
 
 /** Each field is one vector for all neighbours, or a list with one for each. */
@@ -76,7 +84,7 @@ export interface Received {
   weight(j: number, trial?: number): number;
   /** What the j-th neighbour sent. Do not write to it. */
   from(j: number, field?: number): Float64Array;
-  /** How many rounds old the j-th neighbour's message is. */
+  /** How many rounds old the j-th neighbour's message is. If asynchronous, how often the agent has used it before. */
   age(j: number, trial?: number): number;
 }
 
@@ -124,6 +132,8 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
     l1?: boolean;
     /** `neighbourTimeoutMs`: a neighbour may stay away, and come back with an older state. */
     absence?: boolean;
+    /** `asynchronous`: each exchange uses the newest messages. A plugin accepts it unless this is false. */
+    asynchrony?: boolean;
     /**
      * `compress`, which it accepts by default. False if it reads single neighbours' messages, `fine` if
      * it sums up the errors of its mixes, so that a coarse compressor makes it blow up, and `fixed-links`
@@ -150,10 +160,22 @@ export interface Algorithm<P extends Parameters = Parameters, S extends State = 
    * give it all agents at once, as if they were further trials, which is faster.
    */
   stacks?: boolean;
+  /** Each agent's cost weighs as much as its share of all iterations, and a summary gives those shares. */
+  favoursFastAgents?: boolean;
   /** Where it has one, its MSD is predicted. */
   unified?(parameters: Values<P>): UnifiedForm;
   init(agent: AgentView, parameters: Values<P>): S;
   iterate(agent: AgentView, state: S, parameters: Values<P>): Generator<Message, void, Received>;
+  /**
+   * Handlers, by the `kind` of `agent.send`. Each acts when its message `v` comes from the j-th neighbour, while an
+   * iteration takes its time. An algorithm with handlers is always asynchronous. `v` must not be kept or changed.
+   */
+  on?: Record<
+    string,
+    (agent: AgentView, state: S, j: number, v: Float64Array, parameters: Values<P>) => void
+  >;
+  /** The link to the j-th neighbour has broken or timed out, so what was under way on it will not arrive. */
+  onLost?(agent: AgentView, state: S, j: number, parameters: Values<P>): void;
 }
 
 /** What a transform can need of a run. `core/experiment/check-options.ts` says what each one means. */

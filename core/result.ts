@@ -62,6 +62,9 @@ const agentResult = z.object({
   platform: text.optional().describe('That node\'s, as in "linux x64".'),
   rows: number.nullable().describe('The rows that it learns from; null for generated data.'),
   classRows: numbers.optional().describe("Those rows, for each of the run's `classes`."),
+  iterations: number
+    .optional()
+    .describe('Those that it made. Absent for a run in rounds under `neighbourTimeoutMs`.'),
   msd: number.nullable().describe('At the last sample, as a mean over trials.'),
   regret: number.optional(),
   distanceToTruth: number.optional(),
@@ -75,6 +78,7 @@ const linkResult = z
     measuredMs: number
       .nullable()
       .describe('The mean time from send to arrival; null if nothing was sent.'),
+    ageMs: number.optional().describe('In an asynchronous run: the mean time from send to use.'),
     messages: number,
     bytes: number,
     lost: number.describe('Transmissions that injected loss took, each sent again.'),
@@ -86,7 +90,9 @@ const linkResult = z
 
 const runEvent = z.object({
   seconds: number.describe("From the run's first iteration."),
-  iteration: number.describe('The last iteration that every agent had reached.'),
+  iteration: number.describe(
+    "The last iteration that every agent had reached, or the agents' mean count.",
+  ),
   kind: z.enum([
     'network',
     'cut',
@@ -175,6 +181,10 @@ const runResult = z.object({
       'Where an earlier release stored the run: the fields that it defined in another way.',
     ),
   consensusStep: number.optional().describe('Under `compress`: γ, as given or as chosen.'),
+  asynchronous: z
+    .literal(true)
+    .optional()
+    .describe("Its samples are at times, and its `iterations` are the agents' mean count."),
   unstable: z
     .literal(true)
     .optional()
@@ -212,6 +222,19 @@ const runResult = z.object({
   curves: (curves as z.ZodType<Record<string, Curve>>)
     .optional()
     .describe('The first release wrote none.'),
+  standing: z
+    .object({
+      msd: numbers.nullable(),
+      centroidError: numbers.nullable(),
+      disagreement: numbers.nullable(),
+      distanceToTruth: numbers.optional(),
+      bands: z.record(text, band.optional()).optional(),
+      curves: curves as z.ZodType<Record<string, Curve>>,
+    })
+    .optional()
+    .describe(
+      'Under `maxStaleness`, where some agents ran ahead: the same curves, with all agents as they stood at each of `elapsedSeconds`.',
+    ),
   reached: z
     .object({
       iteration: number,
@@ -259,7 +282,9 @@ const runResult = z.object({
   wireBytes: number.describe('Of all trials together.'),
   staleness: z
     .object({ mean: number, max: number, atBound: number })
-    .describe('In rounds. `atBound` is the share of messages used at the largest age allowed.'),
+    .describe(
+      'In rounds, or if asynchronous in the times that a message had been used before. `atBound` is the share of messages used at the largest age allowed.',
+    ),
   lag: z
     .object({ mean: number, max: number, repeated: number })
     .optional()

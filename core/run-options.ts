@@ -37,9 +37,10 @@ export function lateRound(delay: RoundsDelay, round: number, last: number, rando
 }
 
 function declaredExchanges(experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) {
-  const { exchanges } = catalogue.algorithm(spec.name);
+  const { exchanges, on = {} } = catalogue.algorithm(spec.name);
   const context = { proximity: experiment.proximity !== undefined };
-  return typeof exchanges === 'number' ? exchanges : exchanges(valuesOf(spec), context);
+  const yields = typeof exchanges === 'number' ? exchanges : exchanges(valuesOf(spec), context);
+  return yields + Object.keys(on).length;
 }
 
 /** Whether the algorithm sends nothing, and its agents exchange their iterates only for the discrepancy. */
@@ -64,6 +65,6 @@ export const isOnline = (experiment: Experiment, spec: AlgorithmSpec, catalogue:
   experiment.proximity !== undefined &&
   Boolean(catalogue.algorithm(spec.name).accepts?.feedbackDelay);
 
-/** Such a run reports regret and discrepancy, unless its agents may miss rounds. */
+/** Such a run reports regret and discrepancy, unless its agents may miss rounds or have none in common. */
 export const hasRegret = (experiment: Experiment, spec: AlgorithmSpec, catalogue: Catalogue) =>
-  isOnline(experiment, spec, catalogue) && !spec.neighbourTimeoutMs;
+  isOnline(experiment, spec, catalogue) && !spec.neighbourTimeoutMs && !spec.asynchronous;

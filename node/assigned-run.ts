@@ -1,5 +1,5 @@
 import type { Output, Snapshot } from '../core/agent/protocol.js';
-import { hasTimeout } from '../core/agent/settings.js';
+import { hasIncarnations, keepsIterates } from '../core/agent/settings.js';
 import type { RowStream } from '../core/data/table-types.js';
 import type { LinkInterval } from '../core/delivery/absence-record.js';
 import { messageOf } from '../core/errors.js';
@@ -9,6 +9,7 @@ import { fromHubMessage, toHubMessage } from '../proto/hub.js';
 import { measurementToWire } from '../proto/measurement.js';
 import { RealTimeDriver, type AgentHost } from '../system/real-time.js';
 import type { Checkpoints } from './checkpoints.js';
+import type { EventJournal } from './event-journal.js';
 import { Links, type LinkOptions } from './links.js';
 import { Reporter, type Uplink } from './reporter.js';
 
@@ -17,6 +18,7 @@ export interface AssignedRunOptions extends LinkOptions {
   checkpoints: Checkpoints;
   /** Where the iterates wait to be evaluated. */
   iterates: Checkpoints;
+  journal: EventJournal;
   uplink: Uplink;
 }
 
@@ -35,7 +37,8 @@ export class AssignedRun implements AgentHost {
   constructor(readonly options: AssignedRunOptions) {
     const { assignment, settings, agent, uplink } = options;
     this.attempt = assignment.attempt;
-    this.driver = new RealTimeDriver(agent, this, settings.algorithm.maxStaleness > 0);
+    const { maxStaleness, asynchronous } = settings.algorithm;
+    this.driver = new RealTimeDriver(agent, this, maxStaleness > 0 || Boolean(asynchronous));
     this.links = new Links(options, this.driver, () => this.reporter.send());
     const first = settings.samples.indexOf(assignment.fromIteration);
     this.reporter = new Reporter(first, uplink, () => this.status());
@@ -53,8 +56,11 @@ export class AssignedRun implements AgentHost {
       links: this.links.report(),
       latest: latest && {
         iteration: latest.iteration,
+        position: latest.position,
         measurement: measurementToWire(latest.measurement),
       },
+      nowMs: this.driver.nowMs,
+      logs: agent.logs?.(),
       revision: this.revision,
       intervalsJson: changes.length > 0 ? JSON.stringify(changes) : '',
       ...this.outcome,
@@ -64,9 +70,9 @@ export class AssignedRun implements AgentHost {
   start({ elapsedMs, sample }: wire.IStart): void {
     const { reporter, driver } = this;
     try {
-      // Under a timeout, the samples before its checkpoint are other incarnations' to give.
+      // The samples before its checkpoint are other incarnations' to give.
       reporter.resumeFrom(
-        Math.max(sample!, hasTimeout(this.options.settings) ? reporter.first : 0),
+        Math.max(sample!, hasIncarnations(this.options.settings) ? reporter.first : 0),
       );
     } catch (error) {
       driver.stop();
@@ -76,11 +82,12 @@ export class AssignedRun implements AgentHost {
     else driver.start(elapsedMs!);
   }
 
-  commit({ samples, checkpoint, revision }: wire.Commit): void {
+  commit({ samples, checkpoint, revision, logs }: wire.Commit): void {
     this.reporter.stored(samples);
     this.options.checkpoints.drop((iteration) => iteration < checkpoint);
     this.unstored = this.unstored.filter((it) => it.revision > revision);
     this.driver.deliver({ kind: 'stored', revision });
+    if (logs.length > 0) this.driver.deliver({ kind: 'logged', logs: logs as wire.LogPart[] });
   }
 
   fromHub(message: wire.HubMessage): void {
@@ -96,6 +103,7 @@ export class AssignedRun implements AgentHost {
     switch (output.kind) {
       case 'message':
       case 'notice':
+        if (output.kind === 'notice' && output.notice.log) options.journal.write(output.notice.log);
         if (options.neighbourhood.role === 'client')
           return options.uplink.send({ toHub: toHubMessage(output, this.attempt) });
         return links.connections[output.j].send(output.kind === 'message' ? output.packet : output);
@@ -107,8 +115,10 @@ export class AssignedRun implements AgentHost {
         return reporter.send();
       case 'sample':
         reporter.add(output.measurement);
-        // Under a timeout they travel with the measurement, since the node may be gone by the end.
-        if (output.iterates && !hasTimeout(options.settings))
+        if (
+          output.iterates &&
+          !keepsIterates(options.settings, options.settings.samples[output.index])
+        )
           options.iterates.save(options.settings.samples[output.index], {
             parts: [bytesOf(output.iterates)],
             named: {},
@@ -151,8 +161,13 @@ export class AssignedRun implements AgentHost {
 
   collect(): wire.IFinal {
     this.driver.stop();
-    const [{ iterate, ages }] = this.options.agent.finals();
-    return { iterate: bytesOf(iterate), ages: ages && bytesOf(ages), links: this.links.report() };
+    const [{ iterate, ages, logs }] = this.options.agent.finals();
+    return {
+      iterate: bytesOf(iterate),
+      ages: ages && bytesOf(ages),
+      links: this.links.report(),
+      logs,
+    };
   }
 
   close(): void {

@@ -1,5 +1,4 @@
-import type { Agent } from '../core/agent/agent.js';
-import type { Notice } from '../core/agent/protocol.js';
+import type { LiveAgent, Notice } from '../core/agent/protocol.js';
 import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
 import { HEARTBEAT_PATH, type wire } from '../proto/codec.js';
 import { sameSecret } from '../system/digest.js';
@@ -18,7 +17,7 @@ export interface LinkOptions {
   assignment: wire.Assignment;
   settings: RunSettings;
   neighbourhood: Neighbourhood;
-  agent: Agent;
+  agent: LiveAgent;
   trust: Trust;
   heartbeatThread(task: HeartbeatTask): void;
 }
@@ -72,10 +71,10 @@ export class Links {
       },
       opened: () => {
         if (this.beats) this.watches[j].opened();
-        else driver.deliver({ kind: 'opened', j });
+        else for (const kind of ['closed', 'opened'] as const) driver.deliver({ kind, j });
         this.review();
       },
-      closed: () => this.watches.at(j)?.closed(),
+      closed: () => (this.beats ? this.watches[j].closed() : driver.deliver({ kind: 'closed', j })),
     });
   }
 

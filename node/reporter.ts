@@ -42,15 +42,17 @@ export class Reporter {
         ({ values, iterates }) => (room -= values.byteLength + (iterates?.byteLength ?? 0)) < 0,
       );
       const batch = full < 0 ? unsent : unsent.slice(0, full + 1);
+      const isLast = batch.length === unsent.length;
       this.uplink.send({
         report: {
           ...this.status(),
+          ...(!isLast && { nowMs: 0 }),
           firstSample: this.next,
           measurements: batch.map(measurementToWire),
         },
       });
       this.next += batch.length;
-      if (batch.length === unsent.length) return;
+      if (isLast) return;
     }
   }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { DataHost, type DataAccess } from '../formats/agent-data/data-host.js';
 import type { Setup } from '../formats/agent-data/queries.js';
-import { Agent } from '../core/agent/agent.js';
+import { agentOf } from '../core/agent/agent-of.js';
 import { upgradeCheckpoint } from '../core/agent/old-checkpoints.js';
 import { hasTimeout, lastIteration, numbersRead } from '../core/agent/settings.js';
 import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
@@ -18,6 +18,7 @@ import { startThread } from '../system/start-thread.js';
 import { AssignedRun } from './assigned-run.js';
 import { CHECKPOINT_FORMAT_VERSION, Checkpoints } from './checkpoints.js';
 import type { Connection } from './connection.js';
+import { EventJournal } from './event-journal.js';
 import type { HeartbeatTask } from './link-heartbeat.js';
 import type { Uplink } from './reporter.js';
 
@@ -57,6 +58,7 @@ export class Service {
   private readonly checkpoints: Checkpoints;
   /** Those at the evaluated iterations. Sending them during the run would lengthen it. */
   private readonly iterates: Checkpoints;
+  private readonly journal: EventJournal;
   /** One for both, so that a checkpoint is never on disk before the iterates that came before it. */
   private readonly files = new Serial();
   /** Started for the first run under `neighbourTimeoutMs`. */
@@ -73,6 +75,7 @@ export class Service {
     this.host = new DataHost(options.catalogue, { ...options, spool: pathOf('stdin') });
     this.checkpoints = new Checkpoints(pathOf('checkpoints'), this.files, log);
     this.iterates = new Checkpoints(pathOf('iterates'), this.files, log);
+    this.journal = new EventJournal(pathOf('events'), log);
   }
 
   /** The attempt that it can go on with, if any. */
@@ -119,7 +122,7 @@ export class Service {
     this.experiment = experiment;
     try {
       if (question) return { id, answer: await this.answer(question as wire.Question) };
-      if (assignment) return { id, savedBy: await this.assign(assignment as wire.Assignment) };
+      if (assignment) return { id, ...(await this.assign(assignment as wire.Assignment)) };
       if (collect) return { id, final: this.assigned!.collect() };
       if (iteratesAt != null) return { id, iterates: this.iterates.at(iteratesAt)?.parts[0] };
       if (!halt) return { id };
@@ -169,10 +172,9 @@ export class Service {
     this.heartbeats?.postMessage(task);
   };
 
-  /** Gives the incarnation that saved its checkpoint. */
-  private async assign(assignment: wire.Assignment): Promise<number | undefined> {
+  private async assign(assignment: wire.Assignment): Promise<wire.IReply> {
     const { catalogue, log, trust, onHeavyWork } = this.options;
-    const { checkpoints, iterates, uplink, heartbeatThread } = this;
+    const { checkpoints, iterates, journal, uplink, heartbeatThread } = this;
     const halts = this.halt();
     const setup = this.setupOf(assignment.setupJson);
     const settings: RunSettings = JSON.parse(assignment.settingsJson);
@@ -183,11 +185,13 @@ export class Service {
     if (halts === this.halts) for (const store of [checkpoints, iterates]) store.rollBack(from);
     // Where timing matters, a later checkpoint belongs to another history, and must not outlive this.
     await this.files.run(() => undefined);
+    const logs =
+      settings.times && (await journal.begin(neighbourhood.index, assignment.logLengths));
     if (halts !== this.halts) throw new Error('the run was called off');
     if (numbersRead(settings, objective) > HEAVY) onHeavyWork();
     const optimum = assignment.optimum.length > 0 ? numbersOf(assignment.optimum) : undefined;
     const start = JSON.parse(assignment.startJson);
-    const agent = new Agent({
+    const agent = agentOf({
       settings,
       catalogue,
       optimum,
@@ -205,7 +209,7 @@ export class Service {
       const run = { settings, state: agent.state, degree: neighbourhood.neighbours.length };
       agent.restore(from, isOld ? upgradeCheckpoint(checkpoint, from, run) : checkpoint.named);
     }
-    data.stream?.checkUsed(from * (settings.batch as number));
+    data.stream?.checkUsed(agent.iteration * (settings.batch as number));
     this.assigned = new AssignedRun({
       assignment,
       settings,
@@ -214,6 +218,7 @@ export class Service {
       trust,
       checkpoints,
       iterates,
+      journal,
       uplink,
       heartbeatThread,
       stream: data.stream,
@@ -227,16 +232,18 @@ export class Service {
       },
       'assigned',
     );
-    return checkpoint?.named.life && numbersOf(checkpoint.named.life)[0];
+    return { savedBy: checkpoint?.named.life && numbersOf(checkpoint.named.life)[0], logs };
   }
 
-  private turnTo(run: string): Promise<number[][]> {
-    return Promise.all([this.checkpoints.turnTo(run), this.iterates.turnTo(run)]);
+  private turnTo(run: string) {
+    const { checkpoints, iterates, journal } = this;
+    return Promise.all([checkpoints.turnTo(run), iterates.turnTo(run), journal.turnTo(run)]);
   }
 
   private halt(): number {
     this.assigned?.close();
     this.assigned = undefined;
+    this.journal.close();
     return ++this.halts;
   }
 

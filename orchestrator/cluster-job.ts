@@ -2,6 +2,7 @@ import { ClusterBackend } from '../backends/cluster/backend.js';
 import { poolOf } from '../backends/cluster/placement.js';
 import type { ClusterState } from '../backends/cluster/progress-store.js';
 import type { Registry } from '../backends/cluster/registry.js';
+import type { LogPart } from '../core/asynchrony/event-log.js';
 import type { Sample } from '../core/measurement/sample.js';
 import type { Live } from '../core/status.js';
 import { ExperimentRunner } from '../runner/experiment-runner.js';
@@ -32,8 +33,14 @@ export class ClusterJob extends Job {
       const { controller, store } = this;
       const experimentPlan = withNotes(await planOf(experiment), notes);
       const state = this.earlier ?? { pool: poolOf(experimentPlan, nodes), changes: [] };
-      const save = (first: number, samples: Sample[]) => this.advance(state, first, samples);
-      const progressStore = { state, samples: () => store.samples(id), save };
+      const save = (first: number, samples: Sample[], logs: LogPart[] = []) =>
+        this.advance(state, first, samples, logs);
+      const progressStore = {
+        state,
+        samples: () => store.samples(id),
+        logs: () => store.logs(id),
+        save,
+      };
       const backend = new ClusterBackend(id, experimentPlan, registry, progressStore, controller);
       const onRun = async (ended: boolean) => {
         if (ended) delete state.run;
@@ -54,13 +61,18 @@ export class ClusterJob extends Job {
     this.backend = undefined;
   }
 
-  private advance(state: ClusterState, firstSample: number, samples: Sample[]): boolean {
+  private advance(
+    state: ClusterState,
+    firstSample: number,
+    samples: Sample[],
+    logs: LogPart[],
+  ): boolean {
     const { finished, progress, prepared } = this.runner!;
     // Samples are of use only with all that came before them.
     const behind = (prepared && !this.stored.prepared) || this.stored.runs < finished.length;
     if (this.suspended || behind) return false;
     try {
-      this.store.advance({ ...this.base, progress }, state, firstSample, samples);
+      this.store.advance({ ...this.base, progress }, state, firstSample, samples, logs);
       this.storeError = undefined;
       return true;
     } catch (error) {

@@ -180,5 +180,16 @@ const version5: Migration = (db) => {
   }
 };
 
+/** An asynchronous run under way has logs of events, which grow by parts. */
+const version6: Migration = (db) =>
+  db.exec(`CREATE TABLE logs (
+     id TEXT NOT NULL,
+     agent INTEGER NOT NULL,
+     incarnation INTEGER NOT NULL,
+     start INTEGER NOT NULL,
+     bytes BLOB NOT NULL,
+     PRIMARY KEY (id, agent, incarnation, start)
+   );`);
+
 /** The n-th takes the schema from version n − 1 to n. A released one is never edited. */
-export const MIGRATIONS = [version1, version2, version3, version4, version5];
+export const MIGRATIONS = [version1, version2, version3, version4, version5, version6];

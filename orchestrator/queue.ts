@@ -6,6 +6,7 @@ import { ClusterBackend } from '../backends/cluster/backend.js';
 import { checkFitsNodes, mostAgents, poolOf } from '../backends/cluster/placement.js';
 import { unstored } from '../backends/cluster/progress-store.js';
 import type { Registry } from '../backends/cluster/registry.js';
+import { checkVirtualTime } from '../backends/simulator/check-time.js';
 import type { Catalogue } from '../core/catalogue.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
@@ -131,7 +132,9 @@ export class Queue {
 
   /** Throws an InputError if it is not valid, or is too large for that engine. */
   async check({ input, notes }: Submission, engine: Engine, maybeYield?: MaybeYield) {
-    return withNotes(await this.plan(input, maybeYield, engine === 'network'), notes);
+    const experimentPlan = await this.plan(input, maybeYield, engine === 'network');
+    if (engine === 'simulator') checkVirtualTime(experimentPlan);
+    return withNotes(experimentPlan, notes);
   }
 
   private add(summary: ExperimentSummary): Job {

@@ -1,6 +1,7 @@
 import { parseChunked } from '@discoveryjs/json-ext';
 import type { ClusterState } from '../backends/cluster/progress-store.js';
 import type { Experiment } from '../core/experiment/types.js';
+import type { LogPart } from '../core/asynchrony/event-log.js';
 import type { Sample } from '../core/measurement/sample.js';
 import type { ExperimentSummary } from '../core/status.js';
 import { Serial } from '../system/serial.js';
@@ -8,7 +9,7 @@ import { Database } from './database.js';
 import { Documents, type DocumentKind, type DocumentDraft } from './documents.js';
 import type { JsonParts } from './json-parts.js';
 import { MIGRATIONS } from './migrations.js';
-import { insertSample, samplesOf } from './samples.js';
+import { insertLogPart, insertSample, logsOf, samplesOf } from './samples.js';
 import type { StoredSource } from './submission.js';
 
 /** What an experiment leaves when it ends. */
@@ -73,6 +74,7 @@ export class Store {
     cluster: ClusterState,
     firstSample: number,
     samples: Sample[],
+    logs: LogPart[] = [],
   ): void {
     const { id } = summary;
     const { db } = this;
@@ -80,6 +82,8 @@ export class Store {
       this.update(summary, cluster);
       db.run('DELETE FROM samples WHERE id = ? AND sample >= ?', id, firstSample);
       samples.forEach((sample, i) => insertSample(db, id, firstSample + i, sample));
+      if (!cluster.run) db.run('DELETE FROM logs WHERE id = ?', id);
+      for (const part of logs) insertLogPart(db, id, part);
     });
   }
 
@@ -90,7 +94,7 @@ export class Store {
   async finish(summary: ExperimentSummary, outcome: FinalDocuments): Promise<void> {
     const { id } = summary;
     await this.commit(id, outcome, () => {
-      this.db.run('DELETE FROM samples WHERE id = ?', id);
+      for (const table of ['samples', 'logs']) this.db.run(`DELETE FROM ${table} WHERE id = ?`, id);
       this.documents.discard(id, 'experiment', 'source');
       this.update(summary, null);
     });
@@ -104,7 +108,7 @@ export class Store {
 
   async delete(id: string): Promise<void> {
     await this.commit(id, {}, () => {
-      for (const table of ['experiments', 'samples'])
+      for (const table of ['experiments', 'samples', 'logs'])
         this.db.run(`DELETE FROM ${table} WHERE id = ?`, id);
       this.documents.discard(id);
     });
@@ -139,6 +143,10 @@ export class Store {
 
   samples(id: string): Sample[] {
     return samplesOf(this.db, id);
+  }
+
+  logs(id: string): LogPart[] {
+    return logsOf(this.db, id);
   }
 
   /** In the order of their arrival. `cluster` is set for one that was under way. */

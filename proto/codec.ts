@@ -5,7 +5,7 @@ import { peergrad as wire } from './generated/messages.js';
 export { wire };
 
 /** Of `control.proto` with its measurements and questions, and of `link.proto`. */
-const CONTROL_VERSION = 6;
+const CONTROL_VERSION = 7;
 export const LINK_VERSION = 4;
 export const HEARTBEAT_PATH = '/heartbeat';
 /** The WebSocket close code of a node that must not try again. */

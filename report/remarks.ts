@@ -1,4 +1,5 @@
 /** The sentences around the tables: what was run, and what happened on the way. */
+import { describeLength } from '../core/experiment/length.js';
 import type { Schedule } from '../core/experiment/types.js';
 import type { GraphSummary, Result, RunEvent, RunResult } from '../core/result.js';
 import { counted, listed, plain } from '../core/text.js';
@@ -16,7 +17,7 @@ export function describeExperiment({ experiment, engine, runs }: Result): string
   const unlessSwept = (path: string, text: string) => (swept.includes(path) ? [] : text);
   return [
     `${experiment.cost.kind} on ${experiment.data.kind} data`,
-    unlessSwept('iterations', counted(experiment.iterations, 'iteration')),
+    swept.includes('seconds') ? [] : unlessSwept('iterations', describeLength(experiment)),
     unlessSwept('trials', counted(experiment.trials, 'trial')),
     unlessSwept('seed', `seed ${experiment.seed}`),
     engine === 'simulator' ? 'simulated' : 'on real nodes',

@@ -7,20 +7,23 @@ import type { Absence, RunEvent } from '../core/result.js';
 import type { Run } from './run.js';
 import { sequenceAt, spanOf } from './traffic.js';
 
-export function absenceRecordOf({ incarnations, history, latest }: Run): AbsenceRecord {
-  const samples = history.withBlownUp;
+export function absenceRecordOf(run: Run, executed?: boolean): AbsenceRecord {
+  const { incarnations, history, latest, settings, endedBy } = run;
+  // A replay makes the last sample of the snapshots again.
+  const samples = history.withBlownUp.slice(0, endedBy === 'snapshots' ? -1 : undefined);
+  const placeOf = ({ incarnation, iteration, position, measurement }: Run['latest'][0]) => ({
+    life: incarnation!,
+    iteration,
+    ...(settings.times && { position, seconds: measurement.values[COUNTER.seconds] }),
+  });
   return structuredClone({
     lives: incarnations!,
     samples: samples.map(({ counters, lives }, i) => ({
       seconds: counters[COUNTER.seconds],
       lives: String(lives) === String(samples[i - 1]?.lives) ? undefined : lives,
     })),
-    latest:
-      latest.length > 0
-        ? Array.from(latest, (it) =>
-            it ? { life: it.incarnation!, iteration: it.iteration } : null,
-          )
-        : undefined,
+    latest: latest.length > 0 ? Array.from(latest, (it) => (it ? placeOf(it) : null)) : undefined,
+    inputsEnded: (executed && endedBy === 'snapshots') || undefined,
   });
 }
 

@@ -1,4 +1,5 @@
 /** The approximate steady state of a run on a file, from what its agents say of their costs at w°. */
+import { horizonOf } from '../core/experiment/length.js';
 import { shiftableIn } from '../core/data/problem.js';
 import { stepAt } from '../core/experiment/step.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
@@ -81,7 +82,7 @@ export async function approximate(
       ? undefined
       : `it needs a w°, and there is none${effort === 'predict' ? `: ${prepared.noOptimum}` : ''}`);
   if (noApproximation) return { noApproximation };
-  const stepSize = stepAt(plan.algorithm.stepSize, 0, plan.experiment.iterations);
+  const stepSize = stepAt(plan.algorithm.stepSize, 0, horizonOf(plan.experiment));
   const msd = await linearizedSteadyMsd(
     plan,
     await atOptimum(prepared, plan, backend),

@@ -1,5 +1,5 @@
 import type { QueryAnswer, Query, Setup } from '../formats/agent-data/queries.js';
-import type { Final } from '../core/agent/agent.js';
+import type { Final } from '../core/agent/protocol.js';
 import type { Result } from '../core/result.js';
 import type { Run } from './run.js';
 

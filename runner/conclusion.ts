@@ -48,7 +48,11 @@ function onlyMeasured(run: RunResult): RunResult {
 }
 
 /** The squared length of w°, of the way that drift takes it, and of that to an agent's own model. */
-function sizeOf({ data, iterations }: Experiment, optimum: Iterable<number> | null | undefined) {
+function sizeOf(
+  { data }: Experiment,
+  iterations: number,
+  optimum: Iterable<number> | null | undefined,
+) {
   const around = driftOf(data) * iterations + (isLinearModel(data) ? data.modelVariance : 0);
   return [...(optimum ?? [])].reduce((sum, it) => sum + it * it + around, 0);
 }
@@ -62,7 +66,8 @@ export function concluded(
   const run = onlyMeasured(measured);
   // Iterates that swing along the domain's boundary are bounded.
   const judged = run.status === 'completed' && !run.oscillating;
-  const reason = judged && sustainedGrowth(run, sizeOf(experiment, optimum));
+  const reason =
+    judged && sustainedGrowth(run, sizeOf(experiment, run.iterations.at(-1)!, optimum));
   if (reason)
     return { ...run, status: 'diverged', reason, steadyState: undefined, reached: undefined };
   const { target } = experiment;

@@ -2,7 +2,7 @@
  * The curves that need the agents' data. Rows stay where they are, so the iterates go to them, and only
  * once the run's clock has stopped.
  */
-import type { Final } from '../core/agent/agent.js';
+import type { Final } from '../core/agent/protocol.js';
 import { hasClasses } from '../core/data/table-types.js';
 import { testRowsOf, type Purpose } from '../core/data/test-rows.js';
 import type { MaybeYield } from '../core/maybe-yield.js';

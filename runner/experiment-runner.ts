@@ -1,4 +1,6 @@
 import { messageOf } from '../core/errors.js';
+import { horizonOf, progressOf } from '../core/experiment/length.js';
+import type { Experiment } from '../core/experiment/types.js';
 import type { MaybeYield } from '../core/maybe-yield.js';
 import type { Result, RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
@@ -25,6 +27,9 @@ import { runResult } from './run-result.js';
 
 /** How long a run that is cancelled may take to evaluate its curves so far. */
 const LAST_EVALUATION_MS = 3000;
+
+/** Runs that the clock ends weigh as much as their seconds, whatever their pace. */
+const weightOf = (experiment: Experiment) => experiment.seconds ?? horizonOf(experiment);
 
 export interface Finished {
   result: RunResult;
@@ -55,7 +60,7 @@ export interface RunPool {
     lane: number,
     task: RunTask,
     signal: AbortSignal,
-    onReached: (iteration: number) => void,
+    onProgress: (progress: number) => void,
   ): Promise<Finished>;
 }
 
@@ -92,8 +97,8 @@ export class ExperimentRunner {
   current?: { run: Run; findings: Findings };
   private readonly maybeYield: MaybeYield;
   private readonly comparisons: Map<string, Comparison>;
-  /** By lane: the iteration that its run has reached. */
-  private readonly reached: number[] = [];
+  /** By lane: the weight of what its run has done. */
+  private readonly underWay: number[] = [];
   /** Ends the run under way, while the backend can still be asked. */
   private readonly stopping = new AbortController();
   private lost?: BackendLost;
@@ -105,15 +110,19 @@ export class ExperimentRunner {
     this.maybeYield = yielder(signal);
   }
 
-  /** From 0 to 1, by iterations. */
+  /** From 0 to 1. Each run weighs as much as its iterations. */
   get progress(): number {
     const { runPlans } = this.options.experimentPlan;
-    const lengths = runPlans.map(({ experiment }) => experiment.iterations);
+    const lengths = runPlans.map(({ experiment }) => weightOf(experiment));
     const sum = (some: number[]) => some.reduce((a, b) => a + b, 0);
     const done = this.finished.map(({ result }, i) =>
-      hasEnded(result) ? lengths[i] : (result.iterations.at(-1) ?? 0),
+      hasEnded(result)
+        ? lengths[i]
+        : lengths[i] * progressOf(runPlans[i], result.iterations.at(-1) ?? 0, result.seconds),
     );
-    return (sum(done) + sum(this.reached) + (this.current?.run.reached ?? 0)) / sum(lengths);
+    const { run } = this.current ?? {};
+    const here = run ? run.progress * lengths[run.index] : 0;
+    return (sum(done) + sum(this.underWay) + here) / sum(lengths);
   }
 
   /** The running run's place. */
@@ -157,7 +166,10 @@ export class ExperimentRunner {
     const reason = new Error('cancelled');
     const abort = () => this.options.controller.abort(reason);
     this.stopping.abort(reason);
-    if (this.current?.run.unevaluated.length) setTimeout(abort, LAST_EVALUATION_MS).unref();
+    const { run } = this.current ?? {};
+    // The nodes of an asynchronous run still have the ends of its logs.
+    if (run?.unevaluated.length || run?.settings.times)
+      setTimeout(abort, LAST_EVALUATION_MS).unref();
     else abort();
   }
 
@@ -225,9 +237,10 @@ export class ExperimentRunner {
 
   private async runApart(task: RunTask, lane: number): Promise<Finished> {
     this.activity = `running ${task.plan.algorithm.label}`;
-    const onReached = (iteration: number) => (this.reached[lane] = iteration);
-    const finished = await this.options.pool!.perform(lane, task, this.stopping.signal, onReached);
-    onReached(0);
+    const onProgress = (progress: number) =>
+      (this.underWay[lane] = progress * weightOf(task.plan.experiment));
+    const finished = await this.options.pool!.perform(lane, task, this.stopping.signal, onProgress);
+    onProgress(0);
     return this.inExperiment(task, finished);
   }
 
@@ -249,15 +262,14 @@ export class ExperimentRunner {
     const { backend, recorded, onRun } = this.options;
     const { maybeYield, comparisons } = this;
     const earlier = this.finished.flatMap((it, i) =>
-      it.record?.stream && this.prepared![i] === run.prepared ? [[i, it] as const] : [],
+      it.record?.stream && this.prepared![i] === run.prepared ? it : [],
     );
-    for (const [i, { record }] of earlier) {
-      const { iterations } = this.options.experimentPlan.runPlans[i].experiment;
-      if (record!.iterations < iterations) run.endAt(record!.iterations);
-    }
+    for (const { record, result } of earlier)
+      if (!record!.events && result.events.some(({ kind }) => kind === 'input-ended'))
+        run.endAt(record!.iterations);
     return {
       ...{ backend, maybeYield, comparisons, signal: this.stopping.signal },
-      earlierRows: earlier.at(-1)?.[1].record!.stream,
+      earlierRows: earlier.at(-1)?.record!.stream,
       stopped: recorded?.runs[run.index]?.stopped,
       onActivity: (activity) => (this.activity = activity),
       onStart: () => onRun?.(false),
@@ -271,13 +283,16 @@ export class ExperimentRunner {
     const { backend, controller, recorded } = this.options;
     const { signal } = this.stopping;
     if (recorded && !recorded.runs[run.index]) {
-      return { status: 'cancelled', reason: 'the recorded run did not end, so it is not replayed' };
+      const why = run.settings.times
+        ? 'did not begin, or was too long for a record'
+        : 'did not end';
+      return { status: 'cancelled', reason: `the recorded run ${why}, so it is not replayed` };
     }
     try {
       signal.throwIfAborted();
       if (this.lost) throw this.lost;
       await perform(run, findings, this.contextOf(run));
-      const reason = run.history.divergence(run.settings.samples);
+      const reason = run.history.divergence((index) => run.iterationOf(index));
       return { status: reason ? 'diverged' : 'completed', reason };
     } catch (caught) {
       const error: unknown = signal.aborted ? signal.reason : caught;

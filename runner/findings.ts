@@ -1,5 +1,5 @@
 import type { CameraPath } from '../formats/agent-data/some-rows.js';
-import type { Final } from '../core/agent/agent.js';
+import type { Final } from '../core/agent/protocol.js';
 import type { FittedModel } from '../core/result.js';
 import type { RunStatus } from '../core/run-status.js';
 import type { Approximation, PredictedCurves } from '../core/theory/types.js';

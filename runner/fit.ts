@@ -93,8 +93,7 @@ export function withinFit(result: RunResult, { prepared, plan }: Run): RunResult
   const unresolved = unresolvedIn(result, prepared);
   if (unresolved.length === 0) return result;
   const whole = unresolved.includes('msd');
-  const curves = { ...result.curves };
-  delete curves.suboptimality;
+  const resolved = ({ suboptimality, ...curves }: RunResult['curves'] = {}) => curves;
   const note =
     `${whole ? 'The MSD' : 'The centroid error'} is left out: it comes within ${inDecibels(MARGIN)} of the fitted w°'s own error, ` +
     `which is about ${inDecibels(prepared.fit!.error!)}. With batch: full, or a declared truth that minimizes the cost, w° is exact.`;
@@ -105,7 +104,19 @@ export function withinFit(result: RunResult, { prepared, plan }: Run): RunResult
     curve === 'suboptimality' || (unresolved.includes(curve as 'msd') && below < floor);
   const reached = blurred ? undefined : result.reached;
   const notes = [...result.notes, note];
-  const partial = { ...result, centroidError: null, curves, reached, notes };
+  const standing = result.standing && {
+    ...result.standing,
+    ...{ centroidError: null, curves: resolved(result.standing.curves) },
+    ...(whole && { msd: null, bands: undefined }),
+  };
+  const partial = {
+    ...result,
+    centroidError: null,
+    curves: resolved(result.curves),
+    standing,
+    reached,
+    notes,
+  };
   if (!whole) return partial;
   return {
     ...partial,

@@ -1,4 +1,5 @@
 /** Finds w°, and the agents' own minimizers, or says why there are none. */
+import { expectedIterations } from '../core/experiment/length.js';
 import type { Delayed, Setup } from '../formats/agent-data/queries.js';
 import { domainOf, hasRegret } from '../core/run-options.js';
 import type { Catalogue } from '../core/catalogue.js';
@@ -104,7 +105,7 @@ function lackingClass(
 function driftsToBoundary(optimum: Float64Array, plans: RunPlan[]): boolean {
   const [{ experiment, algorithm, catalogue }] = plans;
   const domain = domainOf(experiment, algorithm, catalogue);
-  const rounds = Math.max(...plans.map(({ experiment }) => experiment.iterations));
+  const rounds = Math.max(...plans.map(({ experiment }) => expectedIterations(experiment)));
   const deviation = Math.sqrt(driftOf(experiment.data) * rounds);
   if (!domain || deviation === 0) return false;
   const n = optimum.length;
@@ -151,7 +152,7 @@ async function referenceOf({ setup }: Prepared, plans: RunPlan[], backend: Backe
   const [{ catalogue }] = plans;
   if (setup.table || hasClosedForm(setup, catalogue)) return { drifts: false, notes: [] };
   const count = referenceRows(agents.length, shapeOf(setup, catalogue).width);
-  const rounds = Math.max(...plans.map(({ experiment }) => experiment.iterations));
+  const rounds = Math.max(...plans.map(({ experiment }) => expectedIterations(experiment)));
   const drifts =
     !isLinearModel(data) &&
     !catalogue.source(data.kind).periodic &&

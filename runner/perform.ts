@@ -14,6 +14,7 @@ import { evaluate, holdoutScore, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
 import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
 import { compare, comparisonKey, type Comparison } from './regret.js';
+import { hasBudget } from './settings.js';
 import type { Run } from './run.js';
 
 const PREDICTION_WAIT_MS = 2000;
@@ -36,11 +37,14 @@ export interface RunContext {
 }
 
 /** Runs beside the run, and never fails it. */
-async function predict({ plan, settings }: Run, findings: Findings, ended: AbortSignal) {
+async function predict({ plan, settings, history }: Run, findings: Findings, ended: AbortSignal) {
+  const samples = hasBudget(plan)
+    ? settings.samples.slice(0, history.samples.length)
+    : settings.samples;
   try {
     findings.noPrediction = whyNoPrediction(plan);
     if (findings.noPrediction) return;
-    findings.predicted = await predictCurves(plan, settings.samples, yielder(ended));
+    findings.predicted = await predictCurves(plan, samples, yielder(ended));
   } catch (error) {
     if (!ended.aborted) findings.noPrediction = `The prediction stopped: ${messageOf(error)}`;
   }
@@ -50,7 +54,10 @@ async function findReferences(run: Run, findings: Findings, context: RunContext)
   const { backend, comparisons, maybeYield } = context;
   const { setup } = run.prepared;
   if (run.plan.catalogue.cost(setup.cost.kind).localizes) {
-    const query = { kind: 'camera-path', iterations: lastIteration(run.settings) } as const;
+    const query = {
+      kind: 'camera-path',
+      iterations: run.settings.times ? Math.ceil(run.reached) : lastIteration(run.settings),
+    } as const;
     findings.cameraPaths = await askJson<CameraPath>(backend, setup, query);
   }
   if (!run.settings.regret) return;
@@ -65,12 +72,12 @@ async function afterStream(run: Run, findings: Findings, context: RunContext): P
   const { backend, earlierRows } = context;
   const { settings, history } = run;
   const { setup } = run.prepared;
-  const rounds = run.complete ? run.reached : settings.samples[history.samples.length];
+  const rounds = run.complete ? run.reached : run.iterationOf(history.samples.length);
   if (earlierRows) await checkStream(setup, earlierRows, backend);
   if (rounds === 0) throw new Error('the input ended before every agent had a row');
-  // Under a timeout, some agents may have read fewer rows than the run has rounds.
+  // With incarnations, some agents may have read fewer rows than the run has rounds.
   const read = run.incarnations
-    ? Math.min(rounds, ...run.latest.map((it) => it.iteration))
+    ? Math.min(Math.floor(rounds), ...run.incarnations.map((_, k) => run.latest[k]?.iteration ?? 0))
     : rounds;
   findings.stream = await streamRecordOf(setup, read * (settings.batch as number), backend);
   if (!run.complete) return;
@@ -86,11 +93,13 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
   const { label } = run.plan.algorithm;
   const live = isStream(prepared.setup.data);
   const ended = new AbortController();
-  const prediction = predict(run, findings, ended.signal);
+  // Only its end shows which iterations a run under a budget has.
+  const budgeted = hasBudget(run.plan);
+  let prediction = budgeted ? undefined : predict(run, findings, ended.signal);
   // A prediction never holds a run up for long.
   const isLate = () => Promise.race([prediction, sleep(PREDICTION_WAIT_MS, true, { ref: false })]);
   try {
-    if (!live) await findReferences(run, findings, context);
+    if (!live && !run.plan.experiment.seconds) await findReferences(run, findings, context);
     if (backend.warmUp) {
       if (run.plan.experiment.warmUp !== 'never') context.onActivity(`warming up for ${label}`);
       findings.cold = await backend.warmUp(run);
@@ -99,10 +108,13 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     }
     context.onActivity(`running ${label}`);
     await context.onStart();
-    const finals = await backend.execute(run, signal);
+    const finals = run.atLastSample(await backend.execute(run, signal));
     if (context.stopped) throw new Error(context.stopped.reason);
     run.finals = finals;
+    prediction ??= predict(run, findings, ended.signal);
     if (live) await afterStream(run, findings, context);
+    else if (run.plan.experiment.seconds && run.complete)
+      await findReferences(run, findings, context);
     findings.executed = true;
     context.onActivity(`evaluating ${label}`);
     const present = ofThosePresent(run, finals);
@@ -112,7 +124,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
       findings.model.holdout = await holdoutScore(prepared, present, backend, scored);
     if (isFile(prepared.setup.data) && run.complete && !run.history.blownUp)
       findings.approximation =
-        run.incarnations && !isUndisturbed(run)
+        run.hasIntervals && !isUndisturbed(run)
           ? { noApproximation: 'it needs every link, and some were given up' }
           : await approximate(run.plan, prepared, backend, 'run', maybeYield).catch((error) => {
               signal.throwIfAborted();

@@ -1,4 +1,5 @@
 /** What a run's settings say of the period of its curves, before it has run. */
+import { expectedIterations } from '../core/experiment/length.js';
 import { isLinked } from '../core/run-options.js';
 import { hopsOf } from '../core/graph/fixed.js';
 import { CLOSING_POINTS, type Closing } from '../core/measurement/sampling.js';
@@ -31,7 +32,7 @@ export function closingOf(plan: RunPlan, points: number, room: number): Closing 
   if (period > 1) return { periods: [period], count: Math.min(count, period - 1) };
   // A unified form is the same in every iteration.
   const unknown =
-    experiment.iterations >= FEWEST_ITERATIONS &&
+    expectedIterations(experiment) >= FEWEST_ITERATIONS &&
     (Boolean(algorithm.transforms?.length) ||
       (catalogue.isPlugged('algorithm', algorithm.name) &&
         !catalogue.algorithm(algorithm.name).unified));

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { deflate, inflateSync } from 'node:zlib';
 import { sameRows, type Setup } from '../formats/agent-data/queries.js';
 import type { AbsenceRecord } from '../core/delivery/absence-record.js';
-import { hasTimeout, lastIteration } from '../core/agent/settings.js';
+import { hasIncarnations, lastIteration } from '../core/agent/settings.js';
 import { InputError } from '../core/errors.js';
 import type { Experiment } from '../core/experiment/types.js';
 import type { WeightedGraph } from '../core/graph/types.js';
@@ -48,6 +48,12 @@ export interface RunRecord {
    * and neighbour, as 16-bit little-endian integers, deflated, in base64.
    */
   ages?: string[];
+  /** Likewise, by sample and agent: how many samples ahead the agent was at that sample's time. */
+  leads?: string;
+  /** In an asynchronous run, by agent and incarnation: its log of events, deflated, in base64. */
+  events?: string[][];
+  /** Its `seconds` ended it, with some agents past its last iteration. */
+  outOfTime?: true;
   /** Under `compress`, since its default need not stay. */
   consensusStep?: number;
   absence?: AbsenceRecord;
@@ -67,7 +73,7 @@ export interface ReplayRecord {
   /** Where streams' rows were recorded, likewise. */
   stateFolder?: string;
   graph: WeightedGraph;
-  /** Null for a run that was stopped before its last iteration, unless it has a timeout. */
+  /** Null for a run that was stopped before its last iteration, unless it has incarnations. */
   runs: (RunRecord | null)[];
 }
 
@@ -82,6 +88,9 @@ export const hasSameData = (record: RunRecord, prepared: Prepared) =>
   String(record.fingerprints) === String(prepared.setup.fingerprints) &&
   record.names === namesOf(prepared);
 
+const packed = async (numbers: Uint8Array | Uint16Array) =>
+  (await promisify(deflate)(numbers)).toString('base64');
+
 export async function recordOf(
   run: Run,
   {
@@ -91,13 +100,16 @@ export async function recordOf(
     reason,
   }: { executed?: boolean; stream?: StreamRecord; status: string; reason?: string },
 ): Promise<RunRecord | null> {
-  const { prepared, finals = [] } = run;
+  const { prepared, finals = [], settings, history, logs } = run;
   const absence =
-    run.incarnations && run.history.samples.length > 0 ? absenceRecordOf(run) : undefined;
-  if (!executed && !absence) return null;
-  const packed = async (ages: Uint16Array) => (await promisify(deflate)(ages)).toString('base64');
+    run.incarnations && history.samples.length > 0 ? absenceRecordOf(run, executed) : undefined;
+  if ((!executed && !absence) || logs.reach(settings.logLimit)) return null;
   const ages = [];
   for (const final of finals) if (final.ages) ages.push(await packed(final.ages));
+  const events = [];
+  for (const own of settings.times ? logs.of(run.incarnations!) : [])
+    events.push(await Promise.all(own.map(packed)));
+  const leads = history.samples.flatMap(({ standing }) => standing?.leads ?? finals.map(() => 0));
   return {
     optimum: prepared.optimum ? listOf(prepared.optimum) : null,
     fit: prepared.fit,
@@ -109,20 +121,82 @@ export async function recordOf(
     iterations: lastIteration(run.settings),
     spacing: run.spacing,
     ages: finals[0]?.ages && ages,
+    leads: leads.some(Boolean) ? await packed(Uint16Array.from(leads)) : undefined,
+    events: settings.times && events,
+    outOfTime: run.endedBy === 'budget' || undefined,
     consensusStep: compressionOf(run.settings)?.consensusStep,
     absence,
     stopped: executed ? undefined : ({ status, reason } as RunRecord['stopped']),
   };
 }
 
-function unpacked(text: string, entries: number, bound: number): Uint16Array | undefined {
+function unpacked(text: string | undefined, mostBytes: number, what: string): Uint8Array {
   try {
-    const bytes = inflateSync(Buffer.from(text, 'base64'), { maxOutputLength: 2 * entries + 1 });
-    const ages = new Uint16Array(new Uint8Array(bytes).buffer);
-    return ages.length === entries && ages.every((age) => age <= bound) ? ages : undefined;
+    return new Uint8Array(
+      inflateSync(Buffer.from(text!, 'base64'), { maxOutputLength: mostBytes + 1 }),
+    );
   } catch {
-    return undefined;
+    throw damaged(what);
   }
+}
+
+const damaged = (what: string) => new InputError(`the record of ${what} is damaged.`);
+
+/** Gives from `fewest` to `most` integers. */
+function integersIn(text: string | undefined, [fewest, most]: number[], what: string): Uint16Array {
+  const { buffer, length } = unpacked(text, 2 * most, what);
+  if (length % 2 !== 0 || length < 2 * fewest) throw damaged(what);
+  return new Uint16Array(buffer);
+}
+
+function followIncarnations(run: Run, { absence, events }: RunRecord): void {
+  const { settings, neighbourhoods } = run;
+  const { lives, samples } = absence ?? {};
+  const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);
+  if (!whole || samples!.length > settings.samples.length) throw damaged('who was absent when');
+  run.incarnations = lives;
+  run.recordedAbsence = absence;
+  for (const { index: agent, name } of settings.times ? neighbourhoods : [])
+    for (const incarnation of lives![agent].keys()) {
+      const bytes = unpacked(
+        events?.[agent]?.[incarnation],
+        settings.logLimit!,
+        `agent ${name}'s events`,
+      );
+      run.logs.add({ agent, incarnation, offset: 0, bytes });
+    }
+}
+
+function followStaleness(run: Run, record: RunRecord): void {
+  const { settings, neighbourhoods } = run;
+  const { samples, exchanges, algorithm } = settings;
+  run.recordedAges = neighbourhoods.map(({ name, neighbours }, k) => {
+    const what = `agent ${name}'s messages`;
+    const entries = [record.iterations, lastIteration(settings)].map(
+      (it) => it * exchanges * neighbours.length,
+    );
+    const ages = integersIn(record.ages?.[k], entries, what);
+    if (ages.some((age) => age > algorithm.maxStaleness)) throw damaged(what);
+    return ages;
+  });
+  const { length } = neighbourhoods;
+  const what = 'how far agents were ahead';
+  const leads = record.leads ? integersIn(record.leads, [0, samples.length * length], what) : [];
+  run.recordedLeads = Array.from({ length: Math.floor(leads.length / length) }, (_, i) => [
+    ...leads.slice(i * length, (i + 1) * length),
+  ]);
+  if (run.recordedLeads.some((own, i) => own.some((lead) => i + lead >= samples.length)))
+    throw damaged(what);
+}
+
+function followLength(run: Run, { spacing, iterations, outOfTime }: RunRecord): void {
+  const { settings } = run;
+  if (settings.budgetMs && spacing !== 'open') return run.setLength(iterations);
+  settings.budgetMs &&= Infinity;
+  run.setSampling(spacing);
+  if (!outOfTime) return run.endAt(iterations);
+  run.recordedEnd = settings.samples.indexOf(iterations);
+  if (run.recordedEnd < 0) throw damaged('where the run ended');
 }
 
 /** Makes a run follow its record. */
@@ -137,26 +211,11 @@ export function follow(run: Run, record: RunRecord): void {
       'data.path',
     );
   }
-  run.setSampling(record.spacing);
-  run.endAt(record.iterations);
+  followLength(run, record);
   const compression = compressionOf(settings);
   if (compression && record.consensusStep) compression.consensusStep = record.consensusStep;
-  if (hasTimeout(settings)) {
-    const { lives, samples } = record.absence ?? {};
-    const whole = [lives, samples?.[0]?.lives].every((it) => it?.length === neighbourhoods.length);
-    if (!whole || samples!.length > settings.samples.length)
-      throw new InputError('the record of who was absent when is damaged.');
-    run.incarnations = lives;
-    run.recordedAbsence = record.absence;
-  }
-  const { maxStaleness } = plan.algorithm;
-  if (maxStaleness === 0) return;
-  run.recordedAges = neighbourhoods.map(({ name, neighbours }, k) => {
-    const entries = record.iterations * settings.exchanges * neighbours.length;
-    const ages = unpacked(record.ages?.[k] ?? '', entries, maxStaleness);
-    if (!ages) throw new InputError(`the record of agent ${name}'s messages is damaged.`);
-    return ages;
-  });
+  if (hasIncarnations(settings)) followIncarnations(run, record);
+  if (plan.algorithm.maxStaleness > 0) followStaleness(run, record);
 }
 
 export async function streamRecordOf(

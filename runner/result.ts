@@ -1,4 +1,5 @@
 /** Puts an experiment's runs together into its result and its replay record. */
+import { expectedIterations } from '../core/experiment/length.js';
 import type { WeightedGraph } from '../core/graph/types.js';
 import { SAMPLES } from '../core/measurement/sampling.js';
 import {
@@ -32,7 +33,8 @@ export function notesOf({ runPlans }: ExperimentPlan, prepared: Prepared[] = [])
   const noted = [...runPlans.map(({ graph }) => graph), ...prepared];
   const [{ samples }] = runPlans;
   const thinned =
-    samples < SAMPLES && runPlans.some(({ experiment }) => experiment.iterations > samples);
+    samples < SAMPLES &&
+    runPlans.some(({ experiment }) => expectedIterations(experiment) > samples);
   const few = `With ${counted(runPlans.length, 'run')}, each curve has about ${samples} samples, so that the result fits into its files.`;
   return [...new Set(noted.flatMap(({ notes }) => notes)), ...(thinned ? [few] : [])];
 }

@@ -20,9 +20,9 @@ export function measuredOf({ history, settings }: Run, name: string) {
 
 /** The iterations after which its curves repeat, or 1. Only a run that has `completed` is searched for one. */
 export function cycleOf(run: Run, completed: boolean): number {
-  const declared = declaredPeriod(run.plan);
+  const declared = run.settings.times ? 1 : declaredPeriod(run.plan);
   if (declared > 1) return declared <= run.reached ? declared : 1;
-  if (!completed) return 1;
+  if (!completed || run.settings.times) return 1;
   const { metrics } = run.settings;
   const error = metrics.includes('msd') ? 'msd' : 'distanceToTruth';
   const curves = [error, 'disagreement'].map((name) => measuredOf(run, name));
@@ -48,7 +48,7 @@ export function fieldsOf(run: Run, cycle: number, comparison?: Comparison) {
     if (byTrial.some(([first], i) => Number.isNaN(first) && !isEmpty(history.samples[i]))) continue;
     fields[name] = byTrial.map(mean);
     if (!field.band || settings.trials === 1) continue;
-    const phases = byTrial.map((_, i) => settings.samples[i] % cycle);
+    const phases = byTrial.map((_, i) => Math.floor(settings.samples[i]) % cycle);
     bands[name] = bandOf(byTrial, phases, range);
   }
   return {

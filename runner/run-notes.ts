@@ -9,6 +9,7 @@ import { counted, listed } from '../core/text.js';
 import { resolvedTransforms } from '../core/transforms/active.js';
 import { PLATFORM } from '../system/package.js';
 import { finalSplitOf } from './absence.js';
+import { notesOnAsynchrony } from './asynchrony.js';
 import type { Findings } from './findings.js';
 import type { Run } from './run.js';
 import { loggedNames } from './run-curves.js';
@@ -59,7 +60,7 @@ function notesOnCurves(run: Run, result: RunResult): (string | false | undefined
 /** How a schedule, or agents that were absent, bear on a run's figures. */
 function notesOnNetwork(run: Run, result: RunResult) {
   const { settings, history, linked, hub } = run;
-  const split = run.incarnations && result.status === 'completed' && finalSplitOf(run);
+  const split = run.hasIntervals && result.status === 'completed' && finalSplitOf(run);
   const { schedule, trials } = settings;
   return [
     schedule &&
@@ -125,7 +126,8 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
   const cost = plan.catalogue.cost(plan.experiment.cost.kind);
   const furthest = stoppedAt.reduce((most, { iteration }) => Math.max(most, iteration), 0);
   const notes = [
-    furthest > result.iterations.at(-1)! &&
+    !settings.times &&
+      furthest > result.iterations.at(-1)! &&
       `Some agents had come as far as iteration ${furthest.toLocaleString('en-US')}. The last sample and the model take each where it stopped.`,
     cold && whyCold(plan.experiment),
     traitsOf(cost).drawsStart &&
@@ -161,6 +163,7 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
     settings.roundLength > (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
       'Its localSteps is more than its iterations, so the agents never exchanged.',
     ...resolvedTransforms(plan, settings.dimension).flatMap(({ notes }) => notes),
+    ...(settings.times ? notesOnAsynchrony(run) : []),
     ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),
   ];

@@ -1,6 +1,7 @@
 /** Turns what a run's agents reported into its part of the result. */
 import type { CameraPath } from '../formats/agent-data/some-rows.js';
 import { lastIteration } from '../core/agent/settings.js';
+import { isStream } from '../core/experiment/types.js';
 import { arcTest } from '../core/graph/directed.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import type { AgentResult, LinkResult, Localization, RunEvent, RunResult } from '../core/result.js';
@@ -9,6 +10,7 @@ import { steadyState } from '../core/statistics/steady-state.js';
 import { compressionOf } from '../core/transforms/compress.js';
 import { listOf, mean } from '../core/vector.js';
 import { absenceEventsOf, absencesOf, isUndisturbed } from './absence.js';
+import { asynchronousEventsOf, trafficOnLink } from './asynchrony.js';
 import { concluded } from './conclusion.js';
 import type { Findings } from './findings.js';
 import { withinFit } from './fit.js';
@@ -16,14 +18,15 @@ import type { RunPlan } from './plan.js';
 import type { Run } from './run.js';
 import { curvesOf, cycleOf, fieldsOf, measuredOf } from './run-curves.js';
 import { notesOn } from './run-notes.js';
+import { withStanding, asReported } from './run-views.js';
 import { classesOf } from './table-model.js';
 import { linkUseOf, trafficOf } from './traffic.js';
 
 /** Gives the mean over the agents that each sample covers, or undefined if an earlier release began the run. */
-function samplesUsedOf({ history, plan }: Run): number[] | undefined {
+function samplesUsedOf({ history, plan, hasIntervals }: Run): number[] | undefined {
   let most = 0;
   const used = history.samples.map(({ counters, lives }) => {
-    const agents = lives?.filter((life) => life >= 0).length ?? plan.graph.agents.length;
+    const agents = (hasIntervals ? lives!.filter((life) => life >= 0) : plan.graph.agents).length;
     // An agent that was absent has read less, and its return must not turn the axis back.
     if (agents > 0) most = Math.max(most, counters[COUNTER.rowsRead] / agents);
     return most;
@@ -31,11 +34,34 @@ function samplesUsedOf({ history, plan }: Run): number[] | undefined {
   return Number.isNaN(most) ? undefined : used;
 }
 
+function standingOf(run: Run, cycle: number): RunResult['standing'] {
+  const { msd, centroidError, disagreement, distanceToTruth, bands } = fieldsOf(run, cycle);
+  const curves = curvesOf(run);
+  return {
+    msd,
+    centroidError,
+    disagreement,
+    distanceToTruth,
+    bands: bands && { msd: bands.msd },
+    curves,
+  };
+}
+
+/** What each agent has made. Under a timeout, those that run in rounds skip some, so there is no one count. */
+function iterationsByAgent(run: Run, stoppedAt: Findings['stoppedAt']): (number | undefined)[] {
+  if (run.settings.times) return run.history.made;
+  return run.neighbourhoods.map((_, k) =>
+    run.hasIntervals
+      ? undefined
+      : (stoppedAt?.[k].iteration ?? (run.endedBy === 'budget' ? run.ends[k].made : run.reached)),
+  );
+}
+
 function samplesOf(run: Run, findings: Findings) {
   const { history, settings } = run;
   const { comparison, status } = findings;
   const { predicted, noPrediction } =
-    findings.predicted && run.incarnations && !isUndisturbed(run)
+    findings.predicted && run.hasIntervals && !isUndisturbed(run)
       ? {
           predicted: undefined,
           noPrediction: 'the exact recursion needs every link, and some were given up',
@@ -54,6 +80,9 @@ function samplesOf(run: Run, findings: Findings) {
     elapsedSeconds: history.samples.map(({ counters }) => counters[COUNTER.seconds]),
     samplesUsed: samplesUsedOf(run),
     curves: curvesOf(run),
+    standing: history.samples.some(({ standing }) => standing)
+      ? standingOf(withStanding(run), cycle)
+      : undefined,
     // A lone cycle cannot be told from the transient.
     period: cycle > 1 && 2 * cycle <= run.reached ? cycle : undefined,
     steadyState: settles ? steadyState(msd.iterations, msd.byTrial, cycle) : undefined,
@@ -67,7 +96,7 @@ function samplesOf(run: Run, findings: Findings) {
 
 function agentsOf(
   run: Run,
-  { hosts, comparison }: Findings,
+  { hosts, comparison, stoppedAt }: Findings,
   classRows?: number[][],
 ): AgentResult[] {
   const { history, prepared, settings, plan } = run;
@@ -79,6 +108,7 @@ function agentsOf(
       ? values?.map((it, k) => it - comparison.byAgent[k])
       : undefined;
   });
+  const made = iterationsByAgent(run, stoppedAt);
   return run.neighbourhoods.map(({ name }, k) => {
     const values = kept.map((name, i) => [name, columns[i]?.[k]] as const);
     return {
@@ -87,6 +117,7 @@ function agentsOf(
       platform: hosts?.[k].platform,
       rows: prepared.summaries?.[k].rows ?? null,
       classRows: classRows?.[k],
+      iterations: made[k],
       msd: null,
       ...Object.fromEntries(values.filter(([, value]) => Number.isFinite(value))),
     };
@@ -100,44 +131,50 @@ const hasLinkCounts = ({ links, incarnations, neighbourhoods }: Run) =>
     : neighbourhoods.every(({ neighbours }, k) => links[k]?.length === neighbours.length);
 
 function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
-  const { links, neighbourhoods, communicates, incarnations, settings, plan } = run;
+  const { links, neighbourhoods, communicates, hasIntervals, settings, plan } = run;
   // Zeros in place of missing counts would pass for measurements.
   if (!communicates || !hasLinkCounts(run)) return [];
   const { edges, arcs, neighbours: around } = plan.graph;
   const leads = arcs ? arcTest(plan.graph) : () => true;
   const { selective } = plan.catalogue.algorithm(plan.algorithm.name);
-  const changing = incarnations ?? scheduleIn(plan.experiment) ?? (selective || undefined);
-  const uses = incarnations ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
+  const changing = !settings.times && (hasIntervals || scheduleIn(plan.experiment) || selective);
+  const uses = hasIntervals ? linkUseOf(run) : links.map((all) => all.map(({ use }) => use));
   return neighbourhoods.flatMap(({ name: from, neighbours }, k) =>
     neighbours.flatMap(({ name: to, index: l }, j) => {
       if (!leads(k, l)) return [];
       const counts = links[k]?.[j];
       const passed = counts?.messages;
+      const measuredMs = passed ? counts.heldMs / passed + (counts.transitMs ?? 0) : null;
+      const byClock = settings.times && trafficOnLink(run, k, j, measuredMs);
       const own = changing
         ? (uses[k]?.[j]?.sent ?? 0) * settings.exchanges
-        : messages / (arcs?.length ?? 2 * edges.length);
+        : (byClock?.messages ?? messages / (arcs?.length ?? 2 * edges.length));
       return {
         ...{ from, to, askedMs: passed ? counts.askedMs / passed : 0 },
-        measuredMs: passed ? counts.heldMs / passed + (counts.transitMs ?? 0) : null,
+        measuredMs,
+        ageMs: byClock?.ageMs,
         ...{ messages: Math.round(own), bytes: Math.round(own * (bytes / messages || 0)) },
         lost: counts?.lost ?? 0,
-        inUse: changing && (uses[l]?.[around[l].indexOf(k)]?.heard ?? 0),
+        inUse: changing ? (uses[l]?.[around[l].indexOf(k)]?.heard ?? 0) : undefined,
       };
     }),
   );
 }
 
 function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
-  const { horizon } = run.settings;
+  const { horizon, times } = run.settings;
   const seconds = ended ? (elapsed.at(-1) ?? 0) : Math.max(run.seconds, elapsed.at(-1) ?? 0);
   const injected = run.injected(seconds);
   const iteration = lastIteration(run.settings);
   const end: RunEvent = { seconds, iteration, kind: 'input-ended', detail: 'the input ended' };
+  const isEarly = times ? run.endedBy === 'snapshots' : iteration < horizon && !run.endedBy;
+  const inputEnded = run.complete && run.finals && isEarly && isStream(run.plan.experiment.data);
   const all = [
     ...injected,
     ...run.events,
-    ...(run.incarnations ? absenceEventsOf(run) : []),
-    ...(run.complete && run.finals && iteration < horizon ? [end] : []),
+    ...(run.hasIntervals ? absenceEventsOf(run) : []),
+    ...(times ? asynchronousEventsOf(run) : []),
+    ...(inputEnded ? [end] : []),
   ];
   return all.sort((a, b) => a.seconds - b.seconds);
 }
@@ -156,7 +193,8 @@ function localizationOf(
   };
 }
 
-export function runResult(run: Run, findings: Findings): RunResult {
+export function runResult(taken: Run, findings: Findings): RunResult {
+  const run = asReported(taken);
   const { history, settings, plan, neighbourhoods } = run;
   const { status, reason, comparison, cameraPaths, model, stoppedAt } = findings;
   const finals = stoppedAt ?? (run.complete ? run.finals : undefined);
@@ -179,6 +217,7 @@ export function runResult(run: Run, findings: Findings): RunResult {
     reason,
     notes: [],
     consensusStep: compressionOf(settings)?.consensusStep,
+    asynchronous: settings.times && true,
     unstable: run.plan.unstable || undefined,
     outsideGraph: run.hub && true,
     ...samples,

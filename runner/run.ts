@@ -1,16 +1,18 @@
 import type { AbsenceRecord, Incarnation } from '../core/delivery/absence-record.js';
-import type { Final } from '../core/agent/agent.js';
+import type { Final } from '../core/agent/protocol.js';
 import type { Snapshot } from '../core/agent/protocol.js';
 import type { Start } from '../core/agent/domain.js';
+import { RunLogs } from '../core/asynchrony/run-logs.js';
 import { extended } from '../core/extended.js';
 import { isLinked } from '../core/run-options.js';
-import type { LinkTotals } from '../core/delivery/delivery.js';
+import type { LinkTotals } from '../core/network/link.js';
 import {
   hasTimeout,
   lastIteration,
   type Neighbourhood,
   type RunSettings,
 } from '../core/agent/settings.js';
+import { progressOf } from '../core/experiment/length.js';
 import { isPerAgent } from '../core/experiment/types.js';
 import { Aggregator } from '../core/measurement/aggregator.js';
 import { MetricHistory } from '../core/measurement/history.js';
@@ -24,7 +26,14 @@ import type { RunEvent } from '../core/result.js';
 import { listOf, meanOf } from '../core/vector.js';
 import type { RunPlan } from './plan.js';
 import type { Prepared } from './prepared.js';
-import { affordablePoints, hubOf, neighbourhoodsOf, samplingOf, settingsOf } from './settings.js';
+import {
+  affordablePoints,
+  hasBudget,
+  hubOf,
+  neighbourhoodsOf,
+  samplingOf,
+  settingsOf,
+} from './settings.js';
 
 /** A stream that ends before this share of the horizon gets a finer set of samples. */
 const EARLY = 0.2;
@@ -38,7 +47,7 @@ export class Run {
   /** Whether its agents talk over the graph's edges. */
   readonly linked: boolean;
   readonly history: MetricHistory;
-  spacing: Spacing = 'scattered';
+  spacing: Spacing;
   conditions: Conditions;
   /** Since its first iteration, by the engine's clock. */
   seconds = 0;
@@ -50,9 +59,17 @@ export class Run {
   links: (LinkTotals & { transitMs?: number })[][] = [];
   /** By agent, once it has ended. */
   finals?: Final[];
-  /** By agent, to replay it. */
+  /** Set if it has ended before its last sample: at its `seconds` in rounds, or with its agents' snapshots. */
+  endedBy?: 'budget' | 'snapshots';
+  /** Under a budget, by agent: how it stood at the newest sample that covers it. */
+  readonly ends: (Final & { made: number })[] = [];
+  /** Those of an asynchronous run. */
+  readonly logs = new RunLogs();
+  /** To replay it: the ages by agent, the leads by sample, and the sample at which its budget ended it. */
   recordedAges?: Uint16Array[];
-  /** Under `neighbourTimeoutMs`, by agent. */
+  recordedLeads?: number[][];
+  recordedEnd?: number;
+  /** By agent, if it is asynchronous or has `neighbourTimeoutMs`. */
   incarnations?: Incarnation[][];
   /** Whom its samples cover, to replay it. */
   recordedAbsence?: AbsenceRecord;
@@ -67,6 +84,7 @@ export class Run {
     public points = affordablePoints(plan, prepared),
   ) {
     const { experiment, algorithm, catalogue, graph } = plan;
+    this.spacing = hasBudget(plan) ? 'open' : 'scattered';
     this.settings = settingsOf(plan, prepared, points);
     this.hub = catalogue.algorithm(algorithm.name).hub && hubOf(plan);
     this.linked = isLinked(experiment, algorithm, catalogue);
@@ -84,20 +102,70 @@ export class Run {
     return this.linked && !this.settings.measuresOnly;
   }
 
+  /** Whether it runs in rounds, and its links' intervals say which messages are used. */
+  get hasIntervals(): boolean {
+    return this.incarnations !== undefined && !this.settings.times;
+  }
+
+  /** The iteration of one of its samples, or in an asynchronous run the agents' mean count by then. */
+  iterationOf(index: number): number {
+    const { settings, history } = this;
+    if (!settings.times) return settings.samples[index] ?? 0;
+    return (history.samples[index] ?? (index > 0 ? history.blownUp : undefined))?.iterations ?? 0;
+  }
+
   /** The last iteration that every agent is known to have reached. */
   get reached(): number {
-    return this.settings.samples[this.history.samples.length - 1] ?? 0;
+    return this.iterationOf(this.history.samples.length - 1);
+  }
+
+  reachedAt(seconds: number): number {
+    const { samples } = this.history;
+    return this.iterationOf(samples.findLastIndex((it) => it.counters[COUNTER.seconds] <= seconds));
+  }
+
+  get progress(): number {
+    return progressOf(this.plan, this.reached, this.history.counter('seconds'));
+  }
+
+  /** The same run with other samples, which is only to be read. */
+  with(samples: Sample[], settings?: Partial<RunSettings>): Run {
+    return Object.assign(Object.create(Run.prototype), this, {
+      history: this.history.with(samples),
+      settings: { ...this.settings, ...settings },
+    });
+  }
+
+  add(sample: Sample): void {
+    const { history, settings, ends } = this;
+    const index = history.samples.length;
+    history.add(sample);
+    const added = history.samples[index];
+    if (settings.budgetMs === undefined || !added) return;
+    // Any sample may be the last, but only the newest can still be.
+    const before = history.samples[index - 1];
+    if (before && !settings.evaluated.includes(settings.samples[index - 1]))
+      for (const each of [before, before.standing ?? before]) each.iterates = undefined;
+    const { iterates } = added.standing ?? added;
+    let at = 0;
+    for (let k = 0; iterates && k < this.neighbourhoods.length; k++) {
+      if (added.lives?.[k] === -1) continue;
+      const made = settings.samples[index + (added.standing?.leads[k] ?? 0)];
+      ends[k] = { iterate: iterates.slice(at, (at += settings.dimension)), made };
+    }
   }
 
   /** The samples so far that are still to be evaluated, each with its iteration. */
   get unevaluated(): [number, Sample][] {
-    const { samples, evaluated } = this.settings;
-    return this.history.samples
-      .map((sample, i): [number, Sample] => [samples[i], sample])
-      .filter(
-        ([iteration, sample]) =>
-          evaluated.includes(iteration) && !sample.evaluated && !isEmpty(sample),
-      );
+    const { samples, evaluated, budgetMs } = this.settings;
+    return this.history.samples.flatMap((sample, i) => {
+      if (!evaluated.includes(samples[i]) || isEmpty(sample)) return [];
+      const { standing } = sample;
+      const shown = !standing ? [sample] : budgetMs ? [standing] : [sample, standing];
+      return shown
+        .filter((it) => !it.evaluated)
+        .map((it): [number, Sample] => [this.iterationOf(i), it]);
+    });
   }
 
   get complete(): boolean {
@@ -162,27 +230,24 @@ export class Run {
 
   /** The changes, cuts and healings up to a moment. */
   injected(seconds: number): RunEvent[] {
-    const reachedAt = (moment: number) =>
-      this.settings.samples[
-        this.history.samples.findLastIndex((it) => it.counters[COUNTER.seconds] <= moment)
-      ] ?? 0;
     // A cut is the event with no new network, and none reaches a hub's links.
     return this.conditions
       .happenings()
       .filter((event) => event.seconds <= seconds && (event.network || !this.hub))
       .map((event) => ({
         ...event,
-        iteration: this.placed[event.seconds] ?? reachedAt(event.seconds),
+        iteration: this.placed[event.seconds] ?? this.reachedAt(event.seconds),
       }));
   }
 
   /** Makes the run end where its input does. Only the samples that still stand are kept. */
   endAt(iterations: number): void {
     const { settings } = this;
-    if (iterations >= lastIteration(settings)) return;
+    if (iterations >= lastIteration(settings) || settings.times) return;
     const { samples: before, evaluated } = settings;
     // Finer samples take a rollback, and there is none under a timeout.
-    const finer = iterations < EARLY * settings.horizon && !hasTimeout(settings);
+    const finer =
+      iterations < EARLY * settings.horizon && !hasTimeout(settings) && this.spacing !== 'open';
     const uncut = samplingOf(this, finer ? iterations : settings.horizon);
     const cut = (all: number[]) => [...all.filter((it) => it < iterations), iterations];
     settings.samples = cut(uncut.samples);
@@ -193,11 +258,59 @@ export class Run {
     this.history.truncate(differs < 0 ? settings.samples.length - 1 : differs);
   }
 
+  private checkBudget(iterations: number): void {
+    if (iterations > 0) return;
+    throw new Error(
+      `not one round ended within its ${this.plan.experiment.seconds} s. Raise seconds`,
+    );
+  }
+
+  /** Makes a run under a budget that of so many iterations, once those are known to fill it. */
+  setLength(iterations: number): void {
+    this.checkBudget(iterations);
+    this.spacing = 'scattered';
+    Object.assign(this.settings, samplingOf(this, iterations), { budgetMs: undefined });
+  }
+
+  get isAtRecordedEnd(): boolean {
+    return this.history.samples.length - 1 === this.recordedEnd;
+  }
+
+  /** Its budget is used up, so its newest sample is its last. */
+  endWithinBudget(): void {
+    const { settings, reached, points } = this;
+    this.checkBudget(reached);
+    const [first, ...rest] = samplingOf(this, reached).evaluated;
+    this.endedBy = 'budget';
+    settings.samples = settings.samples.slice(0, this.history.samples.length);
+    if (points === 0) return;
+    const earlier = rest.filter((it) => it < reached);
+    settings.evaluated = [
+      first,
+      ...earlier.slice(Math.max(0, earlier.length + 2 - points)),
+      reached,
+    ];
+  }
+
+  /** Gives the agents as its last sample has them, if they have gone on since. */
+  atLastSample(finals: Final[]): Final[] {
+    const { endedBy, ends, latest } = this;
+    return finals.map((final, k) => {
+      if (endedBy === 'snapshots')
+        return {
+          ...final,
+          iterate: latest[k].measurement.iterates!.slice(0, final.iterate.length),
+        };
+      return endedBy === 'budget' ? { ...final, ...ends[k] } : final;
+    });
+  }
+
   keepLatest(k: number, snapshot: Snapshot): void {
+    if (this.endedBy === 'snapshots') return;
     const incarnation =
       this.recordedAbsence?.latest?.[k]?.life ??
       (this.incarnations && this.incarnations[k].length - 1);
-    if (snapshot.iteration >= (this.latest[k]?.iteration ?? 0))
+    if (this.settings.times || snapshot.iteration >= (this.latest[k]?.iteration ?? 0))
       this.latest[k] = { ...snapshot, incarnation };
   }
 
@@ -211,11 +324,25 @@ export class Run {
         iterates: this.settings.evaluated.length > 0 ? own.measurement.iterates : undefined,
       };
     });
-    this.history.add(this.aggregator().sample(given));
+    this.add(this.aggregator().sample(given));
   }
 
-  /** Ends a run under a timeout where its last agent stopped, once all lack rows or neighbours. */
+  /** Makes all agents' snapshots its last sample, which is called `at` in its `samples`. */
+  private endWithLatest(at: number): void {
+    const { settings, history } = this;
+    settings.samples = [...settings.samples.slice(0, history.samples.length), at];
+    if (settings.evaluated.length > 0)
+      settings.evaluated = [
+        ...settings.evaluated.filter((it) => it <= settings.samples.at(-2)!),
+        at,
+      ];
+    this.endedBy = 'snapshots';
+    this.sampleLatest(() => true);
+  }
+
+  /** Ends a run with incarnations where its last agent stopped, once all lack rows or neighbours. */
   endWithInputs(): void {
+    if (this.settings.times) return this.endWithLatest(this.history.samples.length);
     const last = this.latest.reduce((most, { iteration }) => Math.max(most, iteration), 0);
     this.endAt(last);
     if (!this.over) this.sampleLatest(({ iteration }) => iteration === last);
@@ -225,15 +352,16 @@ export class Run {
   stopAtLatest(): (Final & { iteration: number })[] | undefined {
     const { settings, neighbourhoods, history, reached } = this;
     const latest = neighbourhoods.map((_, k) => this.latest[k]);
-    if (!latest.every((it) => it?.iteration > 0)) return undefined;
+    const hasLearnt = (it?: Snapshot) => it !== undefined && it.iteration > 0;
+    if (
+      !(settings.times ? latest.every(Boolean) && latest.some(hasLearnt) : latest.every(hasLearnt))
+    )
+      return undefined;
     const iteration = latest.reduce((least, it) => Math.min(least, it.iteration), Infinity);
     // Under a timeout the record must have an iteration for each sample that all whom it covers were at.
-    if (!history.blownUp && iteration > reached && !hasTimeout(settings)) {
-      settings.samples = [...settings.samples.slice(0, history.samples.length), iteration];
-      if (settings.evaluated.length > 0)
-        settings.evaluated = [...settings.evaluated.filter((it) => it <= reached), iteration];
-      this.sampleLatest(() => true);
-    }
+    if (settings.times && !this.over) this.endWithLatest(history.samples.length);
+    else if (!settings.times && !history.blownUp && iteration > reached && !hasTimeout(settings))
+      this.endWithLatest(iteration);
     if (history.blownUp) return undefined;
     return latest.map(({ iteration, measurement }) => ({
       iteration,

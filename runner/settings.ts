@@ -1,4 +1,5 @@
 /** What a run's agents are told: its settings, what is measured in it, and who their neighbours are. */
+import { expectedIterations, horizonOf } from '../core/experiment/length.js';
 import { domainOf, exchangesOf, hasRegret, measuresOnly } from '../core/run-options.js';
 import type { Neighbourhood, RunSettings } from '../core/agent/settings.js';
 import { hasClosedForm, nonSmoothTerm, referenceRows } from '../core/data/problem.js';
@@ -8,10 +9,14 @@ import { pointsOf } from '../core/experiment/check-curves.js';
 import { isLinearModel, isStream } from '../core/experiment/types.js';
 import {
   evaluatedIterations,
+  openIterations,
+  openlyEvaluated,
   sampledIterations,
+  sampledTimes,
   type Spacing,
 } from '../core/measurement/sampling.js';
 import type { MetricNeed } from '../core/metrics/types.js';
+import { LIMITS } from '../core/limits.js';
 import { traitsOf } from '../core/objectives/traits.js';
 import { arcsIn, isPairwise, isRandom, phasesOf, scheduleIn } from '../core/schedule/phases.js';
 import { resolvedTransforms, roundLengthOf } from '../core/transforms/active.js';
@@ -96,8 +101,8 @@ export function affordablePoints(plan: RunPlan, prepared: Prepared): number {
     testRowsOf(summaries, setup.holdoutDraws, purpose)?.count ?? 0;
   // Both in rows that a model meets. A gradient counts as three.
   const work = 3 * rows + agents * (scored('test') + scored('validation'));
-  const { batch, iterations } = experiment;
-  const training = 3 * iterations * (batch === 'full' ? rows : agents * batch);
+  const { batch } = experiment;
+  const training = 3 * expectedIterations(experiment) * (batch === 'full' ? rows : agents * batch);
   const budget = Math.max(
     EVALUATION_WORK / (perTrial * priceOf(plan, prepared, rows)),
     2 * training,
@@ -114,7 +119,20 @@ export function samplingOf(
     spacing,
   }: { plan: RunPlan; prepared: Prepared; points: number; spacing?: Spacing },
   iterations: number,
-): Pick<RunSettings, 'samples' | 'evaluated'> {
+): Pick<RunSettings, 'samples' | 'evaluated' | 'times'> {
+  const { seconds } = plan.experiment;
+  if (plan.algorithm.asynchronous) {
+    const times = sampledTimes(seconds, plan.samples);
+    const samples = [...times.keys()];
+    const evaluated = seconds
+      ? evaluatedIterations(samples, points)
+      : openlyEvaluated(times, points);
+    return { times, samples, evaluated };
+  }
+  if (spacing === 'open') {
+    const samples = openIterations(iterations, plan.samples);
+    return { samples, evaluated: openlyEvaluated(samples, points).map((i) => samples[i]) };
+  }
   const samples = sampledIterations(iterations, plan.samples, spacing);
   const closing =
     points > 0 && spacing !== 'even'
@@ -123,12 +141,30 @@ export function samplingOf(
   return { samples, evaluated: evaluatedIterations(samples, points, closing) };
 }
 
+/** Whether it runs in rounds until the clock ends it. */
+export const hasBudget = ({ experiment, algorithm }: RunPlan) =>
+  Boolean(experiment.seconds) && !algorithm.asynchronous;
+
+/** Under a budget, a stale run also ends once its record is full. */
+function mostIterations({ experiment, algorithm, catalogue, graph }: RunPlan): number {
+  const ages =
+    algorithm.maxStaleness &&
+    2 * graph.edges.length * exchangesOf(experiment, algorithm, catalogue);
+  return Math.min(horizonOf(experiment), Math.floor(LIMITS.record / ages));
+}
+
 export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): RunSettings {
   const { experiment, algorithm, catalogue, graph } = plan;
-  const { seed, iterations: horizon, trials, batch, truth } = experiment;
-  const { samples, evaluated } = samplingOf({ plan, prepared, points }, horizon);
+  const { seed, seconds, trials, batch, truth } = experiment;
+  const horizon = horizonOf(experiment);
+  const spacing = hasBudget(plan) ? 'open' : undefined;
+  const { samples, evaluated, times } = samplingOf(
+    { plan, prepared, points, spacing },
+    mostIterations(plan),
+  );
   const vectors =
-    samples.length * graph.agents.length * trials * prepared.dimension <= VECTOR_BUDGET;
+    (spacing ? plan.samples : samples.length) * graph.agents.length * trials * prepared.dimension <=
+    VECTOR_BUDGET;
   const has = offered(plan, prepared);
   const metrics = applicable(plan, has).filter(
     ({ compare, evaluate }) => (vectors || !compare) && (points > 0 || !evaluate),
@@ -139,6 +175,9 @@ export function settingsOf(plan: RunPlan, prepared: Prepared, points: number): R
     seed,
     horizon,
     samples,
+    times,
+    logLimit: times && Math.floor(LIMITS.eventLog / graph.agents.length),
+    budgetMs: spacing && 1000 * seconds!,
     trials,
     dimension,
     batch,

@@ -1,7 +1,7 @@
 import { roundOf, type RunSettings } from '../core/agent/settings.js';
 import type { Incarnation, LinkInterval } from '../core/delivery/absence-record.js';
 import { ActiveArcs } from '../core/delivery/active-arcs.js';
-import type { LinkUse } from '../core/delivery/delivery.js';
+import type { LinkUse } from '../core/network/link.js';
 import { COUNTER } from '../core/measurement/measurement.js';
 import { scheduleOf } from '../core/schedule/random.js';
 import type { Run } from './run.js';
@@ -113,14 +113,14 @@ export function linkUseOf(run: Run): LinkUse[][] {
 
 /** The counts of messages and bytes: at each sample, and last where the run blew up, if it did. */
 export function trafficOf(run: Run) {
-  const { incarnations } = run;
+  const { hasIntervals } = run;
   const column = (name: keyof typeof COUNTER) =>
     run.history.withBlownUp.map((it) => it.counters[COUNTER[name]]);
   const counted = column('messages');
-  const messages = incarnations ? messagesSent(run).messages : counted;
+  const messages = hasIntervals ? messagesSent(run).messages : counted;
   const some = counted.findLastIndex((it) => it > 0);
   const inAll = (bytes: number[]) =>
-    incarnations
+    hasIntervals
       ? messages.map((it) => Math.round(it * (bytes[some] / counted[some] || 0)))
       : bytes;
   // Under a random schedule they are means over trials.

@@ -1,7 +1,6 @@
 // The global of this name is a getter, which costs a call on every use.
 import { performance } from 'node:perf_hooks';
-import type { Agent } from '../core/agent/agent.js';
-import type { Input, Output } from '../core/agent/protocol.js';
+import type { Input, LiveAgent, Output } from '../core/agent/protocol.js';
 import { Alarm } from './alarm.js';
 
 /** An agent that never has to wait still lets the event loop turn this often. */
@@ -21,7 +20,7 @@ export class RealTimeDriver {
   private state: 'idle' | 'busy' | 'paused' | 'stopped' = 'idle';
 
   constructor(
-    private readonly agent: Agent,
+    private readonly agent: LiveAgent,
     private readonly host: AgentHost,
     /** The newest message can be used only if the sockets are read between iterations. */
     private readonly turnsEachIteration = false,
@@ -75,9 +74,9 @@ export class RealTimeDriver {
 
   private work(from: number): 'idle' | 'paused' {
     const { agent } = this;
-    const { iteration } = agent;
+    const { turns } = agent;
     for (let now = from; agent.wakeAt <= now; now = this.nowMs) {
-      if (agent.iteration > iteration && (this.turnsEachIteration || now > from + TURN_MS)) {
+      if (agent.turns > turns && (this.turnsEachIteration || now > from + TURN_MS)) {
         setImmediate(this.resume);
         return 'paused';
       }

@@ -1,4 +1,5 @@
-import type { Final } from '../../core/agent/agent.js';
+import type { Final } from '../../core/agent/protocol.js';
+import type { LogPart } from '../../core/asynchrony/event-log.js';
 import { numbersOf } from '../../core/vector.js';
 import type { wire } from '../../proto/codec.js';
 import type { Run } from '../../runner/run.js';
@@ -33,20 +34,31 @@ export class Attempt {
     this.reader = new ReportReader(run);
   }
 
+  private async stop(pool: NodePool, session: NodeSession, k: number): Promise<wire.Final> {
+    const final = (await pool.request(session, { collect: { attempt: this.id } }))
+      .final as wire.Final;
+    this.links.update(k, final.links);
+    for (const part of final.logs) this.run.logs.add(part as LogPart);
+    return final;
+  }
+
+  /** For a run that has failed or is cancelled. Its last samples may rest on events that are not yet reported. */
+  async abandon(pool: NodePool): Promise<void> {
+    const { run, sessions, links } = this;
+    if (run.settings.times)
+      await Promise.allSettled(sessions.map((it, k) => it?.responsive && this.stop(pool, it, k)));
+    run.links = links.counts();
+  }
+
   /** Once the run is over and all nodes are there. Gives the run its links' counts and its iterates too. */
   async collect(pool: NodePool): Promise<Final[]> {
     const { run, links } = this;
     const sessions = this.sessions as NodeSession[];
-    const collect = { attempt: this.id };
-    const replies = await Promise.all(sessions.map((it) => pool.request(it, { collect })));
-    const finals = replies.map((reply, k) => {
-      const final = reply.final as wire.Final;
-      links.update(k, final.links);
-      return {
-        iterate: numbersOf(final.iterate),
-        ages: final.ages ? new Uint16Array(new Uint8Array(final.ages).buffer) : undefined,
-      };
-    });
+    const replies = await Promise.all(sessions.map((it, k) => this.stop(pool, it, k)));
+    const finals = replies.map(({ iterate, ages }) => ({
+      iterate: numbersOf(iterate),
+      ages: ages ? new Uint16Array(new Uint8Array(ages).buffer) : undefined,
+    }));
     run.links = links.counts();
     await fetchIterates(run, pool, sessions);
     return finals;

@@ -1,6 +1,6 @@
 import type { QueryAnswer, Query, Setup } from '../../formats/agent-data/queries.js';
-import type { Final } from '../../core/agent/agent.js';
-import { hasTimeout } from '../../core/agent/settings.js';
+import type { Final } from '../../core/agent/protocol.js';
+import { hasTimeout, type RunSettings } from '../../core/agent/settings.js';
 import { InputError } from '../../core/errors.js';
 import { parseWith } from '../../core/schema/explain.js';
 import { LIMITS } from '../../core/limits.js';
@@ -13,6 +13,7 @@ import type { Backend, Host } from '../../runner/backend.js';
 import { pluginsOf, type ExperimentPlan } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { onceFor } from '../../core/once.js';
+import { AsynchronousSupervisor } from './asynchronous-supervisor.js';
 import { changesOf, checkTarget } from './changes.js';
 import { TimeoutSupervisor } from './timeout-supervisor.js';
 import { NodePool, waitingFor } from './node-pool.js';
@@ -32,6 +33,9 @@ function setupJsonFor(session: NodeSession, setup: Setup): string | undefined {
   lastAsked.set(session, new WeakRef(setup));
   return jsonOf(setup);
 }
+
+export const supervisorFor = (settings: RunSettings) =>
+  settings.times ? AsynchronousSupervisor : hasTimeout(settings) ? TimeoutSupervisor : Supervisor;
 
 /** An experiment's agents on real nodes. */
 export class ClusterBackend implements Backend {
@@ -105,7 +109,7 @@ export class ClusterBackend implements Backend {
   private supervisorOf(run: Run, progressStore = this.progressStore): Supervisor {
     run.applyLive(changesOf(progressStore.state.changes, run.index, run.plan.graph));
     const nodes = this.nodesOf(run.plan.graph.agents);
-    const Kind = hasTimeout(run.settings) ? TimeoutSupervisor : Supervisor;
+    const Kind = supervisorFor(run.settings);
     return new Kind(run, nodes, this.pool, progressStore, this).recall();
   }
 

@@ -11,7 +11,9 @@ export async function fetchIterates(
   sessions: NodeSession[],
 ): Promise<void> {
   const { dimension } = run.prepared;
-  for (const [iteratesAt, sample] of run.unevaluated.filter(([, { lives }]) => !lives)) {
+  for (const [iteratesAt, sample] of run.unevaluated.filter(
+    ([, it]) => !it.lives && !it.iterates,
+  )) {
     const replies = await Promise.all(sessions.map((it) => pool.request(it, { iteratesAt })));
     const byAgent = replies.map(({ iterates }) => numbersOf(iterates));
     const k = byAgent.findIndex(({ length }) => length !== sample.trials * dimension);

@@ -122,11 +122,12 @@ export class LinkWatch {
 
   counts(): Run['links'] {
     const counts: Run['links'] = this.reports.map((links) =>
-      links.map(({ messages, lost, askedMs, heldMs, use }) => ({
+      links.map(({ messages, lost, askedMs, heldMs, use, sinceArrivalMs }) => ({
         messages,
         lost,
         askedMs,
         heldMs,
+        sinceArrivalMs: sinceArrivalMs ?? undefined,
         use: (use as wire.LinkUse | null) ?? undefined,
       })),
     );

@@ -1,5 +1,7 @@
 /** What a running experiment keeps, so that another orchestrator process can take it over. */
+import type { LogPart } from '../../core/asynchrony/event-log.js';
 import type { Incarnation } from '../../core/delivery/absence-record.js';
+import type { MetricHistory } from '../../core/measurement/history.js';
 import type { Sample } from '../../core/measurement/sample.js';
 import type { Spacing } from '../../core/measurement/sampling.js';
 import type { LiveChange } from '../../core/network/timeline.js';
@@ -23,8 +25,9 @@ export interface RunState {
   spacing: Spacing;
   events: RunEvent[];
   placed: Record<number, number>;
-  /** Under `neighbourTimeoutMs`, by agent. */
+  /** By agent, where the run has incarnations, and what each has spent if it is asynchronous. */
   lives?: Incarnation[][];
+  spent?: MetricHistory['spent'];
 }
 
 export interface ClusterState {
@@ -38,14 +41,17 @@ export interface ProgressStore {
   readonly state: ClusterState;
   /** The running run's stored samples. */
   samples(): Sample[];
-  /** Stores the state, with these samples in place of all from `first` on. False if it could not. */
-  save(first: number, samples: Sample[]): boolean;
+  /** The stored parts of its logs of events, in order. */
+  logs(): LogPart[];
+  /** Stores the state, with these samples in place of all from `first` on, and adds to the logs. False if it could not. */
+  save(first: number, samples: Sample[], logs: LogPart[]): boolean;
 }
 
 /** For an experiment that ends with its process. */
 export const unstored = (pool: string[]): ProgressStore => ({
   state: { pool, changes: [] },
   samples: () => [],
+  logs: () => [],
   save: () => true,
 });
 

@@ -1,4 +1,4 @@
-import { hasTimeout } from '../../core/agent/settings.js';
+import { keepsIterates, sendsIterates } from '../../core/agent/settings.js';
 import type { Aggregator } from '../../core/measurement/aggregator.js';
 import { Collector } from '../../core/measurement/collector.js';
 import type { Measurement } from '../../core/measurement/measurement.js';
@@ -10,8 +10,11 @@ import type { Run } from '../../runner/run.js';
 export class ReportReader {
   private readonly aggregator: Aggregator;
   private readonly collector: Collector;
+  /** By agent: every measurement before this time has come. */
+  private readonly clocks: number[];
 
   constructor(private readonly run: Run) {
+    this.clocks = run.neighbourhoods.map(() => 0);
     this.aggregator = run.aggregator();
     this.collector = new Collector(
       this.aggregator,
@@ -37,7 +40,7 @@ export class ReportReader {
   }
 
   /** Repeats are ignored; so is what lies past a gap, which the node is asked for again. */
-  add(k: number, { firstSample, measurements, latest }: wire.Report): void {
+  add(k: number, { firstSample, measurements, latest, nowMs }: wire.Report): void {
     const { run, collector } = this;
     const { settings } = run;
     const incarnation = run.incarnations && run.incarnations[k].length - 1;
@@ -45,22 +48,38 @@ export class ReportReader {
       const index = firstSample + i;
       if (run.over || index !== this.awaited(k)) return;
       if (sent.values!.length === 0) return collector.add(k, index);
-      const evaluated =
-        hasTimeout(settings) && settings.evaluated.includes(settings.samples[index]);
-      const measurement = this.read(k, sent, settings.vectors || evaluated);
-      const iterates = evaluated ? measurement.iterates : undefined;
+      const kept = keepsIterates(settings, settings.samples[index]);
+      const measurement = this.read(k, sent, sendsIterates(settings) || kept);
+      const iterates = kept ? measurement.iterates : undefined;
       collector.add(k, index, { measurement, iterates, incarnation });
     });
+    if (nowMs && this.awaited(k) >= firstSample + measurements.length) this.clocks[k] = nowMs;
     if (latest)
       run.keepLatest(k, {
         iteration: latest.iteration!,
+        position: latest.position!,
         measurement: this.read(k, latest.measurement!, true),
       });
+  }
+
+  /** Whether the `present` agents have given all their measurements up to a time. */
+  isPast(ms: number, present: boolean[]): boolean {
+    const { clocks, collector, run } = this;
+    return clocks.every(
+      (own, k) => !present[k] || own > ms || collector.passed[k] >= run.settings.samples.length,
+    );
   }
 
   /** Makes every sample that none of the `present` agents can still add to. */
   close(present: boolean[]): void {
     const { run, collector } = this;
-    while (!run.over && collector.isDue(present)) run.history.add(collector.close());
+    const { hasLeads } = this.aggregator;
+    // A sample also has what the agents that were ahead had measured by its time.
+    while (
+      !run.over &&
+      collector.isDue(present) &&
+      (!hasLeads || this.isPast(1000 * collector.seconds, present))
+    )
+      run.add(collector.close());
   }
 }

@@ -1,3 +1,4 @@
+import { keepsIterates } from '../../core/agent/settings.js';
 import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';
 import { BackendLost } from '../../runner/backend.js';
@@ -6,7 +7,10 @@ import { MOST_RETURNS } from './node-pool.js';
 
 /** Of a node's checkpoints, those before which it has every iterate that is to be evaluated. */
 export function usableCheckpoints({ checkpoints, evaluated }: wire.Reply, run: Run): number[] {
-  const lost = run.settings.evaluated.find((it) => !evaluated.includes(it)) ?? Infinity;
+  const { settings } = run;
+  const lost =
+    settings.evaluated.find((it) => !keepsIterates(settings, it) && !evaluated.includes(it)) ??
+    Infinity;
   return checkpoints.filter((it) => it <= lost);
 }
 

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { Final } from '../../core/agent/agent.js';
+import type { Final } from '../../core/agent/protocol.js';
 import { lastIteration } from '../../core/agent/settings.js';
 import { messageOf } from '../../core/errors.js';
 import type { Live } from '../../core/status.js';
@@ -49,7 +49,7 @@ export class Supervisor implements Watcher {
     readonly run: Run,
     protected readonly nodes: string[],
     protected readonly pool: NodePool,
-    private readonly progressStore: ProgressStore,
+    protected readonly progressStore: ProgressStore,
     protected readonly cluster: Cluster,
   ) {
     this.rollback = new Rollback(run, nodes);
@@ -67,7 +67,7 @@ export class Supervisor implements Watcher {
   private takeOver({ attempt, startedAt, iterations }: RunState): void {
     const { run } = this;
     run.endAt(iterations);
-    for (const sample of this.progressStore.samples()) run.history.add(sample);
+    for (const sample of this.progressStore.samples()) run.add(sample);
     this.stored = run.history.samples.length;
     run.seconds = Math.max(run.history.counter('seconds'), (Date.now() - startedAt!) / 1000);
     this.originMs = performance.now() - 1000 * run.seconds;
@@ -109,7 +109,7 @@ export class Supervisor implements Watcher {
           // Its curves so far can still be evaluated, if all nodes answer.
           if (this.attempt && !(error instanceof BackendLost) && this.present.every(Boolean))
             await fetchIterates(run, pool, this.present as NodeSession[]).catch(() => undefined);
-          if (this.attempt?.started) run.links = this.attempt.links.counts();
+          if (this.attempt?.started) await this.attempt.abandon(pool);
           throw error;
         }
         if (this.attempt?.started === false) this.attempt = undefined;
@@ -172,7 +172,11 @@ export class Supervisor implements Watcher {
     const halt = { run: state.key };
     const replies = await Promise.all(sessions.map((it) => pool.request(it, { halt })));
     const from = this.startingPoint(replies, sessions);
-    this.stored = Math.min(this.stored, run.history.samples.length);
+    // A rollback also takes from earlier samples what they had of agents that were ahead.
+    this.stored =
+      run.settings.algorithm.maxStaleness > 0
+        ? 0
+        : Math.min(this.stored, run.history.samples.length);
 
     const id = randomInt(1, 2 ** 30);
     const attempt = new Attempt(run, id, sessions);
@@ -229,11 +233,25 @@ export class Supervisor implements Watcher {
   /** Makes the samples that a report completes, and ends the run where an input does. */
   protected advance(attempt: Attempt, _k: number, { inputEnded, iteration }: wire.Report): void {
     const { run } = this;
-    attempt.reader.close(this.nodes.map(() => true));
+    const all = this.nodes.map(() => true);
+    attempt.reader.close(all);
+    this.checkBudget(all);
     if (run.over || !inputEnded || iteration >= lastIteration(run.settings)) return;
     // Other agents may be past that round, so all return to a checkpoint and stop at it together.
     run.endAt(iteration);
     this.giveUp(run.settings.algorithm.maxStaleness > 0 ? { cause: 'the input ended' } : undefined);
+  }
+
+  /** Ends a run in rounds once the agents that are `awaited` have given all samples within its budget. */
+  protected checkBudget(awaited: boolean[]): void {
+    const { run, attempt } = this;
+    const { budgetMs = Infinity } = run.settings;
+    if (run.over || this.nowMs <= budgetMs || !attempt!.reader.isPast(budgetMs, awaited)) return;
+    try {
+      run.endWithinBudget();
+    } catch (error) {
+      this.failure ??= messageOf(error);
+    }
   }
 
   tick(ms: number): void {
@@ -254,18 +272,24 @@ export class Supervisor implements Watcher {
   /** Fails the run if a link is cut or stalled for too long. */
   protected watch(ms: number): void {
     const { stall } = this;
-    if (stall && !this.run.over && this.nowMs > stall.atMs) this.failure ??= stall.reason;
+    const { budgetMs = Infinity } = this.run.settings;
+    if (stall && stall.atMs <= budgetMs && !this.run.over && this.nowMs > stall.atMs)
+      this.failure ??= stall.reason;
     this.attempt?.links.tick(ms, this.present, this.stallTimeoutMs);
   }
 
   /** Stores the new samples, and then lets the nodes forget them. */
   protected commit(attempt: Attempt): void {
-    const { settings, history } = this.run;
+    const { settings, history, logs, endedBy } = this.run;
     this.sinceCommitMs = 0;
-    this.state.iterations = lastIteration(settings);
+    if (!endedBy) this.state.iterations = lastIteration(settings);
     // The last sample holds more than is stored of the others, so the nodes keep it.
-    const samples = history.samples.slice(this.stored, settings.samples.length - 1);
-    if (!this.progressStore.save(this.stored, samples)) return;
+    const samples = history.samples.slice(
+      this.stored,
+      settings.budgetMs ? -1 : settings.samples.length - 1,
+    );
+    if (!this.progressStore.save(this.stored, samples, logs.unstored)) return;
+    logs.markStored();
     this.stored += samples.length;
     const commit = { attempt: attempt.id, samples: this.stored };
     attempt.sessions.forEach((it, k) =>

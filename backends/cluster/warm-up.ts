@@ -4,6 +4,7 @@
  */
 import { parseWith } from '../../core/schema/explain.js';
 import { networkSchema } from '../../core/network/schema.js';
+import { expectedIterations } from '../../core/experiment/length.js';
 import { driftOf, isStream, type AlgorithmSpec } from '../../core/experiment/types.js';
 import { meanDelay } from '../../core/network/delay.js';
 import { isPaced } from '../../core/network/pace.js';
@@ -23,6 +24,8 @@ const FEWEST_ROUNDS = 500;
 const budgetMs = (agents: number) => 5000 + 750 * agents;
 
 const BRIEF_MS = 0.01;
+/** An asynchronous run is given this long for each iteration that it is to make. */
+const ITERATION_MS = 0.25;
 /** Such a step cannot diverge, which would end the warm-up early. */
 const TINY_STEP = 1e-9;
 
@@ -55,7 +58,8 @@ function practiceRun(run: Run, iterations: number): Run {
   // A plugin need not be ready for a step that its run does not have.
   const stepSize = usesPlugin(plan) ? own : tiny(own);
   const algorithm = { ...plan.algorithm, label: 'warm-up', stepSize };
-  const experiment = { ...plan.experiment, network: briefNetwork(run), iterations };
+  const seconds = algorithm.asynchronous ? (iterations * ITERATION_MS) / 1000 : undefined;
+  const experiment = { ...plan.experiment, network: briefNetwork(run), iterations, seconds };
   // No run has this index, so none can take these checkpoints for its own.
   const practice = new Run(-1, { ...plan, algorithm, experiment }, prepared, 0);
   Object.assign(practice.settings, {
@@ -71,6 +75,7 @@ function codeOf(run: Run): string {
   const { delay, computeMs } = briefNetwork(run);
   const late = [
     algorithm.maxStaleness > 0,
+    Boolean(algorithm.asynchronous),
     algorithm.linkDelay?.kind,
     algorithm.feedbackDelay?.kind,
   ];
@@ -97,7 +102,10 @@ export class WarmUp {
     { runPlans }: ExperimentPlan,
     private readonly execute: (run: Run) => Promise<unknown>,
   ) {
-    const rounds = runPlans.reduce((sum, { experiment }) => sum + experiment.iterations, 0);
+    const rounds = runPlans.reduce(
+      (sum, { experiment }) => sum + expectedIterations(experiment),
+      0,
+    );
     this.mostRounds = rounds * (runPlans.length > 1 ? MOST_TIMES.compared : MOST_TIMES.alone);
   }
 
@@ -141,7 +149,7 @@ export class WarmUp {
         clearTimeout(timer);
       }
       if (performance.now() >= endMs) return false;
-      left -= settings.samples[history.samples.length - 1] || settings.horizon;
+      left -= (!settings.times && practice.reached) || settings.horizon;
     }
     return true;
   }

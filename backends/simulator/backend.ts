@@ -4,9 +4,11 @@ import { setFlagsFromString } from 'node:v8';
 import { extended } from '../../core/extended.js';
 import { DataHost, type DataAccess } from '../../formats/agent-data/data-host.js';
 import type { Query, Setup } from '../../formats/agent-data/queries.js';
-import type { Final } from '../../core/agent/agent.js';
-import { hasTimeout, numbersRead } from '../../core/agent/settings.js';
+import type { Final } from '../../core/agent/protocol.js';
+import { hasIncarnations, numbersRead } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
+import { expectedIterations } from '../../core/experiment/length.js';
+import { isStream } from '../../core/experiment/types.js';
 import { firstIncarnation } from '../../core/delivery/link-intervals.js';
 import { INSTANT } from '../../core/network/link.js';
 import { absentTooLong } from '../../runner/absence.js';
@@ -15,7 +17,7 @@ import { usesPlugin } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { affordableThreads } from '../../system/address-space.js';
 import { yielder } from '../../system/yielder.js';
-import { simulationOf } from './absence-replay.js';
+import { simulationOf } from './simulation-of.js';
 import { canStack } from './block-size.js';
 import type { Ending, Observer, Simulated } from './simulation.js';
 import { Threads } from './threads.js';
@@ -61,15 +63,22 @@ export class SimulatorBackend implements Backend {
   }
 
   async execute(run: Run, signal: AbortSignal): Promise<Final[]> {
-    if (hasTimeout(run.settings)) return this.executeWithTimeout(run, signal);
+    if (hasIncarnations(run.settings)) return this.executeWithIncarnations(run, signal);
     const stall = run.communicates && !this.options.recorded ? run.conditions.stall() : undefined;
+    if (!this.options.recorded) await this.findLength(run, stall?.atMs ?? Infinity, signal);
+    const budgetMs = run.settings.budgetMs ?? Infinity;
+    const untilMs = Math.min(budgetMs, stall?.atMs ?? Infinity);
     for (;;) {
-      const { inputEndedAt, agents } = await this.play(run, stall?.atMs ?? Infinity, signal);
+      const { inputEndedAt, agents } = await this.play(run, untilMs, signal);
       // Cancelling closes the streams, which must not pass for their end.
       signal.throwIfAborted();
       run.links = agents.map(({ links }) => links);
       if (run.over) return agents;
-      if (inputEndedAt === undefined) {
+      if (inputEndedAt === undefined || run.isAtRecordedEnd) {
+        if (run.isAtRecordedEnd || (untilMs < Infinity && untilMs === budgetMs)) {
+          run.endWithinBudget();
+          return agents;
+        }
         if (!stall) throw new Error('its agents are all waiting for each other');
         run.seconds = stall.atMs / 1000;
         throw new Error(stall.reason);
@@ -83,20 +92,55 @@ export class SimulatorBackend implements Backend {
     }
   }
 
-  private async executeWithTimeout(run: Run, signal: AbortSignal): Promise<Final[]> {
+  /**
+   * In lock-step, one trial with no measurements shows how many iterations fit into a budget. The run is then
+   * exactly that of so many iterations.
+   */
+  private async findLength(run: Run, stallMs: number, signal: AbortSignal): Promise<void> {
+    const { settings, plan } = run;
+    const { budgetMs = Infinity, algorithm, horizon } = settings;
+    if (budgetMs >= stallMs || algorithm.maxStaleness > 0 || isStream(plan.experiment.data)) return;
+    const simulated = this.simulatedOf(run, budgetMs);
+    simulated.settings = {
+      ...settings,
+      ...{ samples: [0, horizon], evaluated: [], metrics: [], regret: false },
+      // Only a plugin's messages or batches can depend on its gradients.
+      withoutData: !usesPlugin(plan),
+    };
+    const ignored = { sample() {}, snapshot() {}, interval() {} };
+    const trials = this.sharesTiming(run) ? 1 : settings.trials;
+    const { agents } = await this.simulate(run, simulated, trials, ignored, signal);
+    run.setLength(agents.reduce((least, { made }) => Math.min(least, made!), horizon));
+  }
+
+  private async executeWithIncarnations(run: Run, signal: AbortSignal): Promise<Final[]> {
     const isReplay = run.recordedAbsence !== undefined;
+    const { budgetMs = Infinity } = run.settings;
     run.incarnations ??= run.neighbourhoods.map((it) => [firstIncarnation(it.neighbours.length)]);
-    const { agents, absent, inputEndedAt } = await this.play(run, Infinity, signal);
+    const { agents, absent, inputEndedAt, endedInputs } = await this.play(run, budgetMs, signal);
     signal.throwIfAborted();
     run.links = agents.map(({ links }) => links);
     if (!isReplay)
-      agents.forEach(({ iteration }, k) => (run.incarnations![k][0].reached = iteration));
+      agents.forEach(({ iteration, logs = [] }, k) => {
+        run.incarnations![k][0].reached = iteration;
+        for (const part of logs) run.logs.add(part);
+      });
     if (absent && !run.history.blownUp) {
       run.seconds = absent.atMs / 1000;
       throw new Error(absentTooLong(run.neighbourhoods[absent.k].name, absent.timeoutMs));
     }
-    if (inputEndedAt !== undefined && !run.over) run.endWithInputs();
+    if (run.over) return agents;
+    if (isReplay ? run.isAtRecordedEnd : budgetMs < Infinity && endedInputs < agents.length)
+      run.endWithinBudget();
+    else if (inputEndedAt !== undefined || run.recordedAbsence?.inputsEnded) run.endWithInputs();
     return agents;
+  }
+
+  /** What an algorithm chooses to send in one trial bears on the time and traffic of all. */
+  private sharesTiming({ settings }: Run): boolean {
+    const { name } = settings.algorithm;
+    const { selective, on } = this.catalogue.algorithm(name);
+    return !selective && !(on && this.catalogue.isPlugged('algorithm', name));
   }
 
   private simulatedOf(run: Run, untilMs: number): Simulated {
@@ -118,22 +162,21 @@ export class SimulatorBackend implements Backend {
       untilMs,
       stallTimeouts: run.conditions.stallTimeouts,
       recordedAges,
+      recordedLeads: run.recordedLeads,
       absence,
+      logs: absence && settings.times && run.logs.of(absence.lives),
+      lastSample: run.recordedEnd,
     };
   }
 
-  private async play(run: Run, untilMs: number, signal: AbortSignal): Promise<Ending> {
-    const { settings, neighbourhoods, history } = run;
-    const { setup, dimension } = run.prepared;
+  private play(run: Run, untilMs: number, signal: AbortSignal): Promise<Ending> {
     const simulated = this.simulatedOf(run, untilMs);
-    const objectives = (await this.host.hold(setup, everyone(setup))).map((it) => it.objective);
-    const data = objectives.map((it) => it.data);
     const observer: Observer = {
       sample(sample) {
         if (run.over || signal.aborted) return;
-        history.add(sample);
+        run.add(sample);
         // A run that is cancelled has no other word of how far its agents came.
-        if (!simulated.absence)
+        if (!simulated.absence && !run.settings.times)
           sample.lives?.forEach(
             (it, k) => it >= 0 && (run.incarnations![k][0].reached = run.reached),
           );
@@ -141,22 +184,33 @@ export class SimulatorBackend implements Backend {
       snapshot: (k, snapshot) => signal.aborted || run.keepLatest(k, snapshot),
       interval: (k, place, interval) => (run.incarnations![k][0].spells[place] = interval),
     };
+    return this.simulate(run, simulated, run.settings.trials, observer, signal);
+  }
 
-    const work = neighbourhoods.length * settings.trials * dimension * settings.horizon;
+  private async simulate(
+    run: Run,
+    simulated: Simulated,
+    count: number,
+    observer: Observer,
+    signal: AbortSignal,
+  ): Promise<Ending> {
+    const { settings, neighbourhoods, plan } = run;
+    const { setup, dimension } = run.prepared;
+    const objectives = (await this.host.hold(setup, everyone(setup))).map((it) => it.objective);
+    const data = objectives.map((it) => it.data);
+    const work = neighbourhoods.length * count * dimension * expectedIterations(plan.experiment);
     const wanted = this.options.threads ?? (work > WORTH_THREADS ? availableParallelism() : 1);
-    // What an algorithm chooses to send in one trial bears on the time and traffic of all.
-    const apart = this.catalogue.algorithm(settings.algorithm.name).selective ? 1 : settings.trials;
-    const threads = Math.min(wanted, apart, this.mostThreads);
+    const threads = Math.min(wanted, this.sharesTiming(run) ? count : 1, this.mostThreads);
     // Only another thread can be stopped within an iteration, and a plugin's may take any time.
     const long =
       objectives.reduce((sum, own) => sum + numbersRead(settings, own), 0) > LONG_ITERATION ||
-      usesPlugin(run.plan);
+      usesPlugin(plan);
     signal.throwIfAborted();
-    const trials = { first: 0, count: settings.trials };
+    const trials = { first: 0, count };
     const parts = { run: simulated, objectives, catalogue: this.catalogue, trials };
     const playing =
       threads > 1 || long
-        ? this.threads.play({ simulated, setup, data }, threads, observer)
+        ? this.threads.play({ simulated, setup, data }, count, threads, observer)
         : simulationOf(parts).play(observer, yielder(signal));
     // It may be waiting for a stream, which stays open for as long as the backend does.
     return new Promise((resolve, reject) => {

@@ -19,7 +19,7 @@ export function canStack({ settings, neighbourhoods, plan }: Run): boolean {
   const plugged = partsOf(plan).some(
     (it) => /^(cost|source|metric) /.test(it) && it in catalogue.digests,
   );
-  const late = largestAge(algorithm) > 0 || largestLag(algorithm) > 0;
+  const late = largestAge(algorithm) > 0 || largestLag(algorithm) > 0 || algorithm.asynchronous;
   return (
     parts.every(({ stacks }) => stacks) &&
     neighbourhoods.every(({ role, phases }) => role === 'peer' && !phases) &&

@@ -28,7 +28,7 @@ async function perform({ graph = last!.graph!, prepared = last!.prepared!, ...re
     experimentPlan: { experiment: plan.experiment, catalogue, runPlans },
   });
   const timer = setInterval(
-    () => report({ reached: runner!.current?.run.reached ?? 0 }),
+    () => report({ progress: runner!.current?.run.progress ?? 0 }),
     PROGRESS_MS,
   );
   await runner.runAll().finally(() => clearInterval(timer));

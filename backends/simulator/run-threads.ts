@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
+import { expectedIterations } from '../../core/experiment/length.js';
 import type { PluginFile } from '../../core/catalogue.js';
 import { allRowsOf } from '../../core/data/table-types.js';
 import { LIMITS } from '../../core/limits.js';
@@ -24,7 +25,7 @@ export interface RunOrder extends Pick<RunTask, 'recorded'> {
   prepared?: Prepared;
 }
 
-export type RunReport = { reached: number } | { finished: Finished };
+export type RunReport = { progress: number } | { finished: Finished };
 
 /** In agents × trials × dimension × iterations: what any run takes beside them, and what pays for starting threads. */
 const WORK = { ofRun: 1e6, worthThreads: 6e7 };
@@ -57,7 +58,11 @@ export class RunThreads implements RunPool {
       const { experiment, graph } = plan;
       if (isStream(experiment.data)) return 1;
       work += WORK.ofRun;
-      work += graph.agents.length * experiment.trials * prepared.dimension * experiment.iterations;
+      work +=
+        graph.agents.length *
+        experiment.trials *
+        prepared.dimension *
+        expectedIterations(experiment);
       held = Math.max(held, numbersHeld(plan, prepared));
       trials = Math.min(trials, experiment.trials);
     }
@@ -74,7 +79,7 @@ export class RunThreads implements RunPool {
     lane: number,
     task: RunTask,
     signal: AbortSignal,
-    onReached: (iteration: number) => void,
+    onProgress: (progress: number) => void,
   ) {
     const own = (this.lanes[lane] ??= {
       worker: startThread(new URL('./run-thread.js', import.meta.url), this.setup),
@@ -92,7 +97,7 @@ export class RunThreads implements RunPool {
     return new Promise<Finished>((resolve, reject) => {
       worker.on('error', reject).on('exit', () => reject(new Error('a thread was stopped')));
       worker.on('message', (report: RunReport) =>
-        'finished' in report ? resolve(report.finished) : onReached(report.reached),
+        'finished' in report ? resolve(report.finished) : onProgress(report.progress),
       );
     }).finally(() => {
       cancelling[Symbol.dispose]();

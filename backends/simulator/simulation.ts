@@ -1,11 +1,19 @@
-import { Agent, type AgentOptions, type Final } from '../../core/agent/agent.js';
+import { agentOf } from '../../core/agent/agent-of.js';
+import type { AgentOptions } from '../../core/agent/agent.js';
 import type { Start } from '../../core/agent/domain.js';
-import type { Input, Output, Packet, Snapshot } from '../../core/agent/protocol.js';
-import { hasTimeout } from '../../core/agent/settings.js';
+import type {
+  AgentProtocol,
+  Final,
+  Input,
+  Output,
+  Packet,
+  Snapshot,
+} from '../../core/agent/protocol.js';
+import { hasIncarnations, hasTimeout } from '../../core/agent/settings.js';
 import type { Neighbourhood, RunSettings, Trials } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
 import type { AbsenceRecord, LinkInterval } from '../../core/delivery/absence-record.js';
-import type { LinkTotals } from '../../core/delivery/delivery.js';
+import type { LinkTotals } from '../../core/network/link.js';
 import { extended } from '../../core/extended.js';
 import type { MaybeYield } from '../../core/maybe-yield.js';
 import { Aggregator } from '../../core/measurement/aggregator.js';
@@ -32,7 +40,12 @@ export interface Simulated {
   stallTimeouts: StallTimeout[];
   /** A replay uses these ages in place of timing. */
   recordedAges?: Uint16Array[];
+  recordedLeads?: number[][];
   absence?: AbsenceRecord;
+  /** These are the logs of an asynchronous run, by agent and incarnation. */
+  logs?: Uint8Array[][];
+  /** The replay of a run that its budget ended stops at this sample. */
+  lastSample?: number;
 }
 
 /** A run and a range of its trials, on one thread. */
@@ -46,6 +59,7 @@ export interface SimulationParts {
 export interface Ending {
   /** Set where a stream ended before the run did. */
   inputEndedAt?: number;
+  endedInputs: number;
   /** Set where an agent had no link for too long. */
   absent?: { k: number; atMs: number; timeoutMs: number };
   agents: (Final & { iteration: number; links: LinkTotals[] })[];
@@ -60,7 +74,7 @@ export interface Observer {
 
 /** One agent, or the block of all, in the queue. */
 export interface Participant extends Timed {
-  readonly agent: Agent;
+  readonly agent: AgentProtocol;
   readonly k: number;
   readonly incarnation: number;
 }
@@ -80,6 +94,7 @@ export class Simulation {
   /** This has the time at which each absent agent lost its last link, earliest first. */
   private readonly absentSince = new Map<Participant, number>();
   private inputEndedAt?: number;
+  private endedInputs = 0;
 
   constructor(protected readonly parts: SimulationParts) {
     const { neighbourhoods } = (this.run = parts.run);
@@ -90,12 +105,16 @@ export class Simulation {
     );
   }
 
+  protected agentOf(options: AgentOptions): AgentProtocol {
+    return agentOf(options);
+  }
+
   /** Adds a block of these agents. */
   protected add(indices: number[], more: Partial<AgentOptions> = {}): Participant {
     const { objectives, catalogue, trials } = this.parts;
     const { settings, neighbourhoods, starts, conditions, optimum, recordedAges } = this.run;
     const [k] = indices;
-    const agent = new Agent({
+    const agent = this.agentOf({
       settings,
       catalogue,
       trials,
@@ -129,7 +148,7 @@ export class Simulation {
     }
     if (this.participants.length === 0) for (const k of all) this.add([k]);
     for (const participant of this.participants) {
-      if (hasTimeout(settings))
+      if (hasIncarnations(settings))
         for (const j of this.places[participant.k].keys())
           this.deliver(participant, { kind: 'opened', j });
       this.schedule(participant);
@@ -143,7 +162,7 @@ export class Simulation {
     const neighbourhoods = run.neighbourhoods.slice(0, objectives.length);
     const aggregator = new Aggregator({ ...run, neighbourhoods, catalogue }, trials.count);
     this.observer = observer;
-    this.collector = new Collector(aggregator, this.begin());
+    this.collector = new Collector(aggregator, this.begin(), 0, run.recordedLeads);
     for (let steps = 1; !this.isOver; steps++) {
       const next = queue.first;
       // Virtual time stands still while a stream is waited for.
@@ -174,10 +193,11 @@ export class Simulation {
 
   protected deliver(participant: Participant, input: Input): void {
     const { agent } = participant;
-    const { wakeAt } = agent;
+    const { wakeAt, rank } = agent;
     agent.deliver(input, this.now);
     this.drain(participant);
-    if (input.kind !== 'message' || agent.wakeAt !== wakeAt) this.schedule(participant);
+    if (input.kind !== 'message' || agent.wakeAt !== wakeAt || (agent.rank < 0 && rank >= 0))
+      this.schedule(participant);
   }
 
   protected drain(from: Participant): void {
@@ -206,10 +226,8 @@ export class Simulation {
           }),
         );
       case 'drop':
-        this.deliver(this.neighbourOf(from, output.j), {
-          kind: 'opened',
-          j: this.places[k][output.j],
-        });
+        for (const kind of ['closed', 'opened'] as const)
+          this.deliver(this.neighbourOf(from, output.j), { kind, j: this.places[k][output.j] });
         return agent.deliver({ kind: 'opened', j: output.j }, this.now);
       case 'interval':
         this.observer.interval(k, output.place, output.interval);
@@ -217,19 +235,26 @@ export class Simulation {
         return this.noteAbsence(from);
       case 'sample':
         this.collect(from, output);
-        while (!this.isOver && this.collector.answers === this.collector.passed.length)
-          this.closeSample();
+        while (!this.isOver && this.collector.isComplete) this.closeSample();
         return;
       case 'snapshot':
         return this.observer.snapshot(k, output.snapshot);
       case 'wants-rows':
         return void this.wantingRows.push({ participant: from, ...output });
       case 'ended':
-        if (output.early) this.inputEndedAt ??= agent.iteration;
-        // Only under a timeout do the others go on without it.
-        this.isOver ||= output.early && !hasTimeout(this.run.settings);
+        if (output.early) this.inputEnded(agent.iteration);
         return this.noteAbsence(from);
     }
+  }
+
+  /** Under a timeout the others go on without that agent, and in an asynchronous run with it. */
+  private inputEnded(iteration: number): void {
+    const { settings } = this.run;
+    this.inputEndedAt ??= iteration;
+    this.endedInputs++;
+    this.isOver ||= settings.times
+      ? this.endedInputs === this.participants.length
+      : !hasTimeout(settings);
   }
 
   protected collect(
@@ -243,7 +268,8 @@ export class Simulation {
     const { counters } = sample;
     const isLate = counters[COUNTER.seconds] * 1000 > this.run.untilMs;
     if (!isLate) this.observer.sample(sample);
-    const isLast = this.collector.next === this.run.settings.samples.length;
+    const isLast =
+      this.collector.next > (this.run.lastSample ?? this.run.settings.samples.length - 1);
     this.isOver = isLate || isLast || counters[COUNTER.divergedAt] > 0;
   }
 
@@ -267,14 +293,16 @@ export class Simulation {
   private deadline(): { atMs: number } | Required<Ending>['absent'] {
     if (this.absentSince.size === 0) return { atMs: this.run.untilMs };
     const [[{ k }, sinceMs]] = this.absentSince;
-    return { k, ...deadlineOf(this.run.stallTimeouts, sinceMs) };
+    const deadline = deadlineOf(this.run.stallTimeouts, sinceMs);
+    return deadline.atMs < this.run.untilMs ? { k, ...deadline } : { atMs: this.run.untilMs };
   }
 
   /** Nothing more can happen in time. Under a timeout, the samples do not wait for those who are away. */
   protected stop(): Ending {
     const { collector, participants, absentSince } = this;
     const deadline = this.deadline();
-    const present = participants.map((it) => absentSince.size > 0 && !absentSince.has(it));
+    const waits = absentSince.size > 0 || this.queue.first !== undefined;
+    const present = participants.map((it) => waits && !absentSince.has(it));
     while (hasTimeout(this.run.settings) && !this.isOver && collector.isDue(present))
       this.closeSample();
     return { ...this.ending(), absent: 'k' in deadline ? deadline : undefined };
@@ -289,6 +317,7 @@ export class Simulation {
     });
     return {
       inputEndedAt: this.inputEndedAt,
+      endedInputs: this.endedInputs,
       agents: agents.slice(0, this.parts.objectives.length),
     };
   }

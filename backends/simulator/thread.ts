@@ -7,7 +7,7 @@ import { objectiveOf } from '../../core/objectives/build.js';
 import { catalogueOf } from '../../system/plugins.js';
 import { flushPrints } from '../../system/start-thread.js';
 import { yielder } from '../../system/yielder.js';
-import { simulationOf } from './absence-replay.js';
+import { simulationOf } from './simulation-of.js';
 import type { Observer } from './simulation.js';
 import type { ThreadReport, ThreadTask } from './threads.js';
 

@@ -43,12 +43,12 @@ export class Threads {
 
   async play(
     { simulated, setup, data }: { simulated: Simulated; setup: Problem; data: LocalData[] },
+    trials: number,
     count: number,
     observer: Observer,
   ): Promise<Ending> {
     while (this.workers.length < count)
       this.workers.push(startThread(new URL('./thread.js', import.meta.url), this.plugins));
-    const { trials } = simulated.settings;
     const rows = setup.table && data.map((own) => own.rows!);
     const queues: Sample[][] = Array.from({ length: count }, () => []);
     const share = (worker: Worker, i: number) =>

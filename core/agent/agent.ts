@@ -1,53 +1,32 @@
-import type { Delivery, LinkTotals } from '../delivery/delivery.js';
+import type { Delivery } from '../delivery/delivery.js';
 import { Neighbours, type DeliveryOptions } from '../delivery/neighbours.js';
 import type { Transport } from '../delivery/transport.js';
 import { WholeNetwork } from '../delivery/whole-network.js';
-import type { AgentConditions } from '../network/link.js';
+import type { AgentConditions, LinkTotals } from '../network/link.js';
 import { Block } from './block.js';
 import { OutputQueue } from './output-queue.js';
-import type { Input, Output } from './protocol.js';
-import { hasTimeout, lastIteration, type RunSettings } from './settings.js';
-import { leavesOf, otherState, restore, save, savedUnder } from './state.js';
-import type { Saved, StateTree } from './state.js';
+import type { Final, Input, LinkStatus, LiveAgent, Output } from './protocol.js';
+import {
+  hasTimeout,
+  keepsIterates,
+  lastIteration,
+  sendsIterates,
+  type RunSettings,
+} from './settings.js';
+import { save, type Saved, type StateTree } from './state.js';
 
 export interface AgentOptions extends DeliveryOptions {
   /** The iterations before which it gives a checkpoint. */
   checkpointsAt?: number[];
 }
 
-/** An agent when its run has ended. */
-export interface Final {
-  /** The first trial's. */
-  iterate: Float64Array;
-  /** Of the messages that it used, where timing decided them. */
-  ages?: Uint16Array;
-}
-
-/** How things stand on one link, for whoever watches a run. */
-export interface LinkStatus {
-  /** The agent lacks the neighbour's message of this sequence number. */
-  awaited: boolean;
-  sequence: number;
-  /** All its own messages before this sequence number have been let go. */
-  released: number;
-  /** False once it has been given up, until it is taken up again. */
-  inUse: boolean;
-}
-
 /** `between` measures, `beginning` waits for leave, compute time and rows, and `exchanging` for messages. */
 type Phase = 'between' | 'beginning' | 'sending' | 'exchanging' | 'ended';
 
-/**
- * One agent, or a block of all of them, with the whole protocol of its links and no socket or clock. A
- * driver gives it what happens by `deliver`, calls `tick` whenever `wakeAt` has come, and after either
- * takes from `poll` until that is empty. Times are milliseconds from the start of the run.
- */
-export class Agent {
+/** One agent that runs in rounds, or a block of all of them. */
+export class Agent implements LiveAgent {
   wakeAt = 0;
-  /**
-   * Orders agents that wake at one instant, so that all that is sent then can be used then: due messages
-   * first, then the work of the agent that is furthest behind, and last any timeout.
-   */
+  /** Due messages come first, then the work of the agent that is furthest behind, and last any timeout. */
   rank = 0;
   private readonly settings: RunSettings;
   private readonly block: Block;
@@ -66,6 +45,9 @@ export class Agent {
   private chargedIteration = -1;
   private chargedBatches = 0;
   private nextSample = 0;
+  /** The iteration with which it began, and the last that it ended within its budget. */
+  private first = 0;
+  private made = 0;
   private readonly streamed: boolean;
 
   constructor(private readonly options: AgentOptions) {
@@ -79,8 +61,11 @@ export class Agent {
     this.block = new Block(options, this.delivery);
   }
 
-  /** Iterations completed. */
   get iteration(): number {
+    return this.block.view.iteration;
+  }
+
+  get turns(): number {
     return this.block.view.iteration;
   }
 
@@ -96,13 +81,12 @@ export class Agent {
     else this.rank = this.iteration * Math.max(1, this.settings.exchanges) + sent;
   }
 
-  /** Throws, and changes nothing, for a message that the neighbour cannot have sent. */
   deliver(input: Input, now: number): void {
     if (input.kind === 'conditions') this.change(input.conditions, now);
     else if (input.kind === 'rows') {
       this.waitsForRows = false;
       if (!input.more) this.end(true);
-    } else this.transport?.deliver(input, now);
+    } else if (input.kind !== 'logged') this.transport?.deliver(input, now);
     if (input.kind !== 'message' || this.neighbours!.waitsFor(input.j)) this.wake(now);
     this.reschedule();
   }
@@ -115,7 +99,6 @@ export class Agent {
     if (this.computing) this.workAt = Math.min(this.workAt, latest);
   }
 
-  /** Takes one step, so that a driver with a real clock can read it anew after every long computation. */
   tick(now: number): void {
     const { transport } = this;
     const timeouts = transport?.timeouts;
@@ -129,10 +112,7 @@ export class Agent {
       }
       this.reschedule();
     } catch (error) {
-      const { view } = this.block;
-      const who = this.options.members.length > 1 ? '' : `agent ${view.name}, `;
-      const reason = this.options.catalogue.explain(error);
-      throw new Error(`${who}iteration ${view.iteration}: ${reason}`, { cause: error });
+      throw this.block.failure(error);
     }
   }
 
@@ -197,7 +177,11 @@ export class Agent {
   private measure(now: number): void {
     const { settings, outputs, iteration, options } = this;
     const { recorder, view } = this.block;
-    const seconds = iteration && this.delivery.secondsAt(now);
+    const elapsed = iteration && this.delivery.secondsAt(now);
+    const seconds = Math.min(elapsed, (settings.budgetMs ?? Infinity) / 1000);
+    // After a rollback the run needs this sample, however late it is.
+    if (seconds < elapsed && iteration > this.first) return this.end(false);
+    this.made = iteration;
     this.phase = 'beginning';
     if (this.streamed) {
       const measurement = recorder.measure(seconds, true);
@@ -206,9 +190,8 @@ export class Agent {
     if (iteration !== settings.samples[this.nextSample]) return;
     if (options.members[0].neighbourhood.role !== 'hub') {
       const evaluated = settings.evaluated.includes(iteration);
-      // An incarnation may end at any time, so its iterates go with its measurement.
-      const atOnce = evaluated && hasTimeout(settings);
-      const measurement = recorder.measure(seconds, settings.vectors || atOnce);
+      const atOnce = keepsIterates(settings, iteration);
+      const measurement = recorder.measure(seconds, sendsIterates(settings) || atOnce);
       const iterates = atOnce ? measurement.iterates : evaluated ? view.w.slice() : undefined;
       outputs.push({ kind: 'sample', index: this.nextSample, measurement, iterates });
     }
@@ -235,12 +218,10 @@ export class Agent {
     this.outputs.push({ kind: 'ended', early });
   }
 
-  /** Whether it has given up all its links, and still has iterations to run. */
   get isAbsent(): boolean {
     return this.phase !== 'ended' && this.transport?.timeouts?.isAlone === true;
   }
 
-  /** Gives the totals of each member's link to each of its neighbours. */
   linkTotals(): LinkTotals[][] {
     return this.delivery.totals(this.iteration);
   }
@@ -255,19 +236,19 @@ export class Agent {
     };
   }
 
-  /** Gives one for each member. */
   finals(): Final[] {
     const { w, dimension } = this.block.view;
     const { members, trials } = this.options;
-    // A stream may have ended before the horizon.
+    // A stream or a budget may have ended it before the horizon.
     const entries =
-      lastIteration(this.settings) *
+      Math.min(this.iteration, lastIteration(this.settings)) *
       this.settings.exchanges *
       members[0].neighbourhood.neighbours.length;
     return members.map((_, k) => {
       const at = k * trials.count * dimension;
       return {
         iterate: w.slice(at, at + dimension),
+        made: this.made,
         ages: this.delivery.ages?.subarray(0, entries),
       };
     });
@@ -281,14 +262,12 @@ export class Agent {
     return Object.assign(save(this.state), this.transport?.saveMessages());
   }
 
-  /** Goes on from a checkpoint, and must come before the first tick. A hub keeps nothing, and needs none. */
+  /** A hub keeps nothing, and needs no checkpoint. */
   restore(iteration: number, saved?: Saved): void {
     const { block, settings } = this;
-    if (saved) {
-      if (savedUnder(saved, 'algorithm').length !== leavesOf(block.state.algorithm).length)
-        throw otherState();
-      restore(this.state, saved);
-    }
+    this.first = iteration;
+    this.neighbours?.reserveAges(iteration);
+    if (saved) block.restore(this.state, saved);
     block.view.iteration = iteration;
     this.chargedBatches = block.extraBatches;
     this.nextSample = settings.samples.findIndex((it) => it >= iteration);

@@ -1,3 +1,4 @@
+import { extended } from '../extended.js';
 import { addScaled, stretchesOf } from '../vector.js';
 import type { StateTree } from './state.js';
 
@@ -89,3 +90,8 @@ export const NO_DATA: Gradients = {
   addGradient: refuse,
   nextBatch: refuse,
 };
+
+export const ZERO_GRADIENTS: Gradients = extended(NO_DATA, {
+  gradient: (out: Float64Array) => void out.fill(0),
+  addGradient: () => true,
+});

@@ -5,10 +5,20 @@ import type { Arcs } from '../schedule/types.js';
 /** The same for every agent. */
 export interface RunSettings {
   seed: number;
-  /** The experiment's T, which sets the step. */
+  /** The experiment's T, which sets the step, or else the most that any run may have. */
   horizon: number;
-  /** Where to measure. The last is where the run ends: before the horizon, if a stream does. */
+  /**
+   * The iterations at which to measure. The last is where the run ends: before the horizon, if a stream does.
+   * An asynchronous run has the numbers of its `times` here.
+   */
   samples: number[];
+  /** In an asynchronous run: when each sample is taken, in milliseconds, and the most bytes of an agent's log. */
+  times?: number[];
+  logLimit?: number;
+  /** A run in rounds ends at its last sample before this time. */
+  budgetMs?: number;
+  /** Every gradient is 0, since only the run's timing is wanted. */
+  withoutData?: boolean;
   /** Those of `samples` at which the curves that need data are evaluated. */
   evaluated: number[];
   /** The names of all that are taken. */
@@ -71,6 +81,18 @@ export const roundOf = ({ roundLength }: RunSettings, iteration: number) =>
 
 /** Whether agents go on without a neighbour that is silent. */
 export const hasTimeout = ({ algorithm }: RunSettings) => Boolean(algorithm.neighbourTimeoutMs);
+
+/** Whether a node that is killed comes back alone, as a new incarnation, so that nobody rolls back. */
+export const hasIncarnations = (settings: RunSettings) =>
+  hasTimeout(settings) || settings.times !== undefined;
+
+/** Whether each measurement has its iterates. Under a budget or `maxStaleness`, any may turn out to be evaluated. */
+export const sendsIterates = ({ vectors, budgetMs, algorithm }: RunSettings) =>
+  vectors || budgetMs !== undefined || algorithm.maxStaleness > 0;
+
+/** Whether a sample gets the iterates of its measurements: an incarnation, or a budget, may end at any time. */
+export const keepsIterates = (settings: RunSettings, at: number) =>
+  settings.budgetMs !== undefined || (hasIncarnations(settings) && settings.evaluated.includes(at));
 
 /** The weights that one gradient meets in all its rows, over all trials. */
 export const numbersRead = (

@@ -69,6 +69,11 @@ export class TransformChain {
   send(fields: Fields, exchange: number): Fields {
     this.exchange = exchange;
     if (this.changesCombining) this.yielded = copyOf(fields);
+    return this.sent(fields, exchange);
+  }
+
+  /** The same for a message that is not combined. */
+  sent(fields: Fields, exchange: number): Fields {
     if (!this.changesSending) return fields;
     const sent = copyOf(fields);
     for (const { transform, state, parameters } of this.steps)

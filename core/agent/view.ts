@@ -37,6 +37,8 @@ export interface ViewParts {
   logs: Logs;
   counters: Float64Array;
   sleep?: Sleep;
+  /** Only an algorithm with handlers has this. */
+  send?: AgentView['send'];
 }
 
 /** An algorithm's random streams: each agent's own, and those that all agents have alike. */
@@ -68,6 +70,10 @@ export class View implements AgentView {
   private proximal = false;
   /** The iterates of the rounds whose feedback may still come. */
   private readonly history: Float64Array;
+  /** Where handlers change w while an iteration takes its time, this is the w with which that began. */
+  private readonly began: Float64Array;
+  /** Whether the iteration under way has no row. */
+  private idle = false;
   private readonly slope: Float64Array;
   private readonly projection?: Projection;
   /** For trials that sleep, whose own streams must not move. */
@@ -98,7 +104,8 @@ export class View implements AgentView {
     this.w = gradients.w ?? this.vector();
     members.forEach((member, k) => this.startFrom(member, k));
     const late = gradients.depth > 1;
-    this.played = late ? this.w.slice() : this.w;
+    this.began = parts.send ? this.w.slice() : this.w;
+    this.played = late ? this.w.slice() : this.began;
     this.history = this.vector(late ? gradients.depth * dimension : 0);
     this.slope = this.vector();
     if (domain) {
@@ -121,25 +128,40 @@ export class View implements AgentView {
 
   get state(): StateTree {
     const { w, history, oscillation, streamStates: streams } = this;
-    return { w, history, oscillation: oscillation?.state, streams };
+    const began = this.parts.send && this.began;
+    return { w, began, history, oscillation: oscillation?.state, streams };
   }
 
   /** Sets the step and `played`, once the gradients have moved on to this iteration. */
-  begin(): void {
-    const { w, played, history, gradients, dimension } = this;
+  begin(idle: boolean): void {
+    const { began: w, played, history, gradients, dimension } = this;
     const { settings } = this.parts;
     const { algorithm, horizon } = settings;
     if (hasTimeout(settings)) {
       this.sharedStarts ??= drawsOf(settings.seed, 'sharedRandom');
       this.restartShared();
     }
-    this.stepSize = stepAt(algorithm.stepSize, this.iteration, horizon);
+    this.idle = idle;
+    this.stepSize = idle ? 0 : stepAt(algorithm.stepSize, this.iteration, horizon);
     this.estimated = false;
-    if (played === w) return;
+    if (played === w || idle) return;
     history.set(w, (this.iteration % gradients.depth) * w.length);
     for (let trial = 0, at = 0; trial < this.trials; trial++, at += dimension) {
       copy(played, at, history, gradients.slotOf(trial) * w.length + at, dimension);
     }
+  }
+
+  end(): void {
+    const { w, began } = this;
+    if (began !== w) began.set(w);
+    if (this.idle) return;
+    this.oscillation?.observe(w, this.iteration);
+    this.iteration++;
+  }
+
+  send(j: number, kind: string, v: Float64Array): boolean {
+    if (!this.parts.send) throw new Error('agent.send needs a handler for its message in on');
+    return this.parts.send(j, kind, v);
   }
 
   vector(width = this.dimension): Float64Array {
@@ -158,6 +180,7 @@ export class View implements AgentView {
   }
 
   gradient(at = this.played): Float64Array {
+    if (this.idle) return this.slope.fill(0);
     this.countGradient();
     this.gradients.gradient(this.slope, at);
     this.transforms?.gradient(this.slope);
@@ -166,7 +189,7 @@ export class View implements AgentView {
 
   descend(): void {
     const { w, stepSize } = this;
-    const plain = this.played === w && !this.transforms?.changesGradients;
+    const plain = this.played === w && !this.idle && !this.transforms?.changesGradients;
     if (plain && this.gradients.addGradient(w, -stepSize)) this.countGradient();
     else addScaled(w, w, -stepSize, this.gradient());
   }

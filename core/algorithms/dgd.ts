@@ -6,7 +6,7 @@ export const dgd = defineAlgorithm({
   description: 'Decentralized gradient descent: mix, then step along the old gradient.',
   exchanges: 1,
   network: 'balanced-on-average',
-  accepts: { staleness: true, absence: true, l1: true, domain: true },
+  accepts: { asynchrony: true, staleness: true, absence: true, l1: true, domain: true },
   unified: () => ({ combine: [1], dual: [0], penalty: [1, -1], fromAnyStart: true }),
   stacks: true,
   init: () => ({}),

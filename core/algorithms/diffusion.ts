@@ -6,7 +6,7 @@ export const diffusion = defineAlgorithm({
   description: 'Adapt, then combine.',
   exchanges: 1,
   network: 'balanced-on-average',
-  accepts: { staleness: true, absence: true, l1: true, domain: true },
+  accepts: { asynchrony: true, staleness: true, absence: true, l1: true, domain: true },
   unified: () => ({ combine: [0, 1], dual: [0], penalty: [0], fromAnyStart: true }),
   stacks: true,
   init: () => ({}),

@@ -1,3 +1,4 @@
+import { adPsgd } from './ad-psgd.js';
 import { augDgm } from './aug-dgm.js';
 import { centralized } from './centralized.js';
 import { dgd } from './dgd.js';
@@ -30,6 +31,7 @@ export const builtInAlgorithms = [
   gradientPush,
   pushDiging,
   pushPull,
+  adPsgd,
   nonCooperative,
   centralized,
   saddlePoint,

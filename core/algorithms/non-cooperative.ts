@@ -5,7 +5,7 @@ export const nonCooperative = defineAlgorithm({
   name: 'non-cooperative',
   description: 'Baseline: every agent learns alone.',
   exchanges: 0,
-  accepts: { l1: true, domain: true },
+  accepts: { asynchrony: true, l1: true, domain: true },
   waitsBecause: 'it exchanges nothing',
   unified: () => ({ combine: [1], dual: [0], penalty: [0], fromAnyStart: true }),
   stacks: true,

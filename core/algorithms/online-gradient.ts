@@ -6,7 +6,13 @@ export const onlineGradient = defineAlgorithm({
   description: 'Baseline: projected online gradient descent, with no neighbour term.',
   exchanges: 0,
   network: 'undirected',
-  accepts: { staleness: true, feedbackDelay: true, domain: true, compression: false },
+  accepts: {
+    asynchrony: true,
+    staleness: true,
+    feedbackDelay: true,
+    domain: true,
+    compression: false,
+  },
   init: () => ({}),
   // eslint-disable-next-line require-yield
   *iterate(agent) {

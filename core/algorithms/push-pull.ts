@@ -7,7 +7,7 @@ export const pushPull = defineAlgorithm({
   description: 'Push-Pull: iterates are pulled and tracked gradients pushed. It fits any network.',
   exchanges: 1,
   network: 'any',
-  accepts: { absence: true, staleness: true },
+  accepts: { asynchrony: true, absence: true, staleness: true },
   pushes: true,
   stacks: true,
   init: initTracking,

@@ -1,5 +1,5 @@
 /**
- * What decides a run under `neighbourTimeoutMs`, beside its seed. It is plain JSON and a part of the run's
+ * The incarnations of a run that is asynchronous or has `neighbourTimeoutMs`. It is plain JSON and a part of the run's
  * record, which calls an incarnation a `life` and a link's interval a `spell`.
  */
 import { z } from 'zod';
@@ -19,7 +19,7 @@ export const linkIntervalSchema = z.object({
 
 /** An agent from one start of its node to the next. */
 const incarnation = z.object({
-  /** The checkpoint that it began with, if any: the incarnation that saved it, and when. */
+  /** The checkpoint that it began with, if any: the incarnation that saved it, and at which of the run's `samples`. */
   from: z.object({ life: count, iteration: count }).optional(),
   seconds: z.number(),
   /** The furthest iteration that it is known to have come to. */
@@ -33,12 +33,22 @@ const coverage = z.object({
   lives: z.array(z.int().min(-1)).optional(),
 });
 
+/** An asynchronous agent's also says after how many events it was taken, and when. */
+const snapshot = z.object({
+  life: count,
+  iteration: count,
+  position: count.optional(),
+  seconds: z.number().optional(),
+});
+
 export const absenceSchema = z.object({
   /** By agent, in order. */
   lives: z.array(z.array(incarnation).min(1)),
   samples: z.array(coverage),
   /** On a live stream, by agent: the last iterate that it reported, which may lie beyond the samples. */
-  latest: z.array(z.object({ life: count, iteration: count }).nullable()).optional(),
+  latest: z.array(snapshot.nullable()).optional(),
+  /** An asynchronous run ended with those, since all its inputs had. */
+  inputsEnded: z.literal(true).optional(),
 });
 
 export type LinkInterval = z.output<typeof linkIntervalSchema>;

@@ -1,10 +1,9 @@
 import { meanDelay } from '../network/delay.js';
-import { inForce } from '../network/link.js';
+import { inForce, type Link } from '../network/link.js';
 import type { MessageBuffer } from './buffer.js';
-import type { LinkEnd } from './link-end.js';
 
-interface Held {
-  end: LinkEnd;
+interface Held<End> {
+  end: End;
   message: MessageBuffer;
   sentMs: number;
   /** When its delay is over, and when no cut holds it either. */
@@ -16,23 +15,27 @@ interface Held {
 }
 
 /** The sender holds each message for its injected delay, and for as long as its link is cut. */
-export class HeldMessages {
+export class HeldMessages<End extends { link: Link }> {
   /** They are kept in order of `freeMs`. */
-  private held: Held[] = [];
+  private held: Held<End>[] = [];
 
-  constructor(private readonly transmit: (end: LinkEnd, message: MessageBuffer) => void) {}
+  constructor(private readonly transmit: (end: End, message: MessageBuffer) => void) {}
 
   get dueAt(): number {
     return this.held.length > 0 ? this.held[0].freeMs : Infinity;
   }
 
+  get count(): number {
+    return this.held.length;
+  }
+
   /** The sequence numbers of those on a link. */
-  on(end: LinkEnd): number[] {
+  on(end: End): number[] {
     return this.held.filter((it) => it.end === end).map(({ message }) => message.sequence);
   }
 
-  /** Transmits a message now, or when it is due. `bytes` are one trial's. */
-  send(end: LinkEnd, message: MessageBuffer, bytes: number, now: number): void {
+  /** Transmits a message now, or when it is due. `bytes` are one trial's, and its wait counts from `sentMs`. */
+  send(end: End, message: MessageBuffer, bytes: number, now: number, sentMs = now): void {
     const { link } = end;
     const dueMs = link.isInstant ? now : link.due(now, bytes);
     const freeMs = link.isInstant ? now : link.openAt(dueMs);
@@ -41,18 +44,18 @@ export class HeldMessages {
       return this.insert({
         end,
         message: message.hold(),
-        sentMs: now,
+        sentMs,
         dueMs,
         freeMs,
         askedMs,
         delayMs,
       });
     }
-    link.passed(0);
+    link.passed(now - sentMs);
     this.transmit(end, message);
   }
 
-  private insert(entry: Held): void {
+  private insert(entry: Held<End>): void {
     const { held } = this;
     let place = held.length;
     for (; place > 0 && held[place - 1].freeMs > entry.freeMs; place--)
@@ -92,7 +95,7 @@ export class HeldMessages {
     }
   }
 
-  discard(end: LinkEnd): void {
+  discard(end: End): void {
     for (const entry of this.held) if (entry.end === end) entry.message.release();
     this.held = this.held.filter((it) => it.end !== end);
   }

@@ -1,15 +1,15 @@
 import type { Heard } from '../agent/recorder.js';
 import type { Neighbourhood } from '../agent/settings.js';
+import { COUNTER } from '../measurement/measurement.js';
 import type { Arcs } from '../schedule/types.js';
 import { addScaled, addTwiceScaled, combine, copy, copyScaled } from '../vector.js';
 import { fixedArcs } from './active-arcs.js';
 import type { Combination, OpenExchange } from './codec.js';
 import { checkCombinable, type MessageLayout } from './layout.js';
-import type { LinkEnd } from './link-end.js';
 import type { MissingReadGuard } from './missing-read-guard.js';
 import type { ExchangeParts, Outbox } from './outbox.js';
 import { ONLY_PUSHED, type Sums } from './running-sums.js';
-import { NONE, START } from './sources.js';
+import { NONE, START, type Answer } from './sources.js';
 import type { Unpacker } from './unpacker.js';
 
 const NOTHING = new Float64Array(0);
@@ -19,7 +19,7 @@ const NO_SUMS: undefined[] = [];
 export class Inbox implements Heard, OpenExchange {
   layout!: MessageLayout;
   private round = 0;
-  private readonly ends: LinkEnd[];
+  private readonly ends: Answer[];
   /** The agent's own place among itself and its neighbours. */
   private readonly ownPlace: number;
   /** A mix sums these messages, with these weights on a graph that never changes. */
@@ -279,5 +279,20 @@ export class Inbox implements Heard, OpenExchange {
 
   age(j: number, trial = 0): number {
     return this.hears(j, trial) ? this.round - this.roundFrom(j, trial) : 0;
+  }
+
+  /** Adds the ages of the messages that are used to the counters. */
+  countAges(bound: number): void {
+    const { counters, allTrials } = this.parts;
+    for (const { j } of this.ends) {
+      for (const trial of allTrials) {
+        if (!this.hears(j, trial)) continue;
+        const age = this.age(j, trial);
+        counters[COUNTER.ageSum] += age;
+        counters[COUNTER.ageCount]++;
+        if (age > counters[COUNTER.ageMax]) counters[COUNTER.ageMax] = age;
+        if (age === bound && bound > 0) counters[COUNTER.atBound]++;
+      }
+    }
   }
 }

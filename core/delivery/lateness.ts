@@ -45,10 +45,13 @@ export class DrawnDelay implements MessageSource {
   }
 }
 
+/** Under a budget, there is at first room for the ages of this many iterations. */
+const FIRST_ROOM = 256;
+
 /** `maxStaleness`: the newest that has arrived, no later than this round and no older than the bound. */
 export class NewestArrived implements MessageSource {
   /** By round, exchange and neighbour: no message younger than this was used. */
-  readonly ages: Uint16Array;
+  ages: Uint16Array;
   private readonly bound: number;
   private readonly exchanges: number;
 
@@ -61,7 +64,17 @@ export class NewestArrived implements MessageSource {
   ) {
     this.bound = settings.algorithm.maxStaleness;
     this.exchanges = settings.exchanges;
-    this.ages = new Uint16Array(settings.horizon * this.exchanges * degree);
+    const iterations = settings.budgetMs ? FIRST_ROOM : settings.horizon;
+    this.ages = new Uint16Array(iterations * this.exchanges * degree);
+  }
+
+  /** The room depends on the iterations alone, so that a checkpoint fits it. */
+  reserve(iterations: number): void {
+    while (this.ages.length < iterations * this.exchanges * this.degree) {
+      const { ages } = this;
+      this.ages = new Uint16Array(2 * ages.length);
+      this.ages.set(ages);
+    }
   }
 
   /**
@@ -90,6 +103,8 @@ export class NewestArrived implements MessageSource {
   choose(answer: Answer, round: number, exchange: number): boolean {
     const { bound, recorded, ages } = this;
     const entry = (round * this.exchanges + exchange) * this.degree + answer.j;
+    // The budget ended the recorded run here.
+    if (recorded && entry >= recorded.length) return false;
     const least = recorded?.[entry] ?? 0;
     const most = recorded?.[entry] ?? Math.min(bound, round + 1);
     for (let age = least; age <= most; age++) {

@@ -15,7 +15,6 @@ export class LinkEnd implements Answer {
   credit = 0;
   /** The agent has passed this many of the neighbour's messages since it last acknowledged any. */
   passed = 0;
-  /** For each exchange, this is the length in bytes of a message that has all trials. */
   readonly lengths: number[] = [];
 
   constructor(

@@ -4,15 +4,15 @@ import { roundOf, type RunSettings } from '../agent/settings.js';
 import { Sleep } from '../agent/sleep.js';
 import type { StateTree } from '../agent/state.js';
 import { extended } from '../extended.js';
-import { COUNTER, COUNTERS } from '../measurement/measurement.js';
-import type { AgentConditions } from '../network/link.js';
+import { COUNTERS } from '../measurement/measurement.js';
+import type { AgentConditions, LinkTotals } from '../network/link.js';
 import { Pace } from '../network/pace.js';
 import type { Fields, Received, Recipients } from '../plugin.js';
 import { largestAge } from '../run-options.js';
 import { scheduleOf } from '../schedule/random.js';
 import { transformNamed } from '../transforms/index.js';
 import { ActiveArcs } from './active-arcs.js';
-import type { Delivery, LinkTotals } from './delivery.js';
+import type { Delivery } from './delivery.js';
 import { Inbox } from './inbox.js';
 import { DrawnDelay, NewestArrived } from './lateness.js';
 import type { MessageLayout } from './layout.js';
@@ -141,6 +141,10 @@ export class Neighbours implements Delivery {
     return this.newest?.ages;
   }
 
+  reserveAges(iterations: number): void {
+    this.newest?.reserve(iterations);
+  }
+
   setStart(w: Float64Array): void {
     if (this.newest) this.unpacker.start = w.slice();
   }
@@ -153,6 +157,7 @@ export class Neighbours implements Delivery {
   begin(iteration: number): void {
     const { settings } = this;
     this.round = roundOf(settings, iteration);
+    this.reserveAges(iteration + 1);
     this.transport.unbegun = (this.round + 1) * settings.exchanges;
     if ((iteration + 1) % settings.roundLength === 0) this.drawn?.draw(this.round);
   }
@@ -210,7 +215,7 @@ export class Neighbours implements Delivery {
     if (!parts.selective) this.countHeard();
     inbox.open(this.round, this.layout);
     if (parts.selective) this.countHeard();
-    if (this.drawn ?? this.newest) this.countAges();
+    if (this.drawn ?? this.newest) inbox.countAges(largestAge(this.settings.algorithm));
     return inbox;
   }
 
@@ -221,21 +226,6 @@ export class Neighbours implements Delivery {
       let count = 0;
       for (const round of rounds) if (round !== NONE) count++;
       use.heard[j] += count / this.settings.exchanges;
-    }
-  }
-
-  private countAges(): void {
-    const { counters, inbox } = this;
-    const bound = largestAge(this.settings.algorithm);
-    for (const { j } of this.transport.ends) {
-      for (const trial of this.parts.allTrials) {
-        if (!inbox.hears(j, trial)) continue;
-        const age = inbox.age(j, trial);
-        counters[COUNTER.ageSum] += age;
-        counters[COUNTER.ageCount]++;
-        if (age > counters[COUNTER.ageMax]) counters[COUNTER.ageMax] = age;
-        if (age === bound && bound > 0) counters[COUNTER.atBound]++;
-      }
     }
   }
 

@@ -8,16 +8,20 @@ import type { ActiveArcs } from './active-arcs.js';
 import { MessageBuffer } from './buffer.js';
 import type { Codec } from './codec.js';
 import { layoutOf, OTHER_SIZES, type MessageLayout } from './layout.js';
-import type { LinkEnd } from './link-end.js';
 import type { RunningSums } from './running-sums.js';
-import type { MessageSource } from './sources.js';
-import type { Transport } from './transport.js';
+import type { Answer, MessageSource } from './sources.js';
 
 /** What the two halves of an agent's exchanges share. */
 export interface ExchangeParts {
   settings: RunSettings;
   trials: Trials;
-  transport: Transport;
+  transport: {
+    readonly ends: Answer[];
+    /** Buffers that nobody holds. */
+    readonly free: MessageBuffer[];
+    /** `bytes` are one trial's on the wire, and 0 for a message that says that there is none. */
+    send(end: Answer, message: MessageBuffer, bytes: number, now: number): void;
+  };
   sources: MessageSource[];
   counters: Float64Array;
   /** The numbers of the agent's own trials. This very list stands for a message that has them all. */
@@ -101,7 +105,7 @@ export class Outbox {
   }
 
   /** Sets the rows for which the neighbour expects a message, and gives how many they are. */
-  private address(end: LinkEnd, round: number, exchange: number): number {
+  private address(end: Answer, round: number, exchange: number): number {
     const { sends } = end;
     for (let row = 0; row < sends.length; row++) sends[row] = 1;
     for (const source of this.parts.sources) source.limitSending?.(end, round, exchange);
@@ -148,7 +152,7 @@ export class Outbox {
     return layout;
   }
 
-  private messageTo({ j, sends }: LinkEnd, layout: MessageLayout, sequence: number, rows: number) {
+  private messageTo({ j, sends }: Answer, layout: MessageLayout, sequence: number, rows: number) {
     const { codec, sums, allTrials, rowOf } = this.parts;
     const whole = rows === sends.length;
     const summed = sums?.of(layout.exchange, layout.widths.length).some(Boolean);
@@ -196,18 +200,19 @@ export class Outbox {
   }
 
   /** Counts the last exchange. Where trials have links of their own, one trial's traffic is the mean over them. */
-  count(sentRows = this.sentRows): void {
+  count(sentRows = this.sentRows, sign = 1): void {
     const { layout } = this;
     const { settings, counters, transport } = this.parts;
     let messages = 0;
     for (const { j, sends } of transport.ends) {
       if (sentRows[j] === 0) continue;
       const trials = (sentRows[j] * settings.trials) / sends.length;
-      messages += sentRows[j] / sends.length;
+      messages += (sign * sentRows[j]) / sends.length;
       counters[COUNTER.wireBytes] +=
-        sentRows[j] === sends.length
+        sign *
+        (sentRows[j] === sends.length
           ? layout.allBytes
-          : wireBytes(this.payloadBytes(layout, trials), this.posted[j]?.trials?.length);
+          : wireBytes(this.payloadBytes(layout, trials), this.posted[j]?.trials?.length));
     }
     counters[COUNTER.messages] += messages;
     counters[COUNTER.bytes] += messages * layout.trialBytes;

@@ -2,8 +2,8 @@
  * For each neighbour and trial, an exchange uses one message or none. The answer starts as this round's
  * message, and each of the run's sources may then change it in turn.
  */
-import type { Packet } from '../agent/protocol.js';
 import type { Role } from '../agent/settings.js';
+import type { MessageBuffer } from './buffer.js';
 
 /** In place of a round, these mean no message, and the stand-in from before the first round. */
 export const NONE = -2;
@@ -16,8 +16,10 @@ export interface Answer {
   readonly rounds: number[];
   /** This is 1 for each row whose own message goes to that neighbour. */
   readonly sends: number[];
+  /** For each exchange, this is the length in bytes of a message that has all trials. */
+  readonly lengths: number[];
   /** Gives that round's message of this exchange, if it is at hand. */
-  get(round: number, exchange: number): Packet | undefined;
+  get(round: number, exchange: number): MessageBuffer | undefined;
 }
 
 export interface MessageSource {

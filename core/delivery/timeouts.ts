@@ -1,5 +1,5 @@
 import type { Emit, Notice } from '../agent/protocol.js';
-import type { LinkConditions } from '../network/link.js';
+import { cutsAt, type LinkConditions } from '../network/link.js';
 import type { LinkInterval } from './absence-record.js';
 import type { LinkIntervals } from './link-intervals.js';
 
@@ -134,17 +134,9 @@ export class Timeouts {
     this.dueAt = Infinity;
     this.passLeavers(now);
     this.links.forEach((link, j) => {
-      const { cuts, reverseCuts = [] } = this.transport.conditionsOf(j);
-      let isCut = false;
-      let hasTimedOut = false;
-      for (const { from, until } of [...cuts, ...reverseCuts]) {
-        const end = until ?? Infinity;
-        const timeout = from + this.timeoutMs;
-        isCut ||= from <= now && now < end;
-        hasTimedOut ||= timeout <= now && now < end;
-        if (end > now)
-          this.dueAt = Math.min(this.dueAt, timeout > now ? Math.min(timeout, end) : end);
-      }
+      const conditions = this.transport.conditionsOf(j);
+      const { isCut, hasTimedOut, dueAt } = cutsAt(conditions, this.timeoutMs, now);
+      this.dueAt = Math.min(this.dueAt, dueAt);
       if (hasTimedOut && (this.intervals.open(j) ?? link.ours !== undefined)) {
         this.connection(j, false, now);
         this.emit({ kind: 'drop', j });

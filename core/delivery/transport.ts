@@ -49,7 +49,7 @@ export class Transport implements TimedLinks {
   unbegun = 0;
   /** The sequence number after that of the last message sent. */
   private unsent = 0;
-  readonly held = new HeldMessages((end, message) => this.transmit(end, message));
+  readonly held = new HeldMessages<LinkEnd>((end, message) => this.transmit(end, message));
   /** How far before its position the agent may still use a message. */
   private readonly lookback: number;
   /** The messages that are passed for each credit, and those that may be unacknowledged. */
@@ -96,7 +96,7 @@ export class Transport implements TimedLinks {
     if (this.timeouts) this.timeouts.dueAt = 0;
   }
 
-  deliver(input: Exclude<Input, { kind: 'rows' | 'conditions' }>, now: number): void {
+  deliver(input: Exclude<Input, { kind: 'rows' | 'conditions' | 'logged' }>, now: number): void {
     if (input.kind === 'stored') return this.timeouts?.stored(input.revision);
     const end = this.ends[input.j];
     if (input.kind === 'message') return this.receive(end, input.packet);

@@ -2,9 +2,8 @@ import type { Packet } from '../agent/protocol.js';
 import { largestAge } from '../run-options.js';
 import { copy } from '../vector.js';
 import type { MessageLayout } from './layout.js';
-import type { LinkEnd } from './link-end.js';
 import type { ExchangeParts } from './outbox.js';
-import { NONE, START } from './sources.js';
+import { NONE, START, type Answer } from './sources.js';
 
 /** Turns the messages that a link's answer names into one array with all fields and trials. */
 export class Unpacker {
@@ -22,7 +21,8 @@ export class Unpacker {
     private readonly parts: ExchangeParts,
     private readonly names: string[],
   ) {
-    this.late = largestAge(parts.settings.algorithm) > 0;
+    const { algorithm } = parts.settings;
+    this.late = largestAge(algorithm) > 0 || Boolean(algorithm.asynchronous);
   }
 
   roomFor(j: number, { exchange, length }: MessageLayout): Float64Array {
@@ -47,7 +47,7 @@ export class Unpacker {
   }
 
   /** Throws for a message that has just come and is damaged, if the agent can tell yet. */
-  check(end: LinkEnd, packet: Packet, layout?: MessageLayout): void {
+  check(end: Answer, packet: Packet, layout?: MessageLayout): void {
     const { codec, arcs, settings, allTrials: carried } = this.parts;
     const { sequence, payload, trials } = packet;
     const exchange = sequence % settings.exchanges;
@@ -79,7 +79,7 @@ export class Unpacker {
    * Only the trials that hear the neighbour have their numbers. A trial that its sender left out gets the
    * answer NONE. Gives undefined if no trial hears it.
    */
-  unpack(end: LinkEnd, layout: MessageLayout, round: number): Float64Array | undefined {
+  unpack(end: Answer, layout: MessageLayout, round: number): Float64Array | undefined {
     const { allTrials, rowOf, codec } = this.parts;
     const { j, rounds } = end;
     if (this.late && rounds.length > 1) return this.pieceTogether(end, layout);
@@ -107,7 +107,7 @@ export class Unpacker {
     return message.numbers;
   }
 
-  private pieceTogether(end: LinkEnd, layout: MessageLayout, known?: number[]): Float64Array {
+  private pieceTogether(end: Answer, layout: MessageLayout, known?: number[]): Float64Array {
     const { allTrials, rowOf } = this.parts;
     const { j, rounds } = end;
     const { starts, widths } = layout;

@@ -48,10 +48,12 @@ function checkOne(
   experiment: Experiment,
   catalogue: Catalogue,
 ) {
-  const { requires } = catalogue.algorithm(spec.name);
+  const { requires, on } = catalogue.algorithm(spec.name);
   const refuse = (key: string, detail: string) => new InputError(detail, `${field}.${key}`);
   checkProximal(spec, field, experiment, catalogue);
   if (experiment.domain) checkDomain(spec, field, catalogue);
+  if (on && !spec.asynchronous)
+    throw refuse('asynchronous', `must be true: ${spec.name} acts whenever a message arrives.`);
   if (spec.linkDelay && spec.maxStaleness > 0) {
     throw refuse('linkDelay', 'give maxStaleness or linkDelay, not both.');
   }

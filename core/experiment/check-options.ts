@@ -8,7 +8,15 @@ import { scheduleIn } from '../schedule/phases.js';
 import { givenTransforms } from '../transforms/active.js';
 import { isFile } from './types.js';
 
-type Need = TransformNeed | 'staleness' | 'absence' | 'seeded ages' | 'no regret' | 'messages';
+type Need =
+  | TransformNeed
+  | 'staleness'
+  | 'absence'
+  | 'asynchrony'
+  | 'no rounds'
+  | 'seeded ages'
+  | 'no regret'
+  | 'messages';
 
 interface Requirement {
   /** How a run falls short, as the end of a sentence that starts with "needs". */
@@ -30,11 +38,11 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
   'known arrivals': {
     lack({ experiment, algorithm, catalogue }) {
       const late = isLinked(experiment, algorithm, catalogue) && largestAge(algorithm) > 0;
-      const option = late
-        ? algorithm.linkDelay
-          ? 'linkDelay'
-          : 'maxStaleness'
-        : algorithm.neighbourTimeoutMs && 'neighbourTimeoutMs';
+      const others = isLinked(experiment, algorithm, catalogue) ? ['asynchronous'] : [];
+      const option = [
+        ...(late ? ['linkDelay', 'maxStaleness'] : others),
+        'neighbourTimeoutMs',
+      ].find((key) => algorithm[key]);
       return option
         ? `both ends of a link to know which messages are used, so it does not go with ${option}`
         : undefined;
@@ -84,6 +92,30 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
     },
     forcible: true,
   },
+  asynchrony: {
+    lack({ catalogue }, { name, accepts }) {
+      const able = [...catalogue.algorithms.values()].filter((it) => it.accepts?.asynchrony);
+      const names = able.map((it) => it.name).join(', ');
+      return (
+        !(accepts?.asynchrony ?? catalogue.isPlugged('algorithm', name)) &&
+        `an algorithm that can do without common rounds, which ${name} cannot: ${names}`
+      );
+    },
+    forcible: true,
+  },
+  'no rounds': {
+    lack({ experiment, algorithm }) {
+      const counting = scheduleIn(experiment)
+        ? 'a schedule'
+        : algorithm.linkDelay
+          ? 'linkDelay'
+          : algorithm.maxStaleness > 0 && 'maxStaleness';
+      return (
+        counting &&
+        `to go without ${counting}, which counts rounds that all agents have in common. network.delay, loss and partitions act by the clock`
+      );
+    },
+  },
   'seeded ages': {
     lack: ({ algorithm }) =>
       algorithm.maxStaleness > 0 &&
@@ -105,6 +137,7 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
 export const DELIVERY_NEEDS = {
   maxStaleness: ['links', 'staleness'],
   linkDelay: ['links', 'staleness'],
+  asynchronous: ['links', 'no rounds', 'no regret', 'asynchrony'],
   neighbourTimeoutMs: ['links', 'messages', 'seeded ages', 'no regret', 'absence'],
 } satisfies Record<string, Need[]>;
 

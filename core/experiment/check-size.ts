@@ -3,6 +3,7 @@ import type { Catalogue } from '../catalogue.js';
 import { topologySize } from '../graph/size.js';
 import { givenTransforms } from '../transforms/active.js';
 import { generatedDimension } from './check-data.js';
+import { horizonOf } from './length.js';
 import { LIMITS, within } from '../limits.js';
 import { isModel } from '../objectives/traits.js';
 import type { Cost } from '../objectives/types.js';
@@ -18,6 +19,17 @@ function sizeField(cost: Cost): string {
   return sizes.length === 1 ? `cost.${sizes[0][0]}` : 'cost';
 }
 
+export function checkWork(
+  experiment: Experiment,
+  dimension: number,
+  iterations: number,
+  field: string,
+) {
+  const { topology, trials, batch } = experiment;
+  const each = topologySize(topology).agents * trials * dimension * (batch === 'full' ? 1 : batch);
+  within(each * iterations, LIMITS.work, 'agents × trials × dimension × batch × iterations', field);
+}
+
 /** The limits on products. A file's M, and the numbers in its rows, are given once they are known. */
 export function checkSize(
   experiment: Experiment,
@@ -25,7 +37,7 @@ export function checkSize(
   dimension = generatedDimension(experiment, catalogue) ?? 1,
   width = dimension,
 ): void {
-  const { trials, iterations } = experiment;
+  const { trials, seconds } = experiment;
   const { agents, edges } = topologySize(experiment.topology);
   const batch = experiment.batch === 'full' ? 1 : experiment.batch;
   const vector = trials * dimension;
@@ -35,8 +47,8 @@ export function checkSize(
   within(dimension, LIMITS.dimension, 'the dimension', source);
   within(vector, LIMITS.vector, 'trials × dimension', 'trials');
   within(agents * trials, LIMITS.streams, 'agents × trials', 'trials');
-  const work = agents * vector * batch * iterations;
-  within(work, LIMITS.work, 'agents × trials × dimension × batch × iterations', 'iterations');
+  // A budget bounds the work of real nodes, and a simulation checks its own.
+  if (experiment.iterations) checkWork(experiment, dimension, experiment.iterations, 'iterations');
   experiment.algorithms.forEach((spec, i) => {
     const field = `algorithms.${i}`;
     const exchanges = exchangesOf(experiment, spec, catalogue);
@@ -50,8 +62,8 @@ export function checkSize(
     const what =
       'the count of numbers that agents hold (trials × dimension × messages and batches)';
     within(held, LIMITS.memory, what, field);
-    if (spec.maxStaleness > 0) {
-      const entries = 2 * edges * iterations * exchanges;
+    if (spec.maxStaleness > 0 && !seconds) {
+      const entries = 2 * edges * horizonOf(experiment) * exchanges;
       within(entries, LIMITS.record, 'the count of messages in a stale run', field);
     }
   });

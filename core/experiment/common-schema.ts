@@ -50,7 +50,13 @@ export const common = z.strictObject({
     .int()
     .default(1)
     .describe('Of the graph, the models, the samples, the schedule and the delays.'),
-  iterations: count(LIMITS.iterations).describe('The length of each run.'),
+  iterations: count(LIMITS.iterations).nullish().describe('The length of each run.'),
+  seconds: z
+    .number()
+    .min(1e-6)
+    .max(LIMITS.seconds)
+    .nullish()
+    .describe('A budget of time for each run. With it, `iterations` is optional.'),
   trials: count(LIMITS.trials)
     .default(1)
     .describe('Repeats on fresh samples, over which curves are averaged.'),

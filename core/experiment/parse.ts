@@ -5,6 +5,7 @@ import { checkAlgorithms } from './check-algorithms.js';
 import { checkCurves } from './check-curves.js';
 import { resolveData } from './check-data.js';
 import { checkSize } from './check-size.js';
+import { checkLength } from './length.js';
 import { parseWith } from '../schema/explain.js';
 import { experimentSchema } from './schema.js';
 import { isWeightsPath } from '../graph/schema.js';
@@ -44,6 +45,7 @@ export function parseExperiment(input: unknown, catalogue: Catalogue): Experimen
   refuseUnreadFiles(experiment);
   const [data, start] = [{ ...experiment.data }, experiment.start];
   experiment.start ??= traitsOf(catalogue.cost(experiment.cost.kind)).drawsStart ? 'random' : 0;
+  checkLength(experiment);
   resolveData(experiment, catalogue);
   checkAlgorithms(experiment, catalogue);
   checkCurves(experiment, catalogue);

@@ -6,17 +6,24 @@ import type { TablePlan } from '../data/table-types.js';
 import { isDrawn, topologySize } from '../graph/index.js';
 import type { Graph } from '../graph/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
-import { CLOSING_POINTS, PATH_POINTS, sampledIterations } from '../measurement/sampling.js';
+import {
+  CLOSING_POINTS,
+  openIterations,
+  PATH_POINTS,
+  sampledIterations,
+  sampledTimes,
+} from '../measurement/sampling.js';
 import { isModel } from '../objectives/traits.js';
 import { lacking, pointsOf } from './check-curves.js';
 import { generatedDimension } from './check-data.js';
+import { expectedIterations } from './length.js';
 import { LIMITS, within } from '../limits.js';
 import type { RunSpec } from './sweep.js';
 
 /** A double with its comma, at its longest. */
 const NUMBER = 25;
-/** A run's lists with a value for each sample, and those that regret adds. */
-const LISTS = { usual: 13, regret: 6 };
+/** A run's lists with a value for each sample, and those that regret and `maxStaleness` add. */
+const LISTS = { usual: 13, regret: 6, standing: 6 };
 /** An entry's keys and numbers, without its names. */
 const ENTRY = { agent: 150, node: 250, link: 180, coefficient: 45, count: 9 };
 
@@ -39,6 +46,11 @@ function graphSize({ experiment, graph }: Sized) {
   };
 }
 
+function samplesOf({ experiment: { seconds }, algorithm, samples }: RunSpec, iterations: number) {
+  if (algorithm.asynchronous) return sampledTimes(seconds, samples);
+  return (seconds ? openIterations : sampledIterations)(iterations, samples);
+}
+
 /** What one run adds to each of the largest files. The `first` brings what the others may share. */
 function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const { experiment, algorithm, parameters, table } = run;
@@ -59,8 +71,12 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   const predictions = table?.classes?.length ?? 1;
   const model =
     (first ? 2 : 1) * predictions * (lengthOf(terms) + ENTRY.coefficient * terms.length);
-  const samples = sampledIterations(experiment.iterations, run.samples).length;
-  const lists = LISTS.usual + (hasRegret(experiment, algorithm, catalogue) ? LISTS.regret : 0);
+  const iterations = expectedIterations(experiment);
+  const samples = samplesOf(run, iterations).length;
+  const lists =
+    LISTS.usual +
+    (algorithm.maxStaleness && LISTS.standing) +
+    (hasRegret(experiment, algorithm, catalogue) ? LISTS.regret : 0);
   const lacks = lacking(experiment, catalogue);
   const metrics = [...catalogue.metrics.values()].filter(
     ({ field, needs = [] }) => !field && !needs.some((need) => lacks[need]),
@@ -81,7 +97,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
   return {
     'result.json':
       lengthOf(parameters) +
-      NUMBER * (lists * samples + 4 * curvePoints) +
+      NUMBER * (lists * samples + (algorithm.maxStaleness ? 8 : 4) * curvePoints) +
       vector * (agents * (hasRegret(experiment, algorithm, catalogue) ? 2 : 1) + ownOptimum) +
       agents * (ENTRY.agent + name + ENTRY.count * classes.length) +
       lengthOf(classes) +
@@ -95,7 +111,7 @@ function sizesOf(run: Sized, first: boolean, catalogue: Catalogue) {
       vector +
       agents * 2 * NUMBER +
       ownGraph * (agents * (name + 3 * NUMBER) + edges * 3 * NUMBER) +
-      2 * edges * exchanges * experiment.iterations * age,
+      2 * edges * exchanges * iterations * age,
     // A row of a CSV file repeats the run's label and swept values.
     'msd.csv': samples * (key + NUMBER * lists),
     'curves.csv': curvePoints * (key + 8 * NUMBER),

@@ -26,6 +26,7 @@ function optionSchemas(catalogue: Catalogue): Record<string, z.ZodType> {
       z.array(plugged.length > 0 ? oneOf('name', plugged) : unloaded).max(LIMITS.transforms),
       "Plugins' transforms, which apply in this order.",
     ),
+    asynchronous: optional(z.boolean(), 'Agents run by the clock, and use the newest messages.'),
     neighbourTimeoutMs: optional(
       milliseconds.min(10),
       'Carries on without a neighbour that has been silent for this long.',
@@ -52,6 +53,7 @@ function algorithmSchema(algorithm: Algorithm, options: Record<string, z.ZodType
         : feedbackDelay.optional()
       ).describe('A loss is revealed this many rounds late.'),
       ...options,
+      ...(algorithm.on && { asynchronous: options.asynchronous.default(true) }),
       ...declared(algorithm.parameters),
     })
     .describe(algorithm.description);

@@ -25,6 +25,7 @@ export type AlgorithmSpec = {
   maxStaleness: number;
   linkDelay?: RoundsDelay;
   feedbackDelay?: FeedbackDelay;
+  asynchronous?: boolean | null;
   neighbourTimeoutMs?: number | null;
   /** These come from plugins. Each built-in transform has a field of its own. */
   transforms?: ({ name: string } & Declared)[] | null;

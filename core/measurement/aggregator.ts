@@ -1,13 +1,10 @@
-import { hasTimeout, type Neighbourhood, type RunSettings } from '../agent/settings.js';
+import { hasIncarnations, type Neighbourhood, type RunSettings } from '../agent/settings.js';
 import type { Catalogue } from '../catalogue.js';
 import type { BuiltInMetric, NetworkPoint } from '../metrics/types.js';
 import { copy, stretchesOf } from '../vector.js';
-import { columnsOf, COUNTER, COUNTERS, placesOf } from './measurement.js';
+import { columnsOf, COUNTER, COUNTERS, SPENT } from './measurement.js';
 import type { Contribution, Measurement } from './measurement.js';
 import { emptySample, mergeCounters, noValues, type Sample } from './sample.js';
-
-/** Summed over agents, but the same in every range of trials. */
-const TRAFFIC = placesOf('messages', 'bytes', 'wireBytes', 'rowsRead');
 
 /** Over the agents that have a value, in agent order. */
 function combined(byAgent: Float64Array, agents: number, how: BuiltInMetric['combine'] = 'mean') {
@@ -62,6 +59,18 @@ export function networkPoint(
   return { iterates, centroid, optimum };
 }
 
+function spentBy(given: (Contribution | undefined)[]): Float64Array {
+  const width = 1 + SPENT.length;
+  const spent = new Float64Array(width * given.length);
+  given.forEach((own, k) => {
+    if (!own) return;
+    const { made, values } = own.measurement;
+    spent[k * width] = made!;
+    for (let i = 1; i < width; i++) spent[k * width + i] = values[SPENT[i - 1]];
+  });
+  return spent;
+}
+
 export interface AggregatorOptions {
   settings: RunSettings;
   neighbourhoods: Neighbourhood[];
@@ -100,6 +109,17 @@ export class Aggregator {
     }
   }
 
+  /** Whether agents can be far apart in their rounds at one time. */
+  get hasLeads(): boolean {
+    return this.options.settings.algorithm.maxStaleness > 0;
+  }
+
+  /** Under a budget, any sample may be the last. */
+  isEvaluated(index: number): boolean {
+    const { samples, evaluated, budgetMs } = this.options.settings;
+    return budgetMs !== undefined || evaluated.includes(samples[index]);
+  }
+
   /** Whether it can be agent k's. */
   fits(k: number, { values, logged, iterates }: Measurement, withIterates: boolean): boolean {
     const { trials, options } = this;
@@ -128,7 +148,7 @@ export class Aggregator {
         sizes,
       );
     }
-    if (!hasTimeout(settings)) return sample;
+    if (!hasIncarnations(settings)) return sample;
     const spread = (some: Float64Array, rows: number, width: number) => {
       const out = new Float64Array(rows * given.length * width).fill(NaN);
       for (let row = 0, at = 0; row < rows; row++)
@@ -138,7 +158,8 @@ export class Aggregator {
     };
     for (const [name, values] of sample.agents) sample.agents.set(name, spread(values, trials, 1));
     const lives = given.map((it) => it?.incarnation ?? -1);
-    return { ...sample, positions: spread(sample.positions, 1, 2), lives };
+    const spent = settings.times && spentBy(given);
+    return { ...sample, positions: spread(sample.positions, 1, 2), lives, spent };
   }
 
   /** `owners` has the first agent of each measurement, and they have so many `agents` in all. */
@@ -154,7 +175,7 @@ export class Aggregator {
       owners.map((k) => COUNTERS + members * (places[k] - COUNTERS));
     measurements.forEach(({ values, culprit = 0 }, b) => {
       mergeCounters(sample, values, owners[b] + culprit);
-      for (const i of TRAFFIC) sample.counters[i] += values[i];
+      for (const i of SPENT) sample.counters[i] += values[i];
       sample.positions[2 * b] = values[COUNTER.x];
       sample.positions[2 * b + 1] = values[COUNTER.y];
     });

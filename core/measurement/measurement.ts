@@ -10,6 +10,8 @@ export interface Measurement {
   iterates?: Float64Array;
   /** This agent of a block was the first to blow up. */
   culprit?: number;
+  /** An asynchronous agent has made this many iterations in its present incarnation. */
+  made?: number;
 }
 
 /** What one agent, or one block of agents, gives for a sample. */
@@ -17,7 +19,7 @@ export interface Contribution {
   measurement: Measurement;
   /** They are set where the sample is evaluated, unless they are fetched later. */
   iterates?: Float64Array;
-  /** Under `neighbourTimeoutMs`. */
+  /** Where the run has incarnations. */
   incarnation?: number;
 }
 
@@ -50,6 +52,9 @@ export const COUNTER = {
 export const COUNTERS = 16;
 
 export const placesOf = (...names: (keyof typeof COUNTER)[]) => names.map((name) => COUNTER[name]);
+
+/** These are summed over agents, but the same in every range of trials. */
+export const SPENT = placesOf('messages', 'bytes', 'wireBytes', 'rowsRead');
 
 /** Stored counters in today's form. Those of version 1 had all trials in `bytes`, and no `wireBytes`. */
 export function migrateCounters(stored: Float64Array, trials: number): Float64Array {

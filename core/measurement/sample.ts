@@ -13,11 +13,20 @@ export interface Sample {
   agents: Map<string, Float64Array>;
   /** Each agent's x and y in the first trial. */
   positions: Float64Array;
-  /** Under `neighbourTimeoutMs`, this names each agent's incarnation that is covered, or is −1. */
+  /** Where the run has incarnations, this names each agent's that is covered, or is −1. */
   lives?: number[];
+  /** In an asynchronous run, for each of those in turn: its iterations, and then its `SPENT` counters. */
+  spent?: Float64Array;
+  /** The history makes this of those: the agents' mean count of iterations, in all their incarnations. */
+  iterations?: number;
   /** To evaluate it: every covered agent's iterate in one trial, and then in the next. */
   iterates?: Float64Array;
   evaluated?: true;
+  /**
+   * Under `maxStaleness`: all agents as they stood at its time, if some had come to later samples. Each is
+   * then taken by its last measurement, which is `leads[k]` samples on.
+   */
+  standing?: Sample & { leads: number[] };
 }
 
 export const emptySample = (trials: number, agents: number): Sample => ({
@@ -66,6 +75,8 @@ export function joinSamples(parts: Sample[]): Sample {
     trials: parts.reduce((sum, { trials }) => sum + trials, 0),
     values: joined('values'),
     agents: joined('agents'),
+    standing:
+      first.standing && (joinSamples(parts.map(({ standing }) => standing!)) as Sample['standing']),
     iterates: first.iterates && concatenated(parts.map(({ iterates }) => iterates!)),
   };
 }

@@ -1,3 +1,4 @@
+import { LIMITS } from '../limits.js';
 import { Random } from '../random.js';
 
 export const SAMPLES = 500;
@@ -10,8 +11,11 @@ export const samplesFor = (runs: number) => Math.min(SAMPLES, Math.floor(ALL_SAM
 /** Of a camera's path, in the view from above. */
 export const PATH_POINTS = 200;
 
-/** Format version 1 sampled `even`ly, and its records and checkpoints are tied to those samples. */
-export type Spacing = 'even' | 'scattered';
+/**
+ * Format version 1 sampled `even`ly, and its records and checkpoints are tied to those samples. They are `open`
+ * where the clock ends a run in rounds.
+ */
+export type Spacing = 'even' | 'scattered' | 'open';
 
 /**
  * Where curves are sampled: 0 to 10, the powers of ten, the last, and one iteration of each stride
@@ -32,6 +36,43 @@ export function sampledIterations(
     sampled.add(spacing === 'even' || sampled.has(end) || sampled.has(drawn) ? end : drawn);
   }
   return [...sampled].filter((i) => i <= iterations).sort((a, b) => a - b);
+}
+
+/** From one point to the next of a run whose end is not known beforehand. */
+const GROWTH = { iterations: 1 / 128, time: 1 / 64 };
+const FIRST_MS = 10;
+
+/** Where a run in rounds is sampled if only the clock says when it ends. Whatever its end, it has enough. */
+export function openIterations(most: number, samples = SAMPLES): number[] {
+  const sampled = [];
+  const random = new Random(['sampled iterations']);
+  for (let from = 0, stride = 1; from < most; from += stride) {
+    stride = Math.max(1, Math.floor((from * GROWTH.iterations * SAMPLES) / samples));
+    sampled.push(from + Math.floor(random.uniform() * stride));
+  }
+  return [...sampled.filter((it) => it < most), most];
+}
+
+/** When an asynchronous run is sampled, in milliseconds: evenly within a budget, or else ever more seldom. */
+export function sampledTimes(seconds: number | null | undefined, samples = SAMPLES): number[] {
+  if (seconds) return Array.from({ length: samples + 1 }, (_, i) => (1000 * seconds * i) / samples);
+  const times = [0];
+  for (let ms = 0; ms < 1000 * LIMITS.seconds; times.push(ms))
+    ms += Math.max(FIRST_MS, Math.floor((ms * GROWTH.time * SAMPLES) / samples));
+  return times;
+}
+
+/**
+ * The places of the points that are evaluated where the end is not known. Each lies so far beyond the one
+ * before that, wherever the run ends, about `points` of them cover all but its first fiftieth.
+ */
+export function openlyEvaluated(positions: number[], points: number): number[] {
+  const places = points > 0 ? [0] : [];
+  positions.forEach((it, i) => {
+    const isDue = i === positions.length - 1 || it > positions[places.at(-1)!] * (1 + 4 / points);
+    if (points > 0 && i > 0 && isDue) places.push(i);
+  });
+  return places;
 }
 
 /** A level is taken from this share of a periodic run, and from at least so many points. */

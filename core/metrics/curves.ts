@@ -27,8 +27,25 @@ export function costsAt(run: RunResult, cost: RunCost, iterations: number[]): nu
   return all && iterations.map((iteration) => all[places.get(iteration)!]);
 }
 
-/** The first sample of its curve that meets the target, or null. */
+/** The run as a figure against seconds shows it: with all agents as they stood at each time. */
+export const asItStood = <Run extends RunResult>(run: Run): Run =>
+  run.standing
+    ? {
+        ...run,
+        ...run.standing,
+        bands: run.bands && { ...run.bands, ...run.standing.bands },
+        standing: undefined,
+      }
+    : run;
+
+/** The first sample of its curve that meets the target, or null. Its seconds are those of the agents as they stood. */
 export function reachedOf(run: RunResult, target: CurveTarget): RunResult['reached'] {
+  const byRound = firstMeeting(run, target);
+  const byTime = run.standing && firstMeeting(asItStood(run), target);
+  return byTime ? { ...(byRound ?? byTime), seconds: byTime.seconds } : byRound;
+}
+
+function firstMeeting(run: RunResult, target: CurveTarget): RunResult['reached'] {
   const { below = Infinity, above = -Infinity } = target;
   const curve = curveNamed(run, target.curve);
   const i = curve?.mean.findIndex((it) => it !== null && it <= below && it >= above) ?? -1;

@@ -40,6 +40,22 @@ export interface LinkCounts {
   heldMs: number;
 }
 
+/** How much a link has been used so far, as a mean over trials. */
+export interface LinkUse {
+  /** The rounds in which the agent sent on it. */
+  sent: number;
+  /** The share of iterations in which it used the neighbour's message. */
+  heard: number;
+}
+
+/** An agent's end of a link. */
+export interface LinkTotals extends LinkCounts {
+  /** It is unset where every link is used in every round. */
+  use?: LinkUse;
+  /** In an asynchronous run: the mean time from the arrival of the neighbour's messages to their use. */
+  sinceArrivalMs?: number;
+}
+
 export function inForce<T extends { atMs: number }>(phases: T[], now: number): T {
   let i = phases.length - 1;
   while (i > 0 && phases[i].atMs > now) i--;
@@ -74,6 +90,19 @@ export const isInstant = ({ phases, cuts }: LinkConditions) =>
       delay.kind === 'constant' && delay.ms === 0 && !loss && !bandwidthMbps,
   );
 
+/** How the cuts of a link's two directions stand, and when one next ends or has lasted for the timeout. */
+export function cutsAt({ cuts, reverseCuts = [] }: LinkConditions, timeoutMs: number, now: number) {
+  let [isCut, hasTimedOut, dueAt] = [false, false, Infinity];
+  for (const { from, until } of [...cuts, ...reverseCuts]) {
+    const end = until ?? Infinity;
+    const timeout = from + timeoutMs;
+    isCut ||= from <= now && now < end;
+    hasTimedOut ||= timeout <= now && now < end;
+    if (end > now) dueAt = Math.min(dueAt, timeout > now ? Math.min(timeout, end) : end);
+  }
+  return { isCut, hasTimedOut, dueAt };
+}
+
 /** Even a link with no delay takes this long to notice a loss. */
 const LEAST_TIMEOUT_MS = 1;
 
@@ -83,7 +112,8 @@ export class Link {
   conditions!: LinkConditions;
   isInstant = false;
   private stream?: Random;
-  private busyUntil = 0;
+  /** Until then its bandwidth is taken. */
+  busyUntil = 0;
   private lastLost = false;
   private phase?: LinkPhase;
   /** Of the last message: the mean of its law, and what was drawn from that. */

@@ -1,3 +1,4 @@
+import { expectedIterations, horizonOf } from '../experiment/length.js';
 import { stepAt } from '../experiment/step.js';
 import { driftOf } from '../experiment/types.js';
 import type { MaybeYield } from '../maybe-yield.js';
@@ -21,7 +22,7 @@ const EFFORT = { tolerance: 1e-10, work: 1.5e10 };
 
 const fromDb = (db: number) => Math.exp((db * Math.LN10) / 10);
 const stepOf = ({ algorithm, experiment }: TheoryInput) =>
-  stepAt(algorithm.stepSize, 0, experiment.iterations);
+  stepAt(algorithm.stepSize, 0, horizonOf(experiment));
 
 function inModes(model: ModalModel, maybeYield: MaybeYield): Recursion {
   return {
@@ -116,7 +117,7 @@ export async function predictRun(
 
   const { recursion, model } = await recursionOf(input, maybeYield);
   const stepSize = stepOf(input);
-  const iterations = sampledIterations(input.experiment.iterations);
+  const iterations = sampledIterations(expectedIterations(input.experiment));
   const curves = await curvesOf(recursion, stepSize, iterations, maybeYield);
   const steady = await unlessUnsettled(recursion.steadyMsd(stepSize));
   const near = (msd: number) => msd <= steady! * fromDb(1) && msd >= steady! * fromDb(-1);

@@ -47,6 +47,7 @@ function networkNeeded(input: TheoryInput): string | undefined {
 function formNeeded(input: TheoryInput, network: string | undefined): string | undefined {
   const { experiment, algorithm, catalogue } = input;
   const { stepSize, feedbackDelay } = algorithm;
+  if (algorithm.asynchronous) return 'lock-step, not agents that run by the clock';
   const term = nonSmoothTerm(experiment.cost, catalogue);
   if (term) return `a cost with no ${term}`;
   const form = formOf(input);

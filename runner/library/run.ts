@@ -4,6 +4,7 @@ import { PassThrough } from 'node:stream';
 import { relativeTo } from '../../formats/agent-data/locate.js';
 import { checkFitsNodes, mostAgents } from '../../backends/cluster/placement.js';
 import { SimulatorBackend } from '../../backends/simulator/backend.js';
+import { checkVirtualTime } from '../../backends/simulator/check-time.js';
 import { RunThreads } from '../../backends/simulator/run-threads.js';
 import type { Result } from '../../core/result.js';
 import { counted } from '../../core/text.js';
@@ -54,6 +55,7 @@ type Engine = (
 export const simulator =
   (recorded = false): Engine =>
   async (id, experimentPlan, local, { signal }) => {
+    if (!recorded) checkVirtualTime(experimentPlan);
     const piped = !recorded && readsStdin(experimentPlan);
     if (piped) process.stdin.setMaxListeners(0);
     const copies = piped

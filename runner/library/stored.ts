@@ -55,6 +55,9 @@ const recordSchema = z.looseObject({
         holdoutByKey: z.literal(true).optional(),
         stream: z.object({ rows: z.int().min(0), fingerprints: z.array(z.string()) }).optional(),
         ages: z.array(z.string()).optional(),
+        leads: z.string().optional(),
+        events: z.array(z.array(z.string())).optional(),
+        outOfTime: z.literal(true).optional(),
         consensusStep: z.number().positive().optional(),
         absence: absenceSchema.optional(),
         stopped: z
