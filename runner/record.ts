@@ -172,7 +172,8 @@ function followStaleness(run: Run, record: RunRecord): void {
   const { samples, exchanges, algorithm } = settings;
   run.recordedAges = neighbourhoods.map(({ name, neighbours }, k) => {
     const what = `agent ${name}'s messages`;
-    const entries = [record.iterations, lastIteration(settings)].map(
+    // Under a budget, each agent has as many as it made.
+    const entries = [settings.budgetMs ? 0 : record.iterations, lastIteration(settings)].map(
       (it) => it * exchanges * neighbours.length,
     );
     const ages = integersIn(record.ages?.[k], entries, what);

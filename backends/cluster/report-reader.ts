@@ -8,6 +8,8 @@ import type { Run } from '../../runner/run.js';
 
 /** Takes the measurements out of one attempt's reports, and adds their samples to the run. */
 export class ReportReader {
+  /** Whether it has made a sample. */
+  hasClosed = false;
   private readonly aggregator: Aggregator;
   private readonly collector: Collector;
   /** By agent: every measurement before this time has come. */
@@ -79,7 +81,9 @@ export class ReportReader {
       !run.over &&
       collector.isDue(present) &&
       (!hasLeads || this.isPast(1000 * collector.seconds, present))
-    )
+    ) {
       run.add(collector.close());
+      this.hasClosed = true;
+    }
   }
 }

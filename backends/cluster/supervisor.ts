@@ -235,7 +235,8 @@ export class Supervisor implements Watcher {
     const { run } = this;
     const all = this.nodes.map(() => true);
     attempt.reader.close(all);
-    this.checkBudget(all);
+    // After a rollback, the run can end no sooner than at the sample of its checkpoint.
+    if (attempt.reader.hasClosed) this.checkBudget(all);
     if (run.over || !inputEnded || iteration >= lastIteration(run.settings)) return;
     // Other agents may be past that round, so all return to a checkpoint and stop at it together.
     run.endAt(iteration);

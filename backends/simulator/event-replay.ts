@@ -39,11 +39,14 @@ export class EventReplay extends IncarnationReplay {
 
   protected override stop(): Ending {
     const ending = super.stop();
-    const isWhole = this.collector.next === this.run.settings.samples.length;
-    const stuck = this.incarnations.findIndex(
-      (all) => !(all.at(-1)!.agent as RecordedAgent).hasEnded,
-    );
-    if (isWhole && !this.isOver && stuck >= 0) throw this.damaged(stuck);
+    const { latest } = this.record;
+    const isComplete = this.collector.next === this.run.settings.samples.length;
+    // Only these give the last iterates.
+    const stuck = this.incarnations.findIndex((all, k) => {
+      const last = isComplete ? all.at(-1) : all[latest?.[k]?.life ?? -1];
+      return last && !(last.agent as RecordedAgent).isWhole;
+    });
+    if (!this.isOver && stuck >= 0) throw this.damaged(stuck);
     return ending;
   }
 }

@@ -241,7 +241,7 @@ export class Agent implements LiveAgent {
     const { members, trials } = this.options;
     // A stream or a budget may have ended it before the horizon.
     const entries =
-      Math.min(this.iteration, lastIteration(this.settings)) *
+      (this.settings.budgetMs ? this.iteration : lastIteration(this.settings)) *
       this.settings.exchanges *
       members[0].neighbourhood.neighbours.length;
     return members.map((_, k) => {

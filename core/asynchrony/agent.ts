@@ -18,6 +18,8 @@ const RANK = { links: -2, handling: -1, iterating: 0, sample: Number.MAX_VALUE }
 /** With no rows, agents would pass the same iterates back and forth for ever. So a smaller change is no news. */
 const ROUNDING = 1e-13;
 
+const MOST_LATE_MS = 5;
+
 function differs(a: Float64Array, b?: Float64Array): boolean {
   let [size, change] = [0, 0];
   for (let i = 0; i < a.length; i++) {
@@ -43,6 +45,9 @@ export class AsynchronousAgent implements LiveAgent {
   private now = 0;
   /** When its compute time is over. It is Infinity while it has neither rows nor news. */
   private workAt = 0;
+  private isComputing = false;
+  /** A real clock woke it this late from its last compute time, which the next makes up for. */
+  private lateMs = 0;
   /** Whether the next iteration has had its compute time, and how many further batches have had theirs. */
   private isCharged = false;
   private chargedBatches = 0;
@@ -217,11 +222,15 @@ export class AsynchronousAgent implements LiveAgent {
     const owed = block.extraBatches - this.chargedBatches;
     const batches = owed + Number(!this.isCharged && !learner.isExchanging);
     this.skipsSamples = false;
+    if (this.isComputing) this.lateMs = Math.min(now - this.workAt, MOST_LATE_MS);
+    this.isComputing = false;
     if (batches > 0) {
       this.chargedBatches += owed;
       this.isCharged ||= !learner.isExchanging;
-      this.workAt = this.pace.after(now, batches);
-      if (this.workAt > now) return;
+      this.workAt = this.pace.after(now - this.lateMs, batches);
+      this.lateMs = 0;
+      this.isComputing = this.workAt > now;
+      if (this.isComputing) return;
     }
     if (learner.isExchanging) {
       for (let j = 0; j < delivery.ends.length; j++) {

@@ -57,7 +57,7 @@ export class RecordedAgent implements AgentProtocol {
   /** The agent that is furthest behind goes first, so that few messages wait. */
   rank = 0;
   readonly isAbsent = false;
-  hasEnded = false;
+  private hasEnded = false;
   private readonly outputs = new OutputQueue();
   private readonly learner: Learner;
   private readonly script: Script;
@@ -88,6 +88,11 @@ export class RecordedAgent implements AgentProtocol {
 
   get iteration(): number {
     return this.learner.block.view.iteration;
+  }
+
+  /** Whether it has met all events, among them the one of its snapshot. */
+  get isWhole(): boolean {
+    return this.hasEnded && this.learner.position >= (this.recorded.snapshot?.position ?? 0);
   }
 
   /** Takes a message that an incarnation of the j-th neighbour has made. False if that changes nothing yet. */

@@ -6,6 +6,8 @@ test('no schedule of faults hangs a run, changes a lock-step bit or spoils a rep
   const { tally, failures } = await runSchedules(300);
   expect(failures).toEqual([]);
   const rare = ['full windows', 'rollbacks to a checkpoint', 'streams', 'centralized', 'only-push'];
+  rare.push('ad-psgd', 'unsent messages', 'asynchronous returns from a checkpoint', 'agents ahead');
+  rare.push('lock-step ended by budget', 'asynchronous ended by snapshots');
   expect(Object.keys(tally)).toEqual(expect.arrayContaining(rare));
 });
 

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
+import { supervisorFor } from '../../dist/backends/cluster/backend.js';
 import { ReportReader } from '../../dist/backends/cluster/report-reader.js';
-import { Supervisor } from '../../dist/backends/cluster/supervisor.js';
-import { TimeoutSupervisor } from '../../dist/backends/cluster/timeout-supervisor.js';
-import { hasTimeout } from '../../dist/core/agent/settings.js';
+import { hasIncarnations } from '../../dist/core/agent/settings.js';
 import { Clock } from './clock.js';
 import { FakeLink } from './fake-link.js';
 import { FakeNode } from './fake-node.js';
@@ -25,38 +24,53 @@ export class FakeCluster {
   constructor({ run, dice, seen, objectiveOf, lengths }) {
     Object.assign(this, { run, dice, seen, objectiveOf, lengths });
     const { settings, neighbourhoods, hub } = run;
-    this.hasTimeout = hasTimeout(settings);
+    const { seconds } = run.plan.experiment;
+    this.hasIncarnations = hasIncarnations(settings);
+    this.isAsynchronous = settings.times !== undefined;
     this.neighbourhoods = hub ? [...neighbourhoods, hub] : neighbourhoods;
     this.disks = this.neighbourhoods.map(() => new Map());
+    this.journals = this.neighbourhoods.map(() => []);
     const every = dice.pick([2, 5, 11]);
     this.checkpointsAt = settings.samples.filter((_, i) => i > 0 && i % every === 0);
     this.faultsAt = Array.from({ length: dice.pick([1, 3, 6, 12]) }, () =>
-      dice.number(settings.horizon),
+      dice.number(seconds ? 1000 * seconds : settings.horizon),
     ).sort((a, b) => b - a);
     const pool = {
       session: (k) => (this.nodes[k].alive ? this.supervisor.attempt.sessions[k] : undefined),
       isLost: (k) => !this.nodes[k].alive,
     };
-    const Kind = this.hasTimeout ? TimeoutSupervisor : Supervisor;
+    const Kind = supervisorFor(settings);
     this.supervisor = new Kind(run, [...neighbourhoods.keys()], pool, { state: {} });
     this.supervisor.graceMs = -1;
+    Object.defineProperty(this.supervisor, 'nowMs', { get: () => this.clock.now });
     this.supervisor.commit = () =>
       this.nodes.forEach((node, k) =>
         node.tell({ kind: 'stored', revision: this.supervisor.revisions[k] }),
       );
   }
 
-  /** Gives the agents' finals. */
+  #keepStoringLogs() {
+    const { run, supervisor } = this;
+    run.logs.markStored();
+    this.nodes.forEach((node, k) => node.tell({ kind: 'logged', logs: supervisor.commitFor(supervisor.attempt, k).logs }));
+    this.clock.after(150, () => this.#keepStoringLogs());
+  }
+
+  /** Gives the agents' finals, unless faults left no time for a round. */
   play() {
     const { clock, run, supervisor } = this;
     this.#launch();
+    if (this.isAsynchronous) this.#keepStoringLogs();
     for (let steps = 0; !(supervisor.isOver && supervisor.present.every(Boolean)); steps++) {
+      if (/^not one round ended/.test(supervisor.failure)) return undefined;
       assert.equal(supervisor.failure, undefined);
       if (steps < MOST_STEPS && clock.step()) continue;
       const stands = this.nodes.map(({ agent }) => agent.iteration);
       assert.fail(`it hangs at iterations ${stands}, with ${run.history.samples.length} samples`);
     }
-    return run.neighbourhoods.map((_, k) => this.nodes[k].agent.finals()[0]);
+    const finals = run.neighbourhoods.map((_, k) => this.nodes[k].agent.finals()[0]);
+    for (const part of finals.flatMap(({ logs = [] }) => logs)) run.logs.add(part);
+    return run.atLastSample(finals);
   }
 
   #launch() {
@@ -66,7 +80,7 @@ export class FakeCluster {
       checkpoints: [...this.disks[k].keys()],
       evaluated: run.settings.evaluated,
     }));
-    const sessions = replies.map(() => ({ silentMs: 0, registration: {} }));
+    const sessions = replies.map(() => ({ silentMs: 0, responsive: this.isAsynchronous, registration: {} }));
     const from = supervisor.startingPoint(replies, sessions);
     if (from > 0) this.seen('rollbacks to a checkpoint');
     supervisor.attempt = { started: true, sessions, reports: [], reader: new ReportReader(run) };
@@ -102,7 +116,7 @@ export class FakeCluster {
     this.supervisor.advance(attempt, k, report);
   }
 
-  /** Faults come by progress, so that they land in runs of any pace. Some land in another's recovery. */
+  /** Faults come by iterations, or by time where that ends the run, so that they land in runs of any pace. Some land in another's recovery. */
   reached(iteration) {
     const { clock, dice, faultsAt } = this;
     if (!(iteration >= faultsAt.at(-1))) return;
@@ -146,10 +160,18 @@ export class FakeCluster {
   #kill(k, ms) {
     const node = this.nodes[k];
     node.alive = false;
-    if (this.dice.chance(0.15)) this.disks[k].clear();
+    if (this.dice.chance(0.15)) {
+      this.disks[k].clear();
+      // The neighbours have copies of its log, which only a second kill could take too.
+      if (this.isAsynchronous && this.#kills === 1) {
+        this.#kills = MOST_KILLS;
+        this.journals[k].length = 0;
+        this.seen('lost journals');
+      }
+    }
     for (const link of this.#linksOf(k)) link.break(link.agents.indexOf(k));
     this.clock.after(ms, () => {
-      if (this.hasTimeout) this.#beginIncarnation(k);
+      if (this.hasIncarnations) this.#beginIncarnation(k);
       else if (this.nodes[k] === node) this.#launch();
     });
   }
@@ -160,6 +182,8 @@ export class FakeCluster {
     const open = run.settings.samples[run.history.samples.length] ?? Infinity;
     const iteration = Math.max(0, ...[...this.disks[k].keys()].filter((it) => it < open));
     const from = iteration > 0 ? { life: this.disks[k].get(iteration).life, iteration } : undefined;
+    if (from && this.isAsynchronous) this.seen('asynchronous returns from a checkpoint');
+    for (const part of this.journals[k]) run.logs.add(part);
     this.nodes[k] = new FakeNode(this, k, iteration, incarnations.length);
     incarnations.push({ from, seconds: this.clock.now / 1000, reached: iteration, spells: [] });
     supervisor.revisions[k] = 0;

@@ -54,7 +54,7 @@ export class FakeLink {
   }
 
   send(from, { kind, packet, notice }) {
-    const { clock, dice, nodes, seen, hasTimeout } = this.cluster;
+    const { clock, dice, nodes, seen, hasIncarnations, isAsynchronous } = this.cluster;
     const connection = this.#sockets[from];
     if (!connection || connection.broken) return seen('lost frames');
     const to = 1 - from;
@@ -62,7 +62,7 @@ export class FakeLink {
     const arrive = (input) => {
       if (!receiver.alive) return;
       this.#open(to, connection);
-      const outlives = kind === 'message' && !hasTimeout && dice.chance(0.3);
+      const outlives = kind === 'message' && !hasIncarnations && dice.chance(0.3);
       if (this.#sockets[to] === connection || outlives) this.#tell(to, input);
       else seen('lost frames');
     };
@@ -71,12 +71,13 @@ export class FakeLink {
       const copy = structuredClone(notice);
       return connection.notices[from](latency(), () => arrive({ kind, notice: copy }));
     }
-    const repeats = dice.chance(0.1);
+    const repeats = !isAsynchronous && dice.chance(0.1);
     if (repeats) seen('repeats');
     for (const ms of repeats ? [latency(), latency() + dice.number(200)] : [latency()]) {
       const { sequence, payload, trials } = packet;
       const copy = { sequence, payload: payload.slice(), trials: trials?.slice() };
-      clock.after(ms, () => {
+      const after = isAsynchronous ? connection.notices[from] : clock.after.bind(clock);
+      after(ms, () => {
         arrive({ kind, packet: copy });
         // The agent must keep none of its driver's memory.
         copy.payload.fill(255);

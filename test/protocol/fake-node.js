@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { Agent } from '../../dist/core/agent/agent.js';
+import { agentOf } from '../../dist/core/agent/agent-of.js';
 import { largestAge } from '../../dist/core/run-options.js';
 import { measurementToWire } from '../../dist/proto/measurement.js';
 
 /** The widest window of a link, in rounds. */
 const WINDOW = 64;
+const REPORT_MS = 100;
 
 /** One process of one agent, on a clock that wakes it late. */
 export class FakeNode {
@@ -16,6 +17,7 @@ export class FakeNode {
   #alarm;
   #revision = 0;
   #inputEnded = false;
+  #latest;
 
   constructor(cluster, k, from, incarnation = 0) {
     const { run, clock, dice, disks, neighbourhoods } = cluster;
@@ -28,8 +30,8 @@ export class FakeNode {
     this.downlink = clock.ordered();
     this.input = { rows: 0 };
     const objective = cluster.objectiveOf(k, this.input);
-    this.agent = new Agent({
-      settings,
+    this.agent = agentOf({
+      settings: structuredClone(settings),
       catalogue: plan.catalogue,
       optimum: prepared.optimum,
       trials: { first: 0, count: settings.trials },
@@ -43,7 +45,14 @@ export class FakeNode {
     clock.after(dice.number(5), () => {
       this.started = true;
       if (this.alive) this.#drain();
+      if (plan.experiment.seconds) this.#keepReporting();
     });
+  }
+
+  #keepReporting() {
+    if (!this.alive) return;
+    this.#report({ latest: this.#latest });
+    this.cluster.clock.after(REPORT_MS, () => this.#keepReporting());
   }
 
   deliver(input) {
@@ -69,15 +78,20 @@ export class FakeNode {
       agent.tick(clock.now);
       this.#checkBuffers();
       this.#drain();
-      this.cluster.reached(agent.iteration);
+      this.cluster.reached(this.cluster.run.plan.experiment.seconds ? clock.now : agent.iteration);
     });
   }
 
   #checkBuffers() {
     const { run, seen } = this.cluster;
     const { exchanges, algorithm } = run.settings;
+    for (const { unsent } of this.agent.links?.senders.all ?? []) {
+      assert(unsent.length <= exchanges, 'it queues messages that a newer one has replaced');
+      if (unsent.length > 0 && !this.wasFull) seen('unsent messages');
+      this.wasFull ||= unsent.length > 0;
+    }
     const window = (WINDOW + 2 * largestAge(algorithm)) * exchanges;
-    for (const { unacknowledged, mailbox } of this.agent.transport.ends) {
+    for (const { unacknowledged, mailbox } of this.agent.transport?.ends ?? []) {
       assert(unacknowledged.size < window + exchanges, 'it keeps more than its window');
       assert(mailbox.size <= window + exchanges, 'its mailbox has more than a window');
       if (unacknowledged.size < window || this.wasFull) continue;
@@ -91,7 +105,10 @@ export class FakeNode {
     const { cluster, agent, k } = this;
     if (k === cluster.run.hub?.index) return;
     const report = {
+      firstSample: 0,
       measurements: [],
+      logs: structuredClone(agent.logs?.() ?? []),
+      nowMs: this.started ? cluster.clock.now : 0,
       iteration: agent.iteration,
       revision: this.#revision,
       inputEnded: this.#inputEnded,
@@ -105,6 +122,7 @@ export class FakeNode {
     switch (output.kind) {
       case 'message':
       case 'notice':
+        if (output.notice?.log) this.cluster.journals[this.k].push({ agent: this.k, ...output.notice.log });
         return this.links[output.j]?.send(output);
       case 'drop':
         return this.links[output.j].drop();
@@ -117,8 +135,9 @@ export class FakeNode {
         return this.#report({ firstSample: index, measurements: [sent] });
       }
       case 'snapshot': {
-        const { iteration, measurement } = output.snapshot;
-        return this.#report({ latest: { iteration, measurement: measurementToWire(measurement) } });
+        const { snapshot } = output;
+        this.#latest = { ...snapshot, measurement: measurementToWire(snapshot.measurement) };
+        return this.cluster.isAsynchronous || this.#report({ latest: this.#latest });
       }
       case 'checkpoint':
         return disks[this.k].set(output.iteration, {
@@ -133,7 +152,7 @@ export class FakeNode {
         });
       case 'ended':
         this.#inputEnded = output.early;
-        return this.#report();
+        return this.#report({ latest: this.#latest });
     }
   }
 }

@@ -1,6 +1,7 @@
 // One seeded schedule of faults, and all that must hold after it.
 import assert from 'node:assert/strict';
 import { SimulatorBackend } from '../../dist/backends/simulator/backend.js';
+import { hasIncarnations } from '../../dist/core/agent/settings.js';
 import { COUNTER } from '../../dist/core/measurement/measurement.js';
 import { objectiveOf } from '../../dist/core/objectives/build.js';
 import { follow, recordOf } from '../../dist/runner/record.js';
@@ -26,15 +27,14 @@ async function simulate(run, objectives, recorded) {
   const { signal } = new AbortController();
   const backend = new SimulatorBackend(catalogue, { threads: 1, signal, recorded });
   backend.host = { hold: async () => objectives.map((objective) => ({ objective })) };
-  run.finals = await backend.execute(run, signal);
+  run.finals = run.atLastSample(await backend.execute(run, signal));
 }
 
 /** All that no timing may change. */
 const bitsOf = ({ history, finals }) => ({
-  samples: history.samples.map(({ counters, values, lives }) => ({
+  samples: history.samples.map(({ counters, values, lives, iterations, standing }) => ({
     counters: counters.with(COUNTER.seconds, 0),
-    values,
-    lives,
+    ...{ values, lives, iterations, standing: standing?.values },
   })),
   blewUp: history.blownUp !== undefined,
   finals: history.blownUp ? [] : finals.map(({ iterate }) => iterate),
@@ -55,8 +55,8 @@ async function checkSchedule({ input, plan, timing }, dice, seen) {
   const objectives = await Promise.all(
     setup.agents.map((_, k) => objectiveOf(setup, k, undefined, catalogue, () => {})),
   );
-  const streams = timing === 'neighbourTimeoutMs' && !run.settings.regret && dice.chance(0.25);
-  const lengths = objectives.map(() => Math.ceil(input.iterations * (0.3 + dice.number(0.9))));
+  const streams = hasIncarnations(run.settings) && !run.settings.regret && dice.chance(0.25);
+  const lengths = objectives.map(() => Math.ceil((input.iterations ?? 100) * (0.3 + dice.number(0.9))));
   const own = (k, rows) => (streams ? streamed(objectives[k], rows) : objectives[k]);
   for (const it of [timing, algorithm.name, ...OPTIONS.filter((it) => it in algorithm)]) seen(it);
   if (input.schedule) seen(input.schedule.kind);
@@ -65,12 +65,15 @@ async function checkSchedule({ input, plan, timing }, dice, seen) {
   if (streams) seen('streams');
 
   run.finals = new FakeCluster({ run, dice, seen, objectiveOf: own, lengths }).play();
-  const replays = timing === 'maxStaleness' || timing === 'neighbourTimeoutMs';
+  if (!run.finals) return seen('no round within the budget');
+  if (run.endedBy) seen(`${timing} ended by ${run.endedBy}`);
+  if (run.history.samples.some(({ standing }) => standing)) seen('agents ahead');
+  const replays = input.seconds > 0 || timing === 'maxStaleness' || timing === 'neighbourTimeoutMs';
   if (replays) follow(again, JSON.parse(JSON.stringify(await recordOf(run, { executed: true }))));
   const whole = lengths.map((rows, k) => own(k, { rows }));
   await simulate(again, whole, replays);
   assert.deepEqual(bitsOf(run), bitsOf(again));
-  if (algorithm.name === 'only-push' && !algorithm.compress && timing !== 'neighbourTimeoutMs')
+  if (algorithm.name === 'only-push' && !algorithm.compress && !hasIncarnations(run.settings) && !input.seconds)
     checkSum(run, timing, input);
 }
 
