@@ -222,3 +222,47 @@ test.each(seeds)('seed %i with a timeout ends, and replays', async (seed) => {
   if (algorithm === 'push-pull')
     expect(decibels(msd.at(-1)), done).toBeLessThan(Math.max(-150, 30 - 0.2 * calm));
 });
+
+test.each(seeds)('seed %i by the clock ends, and replays', async (seed) => {
+  const name = ['push-pull', 'ad-psgd', 'diffusion'][seed % 3];
+  const byClock = (pick) =>
+    small({
+      ...{ seed, iterations: null, seconds: 12, trials: 2, batch: 'full' },
+      topology: topologyOf(pick),
+      network: networkOf(pick, { default: { kind: 'exponential', meanMs: 3 }, agents: { 1: 15 } }),
+      algorithms: [
+        { name, stepSize: 0.05, asynchronous: true, neighbourTimeoutMs: pick([null, 300]) },
+      ],
+      evaluate: { points: 10 },
+    });
+  const { id, result, done } = await disturbed(
+    `clock ${seed}`,
+    byClock,
+    { ...FAULTS, ...OUTAGES },
+    { until: 0.5 },
+  );
+  expect(await cluster.replay(id), done).toMatch(/The replay equals .* bit for bit/);
+  const [{ seconds, events, iterations }] = result.runs;
+  expect(seconds, done).toBe(12);
+  expect(events.map(({ kind }) => kind)).not.toContain('rollback');
+  expect(iterations.slice(1).every((it, i) => it > iterations[i])).toBe(true);
+});
+
+const half = seeds.slice(0, Math.ceil(seeds.length / 2));
+
+test.each(half)('seed %i in rounds ends within its seconds, and replays', async (seed) => {
+  const timing = [{}, { maxStaleness: 30 }, { neighbourTimeoutMs: 300 }][seed % 3];
+  const budgeted = (pick) =>
+    small({
+      ...{ seed, iterations: null, seconds: 10, trials: 2, topology: topologyOf(pick) },
+      network: networkOf(pick, { default: 2, agents: { 1: 6 } }),
+      algorithms: [{ name: 'diffusion', stepSize: 0.02, ...timing }],
+      evaluate: { points: 10 },
+    });
+  // A run that starts over after its budget has no round to show.
+  const { 'kill a node and its state': _, ...faults } = FAULTS;
+  const { id, result, done } = await disturbed(`budget ${seed}`, budgeted, faults, { until: 0.5 });
+  expect(await cluster.replay(id), done).toMatch(/The replay equals .* bit for bit/);
+  expect(result.runs[0].seconds, done).toBeLessThanOrEqual(10);
+  expect(result.runs[0].curves.loss.iterations.at(-1)).toBe(result.runs[0].iterations.at(-1));
+});
