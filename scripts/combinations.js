@@ -23,6 +23,7 @@ const FEATURES = {
   maxStaleness: { options: { maxStaleness: 2 } },
   linkDelay: { options: { linkDelay: rounds } },
   feedbackDelay: { options: { feedbackDelay: rounds } },
+  asynchronous: { options: { asynchronous: true } },
   neighbourTimeoutMs: { options: { neighbourTimeoutMs: 500 } },
   l1: { fields: { cost: { kind: 'least-squares', l1: 0.1 } } },
   domain: { fields: { domain } },
@@ -45,6 +46,7 @@ async function refusalOf({ name, requires }, features, force) {
   const merged = (key) => Object.assign({}, ...features.map((it) => FEATURES[it][key]));
   const experiment = {
     iterations: 10,
+    seconds: 1,
     topology: { kind: 'ring', agents: 4 },
     cost: { kind: 'least-squares' },
     data: { kind: 'file', path: 'rows.csv' },
@@ -67,7 +69,7 @@ function reasonIn(message, { name }) {
     .replace(new RegExp(`(^|and |since )${name} `), '$1it ')
     .replace(/^(it )?needs another algorithm, since it cannot use stale messages: /, '')
     .replace(/^(it|random-agents) needs/, 'needs')
-    .replace(/, but .*|, so (it does not go with|stale ones) .*/, '');
+    .replace(/, but .*|, so (it does not go with|stale ones) .*|, which \S+ cannot(?=:)/, '');
 }
 
 /** Every single feature that an algorithm is refused, and every pair of those that it is given. */

@@ -107,9 +107,7 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
     lack({ experiment, algorithm }) {
       const counting = scheduleIn(experiment)
         ? 'a schedule'
-        : algorithm.linkDelay
-          ? 'linkDelay'
-          : algorithm.maxStaleness > 0 && 'maxStaleness';
+        : ['linkDelay', 'maxStaleness'].find((key) => algorithm[key]);
       return (
         counting &&
         `to go without ${counting}, which counts rounds that all agents have in common. network.delay, loss and partitions act by the clock`

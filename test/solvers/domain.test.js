@@ -96,12 +96,12 @@ test.each([{ momentum: 0.5 }, { localSteps: 3 }, { compress: { kind: 'top-k', k:
 
 test('every other algorithm is refused, and ignoreDomain gives the run without one', async () => {
   const others = builtInAlgorithms.filter(({ accepts }) => !accepts?.domain);
-  expect(others).toHaveLength(11);
+  expect(others).toHaveLength(12);
   // That one has parameters with no default.
   for (const { name } of others.filter((it) => it.name !== 'uda'))
-    await expect(simulate(small({ domain: BALL, algorithms: named([name], 0.1) }))).rejects.toThrow(
-      /does not project/,
-    );
+    await expect(
+      simulate(small({ domain: BALL, seconds: 1, algorithms: named([name], 0.1) })),
+    ).rejects.toThrow(/does not project/);
   const algorithms = named(['diffusion', 'extra'], 0.05);
   const ignoring = algorithms.map((it) => ({ ...it, ignoreDomain: true }));
   const [plain, ignored] = await Promise.all(

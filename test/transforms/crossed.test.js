@@ -46,6 +46,7 @@ const EXPECTED = {
   'gradient-push': [[], false],
   'push-diging': [[], true],
   'push-pull': [[], true],
+  'ad-psgd': [compressing, false],
   centralized: [[...compressing, 'localSteps'], true],
   'non-cooperative': [[], false],
   'saddle-point': [[...compressing, 'localSteps'], false],
@@ -65,7 +66,9 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
     const algorithms = [{ name, stepSize: 0.02, ...(name === 'uda' && UDA), ...options }];
     const fields = { data, algorithms, iterations: 2500, evaluate: { points: 0 } };
     const online = /saddle|online/.test(name) && ONLINE;
-    return (await simulate(small({ ...fields, ...online, ...more }))).runs[0];
+    const experiment = small({ ...fields, ...online, ...more });
+    const byClock = { seconds: experiment.iterations / 1000, network: { computeMs: 1 } };
+    return (await simulate({ ...experiment, ...(name === 'ad-psgd' && byClock) })).runs[0];
   };
   let plain;
 

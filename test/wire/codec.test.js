@@ -33,7 +33,7 @@ test('another version is refused, by its number', () => {
   expect(() =>
     codec.decodeIterate(wire.Iterate.encode({ version: 1, values: [] }).finish()),
   ).toThrow(/version 1 .* 4 is spoken/);
-  expect(() => codec.decodeToNode(wire.ToNode.encode({ version: 7 }).finish())).toThrow(
+  expect(() => codec.decodeToNode(wire.ToNode.encode({ version: 6 }).finish())).toThrow(
     codec.WrongVersion,
   );
 });

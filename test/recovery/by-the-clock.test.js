@@ -1,0 +1,75 @@
+// Asynchronous runs on an orchestrator.
+import { appendFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { byClock, countsOf, timed } from '../asynchrony/helpers.js';
+import { decibels } from '../support/experiments.js';
+import { FragileCluster } from '../support/fragile.js';
+import { cleanUp, eventually, scratch, sleep, written } from '../support/processes.js';
+
+const folder = scratch();
+let cluster;
+beforeAll(
+  async () => (cluster = await FragileCluster.start(4, { nodeArgs: ['--data-dir', folder] })),
+);
+afterAll(() => cluster.stop().then(cleanUp));
+
+// A test cancels it once it has seen what it waits for.
+const lasting = (algorithm) =>
+  timed({ seconds: 100, network: { computeMs: 2 }, algorithms: [algorithm] });
+const iterationsIn = async (id) =>
+  (await cluster.live(id)).agents.map(({ iteration }) => iteration);
+const errorIn = async (id) =>
+  Math.max(...(await cluster.live(id)).agents.map(({ msd }) => msd ?? Infinity));
+
+async function cancelled(id, more) {
+  await cluster.call('POST', `/api/experiments/${id}/cancel`);
+  const [run] = (await cluster.result(id)).runs;
+  expect(await cluster.replay(id, await more?.())).toMatch(/The replay equals .* bit for bit/);
+  return run;
+}
+
+test.each([
+  ['its checkpoint', 500, () => {}, /from its checkpoint of \d+ s/],
+  ['no state', null, () => rmSync(cluster.stateOf('2'), { recursive: true }), /from the start/],
+])(
+  'a killed node returns alone with %s, and push-pull still reaches w°',
+  async (_, neighbourTimeoutMs, damage, origin) => {
+    const id = await cluster.submit(lasting(byClock('push-pull', { neighbourTimeoutMs })));
+    await cluster.reached(id, 0.05);
+    await cluster.killOnceSaved('2');
+    damage();
+    await eventually(async () => (await cluster.live(id)).agents[2].absent);
+    const [before] = await iterationsIn(id);
+    await eventually(async () => (await iterationsIn(id))[0] > before + 200);
+    await cluster.revive('2');
+    await eventually(async () => decibels(await errorIn(id)) < -150);
+    const run = await cancelled(id);
+    expect(run.events.find(({ kind }) => kind === 'new-life').detail).toMatch(origin);
+    expect(run.events.map(({ kind }) => kind)).not.toContain('rollback');
+    expect(run.absences.map(({ agent }) => agent)).toContain('2');
+    expect(run.bytesSent).toEqual(run.bytesSent.toSorted((a, b) => a - b));
+  },
+);
+
+test('nobody waits for a straggler or a cut link, and the straggler recovers at once', async () => {
+  const id = await cluster.submit(lasting(byClock('ad-psgd', { neighbourTimeoutMs: 300 })));
+  const disturb = (body) => cluster.call('POST', `/api/experiments/${id}/disturbances`, body);
+  await cluster.reached(id, 0.002);
+  await disturb({ action: 'straggle', agent: '0', ms: 600_000 });
+  await disturb({ action: 'cut', link: [1, 2] });
+  await disturb({ action: 'slow', link: [2, 3], ms: 5000 });
+  await sleep(500);
+  const before = await iterationsIn(id);
+  await eventually(async () =>
+    (await iterationsIn(id)).slice(1).every((it, k) => it > before[k + 1] + 500),
+  );
+  expect((await iterationsIn(id))[0]).toBeLessThanOrEqual(before[0] + 300);
+  await disturb({ action: 'heal-all' });
+  await eventually(async () => (await iterationsIn(id))[0] > before[0] + 500);
+  await eventually(async () => (await cluster.live(id)).links.every(({ state }) => state === 'up'));
+  const { events } = await cancelled(id);
+  expect(events.map(({ detail }) => detail)).toEqual(
+    expect.arrayContaining(['cut 1–2', 'link 1–2 is in use again']),
+  );
+});
