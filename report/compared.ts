@@ -48,13 +48,29 @@ export const fitsBySeed = (growth: Growth[], runs: readonly RunResult[]) =>
     })),
   );
 
-export const rangeOf = (name: string) => builtInMetrics.find((it) => it.name === name)?.range;
+const metricNamed = (name: string) => builtInMetrics.find((it) => it.name === name);
+export const rangeOf = (name: string) => metricNamed(name)?.range;
+
+type Values = Curve['mean'];
+
+/** What a line through the samples shows at each of some rising places within it. */
+export function readAt(places: number[], xs: number[], values: Values, log: boolean): Values {
+  let i = 0;
+  return places.map((place) => {
+    while (xs[i + 1] <= place) i++;
+    const before = values[i];
+    const after = values[i + 1];
+    if (xs[i] === place) return before;
+    if (before == null || after == null) return null;
+    const share = (place - xs[i]) / (xs[i + 1] - xs[i]);
+    return log && before > 0 && after > 0
+      ? before ** (1 - share) * after ** share
+      : before * (1 - share) + after * share;
+  });
+}
 
 /** The mean and its interval at each place, from a list of values for each seed. */
-export function bandOver(
-  seeds: Curve['mean'][],
-  name: string,
-): Pick<Curve, 'mean' | 'low' | 'high'> {
+export function bandOver(seeds: Values[], name: string): Pick<Curve, 'mean' | 'low' | 'high'> {
   const points = seeds[0].map((_, i) => {
     const all = seeds.map((values) => values[i]);
     return all.every((it) => it != null) ? confidence(all, rangeOf(name)) : undefined;
@@ -63,15 +79,29 @@ export function bandOver(
   return { mean: column('mean'), low: column('low'), high: column('high') };
 }
 
-/** At the iterations that all have. */
-function meanCurve(curves: (Curve | undefined)[], name: string): Curve | undefined {
-  if (curves.includes(undefined)) return undefined;
-  const values = curves.map(
-    (curve) => new Map(curve!.iterations.map((at, i) => [at, curve!.mean[i]])),
-  );
-  const iterations = curves[0]!.iterations.filter((at) => values.every((it) => it.has(at)));
-  const seeds = values.map((it) => iterations.map((at) => it.get(at)!));
-  return { ...curves[0], iterations, ...bandOver(seeds, name) };
+/** Of the iterations that a seed has, those at which all of the lists can be read. */
+type Shared = (own: number[], lists: number[][]) => number[];
+
+/** One seed may lack a sample that was lost with its nodes. */
+const sampledByAll: Shared = (own, lists) => {
+  const sets = lists.map((list) => new Set(list));
+  return own.filter((at) => sets.every((it) => it.has(at)));
+};
+
+/** Seeds that the clock ends or samples have few iterations in common, so they are read between their samples. */
+const spannedByAll: Shared = (own, lists) =>
+  own.filter((at) => lists.every((list) => at >= list[0] && at <= list.at(-1)!));
+
+function meanCurve(
+  all: (Curve | undefined)[],
+  name: string,
+  placesOf: (curves: Curve[]) => number[],
+) {
+  if (!all.every((it) => it !== undefined)) return undefined;
+  const iterations = placesOf(all);
+  const log = (metricNamed(name) ?? all[0]).scale !== 'linear';
+  const seeds = all.map((curve) => readAt(iterations, curve.iterations, curve.mean, log));
+  return { ...all[0], iterations, ...bandOver(seeds, name) };
 }
 
 const LISTS = [
@@ -88,25 +118,27 @@ function meanOf(repeats: RunResult[]): Compared {
     const values = repeats.map(of);
     return values.every((it) => it !== undefined) ? confidence(values).mean : undefined;
   };
-  // One seed may lack a sample that was lost with its nodes.
-  const places = new Map(
-    repeats.map((run) => [run, new Map(run.iterations.map((at, i) => [at, i]))]),
-  );
-  const iterations = first.iterations.filter((at) =>
-    repeats.every((run) => places.get(run)!.has(at)),
-  );
-  const along = (list: (run: RunResult) => (number | null)[] | undefined) =>
-    repeats.every(list)
-      ? iterations.flatMap(
-          (at) => mean((run) => list(run)![places.get(run)!.get(at)!] ?? undefined) ?? [],
-        )
-      : undefined;
+  const endOf = ({ iterations }: RunResult) => iterations.at(-1) ?? 0;
+  const shortest = repeats.reduce((a, b) => (endOf(b) < endOf(a) ? b : a));
+  const inStep = repeats.every((run) => !run.asynchronous && endOf(run) === endOf(first));
+  const placesOf = (all: Pick<Curve, 'iterations'>[]) => {
+    const lists = all.map(({ iterations }) => iterations);
+    return (inStep ? sampledByAll : spannedByAll)(lists[repeats.indexOf(shortest)], lists);
+  };
+  const iterations = placesOf(repeats);
+  const along = (key: (typeof LISTS)[number]) => {
+    if (!repeats.every((run) => run[key])) return undefined;
+    const log = key.startsWith('predicted');
+    const seeds = repeats.map((run) => readAt(iterations, run.iterations, run[key]!, log));
+    return bandOver(seeds, key).mean.filter((it) => it !== null);
+  };
   const curveOf = (name: string) =>
     [
       name,
       meanCurve(
         repeats.map((run) => curveNamed(run, name)),
         name,
+        placesOf,
       ),
     ] as const;
   const fields = FIELDS.map(curveOf);
@@ -114,7 +146,7 @@ function meanOf(repeats: RunResult[]): Compared {
   return {
     ...first,
     ...{ repeats, iterations, status: stopped?.status ?? 'completed', reason: stopped?.reason },
-    ...Object.fromEntries(LISTS.map((key) => [key, along((run) => run[key])])),
+    ...Object.fromEntries(LISTS.map((key) => [key, along(key)])),
     ...Object.fromEntries(
       fields.map(([name, curve]) => [name, curve?.mean.slice(0, iterations.length) ?? null]),
     ),
@@ -128,6 +160,7 @@ function meanOf(repeats: RunResult[]): Compared {
         .map(curveOf)
         .filter(([, curve]) => curve),
     ) as RunResult['curves'],
+    standing: undefined,
     approximateSteadyStateMsd: mean((run) => run.approximateSteadyStateMsd),
     bytes: mean((run) => run.bytes)!,
     period: repeats.find((run) => run.period)?.period,
@@ -163,6 +196,16 @@ export const compared = onceFor((runs: readonly Compared[]): Compared[] => {
 /** The runs that it stands for. */
 export const repeatsOf = <Run>(run: Compared<Run>): Run[] =>
   run.repeats?.length ? run.repeats : [run];
+
+/** Undefined unless every seed has a value. */
+export function overSeeds<Run>(
+  run: Compared<Run>,
+  valueOf: (run: Run) => number | null | undefined,
+  range?: readonly [number, number],
+) {
+  const values = repeatsOf(run).map(valueOf);
+  return values.every((it) => it != null) ? confidence(values, range) : undefined;
+}
 
 /** A table's cell: the value, or its mean and 95% interval over seeds. It has none unless every seed has one. */
 export function withInterval<Run>(

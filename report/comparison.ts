@@ -93,9 +93,12 @@ export function comparisonOf(members: ComparedResult[]): (Compared & { id: strin
 }
 
 /** The summary's table, with each run's experiment. */
-export function comparisonTable(runs: ReturnType<typeof comparisonOf>): ReportTable {
+export function comparisonTable(
+  runs: ReturnType<typeof comparisonOf>,
+  timed?: boolean,
+): ReportTable {
   // Each run has its own engine.
-  const { columns } = runsTable({ runs, engine: 'network' });
+  const { columns } = runsTable({ runs, engine: 'network' }, timed);
   const cells = runs.map(({ id }) => shortId(id));
   return { columns: [...columns, { header: 'experiment', words: true, cells }] };
 }

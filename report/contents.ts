@@ -5,7 +5,13 @@ import { compared, repeatsOf } from './compared.js';
 import { directionsOf, isDelayed } from './delays.js';
 import { aboveFigure, MOST_CAMERAS, sceneOf } from './figures/above.js';
 import { absencesFigure, absentAgents, MOST_ABSENT } from './figures/absences.js';
-import { delaysFigure, localRegretFigure, MOST_NAMES, MOST_PLACES } from './figures/by-name.js';
+import {
+  byAgentFigure,
+  delaysFigure,
+  localRegretFigure,
+  MOST_NAMES,
+  MOST_PLACES,
+} from './figures/by-name.js';
 import { classesFigure, MOST_CELLS } from './figures/classes.js';
 import { degreesFigure, graphFigure, isDrawable } from './figures/graph.js';
 import { drawnPanels, panelsOf, type Panel } from './figures/panels.js';
@@ -14,16 +20,21 @@ import { MOST_DISTINCT } from './figures/style.js';
 import { sweepAxis, sweepChart, sweepPanel, sweptRuns, theoremOn } from './figures/sweep.js';
 import { groupBy, thinned } from './format.js';
 import { runName } from './names.js';
+import { hasPace, PACES } from './paces.js';
 import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
 import { describeGraph } from './remarks.js';
 import type { Drawn, DrawnPanel } from './svg.js';
 import {
+  atTheEnd,
+  axesFrom,
   fileAgainst,
   firstAxisOf,
+  hasBytesApart,
+  isTimed,
   leftOutOf,
+  seenAgainst,
   whyOffAxis,
   X_AXES,
-  X_AXIS_NAMES,
   type XAxis,
 } from './x-axes.js';
 
@@ -43,8 +54,10 @@ const SECTIONS: Record<string, Section> = {
   distanceToTruth: 'localization',
 };
 const sectionOf = ({ name, listed }: Quantity) => (listed ? 'curves' : (SECTIONS[name] ?? 'msd'));
-const axesOf = ({ name, listed }: Quantity): XAxis[] =>
-  listed || name === 'msd' ? X_AXIS_NAMES : ['iterations'];
+function axesOf({ name, listed }: Quantity, first: XAxis): XAxis[] {
+  if (listed || name === 'msd') return axesFrom(first);
+  return first === 'seconds' ? ['seconds', 'iterations'] : ['iterations'];
+}
 /** Parts of other quantities get no figure against a swept value. */
 const isSwept = ({ name, listed }: Quantity) =>
   listed || ['regret', 'discrepancy', 'msd', 'distanceToTruth'].includes(name);
@@ -54,13 +67,14 @@ const viewName = (stem: string, index: number) => (index === 0 ? stem : `${stem}
 
 export const FIGURE_NAMES = [
   ...Object.values(QUANTITIES).flatMap((it) => [
-    ...axesOf(it).map((x) => fileAgainst(it.file, x)),
+    ...axesOf(it, 'seconds').map((x) => fileAgainst(it.file, x)),
     ...(isSwept(it) ? [`sweep-${it.file}`] : []),
   ]),
   ...['above', 'links', 'classes'].flatMap((stem) =>
     Array.from({ length: MOST_VIEWS }, (_, index) => viewName(stem, index)),
   ),
   ...['local-regret', 'graph', 'delays', 'absences'],
+  ...PACES.map(({ file }) => file),
 ];
 
 /** Joins the sentences that apply. */
@@ -79,14 +93,9 @@ function aboutIntervals(runs: RunResult[], { of, scale }: Quantity): string {
 }
 
 /** `panels` have the runs of `result`. */
-export function curveFigures(
-  { engine, runs }: Result,
-  panels: Panel[],
-  quantity: Quantity,
-): Figure[] {
-  const { x: first, logX: apart } = firstAxisOf(runs);
-  const axes = axesOf(quantity).toSorted((a, b) => Number(b === first) - Number(a === first));
-  return axes.flatMap((x) => {
+export function curveFigures(result: Result, panels: Panel[], quantity: Quantity): Figure[] {
+  const { engine, runs } = result;
+  return axesOf(quantity, firstAxisOf(runs, isTimed(result))).flatMap((x) => {
     const { title, scale, of } = quantity;
     const measured = runs.filter((run) => of(run)?.mean.length);
     const shown = measured.filter((run) => !whyOffAxis(run, x));
@@ -95,12 +104,16 @@ export function curveFigures(
       quantity,
       x,
       virtual: engine === 'simulator',
-      ...(x === 'bytes' && { logX: apart }),
+      ...(x === 'bytes' && { logX: hasBytesApart(runs) }),
     };
     const kept = new Set(shown);
+    const seen = shown.map((run) => seenAgainst(run, x));
     const caption = sentences(
       X_AXES[x].caption ?? quantity.caption,
-      x !== 'iterations' &&
+      x === 'seconds' &&
+        shown.flatMap(repeatsOf).some(({ standing }) => standing) &&
+        'Where some agents ran ahead, all are measured as they stood at each time.',
+      (x !== 'iterations' || isTimed(result)) &&
         shown.some((run) => repeatsOf(run).length > 1) &&
         `Seeds are compared at equal ${x}, as far as all of them got.`,
       leftOutOf(measured, x),
@@ -108,11 +121,11 @@ export function curveFigures(
         shown.some((run) => !isOffScale(run, view)) &&
         'The axis is fitted to the stable runs.',
       scale !== 'linear' &&
-        shown.some((run) => of(run)?.mean.includes(0, 1)) &&
+        seen.some((run) => of(run)?.mean.includes(0, 1)) &&
         'Values of 0 are not drawn.',
       panels.some(({ series }) => series.length > MOST_DISTINCT)
         ? `With ${shown.length} runs, bands and predictions are in the CSV files only.`
-        : aboutIntervals(shown, quantity),
+        : aboutIntervals(seen, quantity),
     );
     return {
       ...{ name: fileAgainst(quantity.file, x), section: sectionOf(quantity), title, caption },
@@ -121,14 +134,15 @@ export function curveFigures(
   });
 }
 
-function sweepFigures({ runs, growth }: Result, quantities: Quantity[]): Figure[] {
+function sweepFigures(result: Result, quantities: Quantity[]): Figure[] {
+  const { runs, growth } = result;
   const path = sweepAxis(runs);
   if (path === undefined) return [];
   const applying = quantities.filter((it) => isSwept(it) && sweptRuns(runs, it, path).length > 0);
   return applying.map((quantity) => ({
     name: `sweep-${quantity.file}`,
     section: 'sweep',
-    title: `${quantity.title} at the last iteration`,
+    title: `${quantity.title} ${atTheEnd(isTimed(result))}`,
     caption: sentences(
       'A point for each completed run, against the swept field.',
       runs.some(({ period }) => period) &&
@@ -215,10 +229,28 @@ function classFigures({ runs }: Result): Figure[] {
   }));
 }
 
+const sample = (count: number, file: string) =>
+  count > MOST_PLACES && `An even sample is drawn; ${file} has all.`;
+
+function paceFigures({ graph, runs }: Result): Figure[] {
+  return PACES.flatMap((pace) => {
+    const series = seriesOf(runs).filter(({ run }) => hasPace(run, pace));
+    if (series.length === 0) return [];
+    return {
+      ...{ name: pace.file, section: 'network', title: pace.title },
+      caption: sentences(
+        pace.caption,
+        series.some(({ run }) => repeatsOf(run).length > 1) && 'Values are means over the seeds.',
+        sample(graph.agents.length, pace.table),
+      ),
+      panels: alone((canvas) => byAgentFigure(canvas, series, pace.axis, pace.of)),
+    };
+  });
+}
+
 function otherFigures(result: Result, all: Series[]): Figure[] {
-  const { graph, runs } = result;
-  const sample = (count: number, file: string) =>
-    count > MOST_PLACES && `An even sample is drawn; ${file} has all.`;
+  const { engine, graph, runs } = result;
+  const view = { timed: isTimed(result), virtual: engine === 'simulator' };
   const regretful = all.filter(
     ({ run }) => run.status === 'completed' && run.agents.some(({ regret }) => regret != null),
   );
@@ -230,11 +262,11 @@ function otherFigures(result: Result, all: Series[]): Figure[] {
       section: 'network',
       title: 'Who was absent when',
       caption: sentences(
-        'The sampled iterations that leave an agent out.',
+        `The sampled ${view.timed ? 'times' : 'iterations'} that leave an agent out.`,
         absentAgents(incomplete).length > MOST_ABSENT &&
           'An even sample is drawn; absences.csv has all.',
       ),
-      panels: alone((canvas) => absencesFigure(canvas, incomplete)),
+      panels: alone((canvas) => absencesFigure(canvas, incomplete, view)),
     },
     regretful.length > 0 && {
       name: 'local-regret',
@@ -276,6 +308,7 @@ export function figuresOf(result: Result): Figure[] {
     ...viewFigures(result),
     ...quantities.flatMap((it) => curveFigures(means, panels, it)),
     ...classFigures(result),
+    ...paceFigures(means),
     ...otherFigures(result, seriesOf(result.runs)),
     ...linkFigures(result),
   ];

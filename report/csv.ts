@@ -62,6 +62,7 @@ function finalValues(run: RunResult): Columns {
       finalValue(run, it),
     ]);
   const steady = run.steadyState?.settled ? run.steadyState : undefined;
+  const [staleness, reuses] = run.asynchronous ? [undefined, run.staleness] : [run.staleness];
   const values = {
     status: run.status,
     reason: run.reason,
@@ -78,8 +79,8 @@ function finalValues(run: RunResult): Columns {
     discrepancy: finalOf(run, run.discrepancy),
     distanceToTruth: finalOf(run, run.distanceToTruth),
     totalLoss: run.totalLoss,
-    meanStaleness: run.staleness.mean,
-    maxStaleness: run.staleness.max,
+    meanStaleness: staleness?.mean,
+    maxStaleness: staleness?.max,
     meanLag: run.lag?.mean,
     maxLag: run.lag?.max,
     seconds: run.seconds,
@@ -92,6 +93,9 @@ function finalValues(run: RunResult): Columns {
     reachedBytes: run.reached?.bytes,
     reachedSamples: run.reached?.samples,
     samplesUsed: run.samplesUsed?.at(-1),
+    asynchronous: run.asynchronous,
+    meanReuses: reuses?.mean,
+    maxReuses: reuses?.max,
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value]]));
 }
@@ -130,15 +134,30 @@ const TABLES: Record<string, (run: RunResult) => Columns | undefined> = {
   'runs.csv': finalValues,
   'agents.csv': ({ agents }) => ({
     agent: agents.map(({ name }) => name),
-    ...columnsOf(agents, ['node', 'rows', 'msd', 'regret', 'distanceToTruth']),
+    ...columnsOf(agents, ['node', 'rows', 'msd', 'regret', 'distanceToTruth', 'iterations']),
   }),
   'classes.csv': classRows,
   'links.csv': ({ links }) =>
-    columnsOf(links, ['from', 'to', 'askedMs', 'measuredMs', 'messages', 'bytes', 'lost', 'inUse']),
+    columnsOf(links, [
+      'from',
+      'to',
+      'askedMs',
+      'measuredMs',
+      'messages',
+      'bytes',
+      'lost',
+      'inUse',
+      'ageMs',
+    ]),
   'absences.csv': ({ absences = [] }) => columnsOf(absences, ['agent', 'from', 'to']),
   'events.csv': ({ events }) => columnsOf(events, ['seconds', 'iteration', 'kind', 'detail']),
-  'distance.csv': ({ iterations, elapsedSeconds, distanceToTruth }) =>
-    distanceToTruth && { iteration: iterations, elapsedSeconds, distanceToTruth },
+  'distance.csv': ({ iterations, elapsedSeconds, distanceToTruth, standing }) =>
+    distanceToTruth && {
+      iteration: iterations,
+      elapsedSeconds,
+      distanceToTruth,
+      standingDistanceToTruth: standing?.distanceToTruth,
+    },
   'estimates.csv': estimates,
   'paths.csv': cameraPaths,
 };

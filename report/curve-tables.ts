@@ -14,7 +14,7 @@ import { sweptPaths } from './names.js';
 import { quantitiesOf, type Quantity } from './quantities.js';
 import { statusColumn } from './result-tables.js';
 import { keyColumns, tableOf, type ColumnOf, type ReportTable } from './table.js';
-import { X_AXES, X_AXIS_NAMES, type XAxis } from './x-axes.js';
+import { atTheEnd, isTimed, X_AXES, X_AXIS_NAMES, type Runs, type XAxis } from './x-axes.js';
 
 /** The level at the run's end. The last values of a run that stopped early are not final ones. */
 export function finalValue(run: RunResult, quantity: Quantity): number | undefined {
@@ -33,16 +33,16 @@ export const curveColumn = (quantity: Quantity): ColumnOf<Compared> => ({
     withInterval(run, (it) => finalValue(it, quantity), formatOf(quantity), rangeOf(quantity.name)),
 });
 
-export function curvesTable({ runs: all }: Pick<Result, 'runs'>): ReportTable | undefined {
-  const runs = compared(all);
+export function curvesTable(result: Runs, timed = isTimed(result)): ReportTable | undefined {
+  const runs = compared(result.runs);
   const quantities = quantitiesOf(runs).filter(
-    (it) => it.listed && runs.some((run) => finalValue(run, it) !== undefined),
+    (it) => it.listed && runs.some(curveColumn(it).cell),
   );
   if (quantities.length === 0) return undefined;
   return tableOf<Compared>(
     runs,
     [...keyColumns(runs), ...quantities.map(curveColumn)],
-    `Curves at the last iteration${runs.some(({ period }) => period) ? ', or over the last cycle of a periodic run' : ''}`,
+    `Curves ${atTheEnd(timed)}${runs.some(({ period }) => period) ? ', or over the last cycle of a periodic run' : ''}`,
   );
 }
 
@@ -58,12 +58,12 @@ function missedIn(run: Compared): string | undefined {
 
 /** A mean over only the seeds that reached the target would flatter a method, so there is none. */
 export function targetColumns(
-  { engine }: Result,
+  { engine, experiment }: Result,
   runs: Compared[],
   unit?: string,
   axes = X_AXIS_NAMES,
 ): ColumnOf<Compared>[] {
-  const timed = !unit || runs.some(({ seconds }) => seconds > 0);
+  const tookTime = !unit || runs.some(({ seconds }) => seconds > 0);
   const taken = (run: Compared, x: XAxis) =>
     withInterval(
       run,
@@ -71,18 +71,13 @@ export function targetColumns(
       X_AXES[x].format,
       NOT_NEGATIVE,
     );
-  const special: Partial<Record<XAxis, Partial<ColumnOf<Compared>>>> = {
-    iterations: { cell: (run) => taken(run, 'iterations') ?? missedIn(run) },
-    seconds: {
-      unit: [engine === 'simulator' && 'virtual', unit].filter(Boolean).join(', ') || undefined,
-      cell: (run) => timed && taken(run, 'seconds'),
-    },
-  };
-  return axes.map((x) => ({
+  const first = tookTime && isTimed({ experiment, runs }) ? 'seconds' : 'iterations';
+  const clock = engine === 'simulator' && 'virtual';
+  return [...new Set<XAxis>([first, ...axes])].map((x) => ({
     header: x,
-    unit,
-    cell: (run) => taken(run, x),
-    ...special[x],
+    unit: [x === 'seconds' && clock, unit].filter(Boolean).join(', ') || undefined,
+    cell: (run) =>
+      (x !== 'seconds' || tookTime) && (taken(run, x) ?? (x === first && missedIn(run))),
   }));
 }
 

@@ -1,6 +1,6 @@
 /** The reports of the MSD, the regret and the other curves, as data. */
-import { COST_LISTS, costsAt, type RunCost } from '../core/metrics/curves.js';
-import type { Result, RunResult } from '../core/result.js';
+import { asItStood, COST_LISTS, costsAt, type RunCost } from '../core/metrics/curves.js';
+import type { Curve, Result, RunResult } from '../core/result.js';
 import { runsCsv, type Columns } from './csv.js';
 import { decibels } from './format.js';
 import { averageRegret } from './quantities.js';
@@ -31,6 +31,19 @@ export function whyNoReport(result: Result, kind: ReportKind): string | undefine
     'There is no regret report for this experiment. It needs `proximity`, such as ' +
     '{ gamma: 0.1 }, a `domain`, and `saddle-point` or `online-gradient` among `algorithms`.'
   );
+}
+
+/** The measured part of the MSD report, with all agents as they stood at each time. */
+function standingMsdOf(run: RunResult) {
+  if (!run.standing) return undefined;
+  const { msd, msdDb, band, centroidError, disagreement } = msdOf(asItStood(run));
+  return { msd, msdDb, band, centroidError, disagreement };
+}
+
+function standingCurveOf({ standing }: RunResult, name: string) {
+  if (!standing || !Object.hasOwn(standing.curves, name)) return undefined;
+  const { mean, low, high } = standing.curves[name];
+  return { mean, low, high };
 }
 
 function msdOf(run: RunResult) {
@@ -76,11 +89,15 @@ const costListsAt = (run: RunResult, iterations: number[]) =>
 /** Each curve comes with the costs at its own iterations. */
 const curvesOf = (run: RunResult) =>
   Object.entries(run.curves ?? {}).map(
-    ([name, curve]) => [name, { ...curve, ...costListsAt(run, curve.iterations) }] as const,
+    ([name, curve]) =>
+      [
+        name,
+        { ...curve, ...costListsAt(run, curve.iterations), standing: standingCurveOf(run, name) },
+      ] as const,
   );
 
 const PARTS = {
-  msd: msdOf,
+  msd: (run: RunResult) => ({ ...msdOf(run), standing: standingMsdOf(run) }),
   regret: regretOf,
   curves: (run: RunResult) => ({ curves: Object.fromEntries(curvesOf(run)), reached: run.reached }),
 };
@@ -92,6 +109,7 @@ export function reportJson(result: Result, kind: ReportKind): unknown {
     const { label, algorithm, parameters, status, reason, notes, outsideGraph } = run;
     return {
       ...{ run: index, label, algorithm, parameters, status, reason, notes, outsideGraph },
+      asynchronous: run.asynchronous,
       iterations: run.iterations,
       ...costListsAt(run, run.iterations),
       ...PARTS[kind](run),
@@ -117,21 +135,39 @@ const COLUMNS: Record<'msd' | 'regret', (run: RunResult) => Columns> = {
   }),
 };
 
-/** `samplesUsed` comes last, so that the other columns keep the places that scripts know. */
+/** `samplesUsed` comes after the values, so that the other columns keep the places that scripts know. */
 function rowsAt(run: RunResult, iterations: number[], values: Columns): Columns {
   const { samplesUsed, ...costs } = costListsAt(run, iterations);
   return { iteration: iterations, ...costs, ...values, samplesUsed };
 }
 
+function standingMsdColumns(run: RunResult): Columns {
+  const { msd, msdDb, band, centroidError, disagreement } = standingMsdOf(run) ?? {};
+  return {
+    ...{ standingMsd: msd, standingMsdDb: msdDb },
+    ...{ standingMsdLow: band?.low, standingMsdHigh: band?.high },
+    ...{ standingCentroidError: centroidError, standingDisagreement: disagreement },
+  };
+}
+
 /** A row for each point of each curve, since they have iterations of their own. */
 function curveRows(run: RunResult): Columns {
   const curves = Object.entries(run.curves ?? {});
-  const column = (key: 'mean' | 'low' | 'high') =>
-    curves.flatMap(([, curve]) => curve.iterations.map((_, i) => curve[key][i]));
+  const column = (of: (name: string, curve: Curve) => Curve['mean'] | undefined) =>
+    curves.flatMap(([name, curve]) => {
+      const values = of(name, curve);
+      return curve.iterations.map((_, i) => values?.[i]);
+    });
+  type Part = 'mean' | 'low' | 'high';
+  const own = (key: Part) => column((_, curve) => curve[key]);
+  const standing = (key: Part) => column((name) => standingCurveOf(run, name)?.[key]);
   const iterations = curves.flatMap(([, curve]) => curve.iterations);
   return {
     curve: curves.flatMap(([name, curve]) => curve.iterations.map(() => name)),
-    ...rowsAt(run, iterations, { mean: column('mean'), low: column('low'), high: column('high') }),
+    ...rowsAt(run, iterations, { mean: own('mean'), low: own('low'), high: own('high') }),
+    standingMean: standing('mean'),
+    standingLow: standing('low'),
+    standingHigh: standing('high'),
   };
 }
 
@@ -139,6 +175,8 @@ function curveRows(run: RunResult): Columns {
 export function reportCsv(result: Result, kind: ReportKind): string {
   return runsCsv(result, (run) => {
     if (!hasCurve(run, kind)) return undefined;
-    return kind === 'curves' ? curveRows(run) : rowsAt(run, run.iterations, COLUMNS[kind](run));
+    if (kind === 'curves') return curveRows(run);
+    const columns = rowsAt(run, run.iterations, COLUMNS[kind](run));
+    return kind === 'msd' ? { ...columns, ...standingMsdColumns(run) } : columns;
   });
 }

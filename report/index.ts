@@ -7,6 +7,7 @@ import { panelsOf } from './figures/panels.js';
 import { pageOf, type DrawnFigure } from './page.js';
 import { QUANTITIES, quantitiesOf, type Quantity } from './quantities.js';
 import { svgText } from './svg.js';
+import { fileAgainst, firstAxisOf, isTimed } from './x-axes.js';
 
 /** Every name that `reportFiles` can give, so that stale files can be cleared from a folder. */
 export const REPORT_FILE_NAMES: readonly string[] = [
@@ -23,13 +24,16 @@ function quantitiesIn({ runs }: Result, kind: ReportKind): Quantity[] {
   );
 }
 
-/** A report's curves against iterations. */
+/** A report's curves against iterations, or against seconds where those come first. */
 export function reportSvg(result: Result, kind: ReportKind): string {
   const means = { ...result, runs: compared(result.runs) };
   const split = panelsOf(means.runs);
+  const x = firstAxisOf(means.runs, isTimed(result)) === 'seconds' ? 'seconds' : 'iterations';
   const figures = quantitiesIn(means, kind).flatMap(
     (quantity) =>
-      curveFigures(means, split, quantity).find(({ name }) => name === quantity.file) ?? [],
+      curveFigures(means, split, quantity).find(
+        ({ name }) => name === fileAgainst(quantity.file, x),
+      ) ?? [],
   );
   const legends = figures.flatMap(({ legend }) => legend ?? []);
   const all = {

@@ -5,6 +5,7 @@ import { plain } from '../core/text.js';
 import type { Figure, Section } from './contents.js';
 import { curvesTable, targetTable } from './curve-tables.js';
 import { delaysTable } from './delays.js';
+import { pacesTable } from './paces.js';
 import { PAGE_STYLE } from './page-style.js';
 import { describeExperiment, describeGraph, remarksOn, noPredictionRemarks } from './remarks.js';
 import type { Remarks } from './remarks.js';
@@ -82,6 +83,7 @@ function sectionsOf(result: Result, figures: DrawnFigure[]): [title: string, htm
     footnote ? `<p class="aside">${text(footnote)}</p>` : '',
     tableHtml(targetTable(result)),
     tableHtml(curvesTable(result)),
+    tableHtml(pacesTable(result)),
     ...remarksOn(result).map(remarksHtml),
   ];
   const msd = drawn('msd');

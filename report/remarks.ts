@@ -1,11 +1,12 @@
 /** The sentences around the tables: what was run, and what happened on the way. */
 import { describeLength } from '../core/experiment/length.js';
 import type { Schedule } from '../core/experiment/types.js';
-import type { GraphSummary, Result, RunEvent, RunResult } from '../core/result.js';
+import type { GraphSummary, Result, RunResult } from '../core/result.js';
 import { counted, listed, plain } from '../core/text.js';
 import { formatCount, formatNumber, groupBy, shorten } from './format.js';
 import { bracketed, nameOf, runName, sweptPaths, type Labelled } from './names.js';
 import { termsOf } from './result-tables.js';
+import { X_AXES, xValues } from './x-axes.js';
 
 export interface Remarks {
   title: string;
@@ -97,14 +98,22 @@ export function shared<Run extends Labelled>(
   });
 }
 
-function describeEvent({ seconds, iteration, detail }: RunEvent): string {
-  return `at ${formatNumber(seconds)} s, iteration ${formatCount(iteration)}: ${detail}`;
+function describeEvents({ events, asynchronous }: RunResult): string[] {
+  const count = asynchronous ? 'mean iteration' : 'iteration';
+  return events.map(
+    ({ seconds, iteration, detail }) =>
+      `at ${formatNumber(seconds)} s, ${count} ${formatCount(iteration)}: ${detail}`,
+  );
 }
 
-function describeAbsences({ absences = [] }: RunResult): string[] {
-  return [...groupBy(absences, ({ agent }) => agent)].map(([agent, all]) => {
-    const times = all.map(({ from, to }) => [...new Set([from, to])].map(formatCount).join(' to '));
-    return `agent ${agent}, at iterations ${listed(times)}`;
+/** A mean count says little of when an agent was away, so an asynchronous run gives the times. */
+function describeAbsences(run: RunResult): string[] {
+  const x = run.asynchronous ? 'seconds' : 'iterations';
+  return [...groupBy(run.absences ?? [], ({ agent }) => agent)].map(([agent, all]) => {
+    const times = all.map(({ from, to }) =>
+      [...new Set(xValues(run, x, [from, to])!.map((it) => X_AXES[x].format(it)))].join(' to '),
+    );
+    return `agent ${agent}, at ${x} ${listed(times)}`;
   });
 }
 
@@ -123,7 +132,7 @@ export function remarksOn({ runs, notes, growth }: Result): Remarks[] {
   return [
     { title: 'Runs that stopped', lines: shared(runs, (run) => run.reason) },
     { title: 'Absent', lines: shared(runs, describeAbsences) },
-    { title: 'Events', lines: shared(runs, (run) => run.events.map(describeEvent)) },
+    { title: 'Events', lines: shared(runs, describeEvents) },
     { title: 'Notes', lines: [...new Set([...notes, ...runNotes, ...growthNotes])] },
   ].filter(({ lines }) => lines.length > 0);
 }

@@ -5,6 +5,7 @@ import {
   fitsBySeed,
   compared,
   NOT_NEGATIVE,
+  overSeeds,
   repeatsOf,
   withInterval,
   type Compared,
@@ -12,6 +13,7 @@ import {
 import { extent, formatBytes, formatCount, formatDb, formatNumber, formatRange } from './format.js';
 import { runName } from './names.js';
 import { keyColumns, shown, tableOf, type ColumnOf, type ReportTable } from './table.js';
+import { isTimed, type Runs } from './x-axes.js';
 
 /** The last values of a run that stopped early are not final ones. */
 export function finalOf(run: RunResult, curve: number[] | null | undefined): number | undefined {
@@ -76,8 +78,12 @@ export const trafficColumn: ColumnOf<Compared> = {
   cell: amount((run) => (run.iterations.length > 0 ? run.bytes : undefined), formatBytes),
 };
 
-export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>): ReportTable {
-  const runs = compared(all);
+export function runsTable(
+  result: Runs & Pick<Result, 'engine'>,
+  timed = isTimed(result),
+): ReportTable {
+  const { engine } = result;
+  const runs = compared(result.runs);
   const final = (curve: (run: RunResult) => number[] | null | undefined, format = formatNumber) =>
     amount((run) => finalOf(run, curve(run)), format);
   const signed = (name: 'regret' | 'discrepancy') => (run: Compared) =>
@@ -96,7 +102,7 @@ export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>
     {
       header: 'predicted',
       unit: 'dB',
-      cell: (run) => shown(finalOf(run, run.predictedMsd), formatDb),
+      cell: (run) => shown(overSeeds(run, (it) => finalOf(it, it.predictedMsd))?.mean, formatDb),
     },
     { header: 'steady state', unit: 'dB [95%]', cell: steadyStateOf },
     {
@@ -110,13 +116,22 @@ export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>
     {
       header: 'staleness',
       unit: 'mean / max',
-      cell: (run) => meanAndMax(run, (it) => it.staleness),
+      cell: (run) => !run.asynchronous && meanAndMax(run, (it) => it.staleness),
+    },
+    {
+      header: 'reuses',
+      unit: 'mean / max',
+      cell: (run) => run.asynchronous && meanAndMax(run, (it) => it.staleness),
     },
     { header: 'lag', unit: 'mean / max', cell: (run) => meanAndMax(run, (it) => it.lag) },
     {
       header: 'repeated',
       unit: 'losses',
       cell: amount(({ lag }) => (lag?.max ? lag.repeated : undefined), percent),
+    },
+    {
+      header: 'iterations',
+      cell: (run) => timed && amount((it) => it.iterations.at(-1), formatCount)(run),
     },
     { header: 'seconds', cell: secondsOn('network') },
     { header: 'seconds', unit: 'virtual', cell: secondsOn('simulator') },
@@ -130,13 +145,21 @@ export function runsTable({ runs: all, engine }: Pick<Result, 'runs' | 'engine'>
   ]);
 }
 
-export function runsFootnote({ runs }: Pick<Result, 'runs'>): string | undefined {
+export function runsFootnote(
+  { runs }: Pick<Result, 'runs'>,
+  { reuses = true } = {},
+): string | undefined {
   const seeds = extent(compared(runs).flatMap(({ repeats }) => repeats?.length || []));
   const sentences = [
     runs.some((run) => run.outsideGraph) &&
       '† A baseline outside the graph: its agents talk only to a hub.',
     runs.some((run) => run.period) &&
       'The final values of a periodic run are means over its last cycle.',
+    runs.some((run) => run.asynchronous) &&
+      "An asynchronous run's iterations are the agents' mean count.",
+    runs.some((run) => run.asynchronous && run.staleness.max > 0) &&
+      reuses &&
+      'Its reuses are the times that a message had been used before.',
     seeds[1] > 1 &&
       `Values are means over ${[...new Set(seeds)].join(' to ')} seeds, with 95% intervals in brackets.`,
   ];

@@ -2,6 +2,7 @@ import type { Result } from '../core/result.js';
 import { curvesTable, targetTable } from './curve-tables.js';
 import { delaysTable } from './delays.js';
 import { byLabel } from './names.js';
+import { pacesTable } from './paces.js';
 import { describeExperiment, describeGraph, remarksOn } from './remarks.js';
 import { growthTable, modelTable, runsFootnote, runsTable } from './result-tables.js';
 import { paragraphs, remarksText, tableText, wrap } from './terminal.js';
@@ -17,6 +18,7 @@ export function summaryText(given: Result): string {
   const details = [
     targetTable(result),
     curvesTable(result),
+    pacesTable(result),
     delaysTable(result),
     growthTable(result),
     modelTable(result),

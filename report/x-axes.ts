@@ -1,6 +1,6 @@
 /** What a curve can be plotted against, which is also what reaching a target can cost. */
-import { costsAt, type RunCost } from '../core/metrics/curves.js';
-import type { RunResult } from '../core/result.js';
+import { asItStood, costsAt, type RunCost } from '../core/metrics/curves.js';
+import type { Result, RunResult } from '../core/result.js';
 import { extent, formatBytes, formatCount, formatNumber } from './format.js';
 
 export type XAxis = 'iterations' | RunCost;
@@ -55,6 +55,22 @@ export const X_AXES: Record<XAxis, XAxisRecord> = {
 export const X_AXIS_NAMES = Object.keys(X_AXES) as XAxis[];
 export const isXAxis = (name: string): name is XAxis => Object.hasOwn(X_AXES, name);
 
+/** The runs, and their experiment where they have only one. */
+export type Runs = { runs: readonly RunResult[] } & Partial<Pick<Result, 'experiment'>>;
+
+/** Whether the clock ends or paces any of the runs, so that equal iterations are no fair comparison. */
+export const isTimed = ({ experiment, runs }: Runs) =>
+  Boolean(experiment?.seconds || experiment?.sweep?.seconds) ||
+  runs.some(({ asynchronous }) => asynchronous);
+
+/** When a final value was taken, for a heading. */
+export const atTheEnd = (timed?: boolean) => (timed ? 'at the end' : 'at the last iteration');
+
+export const axesFrom = (first: XAxis) => [...new Set([first, ...X_AXIS_NAMES])];
+
+/** The run with the curves that belong on an axis. */
+export const seenAgainst = (run: RunResult, x: XAxis) => (x === 'seconds' ? asItStood(run) : run);
+
 /** Undefined where the run did not count them. */
 export function xValues(run: RunResult, x: XAxis, iterations = run.iterations) {
   return x === 'iterations' ? iterations : costsAt(run, x, iterations);
@@ -90,12 +106,20 @@ export function readAtDifferentRates(runs: readonly RunResult[]): boolean {
   return greatest > 1.01 * least;
 }
 
-/** Runs that compress are about their bytes, which are shown on a logarithmic axis once they are far apart. */
-export function firstAxisOf(runs: readonly RunResult[]): { x: XAxis; logX?: true } {
-  if (!runs.some(({ consensusStep }) => consensusStep)) return { x: 'iterations' };
+const compresses = ({ consensusStep }: RunResult) => consensusStep;
+
+/** Where runs compress, their bytes are shown on a logarithmic axis once they are far apart. */
+export function hasBytesApart(runs: readonly RunResult[]): boolean {
   const rates = runs.flatMap(({ bytes, iterations }) =>
     bytes > 0 ? bytes / iterations.at(-1)! : [],
   );
   const [least, greatest] = extent(rates);
-  return { x: 'bytes', ...(greatest > 5 * least && { logX: true }) };
+  return runs.some(compresses) && greatest > 5 * least;
+}
+
+/** Timed runs are about their seconds, and others that compress are about their bytes. */
+export function firstAxisOf(runs: readonly RunResult[], timed?: boolean): XAxis {
+  const takesTime = (run: RunResult) => run.status === 'running' || !whyOffAxis(run, 'seconds');
+  if (timed && runs.some(takesTime)) return 'seconds';
+  return runs.some(compresses) ? 'bytes' : 'iterations';
 }

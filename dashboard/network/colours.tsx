@@ -57,11 +57,13 @@ function Ramp({ title, colours, ticks }: { title: string; colours: string[]; tic
 interface KeyProps {
   range?: Range;
   live: boolean;
+  /** No agent then waits for another. */
+  asynchronous?: boolean;
   directed?: boolean;
   changing: boolean;
 }
 
-export function Key({ range, live, directed, changing }: KeyProps) {
+export function Key({ range, live, asynchronous, directed, changing }: KeyProps) {
   return (
     <div class="key">
       {range && (
@@ -76,7 +78,7 @@ export function Key({ range, live, directed, changing }: KeyProps) {
       )}
       {live && (
         <div class="signs">
-          <span>▶ waits for</span>
+          {!asynchronous && <span>▶ waits for</span>}
           <span>
             <i /> straggler
           </span>

@@ -91,6 +91,7 @@ export function NetworkPanel({ id, result, run, live }: Props) {
         <Key
           range={range}
           live={Boolean(live)}
+          asynchronous={run.asynchronous}
           directed={graph.directed}
           changing={scene.links.some(({ inUse = 1 }) => inUse < 1)}
         />

@@ -40,7 +40,7 @@ export function sceneAfter(graph: GraphSummary, run?: RunResult): Scene {
       name,
       node: run?.agents[k]?.node ?? '',
       connected: true,
-      iteration: run?.iterations.at(-1) ?? 0,
+      iteration: run?.agents[k]?.iterations ?? run?.iterations.at(-1) ?? 0,
       msd: run?.agents[k]?.msd ?? null,
       waitingFor: [],
       waitingForData: false,

@@ -7,7 +7,9 @@ import {
 } from '../../report/comparison.js';
 import { curvesTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
+import { pacesTable } from '../../report/paces.js';
 import { runsFootnote } from '../../report/result-tables.js';
+import { isTimed } from '../../report/x-axes.js';
 import { call, experimentPath, type ApiError } from '../api/client.js';
 import { useLoaded } from '../api/hooks.js';
 import type { Overview } from '../api/overview.js';
@@ -47,6 +49,7 @@ export function ComparePage({ list, overview }: { list: string; overview: Overvi
   const { members, runs, problems } = value;
   const leftOut = problems.map((problem) => <Notice tone="warn">{problem}</Notice>);
   if (runs.length === 0) return <NotFound title="There is nothing to compare">{leftOut}</NotFound>;
+  const timed = members.some(({ result }) => isTimed(result));
   const footnote = runsFootnote({ runs });
   return (
     <>
@@ -58,12 +61,13 @@ export function ComparePage({ list, overview }: { list: string; overview: Overvi
       </div>
       {leftOut}
       <section class="card" aria-label="Curves">
-        <PlotPanel runs={runs} unlabelled together />
+        <PlotPanel runs={runs} timed={timed} unlabelled together />
       </section>
       <section class="card stack details" aria-label="Results">
-        <TableView table={comparisonTable(runs)} />
+        <TableView table={comparisonTable(runs, timed)} />
         {footnote && <p class="muted">{footnote}</p>}
-        <TableView table={curvesTable({ runs })} />
+        <TableView table={curvesTable({ runs }, timed)} />
+        <TableView table={pacesTable({ runs })} />
       </section>
     </>
   );

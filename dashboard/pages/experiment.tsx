@@ -5,9 +5,11 @@ import { counted, plain } from '../../core/text.js';
 import { curvesTable, targetTable } from '../../report/curve-tables.js';
 import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
+import { pacesTable } from '../../report/paces.js';
 import { describeExperiment, describeGraph } from '../../report/remarks.js';
 import { remarksOn, noPredictionRemarks } from '../../report/remarks.js';
 import { growthTable, modelTable, runsFootnote, runsTable } from '../../report/result-tables.js';
+import { isTimed } from '../../report/x-axes.js';
 import { hasEnded, withKey } from '../api/client.js';
 import type { Overview } from '../api/overview.js';
 import { useWatched } from '../api/watch.js';
@@ -102,6 +104,7 @@ function Runs({
           <PlotPanel
             runs={runs}
             featured={run}
+            timed={isTimed(result)}
             virtual={result.engine === 'simulator'}
             growth={result.growth}
           />
@@ -114,6 +117,7 @@ function Runs({
         </p>
         <TableView table={targetTable(result)} />
         <TableView table={curvesTable(result)} />
+        <TableView table={pacesTable(result)} />
         <TableView table={growthTable(result)} />
         <TableView table={modelTable(result)} />
         {[...remarksOn(result), noPredictionRemarks(runs)].map((remarks) => (

@@ -63,7 +63,7 @@ export function PlotPanel({ runs: latest, featured: wanted, ...rest }: Props) {
       )}
       {tab === 'above' && <Above run={featured!} />}
       {tab === 'classes' && <Classes run={featured!} />}
-      {tab === 'absences' && <Absences runs={all} />}
+      {tab === 'absences' && <Absences runs={all} timed={rest.timed} virtual={rest.virtual} />}
     </div>
   );
 }

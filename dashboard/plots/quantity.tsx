@@ -8,10 +8,12 @@ import { shorten } from '../../report/format.js';
 import { shortPath, sweptPaths } from '../../report/names.js';
 import type { Quantity } from '../../report/quantities.js';
 import {
+  atTheEnd,
+  axesFrom,
   firstAxisOf,
+  hasBytesApart,
   leftOutOf,
   whyOffAxis,
-  X_AXIS_NAMES,
   type XAxis,
 } from '../../report/x-axes.js';
 import { Choice, Measured, Toggle } from '../parts/controls.js';
@@ -22,6 +24,8 @@ import { useSplit } from './split.js';
 export interface Manner {
   /** A prediction has no seconds, bytes or samples. */
   iterationsOnly?: boolean;
+  /** The clock ends or paces the runs, so seconds come first. */
+  timed?: boolean;
   /** The seconds are the simulator's. */
   virtual?: boolean;
   /** Events start without their labels, which would crowd a comparison. */
@@ -52,11 +56,15 @@ function onAxis(all: Series[], { quantity, x }: CurveView) {
 }
 
 export function QuantityPlot({ runs, featured, quantity, children, ...manner }: Props) {
-  const { iterationsOnly, virtual, unlabelled, together, growth } = manner;
+  const { iterationsOnly, timed, virtual, unlabelled, together, growth } = manner;
   const [labelled, setLabelled] = useState(!unlabelled);
   const [final, setFinal] = useState(false);
   const [chosenAxes, setAxes] = useState<Omit<CurveView, 'quantity'>>();
-  const axes: Omit<CurveView, 'quantity'> = chosenAxes ?? firstAxisOf(runs);
+  const first = firstAxisOf(runs, timed);
+  const axes: Omit<CurveView, 'quantity'> = chosenAxes ?? {
+    x: first,
+    ...(first === 'bytes' && hasBytesApart(runs) && { logX: true }),
+  };
   const view = useMemo(
     () => ({ logX: Boolean(quantity.logX), ...axes, quantity, virtual }),
     [quantity, virtual, axes.x, axes.logX, axes.logY],
@@ -75,7 +83,8 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
     const path = sweepAxis(runs);
     return path !== undefined && sweptRuns(runs, quantity, path).length > 0 ? path : undefined;
   }, [runs, quantity]);
-  const options = (iterationsOnly ? X_AXIS_NAMES.slice(0, 1) : X_AXIS_NAMES).map(
+  const names = axesFrom(timed ? 'seconds' : 'iterations');
+  const options = (iterationsOnly ? names.slice(0, 1) : names).map(
     (it): [XAxis | typeof SWEPT, string] => [it, it],
   );
   if (path) options.push([SWEPT, `final, by ${shorten(shortPath(path, sweptPaths(runs)), 20)}`]);
@@ -91,7 +100,7 @@ export function QuantityPlot({ runs, featured, quantity, children, ...manner }: 
     return (
       <>
         <Drawn
-          label={`${quantity.title} at the last iteration`}
+          label={`${quantity.title} ${atTheEnd(timed)}`}
           draw={(canvas) => sweepFigure(canvas, sweepChart(runs, { quantity, path, growth }))}
           inputs={[runs, quantity, growth]}
         />

@@ -9,6 +9,7 @@ import { shorten } from '../../report/format.js';
 import { runName } from '../../report/names.js';
 import { Toggle } from '../parts/controls.js';
 import { Drawn, Tools } from './figure.js';
+import type { Manner } from './quantity.js';
 
 /** The target and where the estimates have been of late. */
 function closeUp({ target, agents }: Localization): number[][] {
@@ -49,13 +50,17 @@ export const Classes = ({ run }: { run: RunResult }) => (
   </>
 );
 
-export function Absences({ runs }: { runs: RunResult[] }) {
+export function Absences({
+  runs,
+  timed,
+  virtual,
+}: { runs: RunResult[] } & Pick<Manner, 'timed' | 'virtual'>) {
   const incomplete = () => seriesOf(runs).filter(({ run }) => run.absences?.length);
   return (
     <>
       <Drawn
         label="Who was absent when"
-        draw={(canvas) => absencesFigure(canvas, incomplete())}
+        draw={(canvas) => absencesFigure(canvas, incomplete(), { timed, virtual })}
         inputs={[runs]}
       />
       <Tools file="absences" />

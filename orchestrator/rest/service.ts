@@ -36,7 +36,10 @@ function metricsOf(queue: Queue): Registry {
   const sent = (what: 'messages' | 'wireBytes') => run() && trafficOf(run()!)[what].at(-1);
   const running = {
     experiment_progress: ['Of the running experiment, from 0 to 1.', () => runner()?.progress],
-    run_iteration: ['That every agent of the running run has reached.', () => run()?.reached],
+    run_iteration: [
+      "That every agent of the running run has reached, or if it is asynchronous the agents' mean count.",
+      () => run()?.reached,
+    ],
     run_messages: ['Sent between neighbours in the running run.', () => sent('messages')],
     run_bytes: [
       'Sent between neighbours in the running run, for all trials together.',

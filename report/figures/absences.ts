@@ -1,5 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { shorten, thinned } from '../format.js';
+import { xValues } from '../x-axes.js';
+import { axisLabel } from './curves-chart.js';
 import { axis, border, draw, MARGINS, type Canvas, type Drawing } from './frame.js';
 import { textWidth, type LegendEntry } from './legend.js';
 import type { Series } from './series.js';
@@ -12,21 +14,32 @@ export const absentAgents = (series: Series[]) => [
 ];
 
 /** A row for each agent that was ever absent, with a bar for each time. */
-export function absencesFigure(canvas: Canvas, series: Series[]): Drawing {
+export function absencesFigure(
+  canvas: Canvas,
+  series: Series[],
+  { timed, virtual }: { timed?: boolean; virtual?: boolean } = {},
+): Drawing {
+  const view = { x: timed ? 'seconds' : 'iterations', virtual } as const;
   const agents = thinned(absentAgents(series), MOST_ABSENT);
   const names = agents.map((name) => shorten(name, 14));
   const thickness = 0.7 / series.length;
   const bars = series.map(({ run, colour }, s) => {
     const drawn = run.absences!.filter(({ agent }) => agents.includes(agent));
+    const ends = (key: 'from' | 'to') =>
+      xValues(
+        run,
+        view.x,
+        drawn.map((it) => it[key]),
+      );
     const top = (agent: string) => agents.indexOf(agent) - 0.35 + s * thickness;
     return Plot.rect(drawn, {
-      ...{ x1: 'from', x2: 'to', fill: colour, stroke: colour },
+      ...{ x1: ends('from'), x2: ends('to'), fill: colour, stroke: colour },
       y1: ({ agent }) => top(agent),
       y2: ({ agent }) => top(agent) + thickness,
     });
   });
-  const last = Math.max(...series.map(({ run }) => run.iterations.at(-1)!));
-  const x = axis('Iteration', canvas.width - 80, { domain: [0, last] });
+  const last = Math.max(...series.map(({ run }) => xValues(run, view.x)!.at(-1)!));
+  const x = axis(axisLabel(series, view), canvas.width - 80, { domain: [0, last] });
   const rows = Math.max(4, agents.length);
   const middle = (agents.length - 1) / 2;
   const y = axis('Absent agent', canvas.height, {

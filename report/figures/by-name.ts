@@ -1,5 +1,6 @@
 /** Figures with a place on the x axis for each link or agent. */
 import * as Plot from '@observablehq/plot';
+import type { RunResult } from '../../core/result.js';
 import { shorten, thinned } from '../format.js';
 import type { MeasuredLink } from '../result-tables.js';
 import { axis, border, draw, MARGINS, padded, type Canvas, type Drawing } from './frame.js';
@@ -67,15 +68,21 @@ export function delaysFigure(canvas: Canvas, directions: MeasuredLink[]): Drawin
   ]);
 }
 
-export function localRegretFigure(canvas: Canvas, series: Series[]): Drawing {
+/** `valuesOf` gives a run's value for each agent, by name. */
+export function byAgentFigure(
+  canvas: Canvas,
+  series: Series[],
+  label: string,
+  valuesOf: (run: RunResult) => Map<string, number | undefined>,
+): Drawing {
   const all = new Set(series.flatMap(({ run }) => run.agents.map(({ name }) => name)));
   const names = thinned([...all], Math.min(MOST_PLACES, Math.floor(4000 / series.length)));
   const traces = series.map((each, s) => {
-    const regrets = new Map(each.run.agents.map(({ name, regret }) => [name, regret]));
+    const own = valuesOf(each.run);
     const shift = 0.6 * ((s + 0.5) / series.length - 0.5);
-    return { ...each, points: names.map((name, i) => [i + shift, regrets.get(name) ?? NaN]) };
+    return { ...each, points: names.map((name, i) => [i + shift, own.get(name) ?? NaN]) };
   });
-  const values = traces.flatMap(({ points }) => points.map(([, regret]) => regret));
+  const values = traces.flatMap(({ points }) => points.map(([, value]) => value));
   const r = names.length * series.length > 150 ? 1.8 : 3.5;
   const marks = [
     Plot.ruleY([0], { strokeOpacity: 0.4 }),
@@ -85,6 +92,12 @@ export function localRegretFigure(canvas: Canvas, series: Series[]): Drawing {
   const legend = series.flatMap(({ legend: text, colour, symbol }): LegendEntry[] =>
     text === undefined ? [] : [{ text, colour, symbol: symbol ?? 'circle' }],
   );
-  const y = axis('Local regret', 1.4 * canvas.height, { domain: padded([0, ...values], 0.06) });
+  const y = axis(label, 1.4 * canvas.height, { domain: padded([0, ...values], 0.06) });
   return draw(canvas, { ...namedAxis(canvas, 'Agent', names), y, marks }, legend);
 }
+
+const regretsOf = ({ agents }: RunResult) =>
+  new Map(agents.map(({ name, regret }) => [name, regret]));
+
+export const localRegretFigure = (canvas: Canvas, series: Series[]) =>
+  byAgentFigure(canvas, series, 'Local regret', regretsOf);

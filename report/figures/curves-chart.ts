@@ -111,6 +111,15 @@ function timeLabel(series: Series[], virtual = false): string {
   return ([...clocks][0] ?? virtual) ? 'Virtual time (s)' : 'Wall time (s)';
 }
 
+export function axisLabel(
+  series: Series[],
+  { x, virtual }: Pick<CurveOptions, 'x' | 'virtual'>,
+): string {
+  if (x === 'seconds') return timeLabel(series, virtual);
+  const isMean = x === 'iterations' && series.some(({ run }) => run.asynchronous);
+  return X_AXES[x].label + (isMean ? ', mean over agents' : '');
+}
+
 /** Trials that blow up differ so much that their band would fill the frame, or be cut off by it. */
 function keepsBand({ run, points }: Trace, view: CurveView, [bottom, top]: Range): boolean {
   if (!isOffScale(run, view)) return true;
@@ -153,7 +162,7 @@ export function curvesChart(series: Series[], given: CurveOptions): CurvesChart 
   if (some('level')) legend.push({ text: 'approximate steady state', line: 'dashDot' });
   if (some('high')) legend.push({ text: '95% confidence', line: 'band' });
   if (events.length > 0) legend.push({ text: 'event in a run', line: 'dotted' });
-  const label = options.x === 'seconds' ? timeLabel(all, options.virtual) : X_AXES[options.x].label;
+  const label = axisLabel(all, options);
   const counts = options.x === 'seconds' ? undefined : options.x;
   return {
     x: { label, log: Boolean(options.logX), domain: xDomain, counts },

@@ -2,7 +2,7 @@
 import type { Scale } from '../../core/metrics/types.js';
 import type { RunResult } from '../../core/result.js';
 import { finalLevel } from '../../core/statistics/level.js';
-import type { Compared } from '../compared.js';
+import { overSeeds, rangeOf, repeatsOf, type Compared } from '../compared.js';
 import { decibels } from '../format.js';
 import type { Quantity } from '../quantities.js';
 import type { XAxis } from '../x-axes.js';
@@ -89,8 +89,15 @@ export function finalPoint(
   run: RunResult,
   view: Pick<CurveView, 'quantity' | 'logY'>,
 ): Omit<SeriesPoint, 'x'> {
-  const { iterations, mean, low, high, predicted = [] } = view.quantity.of(run)!;
-  const end = (values: (number | null)[]) => finalLevel(run, { iterations, mean: values });
-  const values = { y: end(mean), low: end(low), high: end(high), predicted: end(predicted) };
-  return heightsOf(values, scaleOf(view));
+  const { quantity } = view;
+  const end = (key: 'mean' | 'low' | 'high' | 'predicted') => (seed: RunResult) => {
+    const curve = quantity.of(seed)!;
+    return finalLevel(seed, { iterations: curve.iterations, mean: curve[key] ?? [] });
+  };
+  // Seeds may end at different iterations, so the end of their mean curve is not the mean of their ends.
+  const { mean: y, ...band } = overSeeds(run, end('mean'), rangeOf(quantity.name)) ?? {};
+  const interval =
+    repeatsOf(run).length > 1 ? band : { low: end('low')(run), high: end('high')(run) };
+  const predicted = quantity.of(run)!.predicted && overSeeds(run, end('predicted'))?.mean;
+  return heightsOf({ y, ...interval, predicted }, scaleOf(view));
 }

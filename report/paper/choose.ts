@@ -16,8 +16,11 @@ import { runsFootnote, statusColumn, trafficColumn } from '../result-tables.js';
 import type { Drawn, DrawnPanel } from '../svg.js';
 import { keyColumns, tableOf, type ReportTable } from '../table.js';
 import {
+  atTheEnd,
   fileAgainst,
   firstAxisOf,
+  hasBytesApart,
+  isTimed,
   isXAxis,
   readAtDifferentRates,
   whyAnyOffAxis,
@@ -154,16 +157,15 @@ function checkLimits({ panels }: PaperFigure, { xLimits, yLimits, xScale }: Choi
 }
 
 function curvesOf(
-  { engine }: Result,
+  { engine, experiment }: Result,
   runs: RunResult[],
   quantity: Quantity,
   choices: Choices,
 ): PaperFigure {
-  const usual = firstAxisOf(runs);
-  const x = (choices.x ?? usual.x) as XAxis;
+  const x = (choices.x ?? firstAxisOf(runs, isTimed({ experiment, runs }))) as XAxis;
   const logX = choices.xScale
     ? choices.xScale === 'log'
-    : Boolean(x === 'bytes' ? usual.logX : quantity.logX);
+    : Boolean(x === 'bytes' ? hasBytesApart(runs) : quantity.logX);
   const view = {
     quantity,
     x,
@@ -186,7 +188,7 @@ function curvesOf(
 }
 
 function sweepOf(
-  { growth }: Result,
+  { growth, experiment }: Result,
   runs: RunResult[],
   quantity: Quantity,
   path: string,
@@ -197,7 +199,7 @@ function sweepOf(
   const chart = sweepChart(runs, { quantity, path, growth, xDomain, yDomain, ...scales });
   return {
     name: `sweep-${quantity.file}`,
-    title: `${quantity.title} at the last iteration`,
+    title: `${quantity.title} ${atTheEnd(isTimed({ experiment, runs }))}`,
     panels: [sweepPanel(chart)],
   };
 }
@@ -252,6 +254,6 @@ export function choose(
     ...[quantity, ...scores].map((it) => ({ ...curveColumn(it), header: it.short })),
     ...(targeted ? targetColumns(result, runs, 'to target', axes) : [trafficColumn]),
   ]);
-  const footnote = runsFootnote({ runs });
+  const footnote = runsFootnote({ runs }, { reuses: false });
   return { figures, table: { ...table, name: name ? `${name}-table` : 'table', footnote } };
 }
