@@ -52,7 +52,7 @@ export type Pace = (typeof PACES)[number];
 const knownIn = (values: ByAgent) => [...values.values()].filter((it) => it !== undefined);
 
 export const hasPace = (run: Compared, pace: Pace) =>
-  Boolean(run.asynchronous) && knownIn(pace.of(run)).length > 0;
+  Boolean(run.asynchronous) && run.iterations.length > 0 && knownIn(pace.of(run)).length > 0;
 
 export function pacesTable({ runs: all }: Pick<Result, 'runs'>): ReportTable | undefined {
   const runs = compared(all);

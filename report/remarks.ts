@@ -113,7 +113,7 @@ function describeAbsences(run: RunResult): string[] {
     const times = all.map(({ from, to }) =>
       [...new Set(xValues(run, x, [from, to])!.map((it) => X_AXES[x].format(it)))].join(' to '),
     );
-    return `agent ${agent}, at ${x} ${listed(times)}`;
+    return `agent ${agent}, at ${x === 'seconds' ? `${listed(times)} s` : `iterations ${listed(times)}`}`;
   });
 }
 

@@ -88,7 +88,7 @@ export function runsTable(
     amount((run) => finalOf(run, curve(run)), format);
   const signed = (name: 'regret' | 'discrepancy') => (run: Compared) =>
     withInterval(run, (it) => finalOf(it, it[name]), formatNumber);
-  const trials = runs.some(({ bytes, wireBytes }) => wireBytes > bytes);
+  const trials = runs.flatMap(repeatsOf).some(({ bytes, wireBytes }) => wireBytes > bytes);
   const secondsOn = (wanted: Result['engine']) => (run: Compared) =>
     (run.engine ?? engine) === wanted && amount((it) => it.seconds)(run);
   const percent = (share: number) => `${Math.round(100 * share)}%`;
