@@ -59,7 +59,7 @@ const PUBLISHED = new Map(
       'pg-extra': 'PG-EXTRA',
     },
     ...{ 'gradient-push': 'Gradient-push', 'push-diging': 'Push-DIGing', 'push-pull': 'Push-Pull' },
-    ...{ 'non-cooperative': 'Non-cooperative', centralized: 'Centralized' },
+    ...{ 'ad-psgd': 'AD-PSGD', 'non-cooperative': 'Non-cooperative', centralized: 'Centralized' },
     ...{ 'saddle-point': 'Saddle point', 'online-gradient': 'Online gradient' },
   }),
 );

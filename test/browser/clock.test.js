@@ -69,3 +69,26 @@ test('an asynchronous run goes on at its own paces through every disturbance', a
   await t.sees("Each agent's iterations");
   expect((await countOf(t, 1)) - (await countOf(t, 2))).toBeGreaterThan(100);
 });
+
+test('the editor completes the fields of a timed experiment, and predicts one in lock-step', async (t) => {
+  const take = async (typed, word) => {
+    await t.page.keyboard.type(typed);
+    await t.page.locator('li[aria-selected]', { hasText: word }).click();
+  };
+  await t.visit('/new');
+  await t.write('name: timed\n');
+  await take('secon', 'seconds');
+  await t.write('algorithms:\n  - name: ');
+  await take('ad-p', 'ad-psgd');
+  await t.write('algorithms:\n  - name: dgd\n    ');
+  await take('asyn', 'asynchronous');
+  await t.write('network:\n  computeMs:\n    kind: ');
+  await take('expon', 'exponential');
+  await t.write(
+    'network:\n  computeMs:\n    agents:\n      a:\n        kind: exponential\n        ',
+  );
+  await take('mea', 'meanMs');
+  const { iterations, ...experiment } = endless({ seconds: 5 });
+  await t.write(experiment);
+  await t.sees('Iteration', '[aria-label=Prediction] .drawing');
+});
