@@ -1,5 +1,6 @@
 // npm run bench [-- PART …]. BENCH_REPEATS sets how often each contender takes its turn.
 import { cpus } from 'node:os';
+import { asynchrony } from './asynchrony.js';
 import { compression } from './compression.js';
 import { coverage } from './coverage.js';
 import { mlp, sparse } from './models.js';
@@ -22,7 +23,18 @@ const usual = {
   agents,
   overload,
 };
-const all = { ...usual, nodes, dimension, compression, mlp, sparse, soak, release, coverage };
+const all = {
+  ...usual,
+  asynchrony,
+  nodes,
+  dimension,
+  compression,
+  mlp,
+  sparse,
+  soak,
+  release,
+  coverage,
+};
 const asked = process.argv.splice(2);
 if (asked.some((part) => !all[part])) {
   console.error(`The parts are ${Object.keys(all).join(', ')}.`);

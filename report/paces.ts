@@ -4,7 +4,6 @@ import type { Result, RunResult } from '../core/result.js';
 import { mean } from '../core/vector.js';
 import { compared, overSeeds, repeatsOf, type Compared } from './compared.js';
 import { extent, formatCount, formatNumber, groupBy } from './format.js';
-import { sumOver } from './result-tables.js';
 import { keyColumns, shown, tableOf, type ColumnOf, type ReportTable } from './table.js';
 
 /** So many agents get a column each. */
@@ -17,13 +16,13 @@ const iterationsOf = onceFor(
   ({ agents }: RunResult): ByAgent => new Map(agents.map((it) => [it.name, it.iterations])),
 );
 
-/** Over the links into each agent, weighted by their messages. */
+/** Over the links into each agent, which it uses equally often. */
 const agesOf = onceFor(({ links }: RunResult): ByAgent => {
   const used = links.filter(({ ageMs, messages }) => ageMs !== undefined && messages > 0);
   return new Map(
     [...groupBy(used, ({ to }) => to)].map(([name, into]) => [
       name,
-      sumOver(into, (it) => it.ageMs! * it.messages) / sumOver(into, (it) => it.messages),
+      mean(into.map((it) => it.ageMs!)),
     ]),
   );
 });
@@ -44,7 +43,7 @@ export const PACES = [
     ...{ file: 'message-ages', title: "The ages of each agent's messages", axis: 'Mean age (ms)' },
     ...{ short: 'age, ms', format: formatNumber, of: meanOverSeeds(agesOf) },
     table: 'links.csv',
-    caption: 'From send to use, over the links into it, weighted by their messages.',
+    caption: 'From send to use, as a mean over the links into it.',
   },
 ];
 export type Pace = (typeof PACES)[number];

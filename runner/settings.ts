@@ -125,7 +125,7 @@ export function samplingOf(
     const times = sampledTimes(seconds, plan.samples);
     const samples = [...times.keys()];
     const evaluated = seconds
-      ? evaluatedIterations(samples, points)
+      ? evaluatedIterations(times, points).map((it) => times.indexOf(it))
       : openlyEvaluated(times, points);
     return { times, samples, evaluated };
   }

@@ -10,6 +10,7 @@ export const adPsgd = defineAlgorithm({
   name: 'ad-psgd',
   description: 'Asynchronous: step, and then average with one neighbour after another.',
   exchanges: 0,
+  network: 'undirected',
   accepts: { asynchrony: true, absence: true, compression: false },
   favoursFastAgents: true,
   init: (agent) => ({

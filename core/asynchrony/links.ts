@@ -86,6 +86,7 @@ export class Links {
     // A message may come before the driver says that the neighbour is heard.
     if (input.kind !== 'notice' && !this.receivers[j].isConnected) {
       this.receivers[j].isConnected = true;
+      this.receivers[j].hasTimedOut = this.cutsOf(j, now).hasTimedOut;
       this.update(j);
     }
     if (input.kind === 'message') return this.receive(j, input.packet, now);
@@ -186,6 +187,10 @@ export class Links {
     return this.receivers[j].isLost;
   }
 
+  private cutsOf(j: number, now: number) {
+    return cutsAt(this.senders.all[j].link.conditions, this.timeoutMs, now);
+  }
+
   /** Its driver ends a connection that has really been silent, and an injected cut is timed here. */
   review(now: number): void {
     // A run starts only once all links are up, which a driver may not have said yet.
@@ -194,11 +199,7 @@ export class Links {
     this.hasStarted = true;
     this.reviewAt = Infinity;
     this.receivers.forEach((receiver, j) => {
-      const { hasTimedOut, dueAt } = cutsAt(
-        this.senders.all[j].link.conditions,
-        this.timeoutMs,
-        now,
-      );
+      const { hasTimedOut, dueAt } = this.cutsOf(j, now);
       const endsNow = hasTimedOut && !receiver.hasTimedOut && receiver.isConnected;
       this.reviewAt = Math.min(this.reviewAt, dueAt);
       receiver.hasTimedOut = hasTimedOut;

@@ -25,6 +25,7 @@ export function checkNetwork(run: RunInput & { place: number }): string | undefi
     shortfall(need, phases, schedule, experiment.topology.kind) ??
     (roundLengthOf(run) > 1 &&
       need === 'undirected' &&
+      !algorithm.asynchronous &&
       'localSteps leaves iterations with no links');
   if (!fault) return undefined;
   const needs = network ? 'needs' : 'declares no network, so it is taken to need';

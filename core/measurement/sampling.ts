@@ -53,9 +53,19 @@ export function openIterations(most: number, samples = SAMPLES): number[] {
   return [...sampled.filter((it) => it < most), most];
 }
 
-/** When an asynchronous run is sampled, in milliseconds: evenly within a budget, or else ever more seldom. */
+/** A budget is sampled evenly, and up to eight times as closely near its start, where a curve falls fastest. */
+function timesWithin(seconds: number, samples: number): number[] {
+  const ticks = [0];
+  for (let tick = 0, step = 1; tick < 8 * samples; ticks.push(tick)) {
+    if (step < 8 && tick >= step * 8 * Math.ceil(samples / 64)) step *= 2;
+    tick += step;
+  }
+  return ticks.map((tick) => (1000 * seconds * tick) / (8 * samples));
+}
+
+/** When an asynchronous run is sampled, in milliseconds. With no budget, that is ever more seldom. */
 export function sampledTimes(seconds: number | null | undefined, samples = SAMPLES): number[] {
-  if (seconds) return Array.from({ length: samples + 1 }, (_, i) => (1000 * seconds * i) / samples);
+  if (seconds) return timesWithin(seconds, samples);
   const times = [0];
   for (let ms = 0; ms < 1000 * LIMITS.seconds; times.push(ms))
     ms += Math.max(FIRST_MS, Math.floor((ms * GROWTH.time * SAMPLES) / samples));

@@ -57,10 +57,16 @@ const computeMs = z
   .union([
     milliseconds,
     delayLawSchema,
-    z.strictObject({
-      default: computeTime.default(0),
-      agents: z.record(z.string(), computeTime).default({}),
-    }),
+    z
+      .strictObject({
+        default: computeTime.default(0),
+        agents: z.record(z.string(), computeTime).default({}),
+      })
+      // Otherwise a law with a mistake would be taken for this form, and its `kind` be called unknown.
+      .refine(() => false, {
+        abort: true,
+        when: ({ issues }) => issues.some(({ code }) => code === 'unrecognized_keys'),
+      }),
   ])
   .describe('Time that each batch takes, or a law that draws it: for all, or by agent.');
 const stallTimeoutMs = z

@@ -133,7 +133,7 @@ describe('seconds', () => {
 });
 
 describe('under maxStaleness', () => {
-  const PACES = [20.3, 1.01, 1.13, 1.29];
+  const PACES = [20.3, 1.013, 1.137, 1.291];
   const stale = (fields) =>
     timed({
       topology: { kind: 'complete', agents: 4 },

@@ -132,11 +132,11 @@ describe('an unsent message gives way', () => {
     runOf(timed({ seconds, network, algorithms: [byClock('push-pull', { stepSize: 0.02 })] }));
 
   test('on a narrow link, which then carries what it can and no more', async () => {
-    // A message of 73 bytes takes 5.84 ms.
-    const run = await pushing({ computeMs: 1, bandwidthMbps: 0.1 });
+    // A message of 73 bytes takes 2.336 ms.
+    const run = await pushing({ computeMs: 1, bandwidthMbps: 0.25 });
     for (const { messages, ageMs } of run.links) {
-      expect(messages).toBe(Math.floor(7999 / 5.84));
-      expect(ageMs).toBeLessThan(2 * 5.84);
+      expect(messages).toBe(Math.floor(7999 / 2.336));
+      expect(ageMs).toBeLessThan(2 * 2.336);
     }
     expect(run.messages / 8 - run.links[0].messages).toBeLessThanOrEqual(2);
     expect(decibels(run.msd.at(-1))).toBeLessThan(-100);
@@ -321,3 +321,16 @@ test('a forced algorithm runs, and says so', async () => {
     expect.stringMatching(/forced to run/),
   ]);
 });
+
+test.each([
+  ['straggler', 0.3, 0.45],
+  ['like-agents', 1.1, 1.3],
+])(
+  "in the example %s, asynchrony takes from %f to %f of lock-step's time",
+  async (name, least, most) => {
+    const { runs } = await simulate(join(root, `examples/networks/${name}.yaml`));
+    const [lockStep, own] = runs.map(({ reached }) => reached.seconds);
+    expect(own / lockStep).toBeGreaterThan(least);
+    expect(own / lockStep).toBeLessThan(most);
+  },
+);

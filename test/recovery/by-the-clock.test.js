@@ -1,9 +1,9 @@
 // Asynchronous runs on an orchestrator.
-import { appendFileSync, rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { byClock, countsOf, timed } from '../asynchrony/helpers.js';
-import { decibels } from '../support/experiments.js';
+import { decibels, farthest } from '../support/experiments.js';
 import { FragileCluster } from '../support/fragile.js';
 import { cleanUp, eventually, scratch, sleep, written } from '../support/processes.js';
 
@@ -72,4 +72,31 @@ test('nobody waits for a straggler or a cut link, and the straggler recovers at 
   expect(events.map(({ detail }) => detail)).toEqual(
     expect.arrayContaining(['cut 1–2', 'link 1–2 is in use again']),
   );
+});
+
+test('on endless streams a silent agent passes on what it hears, then rests, and a cancel keeps the model', async () => {
+  const rows = Array.from({ length: 600 }, (_, i) => `${(i % 3) - 1},${2 * ((i % 3) - 1)}\n`);
+  const lengths = [600, 1, 1, 600];
+  lengths.forEach((count, k) =>
+    written(`${k}.csv`, `x,y\n${rows.slice(0, count).join('')}`, folder),
+  );
+  const data = { kind: 'stream', path: '{agent}.csv', intercept: false, idleMs: 3_600_000 };
+  const algorithms = [byClock('diffusion', { stepSize: 0.2 })];
+  const id = await cluster.submit(
+    timed({ seconds: null, batch: 1, data, algorithms, network: { computeMs: 1 } }),
+  );
+  await cluster.until(id, ({ detail }) => /waiting for data/.test(detail));
+  await eventually(async () => String(await iterationsIn(id)) === String(lengths));
+  const gathered = () => {
+    const state = scratch();
+    for (const name of cluster.nodes.keys())
+      cpSync(join(cluster.stateOf(name), 'streams'), join(state, 'streams'), { recursive: true });
+    return ['--state-dir', state, '--data-dir', folder];
+  };
+  await sleep(4000);
+  const run = await cancelled(id, gathered);
+  expect([run.status, countsOf(run)]).toEqual(['cancelled', lengths]);
+  expect(farthest(run.finalIterates, [2, 2, 2, 2])).toBeLessThan(1e-6);
+  // An iteration sends two messages, and there was time for 4,000 more at each agent.
+  expect(run.messages).toBeLessThan(4 * 2 * 2500);
 });

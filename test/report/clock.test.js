@@ -115,8 +115,7 @@ describe('lock-step and asynchrony under a budget', () => {
       free.links.find((it) => it.from === from && it.to === '1'),
     );
     expect(slow.ageMs).toBeGreaterThan(fast.ageMs);
-    const age =
-      (slow.messages * slow.ageMs + fast.messages * fast.ageMs) / (slow.messages + fast.messages);
+    const age = (slow.ageMs + fast.ageMs) / 2;
     expect(Number(cells['agent 1'][1])).toBeCloseTo(age, 2);
     expect(summaryText(result)).toMatch(/^free +iterations +50 +1,000 +1,000 +1,000$/m);
     expect(files['report.html']).toMatch(/agent 3[^]*agent-iterations.svg[^]*message-ages.svg/);
@@ -137,9 +136,10 @@ describe('lock-step and asynchrony under a budget', () => {
 
   test('give events a whole mean count, and absences their times', () => {
     const changed = structuredClone(result);
-    const { iterations, events, absences } = changed.runs[1];
+    const { iterations, elapsedSeconds, events, absences } = changed.runs[1];
+    const [from, to] = [0.2, 0.5].map((it) => iterations[elapsedSeconds.indexOf(it)]);
     events.push({ seconds: 0.25, iteration: 190.25, kind: 'cut', detail: 'cut 0–1' });
-    absences.push({ agent: '2', from: iterations[100], to: iterations[250] });
+    absences.push({ agent: '2', from, to });
     expect(summaryText(changed)).toContain('at 0.25 s, mean iteration 190: cut 0–1');
     expect(summaryText(changed)).toContain('agent 2, at 0.2 to 0.5 s');
     expect(reportFiles(changed)['absences.svg']).toContain('Virtual time (s)');

@@ -59,7 +59,7 @@ test.each(ENGINES)(
 );
 
 test('on real nodes with a straggler, push-pull reaches w°', async () => {
-  const network = { computeMs: { default: 0, agents: { 0: 3 } } };
+  const network = { computeMs: { default: 2, agents: { 0: 10 } } };
   const algorithms = [byClock('push-pull', { stepSize: 0.1 })];
   const folder = await recorded(timed({ seconds: 8, network, algorithms }), []);
   const [run] = jsonIn(folder, 'result').runs;

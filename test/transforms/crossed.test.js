@@ -101,7 +101,12 @@ describe.each(Object.entries(EXPECTED))('%s', (name, [refused, exact]) => {
     plain ??= await lastOf({}, { batch: 'full' });
     expect(finalIterates).toHaveLength(4);
     expect(msd.at(-1)).toBeLessThan(Math.max(msd[0] / 30, 1.5 * plain.msd.at(-1)));
-    expect(decibels(msd.at(-1) / msd.at(-4))).toBeLessThan(1);
+    // Swaps go round the neighbours, so ad-psgd's error has a cycle of its own.
+    const count = name === 'ad-psgd' ? 12 : 1;
+    const [now, before] = [msd, msd.slice(0, -3 * count)].map((it) =>
+      Math.max(...it.slice(-count)),
+    );
+    expect(decibels(now / before)).toBeLessThan(1);
   });
 });
 
