@@ -174,6 +174,21 @@ export function copy(
   for (let i = 0; i < length; i++) to[toAt + i] = from[at + i];
 }
 
+const POOL_NUMBERS = 4096;
+let pool = new ArrayBuffer(0);
+let pooledBytes = 0;
+
+/** Zeros that do not live long. A short array with memory of its own takes many times longer to make. */
+export function pooled(length: number): Float64Array {
+  if (length > POOL_NUMBERS / 8) return new Float64Array(length);
+  if (pooledBytes + 8 * length > pool.byteLength) {
+    pool = new ArrayBuffer(8 * POOL_NUMBERS);
+    pooledBytes = 0;
+  }
+  pooledBytes += 8 * length;
+  return new Float64Array(pool, pooledBytes - 8 * length, length);
+}
+
 /** Summed in the order given. */
 export function meanOf(vectors: Float64Array[]): Float64Array {
   const mean = new Float64Array(vectors[0].length);

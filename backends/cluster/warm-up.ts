@@ -25,7 +25,7 @@ const budgetMs = (agents: number) => 5000 + 750 * agents;
 
 const BRIEF_MS = 0.01;
 /** An asynchronous run is given this long for each iteration that it is to make. */
-const ITERATION_MS = 0.25;
+const ITERATION_MS = 0.5;
 /** Such a step cannot diverge, which would end the warm-up early. */
 const TINY_STEP = 1e-9;
 
@@ -149,7 +149,7 @@ export class WarmUp {
         clearTimeout(timer);
       }
       if (performance.now() >= endMs) return false;
-      left -= (!settings.times && practice.reached) || settings.horizon;
+      left -= Math.max(practice.reached || settings.horizon, settings.horizon / 10);
     }
     return true;
   }

@@ -1,4 +1,4 @@
-import type { Packet } from '../../core/agent/protocol.js';
+import type { Output } from '../../core/agent/protocol.js';
 import { InputError } from '../../core/errors.js';
 import { IncarnationReplay } from './incarnation-replay.js';
 import type { Participant } from './simulation.js';
@@ -40,7 +40,7 @@ export class AbsenceReplay extends IncarnationReplay {
     return routes;
   }
 
-  protected override carry(from: Participant, j: number, packet: Packet): void {
+  protected override carry(from: Participant, { j, packet }: Output & { kind: 'message' }): void {
     const routes = this.routes[from.id][j];
     while (routes.length > 0 && routes[0].last < Math.max(packet.sequence, routes[0].first))
       routes.shift();

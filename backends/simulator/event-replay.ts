@@ -1,5 +1,5 @@
 import type { AgentOptions } from '../../core/agent/agent.js';
-import type { Packet } from '../../core/agent/protocol.js';
+import type { Output } from '../../core/agent/protocol.js';
 import { RecordedAgent } from '../../core/asynchrony/recorded-agent.js';
 import { InputError } from '../../core/errors.js';
 import { IncarnationReplay } from './incarnation-replay.js';
@@ -20,7 +20,7 @@ export class EventReplay extends IncarnationReplay {
     });
   }
 
-  protected override carry(from: Participant, j: number, packet: Packet): void {
+  protected override carry(from: Participant, { j, packet }: Output & { kind: 'message' }): void {
     const { k, incarnation } = from;
     for (const to of this.incarnations[this.run.neighbourhoods[k].neighbours[j].index])
       if ((to.agent as RecordedAgent).offer(this.places[k][j], incarnation, packet))

@@ -1,14 +1,7 @@
 import { agentOf } from '../../core/agent/agent-of.js';
 import type { AgentOptions } from '../../core/agent/agent.js';
 import type { Start } from '../../core/agent/domain.js';
-import type {
-  AgentProtocol,
-  Final,
-  Input,
-  Output,
-  Packet,
-  Snapshot,
-} from '../../core/agent/protocol.js';
+import type { AgentProtocol, Final, Input, Output, Snapshot } from '../../core/agent/protocol.js';
 import { hasIncarnations, hasTimeout } from '../../core/agent/settings.js';
 import type { Neighbourhood, RunSettings, Trials } from '../../core/agent/settings.js';
 import type { Catalogue } from '../../core/catalogue.js';
@@ -77,6 +70,9 @@ export interface Participant extends Timed {
   readonly agent: AgentProtocol;
   readonly k: number;
   readonly incarnation: number;
+  /** Its neighbours, and its own place among each one's. */
+  readonly others: number[];
+  readonly places: number[];
 }
 
 /** An event queue in virtual time around the agents, which hold all the logic of their links. */
@@ -89,7 +85,7 @@ export class Simulation {
   protected isOver = false;
   /** For each agent and neighbour: the agent's place among that one's neighbours. */
   protected readonly places: number[][];
-  private now = 0;
+  protected now = 0;
   private readonly wantingRows: { participant: Participant; first: number; count: number }[] = [];
   /** This has the time at which each absent agent lost its last link, earliest first. */
   private readonly absentSince = new Map<Participant, number>();
@@ -131,7 +127,19 @@ export class Simulation {
     });
     const { incarnation = 0 } = more;
     const id = this.participants.length;
-    const participant = { agent, k, incarnation, id, atMs: Infinity, rank: 0, place: -1 };
+    const others = neighbourhoods[k].neighbours.map(({ index }) => index);
+    const places = this.places[k];
+    const participant = {
+      agent,
+      k,
+      incarnation,
+      others,
+      places,
+      id,
+      atMs: Infinity,
+      rank: 0,
+      place: -1,
+    };
     this.participants.push(participant);
     return participant;
   }
@@ -176,7 +184,7 @@ export class Simulation {
   }
 
   /** Lets an agent work for as long as nobody else comes before it. */
-  private step(participant: Participant): void {
+  protected step(participant: Participant): void {
     const { agent, rank } = participant;
     const now = (this.now = Math.max(this.now, participant.atMs));
     do {
@@ -202,17 +210,17 @@ export class Simulation {
 
   protected drain(from: Participant): void {
     for (let output = from.agent.poll(); output; output = from.agent.poll()) {
-      if (output.kind === 'message') this.carry(from, output.j, output.packet);
+      if (output.kind === 'message') this.carry(from, output);
       else this.handle(from, output);
     }
   }
 
-  private neighbourOf({ k }: Participant, j: number): Participant {
-    return this.participants[this.run.neighbourhoods[k].neighbours[j].index];
+  private neighbourOf({ others }: Participant, j: number): Participant {
+    return this.participants[others[j]];
   }
 
-  protected carry(from: Participant, j: number, packet: Packet): void {
-    this.deliver(this.neighbourOf(from, j), { kind: 'message', j: this.places[from.k][j], packet });
+  protected carry(from: Participant, { j, packet }: Output & { kind: 'message' }): void {
+    this.deliver(this.neighbourOf(from, j), { kind: 'message', j: from.places[j], packet });
   }
 
   protected handle(from: Participant, output: Output): void {

@@ -18,6 +18,8 @@ import { save, type Saved, type StateTree } from './state.js';
 export interface AgentOptions extends DeliveryOptions {
   /** The iterations before which it gives a checkpoint. */
   checkpointsAt?: number[];
+  /** Its driver holds each message of an asynchronous agent until its `atMs`. */
+  carriesDelays?: boolean;
 }
 
 /** `between` measures, `beginning` waits for leave, compute time and rows, and `exchanging` for messages. */

@@ -49,8 +49,8 @@ export type Input =
   | { kind: 'logged'; logs: Omit<LogPart, 'bytes'>[] };
 
 export type Output =
-  /** The packet is valid until the agent is next ticked or delivered to. */
-  | { kind: 'message'; j: number; packet: Packet }
+  /** The packet is valid until the agent is next ticked or delivered to. Only a driver that asks gets `atMs`. */
+  | { kind: 'message'; j: number; packet: Packet; atMs?: number }
   | { kind: 'notice'; j: number; notice: Notice }
   /** The connection must be ended, and opened anew. */
   | { kind: 'drop'; j: number }

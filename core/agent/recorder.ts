@@ -3,7 +3,14 @@ import { extended } from '../extended.js';
 import { columnsOf, COUNTER, COUNTERS, type Measurement } from '../measurement/measurement.js';
 import type { AgentPoint, BuiltInMetric } from '../metrics/types.js';
 import type { Received } from '../plugin.js';
-import { absoluteSum, concatenated, copy, squaredDistance, stretchesOf } from '../vector.js';
+import {
+  absoluteSum,
+  concatenated,
+  copy,
+  pooled,
+  squaredDistance,
+  stretchesOf,
+} from '../vector.js';
 import type { BatchSampler } from './batch-sampler.js';
 import type { StateTree } from './state.js';
 import type { View, ViewParts } from './view.js';
@@ -142,7 +149,11 @@ export class Recorder {
   /** Where w° moves, they are as far from the first one as the agents are from the moved one. */
   private iterates(): Float64Array {
     const { view, samplers } = this.parts;
-    if (!samplers[0]?.drift) return view.w.slice();
+    if (!samplers[0]?.drift) {
+      const iterates = pooled(view.w.length);
+      iterates.set(view.w);
+      return iterates;
+    }
     const own = stretchesOf(view.w, view.w.length / samplers.length);
     return concatenated(samplers.map(({ drift }, k) => drift!.relative(own[k])));
   }
@@ -153,7 +164,7 @@ export class Recorder {
     const { view, logs, samplers, members, trials } = this.parts;
     const rows = view.trials;
     const columns = metrics.reduce((sum, it) => sum + columnsOf(it, degree), 0);
-    const values = new Float64Array(COUNTERS + rows * (columns + logs.curves.size));
+    const values = pooled(COUNTERS + rows * (columns + logs.curves.size));
     this.writeCounters(values, seconds);
     this.point.iteration = view.iteration;
     for (const { drift } of samplers) drift?.moveTo(view.iteration);

@@ -19,6 +19,7 @@ const RANK = { links: -2, handling: -1, iterating: 0, sample: Number.MAX_VALUE }
 const ROUNDING = 1e-13;
 
 const MOST_LATE_MS = 5;
+const PUT_OFF = { ms: 50, samples: 16 };
 
 function differs(a: Float64Array, b?: Float64Array): boolean {
   let [size, change] = [0, 0];
@@ -56,6 +57,8 @@ export class AsynchronousAgent implements LiveAgent {
   /** Whether a neighbour has come back since the agent last sent. */
   private hasReturned = false;
   private nextSample = 0;
+  /** Nothing changes between its events, so a sample is taken before the next of those, or at the latest then. */
+  private sampleAt = 0;
   /** A later incarnation cannot give the samples of the time before it. */
   private skipsSamples: boolean;
   private dueCheckpoint?: number;
@@ -102,7 +105,7 @@ export class AsynchronousAgent implements LiveAgent {
     if (this.hasEnded) return void (this.wakeAt = Infinity);
     const linksAt = Math.min(links.reviewAt, links.senders.dueAt);
     const handlesAt = links.events.length > 0 && !learner.isExchanging ? this.now : Infinity;
-    this.wakeAt = Math.min(linksAt, handlesAt, workAt, this.settings.times![this.nextSample]);
+    this.wakeAt = Math.min(linksAt, handlesAt, workAt, this.sampleAt);
     if (this.wakeAt === linksAt) this.rank = RANK.links;
     else if (this.wakeAt === handlesAt) this.rank = RANK.handling;
     else if (this.wakeAt === workAt) this.rank = RANK.iterating + learner.block.exchange + 1;
@@ -123,6 +126,8 @@ export class AsynchronousAgent implements LiveAgent {
     } else {
       if (input.kind === 'message' && !this.options.reliable) learner.check(input.j, input.packet);
       links.deliver(input, now);
+      // Most messages only lie there until the next exchange.
+      if (input.kind === 'message' && !this.input && !links.isDue) return;
       if (input.kind === 'message') this.wake();
     }
     this.reschedule();
@@ -171,7 +176,12 @@ export class AsynchronousAgent implements LiveAgent {
 
   private sample(): void {
     const { options, outputs } = this;
+    const times = this.settings.times!;
     const index = this.nextSample++;
+    this.sampleAt = Math.min(
+      times[index + 1] + PUT_OFF.ms,
+      times[index + PUT_OFF.samples] ?? times.at(-1),
+    );
     if (this.skipsSamples) outputs.push({ kind: 'sample', index });
     else {
       this.learner.sample(index);

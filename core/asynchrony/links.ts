@@ -1,8 +1,7 @@
 import type { AgentOptions } from '../agent/agent.js';
 import type { Emit, Input, Packet } from '../agent/protocol.js';
 import { MessageBuffer } from '../delivery/buffer.js';
-import type { LinkTotals } from '../network/link.js';
-import { cutsAt, Link, type AgentConditions } from '../network/link.js';
+import { cutsAt, Link, type AgentConditions, type LinkTotals } from '../network/link.js';
 import type { EventLog } from './event-log.js';
 import { LogCopies } from './log-copies.js';
 import { CREDIT_EVERY, Senders, weightOf } from './senders.js';
@@ -17,12 +16,25 @@ export interface Arrival {
 /** What the agent must act on between two iterations: a message to a handler, or a neighbour lost or back. */
 export type LinkEvent = Arrival | { j: number; isLost: boolean };
 
+/** The newest message of one neighbour in one exchange. */
+class Slot {
+  /** It is unset once the agent has taken it. */
+  message?: MessageBuffer = undefined;
+  sequence = -1;
+  arrivedMs = NaN;
+  /** Over the uses of its messages: their count, and the sum of the times since they came. */
+  uses = 0;
+  sinceArrivalMs = 0;
+
+  forget(): void {
+    this.message?.release();
+    this.message = undefined;
+    this.arrivedMs = NaN;
+  }
+}
+
 /** The receiving half of one link. */
 class Receiver {
-  /** By exchange: the newest message unless the agent has taken it, its sequence number, and when it came. */
-  readonly untaken: (MessageBuffer | undefined)[] = [];
-  readonly sequences: number[] = [];
-  readonly arrivedMs: number[] = [];
   incarnation = 0;
   isConnected = false;
   /** As the agent has been told, or is about to be. */
@@ -32,9 +44,6 @@ class Receiver {
   /** The weight that this connection has brought, and how much of that has been given as credit. */
   received = 0;
   credited = 0;
-  /** Over the uses of its messages: their count, and the sum of the times since they came. */
-  uses = 0;
-  sinceArrivalMs = 0;
 }
 
 /** An asynchronous agent's links. Nothing is sent twice, and each connection brings its messages in order. */
@@ -46,6 +55,8 @@ export class Links {
   /** When a cut next ends or has lasted for the timeout. */
   reviewAt = 0;
   private readonly receivers: Receiver[];
+  /** By neighbour, and then by exchange. */
+  private readonly slots: Slot[];
   private readonly free: MessageBuffer[] = [];
   private readonly exchanges: number;
   private readonly timeoutMs: number;
@@ -68,9 +79,12 @@ export class Links {
     this.exchanges = exchanges;
     this.timeoutMs = algorithm.neighbourTimeoutMs || Infinity;
     this.receivers = others.map(() => new Receiver());
+    this.slots = Array.from({ length: others.length * exchanges }, () => new Slot());
     this.senders = new Senders(
       others.map((l, j) => new Link(conditions[0].links[j], seed, index, l)),
-      { exchanges, reliable, emit, beforeMessage: (j) => copies?.sendTo(j) },
+      options,
+      copies,
+      emit,
     );
   }
 
@@ -103,29 +117,41 @@ export class Links {
     const receiver = this.receivers[j];
     if (incarnation === receiver.incarnation) return;
     receiver.incarnation = incarnation;
-    receiver.sequences.length = 0;
-    for (const message of receiver.untaken.splice(0)) message?.release();
+    for (const slot of this.slotsOf(j)) {
+      slot.forget();
+      slot.sequence = -1;
+    }
+  }
+
+  private slotsOf(j: number): Slot[] {
+    return this.slots.slice(j * this.exchanges, (j + 1) * this.exchanges);
+  }
+
+  /** Whether something has come that the agent must act on at once. */
+  get isDue(): boolean {
+    return this.events.length > 0 || this.senders.dueAt === 0;
   }
 
   private receive(j: number, packet: Packet, now: number): void {
     const receiver = this.receivers[j];
     const { sequence } = packet;
     const exchange = sequence % this.exchanges;
-    if (!this.options.reliable) this.giveCredit(j, packet);
+    const slot = this.slots[j * this.exchanges + exchange];
+    if (this.copies) this.giveCredit(j, packet);
     // An injected delay can change the order.
-    if (exchange < this.yields && sequence <= receiver.sequences[exchange]) return;
+    if (exchange < this.yields && sequence <= slot.sequence) return;
     // The other end takes the cut to be over, and must learn that no answer will come.
     if (exchange >= this.yields && receiver.hasTimedOut) return this.drop(j);
     const message =
       packet instanceof MessageBuffer ? packet.hold() : MessageBuffer.copyOf(this.free, packet);
     if (exchange >= this.yields) {
-      receiver.uses++;
+      slot.uses++;
       return void this.events.push({ j, incarnation: receiver.incarnation, message });
     }
-    receiver.untaken[exchange]?.release();
-    receiver.untaken[exchange] = message;
-    receiver.sequences[exchange] = sequence;
-    receiver.arrivedMs[exchange] = now;
+    slot.message?.release();
+    slot.message = message;
+    slot.sequence = sequence;
+    slot.arrivedMs = now;
   }
 
   private giveCredit(j: number, { payload }: Packet): void {
@@ -137,7 +163,7 @@ export class Links {
   }
 
   untaken(j: number, exchange: number): MessageBuffer | undefined {
-    return this.receivers[j].untaken[exchange];
+    return this.slots[j * this.exchanges + exchange].message;
   }
 
   incarnationOf(j: number): number {
@@ -146,12 +172,12 @@ export class Links {
 
   /** An exchange uses the neighbour's newest message now. Gives that, with its hold, if it is new. */
   take(j: number, exchange: number, now: number): MessageBuffer | undefined {
-    const receiver = this.receivers[j];
-    const message = receiver.untaken[exchange];
-    receiver.untaken[exchange] = undefined;
-    if (receiver.arrivedMs[exchange] >= 0) {
-      receiver.uses++;
-      receiver.sinceArrivalMs += now - receiver.arrivedMs[exchange];
+    const slot = this.slots[j * this.exchanges + exchange];
+    const { message, arrivedMs } = slot;
+    slot.message = undefined;
+    if (arrivedMs >= 0) {
+      slot.uses++;
+      slot.sinceArrivalMs += now - arrivedMs;
     }
     return message;
   }
@@ -179,7 +205,7 @@ export class Links {
     this.senders.dueAt = 0;
     if (isLost === receiver.isLost) return;
     receiver.isLost = isLost;
-    if (isLost && this.timeoutMs < Infinity) receiver.arrivedMs.length = 0;
+    if (isLost && this.timeoutMs < Infinity) for (const slot of this.slotsOf(j)) slot.forget();
     this.events.push({ j, isLost });
   }
 
@@ -209,9 +235,13 @@ export class Links {
   }
 
   totals(): LinkTotals[] {
-    return this.receivers.map(({ uses, sinceArrivalMs }, j) => ({
-      sinceArrivalMs: uses > 0 ? sinceArrivalMs / uses : undefined,
-      ...this.senders.all[j].link.counts,
-    }));
+    return this.senders.all.map(({ j, link }) => {
+      const total = (key: 'uses' | 'sinceArrivalMs') =>
+        this.slotsOf(j).reduce((sum, it) => sum + it[key], 0);
+      return {
+        sinceArrivalMs: total('uses') > 0 ? total('sinceArrivalMs') / total('uses') : undefined,
+        ...link.counts,
+      };
+    });
   }
 }

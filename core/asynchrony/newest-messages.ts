@@ -132,7 +132,9 @@ export class NewestMessages implements Exchanges, MessageSource {
   }
 
   choose({ j, rounds }: Answer, _round: number, exchange: number): boolean {
-    const since = this.parts.arcs?.heard(0, j, 0) === false ? NONE : this.ends[j].since[exchange];
+    const end = this.ends[j];
+    const isLeftOut = (this.leavesOut && end.isLost) || this.parts.arcs?.heard(0, j, 0) === false;
+    const since = isLeftOut ? NONE : end.since[exchange];
     for (let row = 0; row < rounds.length; row++) rounds[row] = since;
     return true;
   }

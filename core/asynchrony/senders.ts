@@ -1,8 +1,10 @@
+import type { AgentOptions } from '../agent/agent.js';
 import type { Emit } from '../agent/protocol.js';
 import type { MessageBuffer } from '../delivery/buffer.js';
 import { HeldMessages } from '../delivery/held-messages.js';
 import { LIMITS } from '../limits.js';
 import type { Link } from '../network/link.js';
+import type { LogCopies } from './log-copies.js';
 
 /** An injected delay holds at most this many messages on a link, and about this many bytes. */
 const IN_FLIGHT = { most: 1024, fewest: 4, bytes: 32_000_000 };
@@ -46,24 +48,24 @@ export class Senders {
   readonly all: Sender[];
   /** When a message can next leave, or has had its delay. */
   dueAt = Infinity;
-  private readonly held = new HeldMessages<Sender>((sender, message) => {
-    if (!this.options.reliable) sender.carried += weightOf(message.payload);
-    this.options.beforeMessage(sender.j);
-    this.options.emit({ kind: 'message', j: sender.j, packet: message.hold() });
-  });
+  private readonly held: HeldMessages<Sender>;
+  private readonly exchanges: number;
   private leavesAt = Infinity;
 
   constructor(
     links: Link[],
-    private readonly options: {
-      exchanges: number;
-      /** Its driver queues nothing, so no credit is needed. */
-      reliable?: boolean;
-      emit: Emit;
-      beforeMessage(j: number): void;
-    },
+    { settings, carriesDelays }: AgentOptions,
+    /** Only an agent whose driver may queue or lose messages has these, and needs credit. */
+    copies: LogCopies | undefined,
+    emit: Emit,
   ) {
     this.all = links.map((link, j) => new Sender(j, link));
+    this.exchanges = settings.exchanges;
+    this.held = new HeldMessages((sender, message, atMs) => {
+      if (copies) sender.carried += weightOf(message.payload);
+      copies?.sendTo(sender.j);
+      emit({ kind: 'message', j: sender.j, packet: message.hold(), atMs });
+    }, carriesDelays);
   }
 
   /** Gives true if the message has replaced another. */
@@ -74,7 +76,7 @@ export class Senders {
       this.depart(sender, message, bytes, now, now);
       return false;
     }
-    const { exchanges } = this.options;
+    const { exchanges } = this;
     const newer = { message: message.hold(), bytes, postedMs: now };
     const place = unsent.findIndex(
       (it) => (message.sequence - it.message.sequence) % exchanges === 0,

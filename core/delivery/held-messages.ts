@@ -19,7 +19,11 @@ export class HeldMessages<End extends { link: Link }> {
   /** They are kept in order of `freeMs`. */
   private held: Held<End>[] = [];
 
-  constructor(private readonly transmit: (end: End, message: MessageBuffer) => void) {}
+  constructor(
+    private readonly transmit: (end: End, message: MessageBuffer, atMs?: number) => void,
+    /** The conditions cannot change, so a message is transmitted at once, with its time of arrival. */
+    private readonly foresees = false,
+  ) {}
 
   get dueAt(): number {
     return this.held.length > 0 ? this.held[0].freeMs : Infinity;
@@ -39,7 +43,7 @@ export class HeldMessages<End extends { link: Link }> {
     const { link } = end;
     const dueMs = link.isInstant ? now : link.due(now, bytes);
     const freeMs = link.isInstant ? now : link.openAt(dueMs);
-    if (freeMs > now) {
+    if (freeMs > now && !(this.foresees && freeMs < Infinity)) {
       const { meanMs: askedMs, delayMs } = link;
       return this.insert({
         end,
@@ -51,8 +55,8 @@ export class HeldMessages<End extends { link: Link }> {
         delayMs,
       });
     }
-    link.passed(now - sentMs);
-    this.transmit(end, message);
+    link.passed(freeMs - sentMs);
+    this.transmit(end, message, freeMs > now ? freeMs : undefined);
   }
 
   private insert(entry: Held<End>): void {

@@ -24,6 +24,9 @@ function draw(law: DelayLaw, random: Random): number {
 export const drawDelay = (law: DelayLaw, random: Random) =>
   Math.min(draw(law, random), LIMITS.delayMs);
 
+export const leastDelay = (law: DelayLaw) =>
+  law.kind === 'constant' ? law.ms : 'minMs' in law ? law.minMs : 0;
+
 /** E max(0, X) for a normal X, by the midpoint rule over ±8 deviations. */
 function clippedMean(mean: number, deviation: number): number {
   const step = 1 / 32;

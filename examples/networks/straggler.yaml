@@ -1,7 +1,7 @@
 # Asynchrony wins. Agent 0 is ten times slower than the others, and lock-step goes at its pace.
 # Each run has about the step that brings it to the target soonest.
 name: straggler
-seconds: 2
+seconds: 4
 topology: { kind: ring, agents: 8 }
 cost: { kind: least-squares }
 data: { kind: linear-model, dimension: 4 }
@@ -12,4 +12,4 @@ algorithms:
   - { name: push-pull, label: asynchronous, stepSize: 0.3, asynchronous: true }
 network:
   delay: { kind: constant, ms: 2 }
-  computeMs: { default: 2, agents: { 0: 20 } }
+  computeMs: { default: 5, agents: { 0: 50 } }

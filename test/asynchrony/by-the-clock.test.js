@@ -334,3 +334,20 @@ test.each([
     expect(own / lockStep).toBeLessThan(most);
   },
 );
+
+test.each(['push-pull', 'ad-psgd'])(
+  '%s is the same where the simulator cannot look ahead',
+  async (name) => {
+    const network = {
+      delay: { kind: 'uniform', minMs: 3, maxMs: 9 },
+      computeMs: { kind: 'exponential', meanMs: 1 },
+      partitions: [{ atMs: 100, forMs: 200, agents: [0] }],
+    };
+    // A timeout that never passes changes nothing but the way through the simulator.
+    const algorithms = [null, 5000].map((ms) =>
+      byClock(name, { label: `${ms}`, stepSize: 0.005, neighbourTimeoutMs: ms }),
+    );
+    const [ahead, inOrder] = (await simulate(timed({ network, algorithms, batch: 1 }))).runs;
+    expect([ahead.finalIterates, ahead.msd]).toEqual([inOrder.finalIterates, inOrder.msd]);
+  },
+);

@@ -91,7 +91,7 @@ describe.each(ENGINES)('streams on %s', (_, args) => {
       Array.from({ length: count }, (_, i) => `${(i % 3) - 1},${2 * ((i % 3) - 1)}\n`);
     const lengths = [3, 900, 900, 900];
     lengths.forEach((count, k) => written(`${k}.csv`, `x,y\n${rows(count).join('')}`, folder));
-    const data = { kind: 'stream', path: '{agent}.csv', intercept: false };
+    const data = { kind: 'stream', path: '{agent}.csv', intercept: false, idleMs: 500 };
     const algorithms = ['diffusion', 'push-pull', 'ad-psgd'].map((it) =>
       byClock(it, { stepSize: 0.2 }),
     );
