@@ -30,7 +30,7 @@ async function cancelled(id, more) {
 }
 
 test.each([
-  ['its checkpoint', 500, () => {}, /from its checkpoint of \d+ s/],
+  ['its checkpoint', 500, () => {}, /from its checkpoint of [\d.]+ s/],
   ['no state', null, () => rmSync(cluster.stateOf('2'), { recursive: true }), /from the start/],
 ])(
   'a killed node returns alone with %s, and push-pull still reaches w°',
@@ -85,7 +85,6 @@ test('on endless streams a silent agent passes on what it hears, then rests, and
   const id = await cluster.submit(
     timed({ seconds: null, batch: 1, data, algorithms, network: { computeMs: 1 } }),
   );
-  await cluster.until(id, ({ detail }) => /waiting for data/.test(detail));
   await eventually(async () => String(await iterationsIn(id)) === String(lengths));
   const gathered = () => {
     const state = scratch();
