@@ -19,16 +19,26 @@ export async function asynchrony() {
 
   for (const example of ['straggler', 'like-agents']) {
     const file = here(`../examples/networks/${example}.yaml`);
-    const { experiment } = await simulate(file);
-    for (const algorithm of experiment.algorithms) {
-      const own = { ...experiment, algorithms: [algorithm] };
-      const reached = (engine) => async () => (await engine(own)).runs[0].reached.seconds;
-      const found = await alternate({ nodes: reached(run), simulator: reached(simulate) });
+    // An example has both runs, so every second contender reads the result of the one before.
+    const latest = {};
+    const reached = (name, engine, place) => async () => {
+      const { runs } = latest[name] ?? (await engine(file));
+      latest[name] = latest[name] ? undefined : { runs };
+      return runs[place].reached.seconds;
+    };
+    const labels = ['lock-step', 'asynchronous'];
+    const contenders = Object.entries({ nodes: run, simulator: simulate }).flatMap(
+      ([name, engine]) =>
+        labels.map((label, place) => [`${name} ${label}`, reached(name, engine, place)]),
+    );
+    const found = await alternate(Object.fromEntries(contenders));
+    for (const label of labels) {
+      const [real, simulated] = [`nodes ${label}`, `simulator ${label}`];
       say(
-        `s to the target, ${example}, ${algorithm.label}`,
-        `nodes ${found.of('nodes')}`,
-        `simulator ${found.of('simulator')}`,
-        `ratio ${found.ratio('nodes', 'simulator')}`,
+        `s to the target, ${example}, ${label}`,
+        `nodes ${found.of(real)}`,
+        `simulator ${found.of(simulated)}`,
+        `ratio ${found.ratio(real, simulated)}`,
       );
     }
   }

@@ -49,7 +49,7 @@ export const common = z.strictObject({
   seed: z
     .int()
     .default(1)
-    .describe('Of the graph, the models, the samples, the schedule and the delays.'),
+    .describe('Of the graph, the models, the samples, the schedule, the delays and the paces.'),
   iterations: count(LIMITS.iterations).nullish().describe('The length of each run.'),
   seconds: z
     .number()

@@ -95,7 +95,7 @@ const onAgent = <Action extends string>(action: Action) =>
 
 export const disturbanceSchema = z.discriminatedUnion('action', [
   onLink('slow').extend({ ms: milliseconds }).describe('A constant delay, in both directions.'),
-  onLink('cut').describe('Holds its messages. The run waits for it, whatever its stall timeout.'),
+  onLink('cut').describe('Holds its messages. It fails no run, whatever the stall timeout.'),
   onLink('heal').describe('Ends its cut, and gives it the conditions that the experiment set.'),
   onAgent('straggle').extend({ ms: milliseconds }).describe('The time of each iteration.'),
   onAgent('recover').describe("Gives it the experiment's pace, or else the other agents'."),
