@@ -63,7 +63,10 @@ const halve = defineTransform({
   description: 'Halves each gradient.',
   gradient: (g) => g.forEach((x, i) => (g[i] = x / 2)),
 });
-export const catalogue = new Catalogue().add({ algorithms: [...algorithms, calling], transforms: [halve] });
+export const catalogue = new Catalogue().add({
+  algorithms: [...algorithms, calling],
+  transforms: [halve],
+});
 
 export function diceOf(key) {
   const random = seedrandom.alea(key);

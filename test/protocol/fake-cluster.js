@@ -52,7 +52,9 @@ export class FakeCluster {
   #keepStoringLogs() {
     const { run, supervisor } = this;
     run.logs.markStored();
-    this.nodes.forEach((node, k) => node.tell({ kind: 'logged', logs: supervisor.commitFor(supervisor.attempt, k).logs }));
+    this.nodes.forEach((node, k) =>
+      node.tell({ kind: 'logged', logs: supervisor.commitFor(supervisor.attempt, k).logs }),
+    );
     this.clock.after(150, () => this.#keepStoringLogs());
   }
 
@@ -80,7 +82,11 @@ export class FakeCluster {
       checkpoints: [...this.disks[k].keys()],
       evaluated: run.settings.evaluated,
     }));
-    const sessions = replies.map(() => ({ silentMs: 0, responsive: this.isAsynchronous, registration: {} }));
+    const sessions = replies.map(() => ({
+      silentMs: 0,
+      responsive: this.isAsynchronous,
+      registration: {},
+    }));
     const from = supervisor.startingPoint(replies, sessions);
     if (from > 0) this.seen('rollbacks to a checkpoint');
     supervisor.attempt = { started: true, sessions, reports: [], reader: new ReportReader(run) };

@@ -122,7 +122,8 @@ export class FakeNode {
     switch (output.kind) {
       case 'message':
       case 'notice':
-        if (output.notice?.log) this.cluster.journals[this.k].push({ agent: this.k, ...output.notice.log });
+        if (output.notice?.log)
+          this.cluster.journals[this.k].push({ agent: this.k, ...output.notice.log });
         return this.links[output.j]?.send(output);
       case 'drop':
         return this.links[output.j].drop();

@@ -56,7 +56,9 @@ async function checkSchedule({ input, plan, timing }, dice, seen) {
     setup.agents.map((_, k) => objectiveOf(setup, k, undefined, catalogue, () => {})),
   );
   const streams = hasIncarnations(run.settings) && !run.settings.regret && dice.chance(0.25);
-  const lengths = objectives.map(() => Math.ceil((input.iterations ?? 100) * (0.3 + dice.number(0.9))));
+  const lengths = objectives.map(() =>
+    Math.ceil((input.iterations ?? 100) * (0.3 + dice.number(0.9))),
+  );
   const own = (k, rows) => (streams ? streamed(objectives[k], rows) : objectives[k]);
   for (const it of [timing, algorithm.name, ...OPTIONS.filter((it) => it in algorithm)]) seen(it);
   if (input.schedule) seen(input.schedule.kind);
@@ -73,7 +75,12 @@ async function checkSchedule({ input, plan, timing }, dice, seen) {
   const whole = lengths.map((rows, k) => own(k, { rows }));
   await simulate(again, whole, replays);
   assert.deepEqual(bitsOf(run), bitsOf(again));
-  if (algorithm.name === 'only-push' && !algorithm.compress && !hasIncarnations(run.settings) && !input.seconds)
+  if (
+    algorithm.name === 'only-push' &&
+    !algorithm.compress &&
+    !hasIncarnations(run.settings) &&
+    !input.seconds
+  )
     checkSum(run, timing, input);
 }
 
