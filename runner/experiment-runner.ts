@@ -6,20 +6,15 @@ import type { Result, RunResult } from '../core/result.js';
 import { hasEnded } from '../core/run-status.js';
 import { yielder } from '../system/yielder.js';
 import { BackendLost, type Backend } from './backend.js';
+import { stopAtLatest } from './endings.js';
 import { evaluate, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
+import { follow } from './follow.js';
 import { perform, type RunContext } from './perform.js';
 import type { ExperimentPlan, RunPlan } from './plan.js';
 import { prepare } from './prepare.js';
 import type { Prepared } from './prepared.js';
-import {
-  checkStream,
-  follow,
-  hasSameData,
-  recordOf,
-  type ReplayRecord,
-  type RunRecord,
-} from './record.js';
+import { checkStream, hasSameData, recordOf, type ReplayRecord, type RunRecord } from './record.js';
 import type { Comparison } from './regret.js';
 import { replayRecordOf, resultOf, withOwnProblem } from './result.js';
 import { Run } from './run.js';
@@ -301,7 +296,7 @@ export class ExperimentRunner {
         ? error !== this.lost
         : recorded?.runs[run.index]?.stopped?.status === 'cancelled';
       // A stream's rows may never come again, so what was learnt from them is kept.
-      if (!findings.executed) findings.stoppedAt = run.stopAtLatest();
+      if (!findings.executed) findings.stoppedAt = stopAtLatest(run);
       if (findings.stoppedAt) findings.model = meanModel(run, findings.stoppedAt);
       // Its notes say so if this fails too.
       if (!this.lost && !controller.signal.aborted)

@@ -10,6 +10,7 @@ import { yielder } from '../system/yielder.js';
 import { isUndisturbed, ofThosePresent } from './absence.js';
 import { approximate } from './approximate.js';
 import { askJson, type Backend } from './backend.js';
+import { atLastSample } from './endings.js';
 import { evaluate, holdoutScore, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
 import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
@@ -108,7 +109,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     }
     context.onActivity(`running ${label}`);
     await context.onStart();
-    const finals = run.atLastSample(await backend.execute(run, signal));
+    const finals = atLastSample(run, await backend.execute(run, signal));
     if (context.stopped) throw new Error(context.stopped.reason);
     run.finals = finals;
     prediction ??= predict(run, findings, ended.signal);

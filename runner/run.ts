@@ -168,6 +168,10 @@ export class Run {
     });
   }
 
+  get isAtRecordedEnd(): boolean {
+    return this.history.samples.length - 1 === this.recordedEnd;
+  }
+
   get complete(): boolean {
     return this.history.samples.length === this.settings.samples.length;
   }
@@ -258,53 +262,6 @@ export class Run {
     this.history.truncate(differs < 0 ? settings.samples.length - 1 : differs);
   }
 
-  private checkBudget(iterations: number): void {
-    if (iterations > 0) return;
-    throw new Error(
-      `not one round ended within its ${this.plan.experiment.seconds} s. Raise seconds`,
-    );
-  }
-
-  /** Makes a run under a budget that of so many iterations, once those are known to fill it. */
-  setLength(iterations: number): void {
-    this.checkBudget(iterations);
-    this.spacing = 'scattered';
-    Object.assign(this.settings, samplingOf(this, iterations), { budgetMs: undefined });
-  }
-
-  get isAtRecordedEnd(): boolean {
-    return this.history.samples.length - 1 === this.recordedEnd;
-  }
-
-  /** Its budget is used up, so its newest sample is its last. */
-  endWithinBudget(): void {
-    const { settings, reached, points } = this;
-    this.checkBudget(reached);
-    const [first, ...rest] = samplingOf(this, reached).evaluated;
-    this.endedBy = 'budget';
-    settings.samples = settings.samples.slice(0, this.history.samples.length);
-    if (points === 0) return;
-    const earlier = rest.filter((it) => it < reached);
-    settings.evaluated = [
-      first,
-      ...earlier.slice(Math.max(0, earlier.length + 2 - points)),
-      reached,
-    ];
-  }
-
-  /** Gives the agents as its last sample has them, if they have gone on since. */
-  atLastSample(finals: Final[]): Final[] {
-    const { endedBy, ends, latest } = this;
-    return finals.map((final, k) => {
-      if (endedBy === 'snapshots')
-        return {
-          ...final,
-          iterate: latest[k].measurement.iterates!.slice(0, final.iterate.length),
-        };
-      return endedBy === 'budget' ? { ...final, ...ends[k] } : final;
-    });
-  }
-
   keepLatest(k: number, snapshot: Snapshot): void {
     if (this.endedBy === 'snapshots') return;
     const incarnation =
@@ -312,61 +269,6 @@ export class Run {
       (this.incarnations && this.incarnations[k].length - 1);
     if (this.settings.times || snapshot.iteration >= (this.latest[k]?.iteration ?? 0))
       this.latest[k] = { ...snapshot, incarnation };
-  }
-
-  /** Adds the sample of those agents' snapshots that `covers` picks. */
-  private sampleLatest(covers: (snapshot: Snapshot) => boolean): void {
-    const given = this.neighbourhoods.map((_, k) => {
-      const own = this.latest[k];
-      if (!own || !covers(own)) return undefined;
-      return {
-        ...own,
-        iterates: this.settings.evaluated.length > 0 ? own.measurement.iterates : undefined,
-      };
-    });
-    this.add(this.aggregator().sample(given));
-  }
-
-  /** Makes all agents' snapshots its last sample, which is called `at` in its `samples`. */
-  private endWithLatest(at: number): void {
-    const { settings, history } = this;
-    settings.samples = [...settings.samples.slice(0, history.samples.length), at];
-    if (settings.evaluated.length > 0)
-      settings.evaluated = [
-        ...settings.evaluated.filter((it) => it <= settings.samples.at(-2)!),
-        at,
-      ];
-    this.endedBy = 'snapshots';
-    this.sampleLatest(() => true);
-  }
-
-  /** Ends a run with incarnations where its last agent stopped, once all lack rows or neighbours. */
-  endWithInputs(): void {
-    if (this.settings.times) return this.endWithLatest(this.history.samples.length);
-    const last = this.latest.reduce((most, { iteration }) => Math.max(most, iteration), 0);
-    this.endAt(last);
-    if (!this.over) this.sampleLatest(({ iteration }) => iteration === last);
-  }
-
-  /** Ends the curves of a run that was stopped with the agents' snapshots, and gives those if they are sound. */
-  stopAtLatest(): (Final & { iteration: number })[] | undefined {
-    const { settings, neighbourhoods, history, reached } = this;
-    const latest = neighbourhoods.map((_, k) => this.latest[k]);
-    const hasLearnt = (it?: Snapshot) => it !== undefined && it.iteration > 0;
-    if (
-      !(settings.times ? latest.every(Boolean) && latest.some(hasLearnt) : latest.every(hasLearnt))
-    )
-      return undefined;
-    const iteration = latest.reduce((least, it) => Math.min(least, it.iteration), Infinity);
-    // Under a timeout the record must have an iteration for each sample that all whom it covers were at.
-    if (settings.times && !this.over) this.endWithLatest(history.samples.length);
-    else if (!settings.times && !history.blownUp && iteration > reached && !hasTimeout(settings))
-      this.endWithLatest(iteration);
-    if (history.blownUp) return undefined;
-    return latest.map(({ iteration, measurement }) => ({
-      iteration,
-      iterate: measurement.iterates!,
-    }));
   }
 
   /** Forgets what was measured after an iteration, which is about to be run again. */

@@ -1,5 +1,6 @@
 import type { LogPart } from '../../core/asynchrony/event-log.js';
 import type { wire } from '../../proto/codec.js';
+import { endWithInputs } from '../../runner/endings.js';
 import type { Attempt } from './attempt.js';
 import { IncarnationSupervisor } from './incarnation-supervisor.js';
 
@@ -30,7 +31,7 @@ export class AsynchronousSupervisor extends IncarnationSupervisor {
   protected override closeDue({ reports, reader }: Attempt): void {
     const { run, nodes } = this;
     reader.close(this.attendance);
-    if (!run.over && nodes.every((_, k) => reports[k]?.inputEnded)) run.endWithInputs();
+    if (!run.over && nodes.every((_, k) => reports[k]?.inputEnded)) endWithInputs(run);
   }
 
   /** With no timeout, a link that cannot be opened is a fault, as in lock-step. */

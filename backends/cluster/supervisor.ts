@@ -7,6 +7,7 @@ import { listed } from '../../core/text.js';
 import type { wire } from '../../proto/codec.js';
 import { fromHubMessage } from '../../proto/hub.js';
 import { BackendLost } from '../../runner/backend.js';
+import { endWithinBudget } from '../../runner/endings.js';
 import type { Run } from '../../runner/run.js';
 import { Attempt } from './attempt.js';
 import { hubDriver } from './hub.js';
@@ -249,7 +250,7 @@ export class Supervisor implements Watcher {
     const { budgetMs = Infinity } = run.settings;
     if (run.over || this.nowMs <= budgetMs || !attempt!.reader.isPast(budgetMs, awaited)) return;
     try {
-      run.endWithinBudget();
+      endWithinBudget(run);
     } catch (error) {
       this.failure ??= messageOf(error);
     }

@@ -1,4 +1,5 @@
 import { lastIteration } from '../../core/agent/settings.js';
+import { endWithInputs } from '../../runner/endings.js';
 import type { Attempt } from './attempt.js';
 import { IncarnationSupervisor } from './incarnation-supervisor.js';
 
@@ -39,7 +40,7 @@ export class TimeoutSupervisor extends IncarnationSupervisor {
     });
     const awaited = this.attendance.map((present, k) => present && !hasLeft[k]);
     reader.close(awaited);
-    if (!run.over && hasLeft.every(Boolean)) run.endWithInputs();
+    if (!run.over && hasLeft.every(Boolean)) endWithInputs(run);
     this.checkBudget(awaited);
   }
 }

@@ -13,6 +13,7 @@ import { firstIncarnation } from '../../core/delivery/link-intervals.js';
 import { INSTANT } from '../../core/network/link.js';
 import { absentTooLong } from '../../runner/absence.js';
 import type { Backend } from '../../runner/backend.js';
+import { endWithinBudget, endWithInputs, setLength } from '../../runner/endings.js';
 import { usesPlugin } from '../../runner/plan.js';
 import type { Run } from '../../runner/run.js';
 import { affordableThreads } from '../../system/address-space.js';
@@ -76,7 +77,7 @@ export class SimulatorBackend implements Backend {
       if (run.over) return agents;
       if (inputEndedAt === undefined || run.isAtRecordedEnd) {
         if (run.isAtRecordedEnd || (untilMs < Infinity && untilMs === budgetMs)) {
-          run.endWithinBudget();
+          endWithinBudget(run);
           return agents;
         }
         if (!stall) throw new Error('its agents are all waiting for each other');
@@ -110,7 +111,10 @@ export class SimulatorBackend implements Backend {
     const ignored = { sample() {}, snapshot() {}, interval() {} };
     const trials = this.sharesTiming(run) ? 1 : settings.trials;
     const { agents } = await this.simulate(run, simulated, trials, ignored, signal);
-    run.setLength(agents.reduce((least, { made }) => Math.min(least, made!), horizon));
+    setLength(
+      run,
+      agents.reduce((least, { made }) => Math.min(least, made!), horizon),
+    );
   }
 
   private async executeWithIncarnations(run: Run, signal: AbortSignal): Promise<Final[]> {
@@ -131,8 +135,8 @@ export class SimulatorBackend implements Backend {
     }
     if (run.over) return agents;
     if (isReplay ? run.isAtRecordedEnd : budgetMs < Infinity && endedInputs < agents.length)
-      run.endWithinBudget();
-    else if (inputEndedAt !== undefined || run.recordedAbsence?.inputsEnded) run.endWithInputs();
+      endWithinBudget(run);
+    else if (inputEndedAt !== undefined || run.recordedAbsence?.inputsEnded) endWithInputs(run);
     return agents;
   }
 

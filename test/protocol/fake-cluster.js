@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { supervisorFor } from '../../dist/backends/cluster/backend.js';
 import { ReportReader } from '../../dist/backends/cluster/report-reader.js';
 import { hasIncarnations } from '../../dist/core/agent/settings.js';
+import { atLastSample } from '../../dist/runner/endings.js';
 import { Clock } from './clock.js';
 import { FakeLink } from './fake-link.js';
 import { FakeNode } from './fake-node.js';
@@ -72,7 +73,7 @@ export class FakeCluster {
     }
     const finals = run.neighbourhoods.map((_, k) => this.nodes[k].agent.finals()[0]);
     for (const part of finals.flatMap(({ logs = [] }) => logs)) run.logs.add(part);
-    return run.atLastSample(finals);
+    return atLastSample(run, finals);
   }
 
   #launch() {

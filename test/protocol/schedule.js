@@ -4,7 +4,9 @@ import { SimulatorBackend } from '../../dist/backends/simulator/backend.js';
 import { hasIncarnations } from '../../dist/core/agent/settings.js';
 import { COUNTER } from '../../dist/core/measurement/measurement.js';
 import { objectiveOf } from '../../dist/core/objectives/build.js';
-import { follow, recordOf } from '../../dist/runner/record.js';
+import { atLastSample } from '../../dist/runner/endings.js';
+import { follow } from '../../dist/runner/follow.js';
+import { recordOf } from '../../dist/runner/record.js';
 import { Run } from '../../dist/runner/run.js';
 import { catalogue, diceOf, drawPlan } from './draw.js';
 import { FakeCluster } from './fake-cluster.js';
@@ -27,7 +29,7 @@ async function simulate(run, objectives, recorded) {
   const { signal } = new AbortController();
   const backend = new SimulatorBackend(catalogue, { threads: 1, signal, recorded });
   backend.host = { hold: async () => objectives.map((objective) => ({ objective })) };
-  run.finals = run.atLastSample(await backend.execute(run, signal));
+  run.finals = atLastSample(run, await backend.execute(run, signal));
 }
 
 /** All that no timing may change. */
