@@ -161,12 +161,13 @@ export class AssignedRun implements AgentHost {
 
   collect(): wire.IFinal {
     this.driver.stop();
-    const [{ iterate, ages, logs }] = this.options.agent.finals();
+    const { agent } = this.options;
+    const [{ iterate, ages }] = agent.finals();
     return {
       iterate: bytesOf(iterate),
       ages: ages && bytesOf(ages),
       links: this.links.report(),
-      logs,
+      logs: agent.logs?.(),
     };
   }
 

@@ -2,11 +2,18 @@
 import type { Final, Snapshot } from '../core/agent/protocol.js';
 import { hasTimeout } from '../core/agent/settings.js';
 import type { Run } from './run.js';
-import { samplingOf } from './settings.js';
+import { hasBudget, samplingOf } from './settings.js';
 
-function checkBudget({ plan }: Run, iterations: number): void {
+/** Whether its `seconds` ended a run in rounds. */
+export const ranOutOfTime = ({ plan, settings, spacing, endedBy, complete, reached }: Run) =>
+  endedBy === 'budget' ||
+  (hasBudget(plan) && spacing !== 'open' && complete && reached < settings.horizon);
+
+export function checkBudget({ plan, settings }: Run, iterations: number): void {
   if (iterations > 0) return;
-  throw new Error(`not one round ended within its ${plan.experiment.seconds} s. Raise seconds`);
+  throw new Error(
+    `not one ${settings.times ? 'iteration' : 'round'} ended within its ${plan.experiment.seconds} s. Raise seconds`,
+  );
 }
 
 /** Makes a run under a budget that of so many iterations, once those are known to fill it. */

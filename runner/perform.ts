@@ -10,7 +10,7 @@ import { yielder } from '../system/yielder.js';
 import { isUndisturbed, ofThosePresent } from './absence.js';
 import { approximate } from './approximate.js';
 import { askJson, type Backend } from './backend.js';
-import { atLastSample } from './endings.js';
+import { atLastSample, checkBudget } from './endings.js';
 import { evaluate, holdoutScore, meanModel } from './evaluate.js';
 import type { Findings } from './findings.js';
 import { checkStream, streamRecordOf, type StreamRecord } from './record.js';
@@ -111,6 +111,7 @@ export async function perform(run: Run, findings: Findings, context: RunContext)
     await context.onStart();
     const finals = atLastSample(run, await backend.execute(run, signal));
     if (context.stopped) throw new Error(context.stopped.reason);
+    if (run.settings.times && !live && run.complete) checkBudget(run, run.reached);
     run.finals = finals;
     prediction ??= predict(run, findings, ended.signal);
     if (live) await afterStream(run, findings, context);

@@ -11,6 +11,7 @@ import { resolvedTransforms } from '../core/transforms/active.js';
 import { PLATFORM } from '../system/package.js';
 import { finalSplitOf } from './absence.js';
 import { notesOnAsynchrony } from './asynchrony.js';
+import { ranOutOfTime } from './endings.js';
 import type { Findings } from './findings.js';
 import type { Run } from './run.js';
 import { loggedNames } from './run-curves.js';
@@ -84,6 +85,29 @@ function notesOnNetwork(run: Run, result: RunResult) {
     split && `It ended in parts that learnt apart. With the links of its last round, ${split}.`,
     history.samples.some(isEmpty) &&
       `The curves lack ${counted(history.samples.filter(isEmpty).length, 'sample')}, of which every measurement was lost with its node.`,
+  ];
+}
+
+/** Why a run did not end where its `seconds` or its `iterations` would suggest. */
+function notesOnBudget(run: Run, result: RunResult) {
+  const { seconds, iterations, data } = run.plan.experiment;
+  const { times, horizon } = run.settings;
+  if (!seconds || result.status !== 'completed') return [];
+  if (times)
+    return [
+      iterations &&
+        run.reached > iterations &&
+        `Only its seconds end an asynchronous run, so it went past the ${counted(iterations, 'iteration')}.`,
+    ];
+  if (ranOutOfTime(run))
+    return [
+      result.seconds < 0.9 * seconds &&
+        `Its curves end at ${Number(result.seconds.toPrecision(3))} s, since no later round was finished within its ${seconds} s.`,
+    ];
+  return [
+    run.reached < horizon &&
+      !isStream(data) &&
+      `It ended before its ${seconds} s, at the ${LIMITS.record.toLocaleString('en-US')} messages that the record of a stale run may have.`,
   ];
 }
 
@@ -163,10 +187,13 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
       'The prediction ends early, where it overflows, falls to its rounding error or would take too long.',
     !settings.vectors &&
       `The ${run.prepared.optimum ? 'centroid split' : 'disagreement'} is left out: it would take more than ${VECTOR_BUDGET.toLocaleString('en-US')} numbers from the agents.`,
-    settings.roundLength > (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
+    settings.roundLength > 1 &&
+      settings.roundLength >
+        (result.status === 'completed' ? result.iterations.at(-1)! : horizon) &&
       'Its localSteps is more than its iterations, so the agents never exchanged.',
     ...resolvedTransforms(plan, settings.dimension).flatMap(({ notes }) => notes),
     ...(settings.times ? notesOnAsynchrony(run) : []),
+    ...notesOnBudget(run, result),
     ...notesOnNetwork(run, result),
     ...notesOnCurves(run, result),
   ];

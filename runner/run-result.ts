@@ -12,6 +12,7 @@ import { listOf, mean } from '../core/vector.js';
 import { absenceEventsOf, absencesOf, isUndisturbed } from './absence.js';
 import { asynchronousEventsOf, trafficOnLink } from './asynchrony.js';
 import { concluded } from './conclusion.js';
+import { ranOutOfTime } from './endings.js';
 import type { Findings } from './findings.js';
 import { withinFit } from './fit.js';
 import type { RunPlan } from './plan.js';
@@ -164,7 +165,7 @@ function linksOf(run: Run, messages: number, bytes: number): LinkResult[] {
 function eventsOf(run: Run, elapsed: number[], ended: boolean): RunEvent[] {
   const { horizon, times } = run.settings;
   const seconds = ended ? (elapsed.at(-1) ?? 0) : Math.max(run.seconds, elapsed.at(-1) ?? 0);
-  const injected = run.injected(seconds);
+  const injected = run.injected(ranOutOfTime(run) ? run.plan.experiment.seconds! : seconds);
   const iteration = lastIteration(run.settings);
   const end: RunEvent = { seconds, iteration, kind: 'input-ended', detail: 'the input ended' };
   const isEarly = times ? run.endedBy === 'snapshots' : iteration < horizon && !run.endedBy;

@@ -108,7 +108,7 @@ export class SimulatorBackend implements Backend {
       // Only a plugin's messages or batches can depend on its gradients.
       withoutData: !usesPlugin(plan),
     };
-    const ignored = { sample() {}, snapshot() {}, interval() {} };
+    const ignored = { sample() {}, snapshot() {}, interval() {}, logs() {} };
     const trials = this.sharesTiming(run) ? 1 : settings.trials;
     const { agents } = await this.simulate(run, simulated, trials, ignored, signal);
     setLength(
@@ -125,10 +125,7 @@ export class SimulatorBackend implements Backend {
     signal.throwIfAborted();
     run.links = agents.map(({ links }) => links);
     if (!isReplay)
-      agents.forEach(({ iteration, logs = [] }, k) => {
-        run.incarnations![k][0].reached = iteration;
-        for (const part of logs) run.logs.add(part);
-      });
+      agents.forEach(({ iteration }, k) => (run.incarnations![k][0].reached = iteration));
     if (absent && !run.history.blownUp) {
       run.seconds = absent.atMs / 1000;
       throw new Error(absentTooLong(run.neighbourhoods[absent.k].name, absent.timeoutMs));
@@ -187,6 +184,7 @@ export class SimulatorBackend implements Backend {
       },
       snapshot: (k, snapshot) => signal.aborted || run.keepLatest(k, snapshot),
       interval: (k, place, interval) => (run.incarnations![k][0].spells[place] = interval),
+      logs: (parts) => parts.forEach((part) => run.logs.add(part)),
     };
     return this.simulate(run, simulated, run.settings.trials, observer, signal);
   }
@@ -212,18 +210,18 @@ export class SimulatorBackend implements Backend {
     signal.throwIfAborted();
     const trials = { first: 0, count };
     const parts = { run: simulated, objectives, catalogue: this.catalogue, trials };
+    const here = threads > 1 || long ? undefined : simulationOf(parts);
     const playing =
-      threads > 1 || long
-        ? this.threads.play({ simulated, setup, data }, count, threads, observer)
-        : simulationOf(parts).play(observer, yielder(signal));
+      here?.play(observer, yielder(signal)) ??
+      this.threads.play({ simulated, setup, data }, count, threads, observer);
     // It may be waiting for a stream, which stays open for as long as the backend does.
-    return new Promise((resolve, reject) => {
+    return new Promise<Ending>((resolve, reject) => {
       const listener = addAbortListener(signal, () => {
         void this.threads.close();
         reject(signal.reason);
       });
       void playing.then(resolve, reject).finally(() => listener[Symbol.dispose]());
-    });
+    }).finally(() => observer.logs(here?.newLogs() ?? []));
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import type { Start } from '../../core/agent/domain.js';
 import type { AgentProtocol, Final, Input, Output, Snapshot } from '../../core/agent/protocol.js';
 import { hasIncarnations, hasTimeout } from '../../core/agent/settings.js';
 import type { Neighbourhood, RunSettings, Trials } from '../../core/agent/settings.js';
+import type { LogPart } from '../../core/asynchrony/event-log.js';
 import type { Catalogue } from '../../core/catalogue.js';
 import type { AbsenceRecord, LinkInterval } from '../../core/delivery/absence-record.js';
 import type { LinkTotals } from '../../core/network/link.js';
@@ -63,6 +64,8 @@ export interface Observer {
   sample(sample: Sample): void;
   snapshot(k: number, snapshot: Snapshot): void;
   interval(k: number, place: number, interval: LinkInterval): void;
+  /** A run that is stopped has had all that its samples and snapshots rest on. */
+  logs(parts: LogPart[]): void;
 }
 
 /** One agent, or the block of all, in the queue. */
@@ -91,6 +94,7 @@ export class Simulation {
   private readonly absentSince = new Map<Participant, number>();
   private inputEndedAt?: number;
   private endedInputs = 0;
+  private readonly logged: number[] = [];
 
   constructor(protected readonly parts: SimulationParts) {
     const { neighbourhoods } = (this.run = parts.run);
@@ -260,6 +264,8 @@ export class Simulation {
     const { settings } = this.run;
     this.inputEndedAt ??= iteration;
     this.endedInputs++;
+    // The recorded run went on until its budget was used up.
+    if (this.run.lastSample !== undefined) return;
     this.isOver ||= settings.times
       ? this.endedInputs === this.participants.length
       : !hasTimeout(settings);
@@ -314,6 +320,17 @@ export class Simulation {
     while (hasTimeout(this.run.settings) && !this.isOver && collector.isDue(present))
       this.closeSample();
     return { ...this.ending(), absent: 'k' in deadline ? deadline : undefined };
+  }
+
+  /** Gives what its asynchronous agents have logged since the last call. */
+  newLogs(): LogPart[] {
+    return this.participants.flatMap(({ agent, id }) => {
+      const [log] = agent.logs?.() ?? [];
+      if (!log) return [];
+      const offset = this.logged[id] ?? 0;
+      this.logged[id] = log.bytes.length;
+      return { ...log, offset, bytes: log.bytes.slice(offset) };
+    });
   }
 
   protected ending(finishers = this.participants): Ending {

@@ -8,16 +8,19 @@ import { catalogueOf } from '../../system/plugins.js';
 import { flushPrints } from '../../system/start-thread.js';
 import { yielder } from '../../system/yielder.js';
 import { simulationOf } from './simulation-of.js';
-import type { Observer } from './simulation.js';
+import type { Observer, Simulation } from './simulation.js';
 import type { ThreadReport, ThreadTask } from './threads.js';
 
 const catalogue = await catalogueOf(workerData);
 
 const report = (message: ThreadReport) => parentPort!.postMessage(message);
 const received = async <T>() => (await once(parentPort!, 'message'))[0] as T;
+/** Every thread logs the same, so only the first has this. It may be stopped after any report. */
+let logging: Simulation | undefined;
 const observer: Observer = {
-  sample: (sample) => report({ sample }),
-  snapshot: (...snapshot) => report({ snapshot }),
+  logs: (logs) => report({ logs }),
+  sample: (sample) => report({ sample, logs: logging?.newLogs() }),
+  snapshot: (...snapshot) => report({ snapshot, logs: logging?.newLogs() }),
   interval: (...interval) => report({ interval }),
 };
 
@@ -44,7 +47,11 @@ async function play({ simulated, setup, rows, trials }: ThreadTask) {
   const objectives = await Promise.all(
     setup.agents.map((_, k) => objectiveOf(setup, k, own(k), catalogue, maybeYield)),
   );
-  return simulationOf({ run: simulated, objectives, catalogue, trials }).play(observer, maybeYield);
+  const simulation = simulationOf({ run: simulated, objectives, catalogue, trials });
+  logging = simulated.settings.times && trials.first === 0 ? simulation : undefined;
+  const ending = await simulation.play(observer, maybeYield);
+  observer.logs(logging?.newLogs() ?? []);
+  return ending;
 }
 
 for (;;) report({ ending: await play(await received<ThreadTask>()).finally(flushPrints) });

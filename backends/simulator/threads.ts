@@ -23,6 +23,7 @@ export interface ThreadReport {
   sample?: Sample;
   snapshot?: Parameters<Observer['snapshot']>;
   interval?: Parameters<Observer['interval']>;
+  logs?: Parameters<Observer['logs']>[0];
   wanted?: Wanted;
   ending?: Ending;
 }
@@ -54,16 +55,20 @@ export class Threads {
     const share = (worker: Worker, i: number) =>
       new Promise<Ending>((resolve, reject) => {
         worker.on('error', reject).on('exit', () => reject(new Error('a thread was stopped')));
-        worker.on('message', ({ sample, snapshot, interval, wanted, ending }: ThreadReport) => {
-          if (sample) queues[i].push(sample);
-          while (queues.every((queue) => queue.length > 0))
-            observer.sample(joinSamples(queues.map((queue) => queue.shift()!)));
-          if (snapshot) observer.snapshot(...snapshot);
-          // Every thread meets the same timing.
-          if (interval && i === 0) observer.interval(...interval);
-          if (wanted) rowsOf(data, wanted).then((it) => worker.postMessage(it), reject);
-          if (ending) resolve(ending);
-        });
+        worker.on(
+          'message',
+          ({ sample, snapshot, interval, logs, wanted, ending }: ThreadReport) => {
+            if (logs) observer.logs(logs);
+            if (sample) queues[i].push(sample);
+            while (queues.every((queue) => queue.length > 0))
+              observer.sample(joinSamples(queues.map((queue) => queue.shift()!)));
+            if (snapshot) observer.snapshot(...snapshot);
+            // Every thread meets the same timing.
+            if (interval && i === 0) observer.interval(...interval);
+            if (wanted) rowsOf(data, wanted).then((it) => worker.postMessage(it), reject);
+            if (ending) resolve(ending);
+          },
+        );
         const [first, end] = [i, i + 1].map((it) => Math.floor((it * trials) / count));
         const task: ThreadTask = { simulated, setup, rows, trials: { first, count: end - first } };
         worker.postMessage(task);

@@ -217,6 +217,8 @@ export class Block {
   private send(j: number, kind: string, v: Float64Array): boolean {
     const { view, handlers } = this;
     const exchange = this.yields + handlers.indexOf(kind);
+    if (!this.learnt)
+      throw new Error('agent.send cannot be called in init, which comes before the links');
     if (exchange < this.yields) throw new Error(`agent.send: there is no handler "${kind}" in on`);
     if (!view.neighbours[j] || !(v instanceof Float64Array) || !v.length || v.length % view.trials)
       throw new Error(

@@ -75,8 +75,6 @@ export interface Final {
   made?: number;
   /** Of the messages that it used, under `maxStaleness`. */
   ages?: Uint16Array;
-  /** These are the logs of events that an asynchronous agent has, as far as they are not stored. */
-  logs?: LogPart[];
 }
 
 /** How things stand on one link, for whoever watches a run. */
@@ -113,6 +111,8 @@ export interface AgentProtocol {
   linkTotals(): LinkTotals[][];
   /** Gives one for each member. */
   finals(): Final[];
+  /** An asynchronous agent gives its own log of events and then its neighbours', as far as they are not stored. */
+  logs?(): LogPart[];
   /** Goes on from the checkpoint at one of its `samples`, and must come before the first tick. */
   restore(at: number, saved?: Saved): void;
 }
@@ -122,5 +122,4 @@ export interface LiveAgent extends AgentProtocol {
   /** It rises at the points where a driver may read the links, and must if the newest message counts. */
   readonly turns: number;
   linkStatus(j: number): LinkStatus;
-  logs?(): LogPart[];
 }

@@ -7,6 +7,7 @@ import type { LinkInterval } from '../delivery/absence-record.js';
 import type { MessageBuffer } from '../delivery/buffer.js';
 import type { LinkTotals } from '../network/link.js';
 import { firstIncarnation } from '../delivery/link-intervals.js';
+import { LIMITS } from '../limits.js';
 import { Pace } from '../network/pace.js';
 import { EventLog, type LogPart } from './event-log.js';
 import { Learner } from './learner.js';
@@ -67,6 +68,9 @@ export class AsynchronousAgent implements LiveAgent {
   private readonly replaced: number[] = [];
   private readonly intervals: LinkInterval[];
   private revision = 0;
+  /** When it last handled a message, and how many it has at that instant. */
+  private handledMs = 0;
+  private handledAtOnce = 0;
 
   constructor(private readonly options: AgentOptions) {
     const { settings, members, conditions, incarnation = 0 } = options;
@@ -205,6 +209,12 @@ export class AsynchronousAgent implements LiveAgent {
 
   private handle(): void {
     const event = this.links.events.shift()!;
+    this.handledAtOnce = this.now > this.handledMs ? 1 : this.handledAtOnce + 1;
+    this.handledMs = this.now;
+    if (this.handledAtOnce > 2 * LIMITS.unsent)
+      throw new Error(
+        'its handlers answer each other without end, and no time passes. Set network.delay',
+      );
     if ('message' in event) this.learner.receive(event.j, event.incarnation, event.message);
     else {
       this.learner.setLost(event.j, event.isLost);
@@ -290,7 +300,6 @@ export class AsynchronousAgent implements LiveAgent {
     });
   }
 
-  /** Its own log and its copies of its neighbours', as far as they are not stored. */
   logs(): LogPart[] {
     return this.links.copies?.unstored ?? [this.log.part()];
   }
@@ -304,7 +313,7 @@ export class AsynchronousAgent implements LiveAgent {
   }
 
   finals(): Final[] {
-    return [Object.assign(this.learner.final(), { logs: this.logs() })];
+    return [this.learner.final()];
   }
 
   get state(): StateTree {

@@ -119,7 +119,9 @@ export class RecordedAgent implements AgentProtocol {
     try {
       this.isPending = this.hasEnded || !this.apply();
     } catch (error) {
-      throw learner.block.failure(error);
+      // The recorded run failed at its last event, and the others have yet to get that far.
+      if (script.next()) throw learner.block.failure(error);
+      this.hasEnded = this.isPending = true;
     }
     if (this.isPending) this.wakeAt = Infinity;
   }

@@ -6,7 +6,7 @@ import type { Algorithm, TransformNeed } from '../plugin.js';
 import { isLinked, isOnline, largestAge, type RunInput } from '../run-options.js';
 import { scheduleIn } from '../schedule/phases.js';
 import { givenTransforms } from '../transforms/active.js';
-import { isFile } from './types.js';
+import { driftOf, isFile } from './types.js';
 
 type Need =
   | TransformNeed
@@ -105,6 +105,8 @@ export const REQUIREMENTS: Record<Need, Requirement> = {
   },
   'no rounds': {
     lack({ experiment, algorithm }) {
+      if (driftOf(experiment.data) > 0)
+        return 'to go without drift, which moves w° once in each round that all agents have in common';
       const counting = scheduleIn(experiment)
         ? 'a schedule'
         : ['linkDelay', 'maxStaleness'].find((key) => algorithm[key]);

@@ -103,6 +103,8 @@ describe('seconds', () => {
         options.neighbourTimeoutMs ? 50 : options.maxStaleness ? 23 : 20,
       );
       expect(run.finalIterates).toHaveLength(4);
+      expect(run.events[0].kind).toBe('cut');
+      expect(/no later round was finished/.test(run.notes)).toBe(!options.neighbourTimeoutMs);
     },
   );
 

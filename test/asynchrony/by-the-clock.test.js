@@ -266,8 +266,19 @@ describe("a plugin's algorithm", () => {
       "exchanges: 0, *iterate(a) { a.send(0, 'y', a.w); }, on: { y() { throw new Error('mine'); } }",
       /^agent \d, iteration \d: mine \(own.js/,
     ],
+    [
+      "exchanges: 0, init: (a) => ({ x: a.send(0, 'y', a.w) }), *iterate() {}, on: { y() {} }",
+      /cannot be called in init/,
+    ],
   ])('fails with its cause: %s', async (parts, reason) => {
     expect((await runOf(own, plugin(parts))).reason).toMatch(reason);
+  });
+
+  test('fails where its handlers answer each other and no time passes', async () => {
+    const echo =
+      "exchanges: 0, *iterate(a) { a.send(0, 'y', a.w); }, on: { y(a, s, j, v) { a.send(j, 'y', v); } }";
+    const { reason } = await runOf({ ...own, network: { computeMs: 1 } }, plugin(echo));
+    expect(reason).toMatch(/no time passes. Set network.delay/);
   });
 
   test('is refused with handlers that are no functions, or if it says that it needs rounds', async () => {
@@ -292,6 +303,10 @@ test.each([
     { algorithms: [byClock('dgd', { compress: { kind: 'sign' } })] },
     /does not go with asynchronous/,
   ],
+  [
+    { algorithms: [byClock('dgd')], data: { kind: 'linear-model', dimension: 2, drift: 1e-4 } },
+    /to go without drift/,
+  ],
   [{ algorithms: [byClock('dgd')], schedule: { kind: 'gossip' } }, /to go without a schedule/],
   [{ algorithms: [byClock('ad-psgd', { asynchronous: false })] }, /asynchronous: must be true/],
   [{ algorithms: [byClock('dgd')], seconds: null, iterations: 10 }, /^seconds: is missing/],
@@ -310,6 +325,16 @@ test.each([
   [{ algorithms: [byClock('dgd')], network: { computeMs: 1e-6 } }, /^seconds: .* the limit is/],
 ])('%j is refused', async (fields, message) => {
   await expect(simulate(timed(fields))).rejects.toThrow(message);
+});
+
+test('only its seconds end it, and at least one iteration must fit into those', async () => {
+  const algorithms = [byClock('dgd')];
+  expect((await runOf(timed({ algorithms, iterations: 20 }))).notes).toEqual([
+    expect.stringMatching(/went past the 20 iterations/),
+  ]);
+  expect((await runOf(timed({ algorithms, seconds: 0.0005 }))).reason).toMatch(
+    /not one iteration .* Raise seconds/,
+  );
 });
 
 test('a forced algorithm runs, and says so', async () => {

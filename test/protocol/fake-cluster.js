@@ -72,7 +72,7 @@ export class FakeCluster {
       assert.fail(`it hangs at iterations ${stands}, with ${run.history.samples.length} samples`);
     }
     const finals = run.neighbourhoods.map((_, k) => this.nodes[k].agent.finals()[0]);
-    for (const part of finals.flatMap(({ logs = [] }) => logs)) run.logs.add(part);
+    for (const part of this.nodes.flatMap(({ agent }) => agent.logs?.() ?? [])) run.logs.add(part);
     return atLastSample(run, finals);
   }
 

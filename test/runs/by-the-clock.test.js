@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { simulate } from '../../dist/index.js';
 import { byClock, countsOf, recorded, replayed, timed } from '../asynchrony/helpers.js';
 import { byLabel, decibels, farthest } from '../support/experiments.js';
-import { cleanUp, scratch, written } from '../support/processes.js';
+import { cleanUp, eventually, peergrad, scratch, start, written } from '../support/processes.js';
 
 afterAll(cleanUp);
 
@@ -125,4 +125,57 @@ test.each([
   const { status, stdout, stderr } = await replayed(folder);
   expect(status).not.toBe(0);
   expect(stdout + stderr).toMatch(/the record of agent \d's events is damaged/);
+});
+
+test.each([{}, { maxStaleness: 3 }])(
+  'a run %j that its seconds end while its stream is silent replays',
+  async (options) => {
+    const folder = scratch();
+    written('rows.csv', `x,y\n${'1,2\n'.repeat(8)}`, folder);
+    const algorithms = [{ name: 'diffusion', stepSize: 0.1, ...options }];
+    const out = await recorded(
+      timed({ seconds: 3, batch: 1, data: { kind: 'stream', path: 'rows.csv' }, algorithms }),
+      [],
+      folder,
+    );
+    expect(jsonIn(out, 'result').runs[0].iterations).toEqual([0, 1, 2]);
+    await expectToReplay(out);
+  },
+);
+
+test.each([1, 2])(
+  'a simulation on %i threads that is interrupted replays as far as it got',
+  async (threads) => {
+    const experiment = timed({ seconds: 3000, trials: 2, algorithms: [byClock('diffusion')] });
+    const out = scratch();
+    const running = start([
+      'run',
+      written('e.json', experiment),
+      '--simulate',
+      '--threads',
+      threads,
+      '--out',
+      out,
+    ]);
+    await eventually(() => / [1-9]\d*% running/.test(running.stderr));
+    await running.stop('SIGINT');
+    expect(jsonIn(out, 'result').runs[0].status).toBe('cancelled');
+    await expectToReplay(out);
+  },
+);
+
+test.each(ENGINES)('on %s, a run in which a plugin fails replays up to there', async (_, args) => {
+  const plugin = written(
+    'own.js',
+    `export default { algorithms: [{ name: 'own', description: '', exchanges: 1, init: () => ({}),
+      *iterate(a) { if (a.iteration === 600) throw new Error('mine'); a.descend(); (yield [a.w]).mix(a.w); } }] };`,
+  );
+  const [file, out] = [
+    written('e.json', timed({ seconds: 20, algorithms: [byClock('own')] })),
+    scratch(),
+  ];
+  await peergrad(['run', file, '--plugin', plugin, '--out', out, ...args]);
+  expect(jsonIn(out, 'result').runs[0].reason).toMatch(/iteration 600: mine/);
+  const { stdout, stderr } = await replayed(out, ['--plugin', plugin]);
+  expect(stdout, stderr).toMatch(/The replay equals .* bit for bit/);
 });
