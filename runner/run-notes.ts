@@ -4,7 +4,6 @@ import { stepAt } from '../core/experiment/step.js';
 import { isStream, type Experiment } from '../core/experiment/types.js';
 import { isEmpty } from '../core/measurement/sample.js';
 import { curveNamed } from '../core/metrics/curves.js';
-import { isPaced } from '../core/network/pace.js';
 import type { RunResult } from '../core/result.js';
 import { counted, listed } from '../core/text.js';
 import { resolvedTransforms } from '../core/transforms/active.js';
@@ -168,10 +167,8 @@ export function notesOn(run: Run, result: RunResult, findings: Findings): string
     run.communicates &&
       maxStaleness > 0 &&
       atBound >= MOSTLY &&
-      `Staleness sat at its bound of ${maxStaleness} for ${Math.round(100 * atBound)}% of messages: ` +
-        (run.neighbourhoods.every((_, k) => isPaced(run.conditionsOf(k)))
-          ? 'fast agents run ahead until it stops them. With asynchronous: true, none waits.'
-          : 'agents with nothing to wait for race to it. Set network.computeMs to give them a pace, so that link delay shapes it.'),
+      `Staleness sat at its bound of ${maxStaleness} for ${Math.round(100 * atBound)}% of messages: agents with ` +
+        'nothing to wait for race to it. With one network.computeMs for all, near the link delay, that delay shapes it. Beside a straggler, try asynchronous: true.',
     run.communicates &&
       maxStaleness > 0 &&
       trials > 1 &&
