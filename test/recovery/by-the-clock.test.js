@@ -1,5 +1,5 @@
 // Asynchronous runs on an orchestrator.
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { byClock, countsOf, timed } from '../asynchrony/helpers.js';
@@ -75,15 +75,15 @@ test('nobody waits for a straggler or a cut link, and the straggler recovers at 
 });
 
 test('on endless streams a silent agent passes on what it hears, then rests, and a cancel keeps the model', async () => {
-  const rows = Array.from({ length: 600 }, (_, i) => `${(i % 3) - 1},${2 * ((i % 3) - 1)}\n`);
-  const lengths = [600, 1, 1, 600];
+  const rows = Array.from({ length: 1200 }, (_, i) => `${(i % 3) - 1},${2 * ((i % 3) - 1)}\n`);
+  const lengths = [1200, 1, 1, 1200];
   lengths.forEach((count, k) =>
     written(`${k}.csv`, `x,y\n${rows.slice(0, count).join('')}`, folder),
   );
   const data = { kind: 'stream', path: '{agent}.csv', intercept: false, idleMs: 3_600_000 };
   const algorithms = [byClock('diffusion', { stepSize: 0.2 })];
   const id = await cluster.submit(
-    timed({ seconds: null, batch: 1, data, algorithms, network: { computeMs: 1 } }),
+    timed({ seconds: null, batch: 1, data, algorithms, network: { computeMs: 3 } }),
   );
   await eventually(async () => String(await iterationsIn(id)) === String(lengths));
   const gathered = () => {
@@ -92,10 +92,20 @@ test('on endless streams a silent agent passes on what it hears, then rests, and
       cpSync(join(cluster.stateOf(name), 'streams'), join(state, 'streams'), { recursive: true });
     return ['--state-dir', state, '--data-dir', folder];
   };
-  await sleep(4000);
+  // A node writes to its log before each message.
+  const logged = () => {
+    const events = join(cluster.stateOf('1'), 'events');
+    return readdirSync(events, { recursive: true }).reduce(
+      (sum, it) => sum + statSync(join(events, it)).size,
+      0,
+    );
+  };
+  await eventually(async () => {
+    const before = logged();
+    await sleep(2000);
+    return logged() === before;
+  }, 'the agents to rest');
   const run = await cancelled(id, gathered);
   expect([run.status, countsOf(run)]).toEqual(['cancelled', lengths]);
   expect(farthest(run.finalIterates, [2, 2, 2, 2])).toBeLessThan(1e-6);
-  // An iteration sends two messages, and there was time for 4,000 more at each agent.
-  expect(run.messages).toBeLessThan(4 * 2 * 2500);
 });

@@ -166,7 +166,7 @@ const { data } = await client.POST('/api/experiments', { params, body: ${JSON.st
 const path = { id: data!.id };
 await client.GET('/api/experiments/{id}/events', { params: { path }, parseAs: 'text' });
 const { runs, experiment } = (await client.GET('/api/experiments/{id}/result', { params: { path } })).data!;
-const numbers: number[] = [experiment.iterations, runs[0].iterations.length, runs[0].links[0].messages];
+const numbers: number[] = [experiment.iterations!, runs[0].iterations.length, runs[0].links[0].messages];
 console.log(JSON.stringify(numbers));
 // @ts-expect-error The types know that there is no such field.
 void runs[0].nothing;`;

@@ -100,7 +100,7 @@ describe.each(ENGINES)('streams on %s', (_, args) => {
       batch: 1,
       data,
       algorithms,
-      network: { computeMs: 1 },
+      network: { computeMs: 3 },
     });
     const out = await recorded(experiment, args, folder);
     for (const run of jsonIn(out, 'result').runs) {
